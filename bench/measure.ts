@@ -1,0 +1,55 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { COMMAND, cleanEnvironment, scratchFile, scratchFolder } from '../test/support/cli.ts';
+
+export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+
+/** A seeded source of numbers in [0, 1). */
+export function randomFrom(seed) {
+  let state = (seed % 2147483646) + 1;
+  return () => (state = (state * 48271) % 2147483647) / 2147483647;
+}
+
+export async function isInstalled(program) {
+  return (await execa('sh', ['-c', 'command -v "$0"', program], { reject: false })).exitCode === 0;
+}
+
+/** The median wall time of a program in ms. An unexpected exit code stops the benchmark. */
+export async function timeProgram(program, args, { env = {}, runs = 7, exitCodes = [0], ...options } = {}) {
+  const settings = { env: cleanEnvironment(env), extendEnv: false, reject: false, ...options };
+  const times = [];
+  let last;
+  for (let run = 0; run < runs; run++) {
+    last = await execa(program, args, settings);
+    if (!exitCodes.includes(last.exitCode))
+      throw new Error(`${last.command} exited ${last.exitCode}\n${last.stdout}\n${last.stderr}`);
+    times.push(last.durationMs);
+  }
+  return { ms: median(times), stdout: last.stdout };
+}
+
+export const timeBareNode = () => timeProgram(process.execPath, ['-e', '0'], { runs: 15 });
+
+/** Times the built command, and gives the peak resident memory of its last run in MB. */
+export async function timeHeadlock(args, { command = COMMAND, ...options } = {}) {
+  const peakFile = join(scratchFolder(), 'peak');
+  const probe = scratchFile(
+    'probe.cjs',
+    `process.on('exit', () => require('fs').writeFileSync(${JSON.stringify(peakFile)}, String(process.resourceUsage().maxRSS)));`,
+  );
+  const timed = await timeProgram(process.execPath, ['--require', probe, command, ...args], options);
+  return { ...timed, mb: Number(readFileSync(peakFile, 'utf8')) / 1024 };
+}
+
+/** Prints rows of one shape as a Markdown table. */
+export function printTable(rows) {
+  const columns = [...new Set(rows.flatMap(Object.keys))];
+  const cell = (value) =>
+    typeof value === 'number' ? String(Number(value.toFixed(value < 10 ? 2 : 0))) : (value ?? '');
+  const line = (cells) => console.log(`| ${cells.join(' | ')} |`);
+  line(columns);
+  line(columns.map(() => '---'));
+  for (const row of rows) line(columns.map((column) => cell(row[column])));
+  console.log();
+}

@@ -1,0 +1,36 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { HeadlockError, messageOf } from '../core/errors.ts';
+import { plainText } from '../core/text/escape.ts';
+import { registerLedger } from './commands/ledger.ts';
+import { registerVerify } from './commands/verify.ts';
+import { EXIT } from './output.ts';
+
+const COMMANDS = [registerLedger, registerVerify];
+
+const program = new Command('headlock')
+  .description(manifest.description)
+  .version(manifest.version)
+  .showHelpAfterError('Add --help to see the options and an example.')
+  .exitOverride();
+for (const register of COMMANDS) register(program);
+
+// A reader such as `head` may close the pipe early; the exit code still carries the result.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') fail(error);
+});
+
+program.parseAsync().catch(fail);
+
+function fail(error: unknown): void {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.error;
+    return;
+  }
+  const next = error instanceof HeadlockError ? error.next : 'Set HEADLOCK_DEBUG=1 to see where this happened.';
+  const lines = [...`headlock: ${messageOf(error)}`.split('\n'), next].map(plainText);
+  console.error(lines.join('\n  '));
+  if (process.env.HEADLOCK_DEBUG && error instanceof Error) console.error(error.stack);
+  process.exitCode = EXIT.error;
+}

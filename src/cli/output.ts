@@ -1,0 +1,40 @@
+import { Option } from 'commander';
+import { COLOURED, PLAIN, type Style } from '../reports/style.ts';
+
+export const EXIT = { ok: 0, hold: 1, error: 2, wait: 8 } as const;
+
+/** The first format is the default. */
+export function formatOption(...formats: readonly [string, ...string[]]): Option {
+  return new Option('--format <format>', 'how to print the result').choices(formats).default(formats[0]);
+}
+
+/** The text for `addHelpText('after', …)`. */
+export function examples(...commands: readonly string[]): string {
+  return `\nExample${commands.length > 1 ? 's' : ''}:\n${commands.map((command) => `  ${command}`).join('\n')}`;
+}
+
+export function print(text: string): void {
+  process.stdout.write(text.endsWith('\n') ? text : `${text}\n`);
+}
+
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value, null, 2));
+}
+
+export function terminalStyle(): Style {
+  return process.stdout.isTTY && process.stdout.hasColors() ? COLOURED : PLAIN;
+}
+
+/** Runs work that reports its progress: on stderr, and only on a terminal. `show` takes escaped text. */
+export async function withProgress<T>(work: (show: (text: string) => void) => Promise<T>): Promise<T> {
+  if (!process.stderr.isTTY) return work(() => {});
+  const spinner = (await import('yocto-spinner')).default();
+  try {
+    return await work((text) => {
+      spinner.text = text;
+      spinner.start();
+    });
+  } finally {
+    spinner.stop();
+  }
+}

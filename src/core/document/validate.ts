@@ -1,0 +1,84 @@
+import type * as z from 'zod';
+import { nearestWord } from '../text/suggest.ts';
+import { type Finding, formatKeyPath, type KeyPath } from './problems.ts';
+
+export type Validated<T> = { readonly value: T } | { readonly findings: readonly Finding[] };
+
+const TYPE_NAMES: Readonly<Record<string, string>> = {
+  string: 'text',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'a mapping',
+  record: 'a mapping',
+};
+
+/** Checks data against a schema, and words each mismatch for the person who wrote the data. */
+export function validate<T>(schema: z.ZodType<T>, data: unknown): Validated<T> {
+  // Compiling a fast path costs more than it saves on a document that is read once.
+  const parsed = schema.safeParse(data, { error: explain, reportInput: true, jitless: true });
+  return parsed.success ? { value: parsed.data } : { findings: findingsOf(parsed.error.issues, []) };
+}
+
+/** Words an issue as "what is wrong", a line break, "what to do". Only here is the schema at hand. */
+function explain(issue: z.core.$ZodRawIssue): string | undefined {
+  switch (issue.code) {
+    case 'unrecognized_keys':
+      return JSON.stringify(Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {}));
+    case 'invalid_type': {
+      const expected = TYPE_NAMES[issue.expected] ?? issue.expected;
+      if (issue.input === undefined) return `Missing\nAdd it, as ${expected}.`;
+      return `Expected ${expected}, but found ${describeValue(issue.input)}\n${typeAdvice(issue.expected, issue.input)}`;
+    }
+    case 'invalid_value': {
+      const values = issue.values.map(String);
+      const found = issue.input === undefined ? 'Missing' : `Cannot be ${describeValue(issue.input)}`;
+      return `${found}\n${choiceAdvice(String(issue.input), values)}`;
+    }
+    default:
+      return undefined;
+  }
+}
+
+function describeValue(value: unknown): string {
+  if (value === null) return 'nothing';
+  if (typeof value === 'object') return Array.isArray(value) ? 'a list' : 'a mapping';
+  return typeof value === 'string' ? JSON.stringify(value.slice(0, 60)) : String(value as number | boolean);
+}
+
+function typeAdvice(expected: string, found: unknown): string {
+  if (expected === 'array') return 'Write it in brackets: [a, b].';
+  if (expected === 'string' && found !== null && typeof found !== 'object') return 'Put it in quotes.';
+  if (expected === 'object' && found === null) return 'Write {} to take the defaults.';
+  return `Write ${TYPE_NAMES[expected] ?? expected}.`;
+}
+
+function choiceAdvice(typed: string, choices: readonly string[]): string {
+  const nearest = choices.length > 1 ? nearestWord(typed, choices) : null;
+  return nearest ? `Did you mean "${nearest}"?` : `Use ${choices.length > 1 ? 'one of: ' : ''}${choices.join(', ')}.`;
+}
+
+function findingsOf(issues: readonly z.core.$ZodIssue[], parent: KeyPath): Finding[] {
+  return issues.flatMap((issue): Finding[] => {
+    const path = [...parent, ...issue.path];
+    if (issue.code === 'unrecognized_keys') {
+      const known = JSON.parse(issue.message) as string[];
+      return issue.keys.map((key) => ({
+        path: [...path, key],
+        message: `Unknown key "${key}"${path.length > 0 ? ` in ${formatKeyPath(path)}` : ''}.`,
+        suggestion: known.length > 0 ? choiceAdvice(key, known) : 'Remove it.',
+      }));
+    }
+    if (issue.code === 'invalid_union' && issue.errors.length > 0)
+      return findingsOf(likeliestBranch(issue.errors), path);
+    const [wrong, suggestion = 'Correct this value.'] = issue.message.split('\n');
+    return [{ path, message: `${formatKeyPath(path) || 'The document'}: ${wrong}.`, suggestion }];
+  });
+}
+
+/** The branch of a union whose outer type fits is the one that the writer meant. */
+function likeliestBranch(branches: readonly z.core.$ZodIssue[][]): readonly z.core.$ZodIssue[] {
+  const fits = (issue: z.core.$ZodIssue): boolean => issue.path.length > 0 || issue.code !== 'invalid_type';
+  return branches.find((branch) => branch.every(fits)) ?? branches[0] ?? [];
+}

@@ -1,0 +1,13 @@
+import * as z from 'zod';
+
+export const Sha = z
+  .string()
+  .regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/, 'Expected a full commit id\nWrite all 40 lower-case hex digits.')
+  .brand<'Sha'>();
+
+/** A full commit id. The brand keeps a branch name or a short id from standing in for one. */
+export type Sha = z.infer<typeof Sha>;
+
+export const Sha256 = z
+  .string()
+  .regex(/^[0-9a-f]{64}$/, 'Expected a SHA-256 digest\nWrite all 64 lower-case hex digits.');

@@ -1,0 +1,1 @@
+export { HeadlockError } from './core/errors.ts';

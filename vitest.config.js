@@ -1,0 +1,28 @@
+import { configDefaults, defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    globalSetup: 'test/support/build.ts',
+    projects: [
+      {
+        test: {
+          name: 'local',
+          setupFiles: 'test/support/setup.ts',
+          include: ['test/**/*.test.ts'],
+          exclude: [...configDefaults.exclude, 'test/real/**'],
+          testTimeout: 60_000,
+          hookTimeout: 60_000,
+        },
+      },
+      {
+        test: {
+          name: 'real',
+          setupFiles: 'test/support/setup.ts',
+          include: ['test/real/**/*.test.ts'],
+          testTimeout: 180_000,
+          hookTimeout: 300_000,
+        },
+      },
+    ],
+  },
+});
