@@ -28,6 +28,17 @@ await build({
   chunkNames: 'chunks/[name]-[hash]',
   external: Object.keys(dependencies).filter((name) => !startUpLibraries.includes(name)),
 });
-// One file, so that its digest covers all that it runs.
+// One file, so that its digest covers all that it runs. It can load only Node's own modules, and is valid both as
+// CommonJS and as an ES module, so a copy runs whatever package.json stands above it.
 if (existsSync('src/memory/main.ts'))
-  await build({ ...common, entryPoints: ['src/memory/main.ts'], outfile: 'dist/headlock-memory.js' });
+  await build({
+    ...common,
+    entryPoints: ['src/memory/main.ts'],
+    outfile: 'dist/headlock-memory.js',
+    format: 'iife',
+    loader: { '.wasm': 'binary' },
+    // Comments that name each module's path would make the digest depend on where the build ran.
+    minifyWhitespace: true,
+    banner: { js: '((require, __dirname, __filename) => {' },
+    footer: { js: "})(process.getBuiltinModule, '.', '.');" },
+  });

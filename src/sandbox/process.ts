@@ -1,0 +1,67 @@
+import { spawn } from 'node:child_process';
+import { onExit } from 'signal-exit';
+
+export interface ProcessOptions {
+  readonly cwd: string;
+  /** The whole environment: nothing is inherited. */
+  readonly env: Readonly<Record<string, string>>;
+  readonly timeMs: number;
+  readonly outputBytes: number;
+  readonly input?: string | Uint8Array;
+}
+
+export interface Finished {
+  readonly ending: 'exited' | 'signalled' | 'timed-out' | 'flooded' | 'not-started';
+  /** Null unless the program exited by itself. */
+  readonly exitCode: number | null;
+  readonly stdout: Buffer;
+  readonly stderr: Buffer;
+}
+
+/** Runs a program in a process group of its own, and ends the whole group however the program ends. */
+export function runBounded(program: string, args: readonly string[], options: ProcessOptions): Promise<Finished> {
+  const child = spawn(program, args, { cwd: options.cwd, env: options.env, detached: true });
+  const output = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
+  let received = 0;
+  let cutShort: Finished['ending'] | null = null;
+
+  const killGroup = (): void => {
+    try {
+      if (child.pid) process.kill(-child.pid, 'SIGKILL');
+    } catch {
+      // The group has already gone.
+    }
+  };
+  const stop = (ending: Finished['ending']): void => {
+    cutShort ??= ending;
+    killGroup();
+    // A process that left the group could hold the pipes open for ever.
+    child.stdout.destroy();
+    child.stderr.destroy();
+  };
+  const timer = setTimeout(() => stop('timed-out'), options.timeMs);
+  const release = onExit(killGroup);
+
+  for (const stream of ['stdout', 'stderr'] as const)
+    child[stream].on('data', (chunk: Buffer) => {
+      received += chunk.length;
+      if (received > options.outputBytes) stop('flooded');
+      else output[stream].push(chunk);
+    });
+  // A program need not read its input.
+  child.stdin.on('error', () => {}).end(options.input);
+  child.on('error', () => stop('not-started')).on('exit', killGroup);
+
+  return new Promise((resolve) => {
+    child.on('close', (code) => {
+      clearTimeout(timer);
+      release();
+      resolve({
+        ending: cutShort ?? (code === null ? 'signalled' : 'exited'),
+        exitCode: cutShort ? null : code,
+        stdout: Buffer.concat(output.stdout),
+        stderr: Buffer.concat(output.stderr),
+      });
+    });
+  });
+}
