@@ -26,7 +26,7 @@ export interface Backend {
 }
 
 /** A ledger, seen through its pool or through one transaction. */
-export type Session = Pick<Backend, 'name' | 'db'>;
+export type Session = Pick<Backend, 'dialect' | 'name' | 'db'>;
 
 export const LOCK_WAIT_SECONDS = 60;
 

@@ -40,7 +40,7 @@ export function ledgerOn(backend: Backend): Ledger {
   // Writers queue here, so that they do not fill the pool while they wait for the lock.
   const inTurn = pLimit(1);
   const locked = <T>(work: (session: Session) => Promise<T>): Promise<T> =>
-    inTurn(() => backend.exclusive((db) => work({ name: backend.name, db })));
+    inTurn(() => backend.exclusive((db) => work({ ...backend, db })));
   return {
     ...entriesOf(backend, (drafts) => locked((session) => appendRows(session, drafts))),
     backend,
@@ -74,7 +74,7 @@ function entriesOf(session: Session, write: (drafts: readonly Draft[]) => Promis
     list,
     last: async (kinds, filter) => (await list(kinds, { ...filter, newestFirst: true, limit: 1 }))[0] ?? null,
     count: (kinds, filter) => countRows(session.db, { ...filter, kinds: namesOf(kinds) }),
-    repositories: () => knownRepositories(session.db),
+    repositories: () => knownRepositories(session),
     database: <Own>() => session.db as Kysely<Tables> & Kysely<Own>,
   };
 }

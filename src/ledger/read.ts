@@ -1,9 +1,17 @@
-import { type Expression, type ExpressionBuilder, type SelectQueryBuilder, type SqlBool, sql } from 'kysely';
+import {
+  type AliasedRawBuilder,
+  type Expression,
+  type ExpressionBuilder,
+  type SelectQueryBuilder,
+  type SqlBool,
+  sql,
+} from 'kysely';
 import type { Instant } from '../core/time.ts';
 import { isIntact } from '../signing/chain.ts';
 import { DamagedLedger, type Database, type Session, type Tables } from './backend.ts';
 import { linkOf, type Row, storedTime } from './entry.ts';
 import { readEnds } from './schema.ts';
+import { decoded, textColumn } from './text.ts';
 
 export interface Filter {
   readonly seq?: number;
@@ -28,22 +36,33 @@ export interface Query extends Filter {
 
 type Selection = SelectQueryBuilder<Tables, 'headlock_entries', object>;
 
-const COLUMNS = ['seq', 'at', 'kind', 'repo', 'number', 'key', 'body', 'prev', 'hash'] as const;
 const PAGE_ROWS = 2000;
 const BATCH_BYTES = 256 * 1024;
 
 /** Rows as they stood at the call, each checked against its own hash. */
 export async function* intactRows(session: Session, query: Query): AsyncGenerator<Row> {
   const { last } = await readEnds(session);
-  for await (const row of rawRows(session.db, query, last.seq)) {
+  for await (const row of rawRows(session, query, last.seq)) {
     if (!isIntact(linkOf(row))) throw new DamagedLedger(session.name, `entry ${row.seq} does not match its hash`);
     yield row;
   }
 }
 
 /** Holds no cursor or lock between batches. Sizes come first, so that large bodies make for short batches. */
-export async function* rawRows(db: Database, query: Query, upTo: number): AsyncGenerator<Row> {
-  const ordered = matching(db, query, upTo).orderBy('seq', query.newestFirst ? 'desc' : 'asc');
+export async function* rawRows(session: Session, query: Query, upTo: number): AsyncGenerator<Row> {
+  const text = <Name extends string>(name: Name): AliasedRawBuilder<string, Name> => textColumn(session, name, name);
+  const columns = [
+    'seq',
+    text('at'),
+    text('kind'),
+    text('repo'),
+    'number',
+    text('key'),
+    text('body'),
+    text('prev'),
+    text('hash'),
+  ] as const;
+  const ordered = matching(session.db, query, upTo).orderBy('seq', query.newestFirst ? 'desc' : 'asc');
   // One upper bound only: given two, SQLite may start its scan at the wrong one.
   let rest = ordered.where('seq', '<=', upTo);
   for (let wanted = query.limit ?? Number.POSITIVE_INFINITY; wanted > 0; wanted -= PAGE_ROWS) {
@@ -51,8 +70,10 @@ export async function* rawRows(db: Database, query: Query, upTo: number): AsyncG
       .select(['seq', sql<number>`octet_length(body)`.as('bytes')])
       .limit(Math.min(wanted, PAGE_ROWS))
       .execute();
-    for (const { low, high } of batchesOf(sizes))
-      yield* await ordered.select(COLUMNS).where('seq', '>=', low).where('seq', '<=', high).execute();
+    for (const { low, high } of batchesOf(sizes)) {
+      const rows = await ordered.select(columns).where('seq', '>=', low).where('seq', '<=', high).execute();
+      yield* rows.map(decoded);
+    }
     const end = sizes[PAGE_ROWS - 1];
     if (!end) return;
     rest = query.newestFirst
@@ -66,9 +87,13 @@ export async function countRows(db: Database, query: Query): Promise<number> {
   return (await counted.executeTakeFirstOrThrow()).count;
 }
 
-export async function knownRepositories(db: Database): Promise<string[]> {
-  const rows = await db.selectFrom('headlock_entries').select('repo').distinct().execute();
-  return rows.map(({ repo }) => repo).toSorted();
+export async function knownRepositories(session: Session): Promise<string[]> {
+  const rows = await session.db
+    .selectFrom('headlock_entries')
+    .select(textColumn(session, 'repo', 'name'))
+    .groupBy('repo')
+    .execute();
+  return rows.map((row) => decoded(row).name).toSorted();
 }
 
 function matching(db: Database, query: Query, upTo: number): Selection {

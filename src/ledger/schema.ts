@@ -2,6 +2,7 @@ import { sql } from 'kysely';
 import { HeadlockError } from '../core/errors.ts';
 import { type ChainHead, GENESIS } from '../signing/chain.ts';
 import { type Backend, DamagedLedger, type Session } from './backend.ts';
+import { decoded, textColumn } from './text.ts';
 
 export const FORMAT = 1;
 
@@ -69,19 +70,24 @@ export async function checkFormat({ db, name }: Session): Promise<void> {
 }
 
 /** One statement, so that no append falls between reading the head and the last row. */
-export async function readEnds({ db, name }: Session): Promise<Ends> {
-  const [found, ...others] = await db
+export async function readEnds(session: Session): Promise<Ends> {
+  const { db, name } = session;
+  const heads = await db
     .selectFrom('headlock_head as head')
     .leftJoin('headlock_entries as last', (join) =>
       join.on('last.seq', '=', sql<number>`(select max(seq) from headlock_entries)`),
     )
-    .select(['format', 'moved_to', 'head.seq', 'head.hash', 'last.seq as lastSeq', 'last.hash as lastHash'])
+    .select(['format', 'head.seq', 'last.seq as lastSeq'])
+    .select(textColumn(session, 'head.hash', 'hash'))
+    .select(textColumn(session, 'last.hash', 'lastHash'))
+    .select(textColumn(session, 'moved_to', 'movedTo'))
     .execute();
+  const [found, ...others] = heads.map(decoded);
   if (!found || others.length > 0) throw new DamagedLedger(name, 'its table headlock_head must hold exactly one row');
   refuseNewerFormat(found.format, `The ledger ${name}`);
   return {
     head: { seq: found.seq, hash: found.hash },
-    last: { seq: found.lastSeq ?? GENESIS.seq, hash: found.lastHash ?? GENESIS.hash },
-    movedTo: found.moved_to,
+    last: found.lastSeq === null ? GENESIS : { seq: found.lastSeq, hash: found.lastHash },
+    movedTo: found.movedTo,
   };
 }

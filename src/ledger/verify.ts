@@ -25,7 +25,7 @@ export interface Snapshot {
 
 export async function snapshotOf(session: Session): Promise<Snapshot> {
   const { head, last } = await readEnds(session);
-  return { head, rows: rawRows(session.db, {}, last.seq) };
+  return { head, rows: rawRows(session, {}, last.seq) };
 }
 
 export async function verifySnapshot(snapshot: Snapshot, anchors: readonly ChainHead[] = []): Promise<Verification> {

@@ -2,6 +2,7 @@ import { sign, verify } from 'node:crypto';
 import * as z from 'zod';
 import { plainText } from '../core/text/escape.ts';
 import { truncated } from '../core/text/phrases.ts';
+import { parseJson } from './json.ts';
 import type { PublicKey, SigningKey } from './keys.ts';
 import {
   isNewerType,
@@ -86,14 +87,6 @@ function readStatement<Predicate>(kind: PredicateKind<Predicate>, payload: Buffe
 /** DSSE's pre-authentication encoding, which binds the payload to its type. */
 function signedBytes(payload: Buffer): Buffer {
   return Buffer.concat([Buffer.from(`DSSEv1 ${PAYLOAD_TYPE.length} ${PAYLOAD_TYPE} ${payload.length} `), payload]);
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function shown(text: string): string {

@@ -1,3 +1,139 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
+import type { ListOptions } from '../../jobs/ledger.ts';
+import type { VerifyOptions } from '../../jobs/ledger-verify.ts';
+import type { Style } from '../../reports/style.ts';
+import { EXIT, examples, formatOption, print, printJson, terminalStyle } from '../output.ts';
 
-export function registerLedger(_program: Command): void {}
+interface Formatted {
+  readonly format: 'text' | 'json';
+}
+
+type Reports = typeof import('../../reports/ledger.ts');
+
+export function registerLedger(program: Command): void {
+  const ledger = program
+    .command('ledger')
+    .description('read, verify and move the record of merges and audits')
+    .addHelpText(
+      'after',
+      '\nHEADLOCK_LEDGER is a file path or a postgres:// URL. Default: a file in your state folder.',
+    )
+    .addHelpText('after', examples('headlock ledger list', 'headlock ledger verify'));
+  for (const add of [addList, addShow, addVerify, addExport, addCheckpoint, addMove]) add(ledger);
+  addKeygen(program);
+}
+
+function addList(ledger: Command): void {
+  ledger
+    .command('list')
+    .description('list entries, newest first')
+    .option('--kind <kind>', 'only this kind; may be repeated', collect)
+    .option('--repo <repo>', 'only this repository: its URL, or owner/name')
+    .option('--number <number>', 'only this change', wholeNumber)
+    .option('--since <time>', 'only from this time on: 30d, 2027-01-31 or an ISO time')
+    .option('--limit <count>', 'at most this many', wholeNumber, 50)
+    .addOption(formatOption('text', 'json'))
+    .addHelpText('after', examples('headlock ledger list --repo acme/app --since 7d'))
+    .action(async (options: ListOptions & Formatted) => {
+      const { listEntries } = await import('../../jobs/ledger.ts');
+      await report(await listEntries(process.env, options), options, (reports) => reports.renderListing);
+    });
+}
+
+function addShow(ledger: Command): void {
+  ledger
+    .command('show')
+    .description('print one entry with its body')
+    .argument('<seq>', 'its place in the ledger, as `list` shows it', wholeNumber)
+    .addOption(formatOption('text', 'json'))
+    .addHelpText('after', examples('headlock ledger show 2'))
+    .action(async (seq: number, options: Formatted) => {
+      const { showEntry } = await import('../../jobs/ledger.ts');
+      await report(await showEntry(process.env, seq), options, (reports) => reports.renderEntry);
+    });
+}
+
+function addVerify(ledger: Command): void {
+  ledger
+    .command('verify')
+    .description('check that no entry was edited, removed or reordered; exits 1 if one was')
+    .argument('[file]', 'an export to check in place of the ledger')
+    .option('--checkpoint <file>', 'signed checkpoints that the chain must pass through; may be repeated', collect)
+    .option('--key <file>', 'a public key trusted to sign checkpoints; may be repeated', collect)
+    .addOption(formatOption('text', 'json'))
+    .addHelpText('after', examples('headlock ledger verify --checkpoint checkpoints.jsonl --key signing.key.pub'))
+    .action(async (file: string | undefined, options: VerifyOptions & Formatted) => {
+      const { verifyLedgerOrExport } = await import('../../jobs/ledger-verify.ts');
+      const verdict = await verifyLedgerOrExport(process.env, { ...options, file });
+      process.exitCode = verdict.intact ? EXIT.ok : EXIT.hold;
+      await report(verdict, options, (reports) => reports.renderVerdict);
+    });
+}
+
+function addExport(ledger: Command): void {
+  ledger
+    .command('export')
+    .description('print the whole ledger as JSON Lines')
+    .option('--out <file>', 'write a new private file instead')
+    .addHelpText('after', examples('headlock ledger export --out ledger.jsonl'))
+    .action(async ({ out }: { out?: string }) => {
+      const { exportLedger } = await import('../../jobs/ledger.ts');
+      await exportLedger(process.env, out ?? process.stdout);
+    });
+}
+
+function addCheckpoint(ledger: Command): void {
+  ledger
+    .command('checkpoint')
+    .description('verify the ledger, then print its head, signed, to keep elsewhere')
+    .option('--key <file>', 'the signing key (default: HEADLOCK_SIGNING_KEY)')
+    .addHelpText('after', examples('headlock ledger checkpoint --key signing.key >> checkpoints.jsonl'))
+    .action(async ({ key }: { key?: string }) => {
+      const { checkpointLedger } = await import('../../jobs/ledger.ts');
+      print(await checkpointLedger(process.env, key));
+    });
+}
+
+function addMove(ledger: Command): void {
+  ledger
+    .command('move')
+    .description('move a SQLite ledger to PostgreSQL, whole and verified')
+    .argument('<url>', 'the postgres:// URL; PGPASSWORD keeps the password off the command line')
+    .addOption(formatOption('text', 'json'))
+    .addHelpText('after', examples('headlock ledger move postgres://headlock@localhost/headlock'))
+    .action(async (url: string, options: Formatted) => {
+      const { moveLedger } = await import('../../jobs/ledger.ts');
+      await report(await moveLedger(process.env, url), options, (reports) => reports.renderMove);
+    });
+}
+
+function addKeygen(program: Command): void {
+  program
+    .command('keygen')
+    .description('make an Ed25519 key to sign receipts and checkpoints')
+    .argument('[file]', 'where to write it, with FILE.pub beside it (default: your configuration folder)')
+    .addOption(formatOption('text', 'json'))
+    .addHelpText('after', examples('headlock keygen signing.key'))
+    .action(async (file: string | undefined, options: Formatted) => {
+      const { generateKeyFiles } = await import('../../jobs/ledger-keys.ts');
+      await report(await generateKeyFiles(file), options, (reports) => reports.renderKeyFiles);
+    });
+}
+
+async function report<T>(
+  result: T,
+  { format }: Formatted,
+  pick: (reports: Reports) => (result: T, style: Style) => string,
+): Promise<void> {
+  if (format === 'json') printJson(result);
+  else print(pick(await import('../../reports/ledger.ts'))(result, terminalStyle()));
+}
+
+function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function wholeNumber(text: string): number {
+  if (!/^#?\d{1,15}$/.test(text)) throw new InvalidArgumentError('Expected a whole number.');
+  return Number(text.replace('#', ''));
+}
