@@ -1,0 +1,61 @@
+import { demand } from '../accounts.ts';
+import { addStatus, combinedState, latestStatuses } from '../checks.ts';
+import { findCommit } from '../commits.ts';
+import { refuse } from '../errors.ts';
+import type { Commit, Status } from '../state.ts';
+import { type Call, notFound, paged, Reply, type Routes, userJson } from './call.ts';
+
+const MAX_DESCRIPTION = 140;
+const MAX_PER_CONTEXT = 1000;
+
+function statusJson({ id, context, state, description, targetUrl, creator, createdAt }: Status) {
+  return {
+    id,
+    context,
+    state,
+    description,
+    target_url: targetUrl,
+    creator: userJson(creator),
+    created_at: createdAt,
+    updated_at: createdAt,
+  };
+}
+
+function commitAt({ repo, token }: Call, ref: string): Commit {
+  demand(token, repo, 'statuses');
+  return findCommit(repo, ref) ?? notFound();
+}
+
+const history = (call: Call, ref: string) => paged(call, commitAt(call, ref).statuses.toReversed(), statusJson);
+
+export const statusRoutes: Routes = {
+  'GET /commits/*ref/statuses': history,
+  'GET /statuses/*ref': history,
+  'GET /commits/*ref/status'(call, ref) {
+    const commit = commitAt(call, ref);
+    const latest = latestStatuses(commit);
+    const summary = { sha: commit.oid, state: combinedState(latest), total_count: latest.length };
+    return paged(
+      call,
+      latest,
+      (status) => ({ ...statusJson(status), creator: undefined }),
+      (statuses) => ({ ...summary, statuses }),
+    );
+  },
+  'POST /statuses/:sha'({ repo, token, body }, sha) {
+    demand(token, repo, 'statuses', 'write');
+    const commit = repo.commits.get(sha) ?? refuse(422, `No commit found for SHA: ${sha}`);
+    const { context = 'default', state, description = null, target_url: targetUrl = null } = body;
+    const invalid = (why: string) => refuse(422, `Validation Failed: ${why}`);
+    if (!['error', 'failure', 'pending', 'success'].includes(state)) invalid('state is not included in the list');
+    if (/[\u{10000}-\u{10ffff}]/u.test(description)) invalid("description doesn't accept 4-byte Unicode");
+    if (description?.length > MAX_DESCRIPTION) invalid('description is too long (maximum is 140 characters)');
+    if (targetUrl && !/^https?:\/\//.test(targetUrl)) invalid('target_url must use http(s) scheme');
+    if (commit.statuses.filter((status) => status.context === context).length >= MAX_PER_CONTEXT)
+      invalid('This SHA and context has reached the maximum number of statuses.');
+    return new Reply(
+      201,
+      statusJson(addStatus(repo, commit, token.account, { context, state, description, targetUrl })),
+    );
+  },
+};

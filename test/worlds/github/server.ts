@@ -1,0 +1,53 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { Refusal, refuse, reportGap } from './errors.ts';
+import { answerQuery } from './graphql/execute.ts';
+import { answerApp } from './rest/apps.ts';
+import { type Call, Reply } from './rest/call.ts';
+import { answerRest } from './rest/index.ts';
+import type { Site, Token } from './state.ts';
+
+function authenticate({ site, secret }: Call): Token {
+  if (!secret) refuse(401, 'Requires authentication');
+  const token = site.tokens.get(secret);
+  return !token || token.expiresAt <= Date.now() ? refuse(401, 'Bad credentials') : token;
+}
+
+function parseBody(body: string) {
+  try {
+    return JSON.parse(body || '{}');
+  } catch {
+    return refuse(400, 'Problems parsing JSON');
+  }
+}
+
+function answer(site: Site, { method, url: target, headers }: IncomingMessage, body: string): unknown {
+  const url = new URL(site.url + target);
+  if (!headers['user-agent']) refuse(403, 'Please make sure your request has a User-Agent header.');
+  const secret = /^(?:bearer|token) (.+)$/i.exec(headers.authorization ?? '')?.[1];
+  const query = Object.fromEntries(url.searchParams);
+  const call: Call = { site, method, url, query, headers, secret, body: parseBody(body) };
+  if (method === 'POST' && url.pathname === '/api/graphql') return answerQuery(site, authenticate(call), call.body);
+  if (!url.pathname.startsWith('/api/v3/')) refuse(404, 'Not Found');
+  return answerApp(call) ?? answerRest({ ...call, token: authenticate(call) });
+}
+
+function replyTo(site: Site, request: IncomingMessage, body: string): Reply {
+  try {
+    const result = answer(site, request, body);
+    return result instanceof Reply ? result : new Reply(200, result);
+  } catch (error) {
+    if (error instanceof Refusal) return new Reply(error.status, { message: error.message, status: `${error.status}` });
+    reportGap(site, error);
+    return new Reply(501, { message: error.message });
+  }
+}
+
+export async function serve(site: Site, request: IncomingMessage, response: ServerResponse) {
+  const body = await text(request).catch(() => null);
+  if (body === null) return;
+  const reply = replyTo(site, request, body);
+  const payload = typeof reply.body === 'string' ? reply.body : (JSON.stringify(reply.body) ?? '');
+  const headers = { 'content-type': 'application/json; charset=utf-8', 'content-length': Buffer.byteLength(payload) };
+  response.writeHead(reply.status, { ...headers, date: new Date().toUTCString(), ...reply.headers }).end(payload);
+}
