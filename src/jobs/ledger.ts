@@ -62,13 +62,13 @@ export function showEntry(env: Env, seq: number): Promise<Entry> {
   });
 }
 
-/** To a stream, or to a new private file. */
+/** To a new private file, or to a stream, whose owner handles its error events. */
 export function exportLedger(env: Env, destination: Writable | string): Promise<void> {
   return withExistingLedger(env, async (backend) => {
     const lines = exportLines(await snapshotOf(backend));
     if (typeof destination === 'string') return writeNewFile(destination, lines);
     await pipeline(lines, destination, { end: false }).catch((error: NodeJS.ErrnoException) => {
-      if (error.code !== 'EPIPE') throw error;
+      if (error.syscall !== 'write') throw error;
     });
   });
 }

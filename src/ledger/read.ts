@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
   type AliasedRawBuilder,
   type Expression,
@@ -73,6 +74,8 @@ export async function* rawRows(session: Session, query: Query, upTo: number): As
     for (const { low, high } of batchesOf(sizes)) {
       const rows = await ordered.select(columns).where('seq', '>=', low).where('seq', '<=', high).execute();
       yield* rows.map(decoded);
+      // SQLite answers at once, so a long read would keep a server from all else.
+      await nextTurn();
     }
     const end = sizes[PAGE_ROWS - 1];
     if (!end) return;
