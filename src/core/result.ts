@@ -24,6 +24,8 @@ export interface Result extends Outcome {
   readonly id: string;
   /** The requirements, of a catalog, that the rule answers. */
   readonly satisfies?: readonly string[];
+  /** The floor that the rule comes from, as `repo:path`. */
+  readonly floor?: string;
 }
 
 export function passed(message: string, code = 'passed'): Outcome {

@@ -14,10 +14,20 @@ const TYPE_NAMES: Readonly<Record<string, string>> = {
   record: 'a mapping',
 };
 
+// Compiling a fast path costs more than it saves on a document that is read once.
+const PARSING = { error: explain, reportInput: true, jitless: true };
+
 /** Checks data against a schema, and words each mismatch for the person who wrote the data. */
 export function validate<T>(schema: z.ZodType<T>, data: unknown): Validated<T> {
-  // Compiling a fast path costs more than it saves on a document that is read once.
-  const parsed = schema.safeParse(data, { error: explain, reportInput: true, jitless: true });
+  return validated(schema.safeParse(data, PARSING));
+}
+
+/** For a schema that loads a library on demand. */
+export async function validateAsync<T>(schema: z.ZodType<T>, data: unknown): Promise<Validated<T>> {
+  return validated(await schema.safeParseAsync(data, PARSING));
+}
+
+function validated<T>(parsed: z.ZodSafeParseResult<T>): Validated<T> {
   return parsed.success ? { value: parsed.data } : { findings: findingsOf(parsed.error.issues, []) };
 }
 

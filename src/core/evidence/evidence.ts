@@ -1,189 +1,209 @@
-import type { Instant } from '../time.ts';
-import type { Part } from './part.ts';
-import type { Sha } from './sha.ts';
+// Only replay needs these schemas. Everything else imports the types alone, and starts faster for it.
+import * as z from 'zod';
+import { Instant } from '../time.ts';
+import { type Part, partSchema } from './part.ts';
+import { Sha } from './sha.ts';
 
-export type ForgeName = 'github' | 'gitlab' | 'gitea';
+type Frozen<T> = T extends string | number | boolean | null | undefined ? T : { readonly [K in keyof T]: Frozen<T[K]> };
+type Fact<Schema extends z.ZodType> = Frozen<z.infer<Schema>>;
 
-export interface Account {
+const text = z.string();
+const count = z.int().nonnegative();
+const flag = z.literal(true).optional();
+
+const Account = z.object({
   /** As people write it: a GitHub app's login ends in `[bot]`. */
-  readonly login: string;
-  readonly id: number | null;
-  readonly bot: boolean;
-}
+  login: text,
+  id: z.int().nullable(),
+  bot: z.boolean(),
+});
 
 /** A pull or merge request at one head commit, aimed at one base branch. */
-export interface Change {
-  readonly forge: ForgeName;
-  readonly url: string;
-  readonly repo: string;
-  readonly number: number;
-  readonly title: string;
-  readonly author: Account;
-  readonly state: 'open' | 'closed' | 'merged';
-  readonly draft: boolean;
-  readonly fork: boolean;
-  readonly head: Sha;
-  readonly headBranch: string;
-  readonly base: string;
-  readonly openedAt: Instant;
-}
+const Change = z.object({
+  forge: z.enum(['github', 'gitlab', 'gitea']),
+  url: z.url({ protocol: /^https?$/ }),
+  repo: text,
+  number: count,
+  title: text,
+  author: Account,
+  state: z.enum(['open', 'closed', 'merged']),
+  draft: z.boolean(),
+  fork: z.boolean(),
+  head: Sha,
+  headBranch: text,
+  base: text,
+  openedAt: Instant,
+});
 
 /** By the forge's clock. Null: nothing dates the head, or the base never changed. */
-export interface History {
-  readonly headArrivedAt: Instant | null;
-  readonly baseChangedAt: Instant | null;
-}
+const History = z.object({ headArrivedAt: Instant.nullable(), baseChangedAt: Instant.nullable() });
 
-export interface ChangedFile {
-  readonly path: string;
+const ChangedFile = z.object({
+  path: text,
   /** The other side of a rename or copy. */
-  readonly previousPath: string | null;
-  readonly status: 'added' | 'modified' | 'deleted' | 'renamed' | 'copied';
-  readonly additions: number;
-  readonly deletions: number;
-}
+  previousPath: text.nullable(),
+  status: z.enum(['added', 'modified', 'deleted', 'renamed', 'copied']),
+  additions: count,
+  deletions: count,
+});
 
 /** A changed path that is, or was, anything but a regular file with an unchanged mode. */
-export interface SpecialFile {
-  readonly path: string;
-  readonly kind: 'symlink' | 'submodule' | 'mode-change';
-}
+const SpecialFile = z.object({ path: text, kind: z.enum(['symlink', 'submodule', 'mode-change']) });
 
-export interface Commit {
-  readonly sha: Sha;
-  readonly message: string;
+const Commit = z.object({
+  sha: Sha,
+  message: text,
   /** The account that the author's address belongs to. Anyone can type an address; see `signedBy`. */
-  readonly author: string | null;
-  readonly authorEmail: string;
+  author: text.nullable(),
+  authorEmail: text,
   /** The accounts of the author, the co-authors and the committer. */
-  readonly writers: readonly string[];
+  writers: z.array(text),
   /** The account whose signature the forge verified; the author's where the forge signed on its behalf. */
-  readonly signedBy: string | null;
-  readonly merge: boolean;
-}
-
-export type CheckState = 'success' | 'failure' | 'running' | 'skipped' | 'neutral';
+  signedBy: text.nullable(),
+  merge: z.boolean(),
+});
 
 /** One run of a check, or one commit status. Superseded runs stay, so that the evidence can be rewound. */
-export interface Check {
-  readonly name: string;
+const Check = z.object({
+  name: text,
   /** The bare job name, where `name` also holds the workflow and event. */
-  readonly job?: string;
+  job: text.optional(),
   /** The app's slug or, for a commit status, the login of its creator. */
-  readonly app: string;
-  readonly appId: number | null;
+  app: text,
+  appId: z.int().nullable(),
   /** The workflow's file name or title, or the pipeline's kind. Null for what no workflow made. */
-  readonly workflow: string | null;
-  readonly event: string | null;
+  workflow: text.nullable(),
+  /** Tells apart workflows that share a name. */
+  workflowId: z.int().optional(),
+  event: text.nullable(),
   /** The run of the workflow, or the pipeline, that this belongs to. */
-  readonly suite: string | null;
-  readonly state: CheckState;
+  suite: text.nullable(),
+  state: z.enum(['success', 'failure', 'running', 'skipped', 'neutral']),
   /** The forge's own word for the state, such as "timed out". */
-  readonly detail: string;
+  detail: text,
   /** When the suite was created, which fixes the base that it tests. */
-  readonly triggeredAt: Instant | null;
+  triggeredAt: Instant.nullable(),
   /** Null until it starts. */
-  readonly startedAt: Instant | null;
-  readonly completedAt: Instant | null;
+  startedAt: Instant.nullable(),
+  completedAt: Instant.nullable(),
   /** Orders runs that started in the same second, where the forge can tell. */
-  readonly sequence?: number;
+  sequence: z.number().optional(),
   /** Set on Headlock's own status and job. */
-  readonly own?: true;
+  own: flag,
   /** Set on a manual job that nothing waits for. */
-  readonly optional?: true;
+  optional: flag,
   /** Kept only for reviewers that report through a check. */
-  readonly output?: string;
-}
+  output: text.optional(),
+});
 
-/** A check that the forge itself requires. */
-export interface RequiredCheck {
-  /** Null where a whole workflow is required. */
-  readonly name: string | null;
-  readonly glob?: true;
-  readonly appId?: number;
-  readonly workflow?: string;
-}
+/** A check that the forge itself requires. A null name requires a whole workflow. */
+const RequiredCheck = z.object({
+  name: text.nullable(),
+  glob: flag,
+  appId: z.int().optional(),
+  workflow: text.optional(),
+});
 
 /** Text that an account posted. */
-export interface Post {
-  readonly author: Account;
-  readonly at: Instant;
+const Post = z.object({
+  author: Account,
+  at: Instant,
   /** Empty where the author is nobody whose words the policy reads. */
-  readonly body: string;
-  readonly editedAt: Instant | null;
+  body: text,
+  editedAt: Instant.nullable(),
   /** Everyone else who edited it. Null where the forge cannot tell. */
-  readonly otherEditors: readonly string[] | null;
-}
+  otherEditors: z.array(text).nullable(),
+});
 
-export interface Review extends Post {
-  /** Orders reviews of the same second. */
-  readonly sequence: number;
-  readonly state: 'approved' | 'changes-requested' | 'commented' | 'dismissed';
+const Review = z.object({
+  ...Post.shape,
+  /** Unique in the change. Orders reviews of the same second. */
+  sequence: z.number(),
+  state: z.enum(['approved', 'changes-requested', 'commented', 'dismissed']),
   /** As the forge stored it: possibly short, or gone. */
-  readonly commit: string | null;
+  commit: text.nullable(),
   /** Null where the forge would not say. */
-  readonly canWrite: boolean | null;
-  readonly dismissal?: { readonly at: Instant; readonly was: 'approved' | 'changes-requested' };
-}
+  canWrite: z.boolean().nullable(),
+  dismissal: z.object({ at: Instant, was: z.enum(['approved', 'changes-requested']) }).optional(),
+});
 
-export interface Thread {
-  readonly resolved: boolean;
-  readonly path: string | null;
-}
+const Thread = z.object({ resolved: z.boolean(), path: text.nullable() });
 
-export interface LabelEvent {
-  readonly label: string;
-  readonly added: boolean;
-  readonly by: Account;
-  readonly at: Instant;
-}
+const LabelEvent = z.object({
+  label: text,
+  added: z.boolean(),
+  by: Account,
+  at: Instant,
+  /** Set where a label can be renamed with no trace, so that its name proves nothing. */
+  labelId: z.int().optional(),
+  /** Set where the label was edited after this event, and may have had another name. */
+  editedSince: flag,
+});
 
 /** What the base branch's protection guarantees. Null: the token cannot see it. */
-export interface Protection {
-  readonly protected: boolean | null;
-  readonly directPushBlocked: boolean | null;
-  readonly deletionBlocked: boolean | null;
-  readonly gateRequired: boolean | null;
+const Protection = z.object({
+  protected: z.boolean().nullable(),
+  directPushBlocked: z.boolean().nullable(),
+  deletionBlocked: z.boolean().nullable(),
+  gateRequired: z.boolean().nullable(),
   /** Who can merge or push past the protection. */
-  readonly bypassers: readonly string[] | null;
-}
+  bypassers: z.array(text).nullable(),
+});
 
-export interface Team {
-  /** `@org/team`, in lower case. */
-  readonly name: string;
-  readonly members: Part<readonly string[]>;
-}
+/** `name` is `@org/team`, in lower case. */
+const Team = z.object({ name: text, members: partSchema(z.array(text)) });
 
-/** The digest of the change's whole patch, as it stood at one of its heads. */
-export interface Patch {
-  readonly commit: string;
-  readonly digest: string;
-}
+/** Digests of the change's whole patch: as it stands, and as earlier reviews (by `sequence`) saw it. */
+const Patches = z.object({
+  head: text,
+  reviewed: z.array(z.object({ review: z.number(), commit: text, digest: text })),
+});
+
+const Facts = {
+  mergeability: z.enum(['clean', 'conflict', 'computing']),
+  /** Where the head branch points, read apart from the change. Null once the branch is gone. */
+  branchTip: Sha.nullable(),
+  history: History,
+  files: z.array(ChangedFile),
+  specialFiles: z.array(SpecialFile),
+  commits: z.array(Commit),
+  checks: z.array(Check),
+  requiredChecks: z.array(RequiredCheck),
+  reviews: z.array(Review),
+  comments: z.array(Post),
+  threads: z.array(Thread),
+  labels: z.array(text),
+  labelEvents: z.array(LabelEvent),
+  protection: Protection,
+  /** The text of CODEOWNERS on the default branch. Null where there is none. */
+  codeowners: text.nullable(),
+  teams: z.array(Team),
+  /** Null where no approval could be carried over, so that no patch was read. */
+  patches: Patches.nullable(),
+};
+
+export type Account = Fact<typeof Account>;
+export type Change = Fact<typeof Change>;
+export type ForgeName = Change['forge'];
+export type History = Fact<typeof History>;
+export type ChangedFile = Fact<typeof ChangedFile>;
+export type SpecialFile = Fact<typeof SpecialFile>;
+export type Commit = Fact<typeof Commit>;
+export type Check = Fact<typeof Check>;
+export type CheckState = Check['state'];
+export type RequiredCheck = Fact<typeof RequiredCheck>;
+export type Post = Fact<typeof Post>;
+export type Review = Fact<typeof Review>;
+export type Thread = Fact<typeof Thread>;
+export type LabelEvent = Fact<typeof LabelEvent>;
+export type Protection = Fact<typeof Protection>;
+export type Team = Fact<typeof Team>;
+export type Patches = Fact<typeof Patches>;
+
+export type PartName = keyof typeof Facts;
 
 /** The value of each part, when it is observed. */
-export interface Facts {
-  readonly mergeability: 'clean' | 'conflict' | 'computing';
-  /** Where the head branch points, read apart from the change. Null once the branch is gone. */
-  readonly branchTip: Sha | null;
-  readonly history: History;
-  readonly files: readonly ChangedFile[];
-  readonly specialFiles: readonly SpecialFile[];
-  readonly commits: readonly Commit[];
-  readonly checks: readonly Check[];
-  readonly requiredChecks: readonly RequiredCheck[];
-  readonly reviews: readonly Review[];
-  readonly comments: readonly Post[];
-  readonly threads: readonly Thread[];
-  readonly labels: readonly string[];
-  readonly labelEvents: readonly LabelEvent[];
-  readonly protection: Protection;
-  /** The text of CODEOWNERS on the default branch. Null where there is none. */
-  readonly codeowners: string | null;
-  readonly teams: readonly Team[];
-  readonly patches: readonly Patch[];
-}
-
-export type PartName = keyof Facts;
+export type Facts = { readonly [Name in PartName]: Fact<(typeof Facts)[Name]> };
 
 export type Parts = { readonly [Name in PartName]: Part<Facts[Name]> };
 
@@ -192,3 +212,13 @@ export interface Evidence extends Parts {
   readonly change: Change;
   readonly readAt: Instant;
 }
+
+const partSchemas = Object.fromEntries(
+  Object.entries(Facts).map(([name, schema]) => [name, partSchema<unknown>(schema)]),
+);
+
+export const EvidenceSchema = z.object({
+  change: Change,
+  readAt: Instant,
+  ...partSchemas,
+}) as unknown as z.ZodType<Evidence>;

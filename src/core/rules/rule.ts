@@ -1,14 +1,15 @@
 import type * as z from 'zod';
-import type { Change, Evidence, Facts, PartName } from '../evidence/evidence.ts';
+import type { Change, ChangedFile, Evidence, Facts, PartName } from '../evidence/evidence.ts';
+import { given } from '../evidence/parts.ts';
 import type { Outcome } from '../result.ts';
 import type { Instant } from '../time.ts';
 
-/** An account that is no human, whatever the forge says. Logins are in lower case. */
-export type Agents = ReadonlyMap<string, { readonly operators: readonly string[] }>;
+/** The accounts that are no humans, whatever the forge says, each with its operators. Logins are in lower case. */
+export type Agents = ReadonlyMap<string, readonly string[]>;
 
 export interface Context {
   readonly change: Change;
-  /** For the parts that a rule needs only under some options. */
+  /** For the parts that a rule needs only under some options: read them with `given`. */
   readonly evidence: Evidence;
   readonly now: Instant;
   readonly agents: Agents;
@@ -22,7 +23,11 @@ export interface Demands {
   readonly files?: readonly string[];
   /** Accounts whose words the rule reads as a machine's. */
   readonly reviewers?: readonly string[];
+  /** Apps whose checks' output the rule reads. */
+  readonly outputsOf?: readonly string[];
   readonly teams?: readonly string[];
+  /** File modes cost a request, so they are read only where they can matter. */
+  readonly fileKindsIf?: (files: readonly ChangedFile[]) => boolean;
   /** The requirements nested in this one. */
   readonly nested?: readonly Requirement[];
 }
@@ -31,6 +36,7 @@ export interface RuleKind<Options = unknown, Needed extends PartName = PartName>
   readonly kind: string;
   /** One or two sentences for the reference. */
   readonly summary: string;
+  /** May load a library on demand, in an asynchronous transform. */
   readonly options: z.ZodType<Options>;
   /** The meaning of each reason code that the rule can give. */
   readonly codes: Readonly<Record<string, string>>;
@@ -41,13 +47,22 @@ export interface RuleKind<Options = unknown, Needed extends PartName = PartName>
 }
 
 /** A rule kind with its options, ready to assess. */
-export interface Requirement<Options = unknown> {
-  readonly rule: RuleKind<Options>;
-  readonly options: Options;
+export interface Requirement {
+  readonly rule: RuleKind;
+  readonly options: unknown;
 }
 
 export function defineRule<Options, Needed extends PartName = never>(
   rule: RuleKind<Options, Needed>,
 ): RuleKind<Options, Needed> {
   return rule;
+}
+
+export function assess({ rule, options }: Requirement, context: Context): Outcome {
+  return given(context.evidence, rule.needs, (facts) => rule.assess(options, facts, context));
+}
+
+/** The requirement and all that are nested in it. */
+export function flatten(requirement: Requirement): Requirement[] {
+  return [requirement, ...(requirement.rule.demands?.(requirement.options).nested ?? []).flatMap(flatten)];
 }

@@ -1,0 +1,83 @@
+import { alwaysInForce } from './always/index.ts';
+import type { Change, Evidence } from './evidence/evidence.ts';
+import type { Sha } from './evidence/sha.ts';
+import { testConditions } from './policy/conditions.ts';
+import type { Policy, PolicyIdentity, Rule } from './policy/policy.ts';
+import { withWaivers } from './policy/waivers.ts';
+import { type Outcome, type Result, type Status, skipped, unknown, weightiestFirst } from './result.ts';
+import { assess, type Context } from './rules/rule.ts';
+import { earliest, type Instant } from './time.ts';
+
+export type Verdict = 'allow' | 'wait' | 'hold';
+
+export interface Decision {
+  readonly verdict: Verdict;
+  readonly head: Sha;
+  readonly change: Change;
+  readonly policy: PolicyIdentity;
+  readonly decidedAt: Instant;
+  /** When the verdict may change with no event to announce it. */
+  readonly retryAt: Instant | null;
+  /** The weightiest first. */
+  readonly results: readonly Result[];
+}
+
+export const DECISION_CODES = {
+  'evidence-unobserved': 'A part of the evidence that the rule needs could not be read in full.',
+  'no-rule-applies': "Every rule's `when` is false, so nothing vouches for the change.",
+};
+
+/** The weightiest result makes the verdict. */
+const VERDICT_OF: Readonly<Record<Status, Verdict>> = {
+  failed: 'hold',
+  unknown: 'hold',
+  pending: 'wait',
+  passed: 'allow',
+  skipped: 'hold',
+};
+
+const NO_RULE_APPLIES = unknown(
+  'no-rule-applies',
+  'No rule of the policy applies to this change.',
+  'Add a rule with no "when".',
+);
+
+/** Whether the change may merge. Pure: the same policy, evidence and time always give the same decision. */
+export function decide(policy: Policy, evidence: Evidence, now: Instant | Date): Decision {
+  const { change } = evidence;
+  const decidedAt = typeof now === 'string' ? now : now.toISOString();
+  const context: Context = { change, evidence, now: decidedAt, agents: policy.agents };
+
+  const ruleResults = policy.rules.map((rule) => resultOf(rule, context));
+  const isUnjudged = policy.faults.length === 0 && ruleResults.every(({ status }) => status === 'skipped');
+  const faults = (isUnjudged ? [NO_RULE_APPLIES] : policy.faults).map((fault) => ({ id: 'policy', ...fault }));
+  const results = weightiestFirst([...faults, ...ruleResults, ...alwaysInForce(policy.needs.gateFiles, context)]);
+
+  return {
+    verdict: VERDICT_OF[results[0]?.status ?? 'unknown'],
+    head: change.head,
+    change,
+    policy: policy.identity,
+    decidedAt,
+    retryAt: earliest(results.map((result) => result.retryAt)),
+    results,
+  };
+}
+
+function resultOf(rule: Rule, context: Context): Result {
+  const { id, satisfies, floor, waivers } = rule;
+  const outcome = outcomeOf(rule, context);
+  const isWaivable = waivers.length > 0 && outcome.status !== 'passed' && outcome.status !== 'skipped';
+  return {
+    id,
+    ...(isWaivable ? withWaivers(outcome, waivers, context) : outcome),
+    ...(satisfies && { satisfies }),
+    ...(floor && { floor }),
+  };
+}
+
+function outcomeOf({ when, requirement }: Rule, context: Context): Outcome {
+  const scope = when && testConditions(when, context.evidence);
+  if (!scope || scope.status === 'passed') return assess(requirement, context);
+  return scope.status === 'failed' ? skipped(scope.message) : scope;
+}

@@ -1,0 +1,46 @@
+import { allOf, type Outcome, unseen } from '../result.ts';
+import type { Evidence, Facts, PartName, Parts } from './evidence.ts';
+import type { Unobserved } from './part.ts';
+
+/** Each part as a sentence names it. */
+const PART_TITLES: Readonly<Record<PartName, string>> = {
+  mergeability: 'whether the change conflicts',
+  branchTip: "the branch's tip",
+  history: 'when the head and the base last changed',
+  files: 'the changed files',
+  specialFiles: "the changed files' modes",
+  commits: 'the commits',
+  checks: 'the checks',
+  requiredChecks: 'which checks the forge requires',
+  reviews: 'the reviews',
+  comments: 'the comments',
+  threads: 'the review threads',
+  labels: 'the labels',
+  labelEvents: 'who applied the labels',
+  protection: "the base branch's protection",
+  codeowners: 'CODEOWNERS',
+  teams: 'the teams',
+  patches: 'the earlier patches',
+};
+
+export const PART_NAMES = Object.keys(PART_TITLES) as readonly PartName[];
+
+export function allUnobserved(part: Unobserved): Parts {
+  return Object.fromEntries(PART_NAMES.map((name) => [name, part])) as Record<PartName, Unobserved>;
+}
+
+/** The one way that a rule gets at facts: if a part is unobserved the outcome is unknown, and `assess` never runs. */
+export function given<Name extends PartName>(
+  evidence: Evidence,
+  names: readonly Name[],
+  assess: (facts: Pick<Facts, Name>) => Outcome,
+): Outcome {
+  const facts: Partial<Record<PartName, unknown>> = {};
+  const missing: Outcome[] = [];
+  for (const name of names) {
+    const part = evidence[name];
+    if (part.observed) facts[name] = part.value;
+    else missing.push(unseen(PART_TITLES[name], part));
+  }
+  return missing.length > 0 ? allOf(missing) : assess(facts as Pick<Facts, Name>);
+}

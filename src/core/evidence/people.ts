@@ -1,0 +1,20 @@
+import type { Team } from './evidence.ts';
+import { NOT_COLLECTED, observed, type Part } from './part.ts';
+
+export function sameLogin(a: string, b: string): boolean {
+  return a.toLowerCase() === b.toLowerCase();
+}
+
+export function isTeam(name: string): boolean {
+  return name.startsWith('@') && name.includes('/');
+}
+
+/** The lower-case logins that a name stands for: a login, `@login` or `@org/team`. */
+export function membersOf(name: string, teams: Part<readonly Team[]>): Part<readonly string[]> {
+  const lowerCase = name.toLowerCase();
+  // GitLab's top-level groups are written as `@group`, so a collected team wins over a login.
+  const members = teams.observed ? teams.value.find((team) => team.name === lowerCase)?.members : undefined;
+  if (members) return members.observed ? observed(members.value.map((login) => login.toLowerCase())) : members;
+  if (!isTeam(name)) return observed([lowerCase.replace(/^@/, '')]);
+  return teams.observed ? NOT_COLLECTED : teams;
+}

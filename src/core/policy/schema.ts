@@ -1,0 +1,97 @@
+import * as z from 'zod';
+import { Sha, Sha256 } from '../evidence/sha.ts';
+import { withRequirement } from '../rules/index.ts';
+import { Duration, Instant, instantOf } from '../time.ts';
+import { Conditions } from './conditions.ts';
+import { Bindings, Parameters } from './parameters.ts';
+import { Day, Id, Login, LoginOrTeam, oneOrMany, RepoPath, Text } from './values.ts';
+
+const DAY_MS = 86_400_000;
+
+const Rule = withRequirement({
+  id: Id.describe('Names the rule in every result.'),
+  when: Conditions.optional().describe('The rule applies only if all of these are true.'),
+  satisfies: oneOrMany(Text).optional().describe("The ids of the catalog's requirements that the rule answers."),
+});
+
+const pinShape = {
+  repo: Text.regex(/^\w[\w.-]*(\/(?!\.\.?(\/|$))[\w.-]+)+$/, 'Not a repository on this forge\nWrite it as owner/name.'),
+  path: RepoPath,
+  commit: Sha,
+  sha256: Sha256,
+};
+const Pin = z.strictObject(pinShape);
+
+const Extension = z.strictObject({
+  ...pinShape,
+  with: Bindings.default({}).describe("Values for the floor's parameters."),
+  catalogs: z.array(Pin).max(32).default([]).describe('The catalogs that a Gemara Policy imports.'),
+});
+
+const Grant = z.strictObject({
+  id: Id,
+  when: Conditions.optional().describe('The grant covers only changes for which all of these are true.'),
+  method: z.enum(['merge', 'squash', 'rebase']).default('merge').describe('A branch with a queue is always enqueued.'),
+  until: z
+    .union([Day.transform((day) => instantOf(Date.parse(day) + DAY_MS)), Instant])
+    .describe('The last day, in UTC, or the exact time at which the grant ends.'),
+  'max-per-hour': z.int().min(1).optional().describe('The most merges under this grant in any hour.'),
+});
+
+const Waiver = z.strictObject({
+  id: Id,
+  label: Text.describe('Applying this label starts the waiver.'),
+  'label-id': z.int().optional().describe("Gitea: the label's id, since any writer can rename a label."),
+  rules: oneOrMany(Id).describe("The ids of this file's rules that are waived."),
+  by: oneOrMany(LoginOrTeam).describe('Who may apply the label.'),
+  for: Duration.describe('How long the waiver lasts, such as `4h`. A push ends it sooner.'),
+});
+
+const Agent = z.strictObject({
+  account: Login.describe('A user account that an agent runs. Its approvals never count as human.'),
+  operators: oneOrMany(Login, 0)
+    .default([])
+    .describe("Those who run it. Their approvals do not count on the agent's changes."),
+});
+
+function withUniqueIds<Entry extends { readonly id: string }>(entry: z.ZodType<Entry>): z.ZodType<Entry[]> {
+  return z
+    .array(entry)
+    .max(1000)
+    .superRefine((entries, context) => {
+      entries.forEach(({ id }, index) => {
+        if (entries.findIndex((other) => other.id === id) === index) return;
+        context.addIssue({
+          code: 'custom',
+          path: [index, 'id'],
+          message: `The id "${id}" is used twice\nRename one of them.`,
+        });
+      });
+    })
+    .default([]);
+}
+
+export const PolicyFile = z.strictObject({
+  $schema: z.string().optional(),
+  version: z.literal(1),
+  mode: z.enum(['shadow', 'enforce']).default('shadow').describe('`shadow` never merges; `enforce` lets grants act.'),
+  extends: z
+    .array(Extension)
+    .max(32)
+    .default([])
+    .describe('Floors: their rules are added, and cannot be removed or waived here.'),
+  parameters: Parameters.default({}).describe('In a floor: the values that each repository binds, used as `$name`.'),
+  requires: oneOrMany(Text, 0)
+    .default([])
+    .describe("In a floor: requirement ids that some rule's `satisfies` must answer."),
+  agents: z.array(Agent).default([]),
+  rules: withUniqueIds(Rule).describe('Every rule that applies must pass.'),
+  waivers: withUniqueIds(Waiver),
+  grants: withUniqueIds(Grant).describe('Expiring permissions to merge allowed changes unattended.'),
+});
+
+export type PolicyFile = z.infer<typeof PolicyFile>;
+export type Pin = z.infer<typeof Pin>;
+export type Extension = z.infer<typeof Extension>;
+export type Grant = z.infer<typeof Grant>;
+export type Waiver = z.infer<typeof Waiver>;

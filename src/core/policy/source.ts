@@ -1,0 +1,48 @@
+import type { Part } from '../evidence/part.ts';
+import type { Sha } from '../evidence/sha.ts';
+
+export const POLICY_PATH = '.headlock.yml';
+
+/** Everything that a policy is made from. It is stored beside evidence, so that a decision can be made again. */
+export interface PolicySource {
+  readonly origin: 'repository' | 'file' | 'built-in';
+  readonly path: string;
+  /** The tip of the default branch when it was read. Null for a local file. */
+  readonly commit: Sha | null;
+  readonly text: Part<string>;
+  /** The text of each floor and catalog, by the digest that pins it. */
+  readonly pinned: Readonly<Record<string, Part<string>>>;
+}
+
+export const BUILT_IN_POLICY = `version: 1
+rules:
+  - id: ci
+    checks: {}
+  - id: reviewed
+    any:
+      - approvals: { count: 1 }
+      - review: { by: any }
+`;
+
+/** A file at the tip of the default branch. Null text: it is proven absent. */
+export interface DefaultBranchFile {
+  readonly commit: Sha;
+  readonly text: string | null;
+}
+
+/** Only a file that is proven absent gives the built-in policy. An unreadable one is never "no file". */
+export function repositorySource(file: Part<DefaultBranchFile>): PolicySource {
+  const common = { path: POLICY_PATH, pinned: {} };
+  if (!file.observed) return { origin: 'repository', commit: null, text: file, ...common };
+  const { commit, text } = file.value;
+  return {
+    origin: text === null ? 'built-in' : 'repository',
+    commit,
+    text: { observed: true, value: text ?? BUILT_IN_POLICY },
+    ...common,
+  };
+}
+
+export function fileSource(path: string, text: string): PolicySource {
+  return { origin: 'file', path, commit: null, text: { observed: true, value: text }, pinned: {} };
+}

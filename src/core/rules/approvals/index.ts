@@ -1,0 +1,140 @@
+import * as z from 'zod';
+import { messageOf } from '../../errors.ts';
+import type { Patches } from '../../evidence/evidence.ts';
+import { given } from '../../evidence/parts.ts';
+import { isTeam, membersOf } from '../../evidence/people.ts';
+import { pathsMatching } from '../../policy/conditions.ts';
+import { LoginOrTeam, oneOrMany } from '../../policy/values.ts';
+import { allOf, type Outcome, passed, pending, unknown, unseen } from '../../result.ts';
+import { countOf, listOf, shortSha } from '../../text/phrases.ts';
+import { loadRegex } from '../../text/regex.ts';
+import { type Context, defineRule } from '../rule.ts';
+import { APPROVAL_PARTS, type Approvers, approversOf } from './approvers.ts';
+import { CODEOWNERS_PATHS, type CompileRegex, type OwnersOf, parseCodeowners } from './codeowners.ts';
+
+const CODEOWNERS = 'codeowners';
+
+const Options = z
+  .strictObject({
+    count: z
+      .int()
+      .min(1, 'Zero approvals would prove nothing\nWrite 1 or more, or remove the rule.')
+      .default(1)
+      .describe('How many approvals.'),
+    from: oneOrMany(LoginOrTeam)
+      .default([])
+      .describe('Whose count: logins, `"@org/team"`, or `codeowners`, which needs an owner for each owned path.'),
+    carry: z
+      .boolean()
+      .default(false)
+      .describe('Keep an approval across a rebase or base merge whose patch is proven identical.'),
+  })
+  .transform(({ count, from, carry }) => {
+    const options = {
+      count,
+      carry,
+      from: from.filter((name) => name !== CODEOWNERS),
+      owners: null as CompileRegex | null,
+    };
+    return from.includes(CODEOWNERS) ? loadRegex().then((owners) => ({ ...options, owners })) : options;
+  });
+
+export const approvals = defineRule({
+  kind: 'approvals',
+  summary:
+    'Enough humans with write access approved the head. The author, anyone who wrote a commit of the change, and the operators of an agent that did, do not count.',
+  options: Options,
+  codes: {
+    'approval-missing': 'Too few approvals count.',
+    'approval-stale': 'Too few approvals count, and one is of an older head or base.',
+    'approver-unconfirmed': 'The forge would not say whether an approver can write.',
+    'codeowners-unusable': 'CODEOWNERS is missing from the default branch, or cannot be understood.',
+  },
+  needs: APPROVAL_PARTS,
+  demands: ({ from, owners, carry }) => ({
+    teams: from.filter(isTeam),
+    files: owners ? Object.values(CODEOWNERS_PATHS).flat() : [],
+    parts: [...(owners ? (['codeowners', 'files', 'teams'] as const) : []), ...(carry ? (['patches'] as const) : [])],
+  }),
+  assess({ count, from, owners, carry }, facts, context) {
+    const judge = (patches: Patches | null): Outcome => {
+      const approvers = approversOf(facts, context, patches);
+      return owners ? fromOwners(approvers, count, from, owners, context) : enough(approvers, count, from, context);
+    };
+    const outcome = judge(null);
+    return carry && outcome.status !== 'passed'
+      ? given(context.evidence, ['patches'], ({ patches }) => judge(patches))
+      : outcome;
+  },
+});
+
+/** Whether `count` of the approvers are among `names`; with no names, anyone counts. `subject` says of what. */
+export function enough(
+  approvers: Approvers,
+  count: number,
+  names: readonly string[],
+  context: Context,
+  subject = '',
+): Outcome {
+  const groups = names.map((name) => ({ name, members: membersOf(name, context.evidence.teams) }));
+  const isNamed = (login: string): boolean =>
+    names.length === 0 || groups.some(({ members }) => members.observed && members.value.includes(login.toLowerCase()));
+  const counted = approvers.logins.filter(isNamed);
+  const head = shortSha(context.change.head);
+  const notes = approvers.notes.map((note) => ` ${note}`).join('');
+  if (counted.length >= count) return passed(`${listOf(counted)} approved ${head}${subject}.${notes}`);
+
+  for (const { name, members } of groups) if (!members.observed) return unseen(`the members of ${name}`, members);
+  const unconfirmed = approvers.unconfirmed.filter(isNamed);
+  if (counted.length + unconfirmed.length >= count) {
+    return unknown(
+      'approver-unconfirmed',
+      `The forge did not say whether ${listOf(unconfirmed)} can write.`,
+      "Check again, with a token that can list the repository's collaborators.",
+    );
+  }
+  const whose = names.length > 0 ? ` from ${names.length > 1 ? 'among ' : ''}${listOf(names)}` : '';
+  const message = `${head} has ${counted.length} of ${countOf(count, 'approval')} needed${whose}${subject}.${notes}`;
+  const next = `Ask for an approval of ${head}${whose || ' from an independent maintainer'}.`;
+  return pending(approvers.someStale ? 'approval-stale' : 'approval-missing', message, next);
+}
+
+/** An owner for each owned path, and `count` approvals in all. Paths that nobody owns take any approver's. */
+function fromOwners(
+  approvers: Approvers,
+  count: number,
+  others: readonly string[],
+  compileRegex: CompileRegex,
+  context: Context,
+): Outcome {
+  return given(context.evidence, ['codeowners', 'files'], ({ codeowners, files }) => {
+    const unusable = (why: string): Outcome =>
+      unknown('codeowners-unusable', `CODEOWNERS ${why}.`, 'Mend CODEOWNERS on the default branch.');
+    if (codeowners === null) return unusable('is missing from the default branch');
+    let ownersOf: OwnersOf;
+    try {
+      ownersOf = parseCodeowners(codeowners, context.change.forge, compileRegex);
+    } catch (error) {
+      return unusable(`cannot be understood: ${messageOf(error)}`);
+    }
+    const groups = new Map<string, { owners: readonly string[]; count: number; paths: string[] }>();
+    for (const path of pathsMatching(files, () => true)) {
+      for (const { owners, count } of ownersOf(path)) {
+        const key = `${count} ${owners.join(' ')}`;
+        const group = groups.get(key) ?? { owners, count, paths: [] };
+        groups.set(key, group);
+        group.paths.push(path);
+      }
+    }
+    const owned = [...groups.values()];
+    const everyOwner = [...new Set(owned.flatMap((group) => group.owners))];
+    const perGroup = owned.map((group) =>
+      enough(approvers, group.count, [...group.owners, ...others], context, ` for ${listOf(group.paths, 3)}`),
+    );
+    if (owned.length > 0 && count === 1) return allOf(perGroup);
+    return allOf([
+      ...perGroup,
+      enough(approvers, count, owned.length > 0 ? [...everyOwner, ...others] : others, context),
+    ]);
+  });
+}

@@ -1,0 +1,13 @@
+import { CONDITION_CODES, Conditions, permittingDemands, testPermittingConditions } from '../policy/conditions.ts';
+import { defineRule } from './rule.ts';
+
+export const change = defineRule({
+  kind: 'change',
+  summary:
+    'The change meets every condition given. Unlike `when`, a false condition fails, so it never grants anything.',
+  options: Conditions,
+  codes: CONDITION_CODES,
+  needs: [],
+  demands: permittingDemands,
+  assess: (conditions, _facts, { evidence }) => testPermittingConditions(conditions, evidence),
+});

@@ -1,0 +1,100 @@
+import type { Check, CheckState } from '../../evidence/evidence.ts';
+
+/** The run that counts for one check, and the finished runs that it replaced. */
+export interface LatestRun {
+  readonly check: Check;
+  readonly earlier: readonly Check[];
+}
+
+/** Of two runs that nothing orders, the more cautious counts. */
+const CAUTION: Readonly<Record<CheckState, number>> = { success: 0, neutral: 1, skipped: 2, running: 3, failure: 4 };
+
+/**
+ * A check is (app, workflow, event, name). Of a workflow's suites only the one that started last counts, as a
+ * cancelled suite can leave names that nothing replaces. Within it, the run of each name that started last counts.
+ */
+export function latestRuns(checks: readonly Check[]): LatestRun[] {
+  return bySource(checks).flatMap((runs) => {
+    const suites = latestSuites(runs);
+    const latest: LatestRun[] = [];
+    for (const sameName of groupBy(runs, (run) => run.name)) {
+      const candidates = suites ? sameName.filter((run) => suites.has(run.suite)) : sameName;
+      if (candidates.length === 0) continue;
+      const check = candidates.reduce(later);
+      latest.push({
+        check,
+        earlier: sameName.length > 1 ? sameName.filter((run) => run !== check && run.state !== 'running') : [],
+      });
+    }
+    return latest;
+  });
+}
+
+function groupBy<Key>(runs: readonly Check[], keyOf: (run: Check) => Key): Check[][] {
+  const groups = new Map<Key, Check[]>();
+  for (const run of runs) {
+    const key = keyOf(run);
+    const group = groups.get(key);
+    if (group) group.push(run);
+    else groups.set(key, [run]);
+  }
+  return [...groups.values()];
+}
+
+function bySource(checks: readonly Check[]): Check[][] {
+  // Runs mostly arrive suite by suite, and reusing the neighbour's key saves building and hashing a new one.
+  let previous: Check | undefined;
+  let key = '';
+  return groupBy(checks, (run) => {
+    if (!previous || !isSameSource(run, previous))
+      key = JSON.stringify([run.app, run.appId, run.workflow, run.workflowId, run.event]);
+    previous = run;
+    return key;
+  });
+}
+
+function isSameSource(a: Check, b: Check): boolean {
+  return (
+    a.app === b.app &&
+    a.appId === b.appId &&
+    a.workflow === b.workflow &&
+    a.workflowId === b.workflowId &&
+    a.event === b.event
+  );
+}
+
+/** The suites that started last, or null where every suite counts. */
+function latestSuites(runs: readonly Check[]): Set<string | null> | null {
+  const [first] = runs;
+  if (!first || first.workflow === null || runs.every((run) => run.suite === first.suite)) return null;
+  const starts = groupBy(runs, (run) => run.suite).map((suite) => ({
+    suite: suite[0]?.suite ?? null,
+    at: attemptStart(suite),
+  }));
+  const last = starts.reduce((most, { at }) => Math.max(most, at), -Infinity);
+  return new Set(starts.filter(({ at }) => at === last).map(({ suite }) => suite));
+}
+
+/**
+ * When the suite's latest attempt began. A rerun keeps its suite and its old id, so the jobs that ran most often
+ * date it. A job that merely starts late, behind others, must not make an old suite look new.
+ */
+function attemptStart(suite: readonly Check[]): number {
+  const jobs = groupBy(suite, (run) => run.name);
+  const attempts = jobs.reduce((most, runs) => Math.max(most, runs.length), 0);
+  return jobs
+    .filter((runs) => runs.length === attempts)
+    .reduce((first, runs) => Math.min(first, startOf(runs.reduce(later))), Infinity);
+}
+
+/** A run that is still queued will start after all the others. */
+function startOf(run: Check): number {
+  const at = run.startedAt ?? (run.state === 'running' ? null : (run.completedAt ?? run.triggeredAt));
+  if (at !== null) return Date.parse(at);
+  return run.state === 'success' ? -Infinity : Infinity;
+}
+
+function later(a: Check, b: Check): Check {
+  const order = startOf(a) - startOf(b) || (a.sequence ?? 0) - (b.sequence ?? 0) || CAUTION[a.state] - CAUTION[b.state];
+  return order >= 0 ? a : b;
+}

@@ -1,0 +1,62 @@
+import * as z from 'zod';
+import type { Check, RequiredCheck } from '../../evidence/evidence.ts';
+import { Text } from '../../policy/values.ts';
+import { expandBraces, starGlob } from '../../text/glob.ts';
+import { type Matcher, wildcard } from '../../text/wildcard.ts';
+
+/** The commit status that Headlock publishes. */
+export const GATE_STATUS = 'headlock';
+
+export interface Selector {
+  readonly label: string;
+  /** The exact name, if it is one. */
+  readonly name?: string;
+  readonly selects: (check: Check) => boolean;
+  /** A required workflow may skip some of its jobs. */
+  readonly wholeWorkflow?: true;
+}
+
+const Pinned = z.strictObject({
+  name: Text.describe("The check's name; `*` matches any text."),
+  app: z.union([Text, z.int()]).optional().describe("The app's slug or id, or the login that posts the status."),
+  workflow: Text.optional().describe("The workflow's file name; on Gitea, its title."),
+});
+
+export const Selector: z.ZodType<Selector> = z
+  .union([Text.transform((name) => ({ name })), Pinned])
+  .transform(selectorOf);
+
+function selectorOf({ name, app, workflow }: z.infer<typeof Pinned>): Selector {
+  const matches = starGlob(name);
+  const isNamed = (check: Check): boolean => matches(check.name) || (check.job !== undefined && matches(check.job));
+  const file = workflow?.replace(/^\.\w+\/workflows\//, '');
+  const source = [app, file].filter((pin) => pin !== undefined).join(', ');
+  return {
+    label: source ? `${name} (from ${source})` : name,
+    name,
+    selects: (check) =>
+      isNamed(check) && (app === undefined || isFrom(check, app)) && (file === undefined || check.workflow === file),
+  };
+}
+
+function isFrom(check: Check, app: string | number): boolean {
+  return typeof app === 'number' ? check.appId === app : check.app.toLowerCase() === app.toLowerCase();
+}
+
+/** What the forge requires, but for Headlock's own status, which waits for this very verdict. */
+export function forgeSelectors(required: readonly RequiredCheck[], checks: readonly Check[]): Selector[] {
+  return required.flatMap(({ name, glob, appId, workflow }): Selector[] => {
+    if (name === null)
+      return [{ label: `workflow ${workflow}`, wholeWorkflow: true, selects: (check) => check.workflow === workflow }];
+    const matches = glob ? forgeGlob(name) : (text: string): boolean => text.toLowerCase() === name.toLowerCase();
+    const selects = (check: Check): boolean => matches(check.name) && (appId === undefined || check.appId === appId);
+    const matched = checks.filter(selects);
+    const isOnlyTheGate = matched.length > 0 ? matched.every((check) => check.own) : matches(GATE_STATUS);
+    return isOnlyTheGate ? [] : [{ label: appId === undefined ? name : `${name} (from app ${appId})`, name, selects }];
+  });
+}
+
+function forgeGlob(pattern: string): Matcher {
+  const choices = (expandBraces(pattern) ?? [pattern]).map(wildcard);
+  return (name) => choices.some((matches) => matches(name));
+}

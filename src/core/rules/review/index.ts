@@ -1,0 +1,135 @@
+import * as z from 'zod';
+import type { PartName } from '../../evidence/evidence.ts';
+import { given } from '../../evidence/parts.ts';
+import { Login } from '../../policy/values.ts';
+import { anyOf, type Outcome, pending, unknown } from '../../result.ts';
+import { formalReviewer } from '../../reviewers/formal.ts';
+import { REVIEWERS } from '../../reviewers/index.ts';
+import { SEVERITIES, type Thresholds } from '../../reviewers/reviewer.ts';
+import { shortSha } from '../../text/phrases.ts';
+import { type Context, defineRule } from '../rule.ts';
+import { type Assignment, appOf, assessReviewer } from './verdict.ts';
+
+const ANY_KNOWN = 'any';
+const Rating = z.int().min(1).max(5);
+
+const assignmentShape = {
+  by: Login.describe(
+    `${REVIEWERS.map(({ name }) => `\`${name}\``).join(', ')}; \`any\` of those; or a login, judged by its formal review.`,
+  ),
+  account: Login.optional().describe("The reviewer's login. Needed on every host but github.com."),
+  'min-score': Rating.optional().describe('Greptile: the lowest confidence score that passes. Default 5.'),
+  'max-risk': Rating.optional().describe(
+    'Fullsend: the highest risk that passes. Setting it makes the risk assessment required.',
+  ),
+  'max-severity': z
+    .enum(SEVERITIES)
+    .optional()
+    .describe('Fullsend: the worst open finding that is tolerated. Default none.'),
+};
+const Named = z.strictObject(assignmentShape);
+
+function assignmentsOf({ by, account, ...thresholds }: z.infer<typeof Named>, context: z.RefinementCtx): Assignment[] {
+  const known = REVIEWERS.find(({ name, bot }) => name === by || bot?.login === by);
+  const reviewers = by === ANY_KNOWN ? REVIEWERS : [known ?? formalReviewer(by)];
+  const refuse = (key: string): void =>
+    context.addIssue({
+      code: 'custom',
+      path: [key],
+      message: `Does not apply to "${by}"\nRemove it, or correct "by".`,
+    });
+  if (account && !known) refuse('account');
+  for (const key of Object.keys(thresholds) as (keyof Thresholds)[]) if (!known?.thresholds.includes(key)) refuse(key);
+  return reviewers.map((reviewer) => ({ reviewer, thresholds, account: account ?? (reviewer.bot ? null : by) }));
+}
+
+const Options = z
+  .strictObject({
+    ...assignmentShape,
+    fallback: Named.transform(assignmentsOf)
+      .optional()
+      .describe(
+        'A second reviewer, with the same options. It counts only when the first is out of quota, skipped or failed.',
+      ),
+  })
+  .transform(({ fallback = [], ...named }, context) => ({ first: assignmentsOf(named, context), fallback }));
+
+export const review = defineRule({
+  kind: 'review',
+  summary:
+    "An AI reviewer's latest verdict on the head is clean. It counts only from the reviewer's own account, unedited by anyone else.",
+  options: Options,
+  codes: {
+    'review-missing': 'The reviewer has given no verdict on the head.',
+    'review-stale': "The reviewer's verdict is of an older head or base.",
+    'review-declined': 'The reviewer is out of quota, skipped the change or failed.',
+    'review-objects': 'The reviewer requested changes, or would not approve.',
+    'review-score-low': 'The score is below `min-score`.',
+    'review-findings-open': 'The reviewer has open findings.',
+    'review-risk-high': 'The risk is above `max-risk`.',
+    'review-risk-unknown': 'The required risk assessment is missing, names no commit, or was edited.',
+    'review-unrecognised': "The reviewer's latest post is in no form that Headlock knows.",
+    'review-edited': "Someone else edited the reviewer's post, or the forge cannot say who did.",
+    'reviewer-unnamed': "The policy must name the reviewer's `account` on this forge.",
+  },
+  needs: [],
+  demands({ first, fallback }) {
+    const all = [...first, ...fallback];
+    return {
+      parts: all.flatMap(partsOf),
+      reviewers: all.flatMap(({ account, reviewer }) => account ?? reviewer.bot?.login ?? []),
+      outputsOf: all.flatMap((assignment) => appOf(assignment) ?? []),
+    };
+  },
+  assess({ first, fallback }, _facts, context) {
+    const outcome = assessEither(first, context);
+    return outcome.code === 'review-declined' && fallback.length > 0
+      ? withFallback(outcome, assessEither(fallback, context))
+      : outcome;
+  },
+});
+
+function partsOf({ reviewer }: Assignment): PartName[] {
+  return [
+    'reviews',
+    'history',
+    ...(reviewer.readsComments ? (['comments'] as const) : []),
+    ...(reviewer.outputOf ? (['checks'] as const) : []),
+  ];
+}
+
+function assessOne(assignment: Assignment, context: Context): Outcome {
+  const { forge } = context.change;
+  if (assignment.account === null && forge !== 'github') {
+    const { title, name } = assignment.reviewer;
+    return unknown(
+      'reviewer-unnamed',
+      `${title} has no fixed account on this forge, where anyone could register its name.`,
+      `Name it in the policy: review: { by: ${name}, account: LOGIN }`,
+    );
+  }
+  const parts = partsOf(assignment).filter((part) => part !== 'comments' || forge !== 'gitea');
+  return given(context.evidence, parts, (facts) => assessReviewer(assignment, facts, context));
+}
+
+/** One named reviewer, or whichever of the known ones has spoken. */
+function assessEither(assignments: readonly Assignment[], context: Context): Outcome {
+  const outcomes = assignments.map((assignment) => assessOne(assignment, context));
+  if (outcomes.length === 1) return anyOf(outcomes);
+  const heard = new Map(
+    outcomes
+      .filter(({ code }) => code !== 'review-missing' && code !== 'reviewer-unnamed')
+      .map((outcome) => [outcome.message, outcome]),
+  );
+  return heard.size > 0
+    ? anyOf([...heard.values()])
+    : pending(
+        'review-missing',
+        `No known AI reviewer has reviewed ${shortSha(context.change.head)}.`,
+        "Ask one for a review. Outside GitHub, name its account in a policy's review rule.",
+      );
+}
+
+function withFallback(declined: Outcome, fallback: Outcome): Outcome {
+  return { ...fallback, message: `${declined.message} ${fallback.message}` };
+}
