@@ -1,1 +1,27 @@
+import type { Decision } from './core/decide.ts';
+import type { Policy } from './core/policy/policy.ts';
+import { fileSource, POLICY_PATH } from './core/policy/source.ts';
+import { type CheckOptions, judge } from './jobs/check/run.ts';
+import { expectValid, loadPolicy } from './jobs/policy/load.ts';
+
+export { type Decision, decide, type Verdict } from './core/decide.ts';
+export { InvalidDocument, type Problem } from './core/document/problems.ts';
 export { HeadlockError } from './core/errors.ts';
+export type * from './core/evidence/evidence.ts';
+export { type Observed, observed, type Part, type Unobserved, unobserved } from './core/evidence/part.ts';
+export type { Sha } from './core/evidence/sha.ts';
+export type { Policy, PolicyIdentity } from './core/policy/policy.ts';
+export type { Outcome, Result, Status } from './core/result.ts';
+export type { Instant } from './core/time.ts';
+export type { Judgement } from './jobs/check/index.ts';
+export { type CheckOptions, judge } from './jobs/check/run.ts';
+
+/** The decision that `headlock check --format json` prints. `judge` gives the policy and the evidence too. */
+export async function check(target?: string, options?: CheckOptions): Promise<Decision> {
+  return (await judge(target, options)).decision;
+}
+
+/** A policy for `decide`, from YAML or JSON. Throws InvalidDocument. It fetches no floors, so `extends` holds. */
+export async function parsePolicy(text: string, name = POLICY_PATH): Promise<Policy> {
+  return expectValid(await loadPolicy(fileSource(name, text)));
+}

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 
-export const Sha = z
+/** A full commit id. The brand keeps a branch name or a short id from standing in for one. */
+export type Sha = string & z.$brand<'Sha'>;
+
+export const Sha: z.ZodType<Sha> = z
   .string()
   .regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/, 'Expected a full commit id\nWrite all 40 lower-case hex digits.')
   .brand<'Sha'>();
-
-/** A full commit id. The brand keeps a branch name or a short id from standing in for one. */
-export type Sha = z.infer<typeof Sha>;
 
 export const Sha256 = z
   .string()

@@ -14,6 +14,7 @@ export interface Needs {
   readonly outputsOf: ReadonlySet<string>;
   /** In lower case. */
   readonly teams: readonly string[];
+  readonly waiverLabels: readonly string[];
   readonly needsFileKinds: (files: readonly ChangedFile[]) => boolean;
   readonly gateFiles: GateFiles;
   /** The options of every use of one rule kind, nested uses too. */
@@ -44,6 +45,7 @@ export function needsOf(rules: readonly RuleLike[], grants: readonly Grant[], pi
     reviewers: new Set(every('reviewers')),
     outputsOf: new Set(every('outputsOf')),
     teams,
+    waiverLabels: rules.flatMap(({ waivers }) => waivers.map(({ label }) => label)),
     needsFileKinds: (files) => demands.some(({ fileKindsIf }) => fileKindsIf?.(files)),
     gateFiles: gateFiles(every('files'), pins),
     usesOf: <Options>(kind: object) =>

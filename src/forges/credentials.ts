@@ -1,0 +1,54 @@
+import { HeadlockError } from '../core/errors.ts';
+import { type Environment, HOSTING, ownHost, type Site } from './site.ts';
+
+export interface Credential {
+  readonly token: string;
+  /** Where the user set it, for messages. */
+  readonly source: string;
+}
+
+const OWN_HOST_VARIABLES = {
+  github: ['GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN'],
+  gitlab: ['GITLAB_TOKEN'],
+  gitea: ['GITEA_TOKEN'],
+} as const;
+
+/** The read token for the site. A token goes only to the host that it is for, never to one that a URL merely names. */
+export async function readCredential({ forge, baseUrl }: Site, env: Environment): Promise<Credential> {
+  const { host } = new URL(baseUrl);
+  const { hostVariable, publicHost, title } = HOSTING[forge];
+  if (forge === 'github' && host === publicHost) return publicGitHubCredential(env);
+
+  const variables = OWN_HOST_VARIABLES[forge];
+  const intended = ownHost(forge, env)?.host ?? publicHost;
+  if (intended !== host) {
+    const why = env[hostVariable] ? `${hostVariable} names ${intended}` : `${hostVariable} is not set`;
+    throw new HeadlockError(`There is no token for ${host}: ${why}.`, `If ${host} is your ${title}, set ${hostVariable}=${host} and ${variables[0]}.`);
+  }
+  const credential = credentialIn(variables, env);
+  if (!credential) throw new HeadlockError(`There is no token for ${host}.`, `Set ${variables[0]} to a token that can read the repository.`);
+  return credential;
+}
+
+/** The first of the variables that is set. */
+export function credentialIn(variables: readonly string[], env: Environment): Credential | null {
+  const source = variables.find((variable) => env[variable]?.trim());
+  if (!source) return null;
+  const token = env[source]?.trim() ?? '';
+  if (!/^[!-~]+$/.test(token)) throw new HeadlockError(`${source} holds a space, a line break or another character that no token has.`, 'Copy the token again.');
+  return { token, source };
+}
+
+async function publicGitHubCredential(env: Environment): Promise<Credential> {
+  // In the Actions of Enterprise Server or Gitea, GITHUB_TOKEN is that host's.
+  const isOnOtherHost = (env.GITHUB_SERVER_URL ?? 'https://github.com') !== 'https://github.com';
+  const credential = credentialIn(isOnOtherHost ? ['GH_TOKEN'] : ['GH_TOKEN', 'GITHUB_TOKEN'], env);
+  if (credential) return credential;
+  const { execFile } = await import('node:child_process');
+  const token = await new Promise<string>((resolve) => {
+    const options = { env: { ...env, GITHUB_TOKEN: '' }, timeout: 10_000 };
+    execFile('gh', ['auth', 'token', '--hostname', 'github.com'], options, (error, stdout) => resolve(error ? '' : stdout.trim()));
+  });
+  if (!token) throw new HeadlockError('There is no token for github.com.', 'Set GH_TOKEN to a token that can read the repository, or run: gh auth login');
+  return { token, source: 'gh auth token' };
+}

@@ -1,0 +1,40 @@
+// What every forge offers to the jobs. Nothing here can merge: that power is the writer's.
+import type { Change, Facts, PartName } from '../core/evidence/evidence.ts';
+import type { Part } from '../core/evidence/part.ts';
+import type { Sha } from '../core/evidence/sha.ts';
+import type { Needs } from '../core/policy/needs.ts';
+import type { DefaultBranchFile } from '../core/policy/source.ts';
+import type { Credential } from './credentials.ts';
+import type { GateStatus } from './gate-status.ts';
+import type { Environment, Site } from './site.ts';
+
+export interface Connection {
+  readonly site: Site;
+  readonly credential: Credential;
+  readonly env: Environment;
+}
+
+/** Each gives its part in full, or throws. Only those that the policy needs are called. */
+export type Collectors = { readonly [Name in PartName]?: () => Promise<Facts[Name]> };
+
+/** A change after its first read. The policy comes with it, and says what else to collect. */
+export interface Reading {
+  readonly change: Change;
+  readonly policyFile: Part<DefaultBranchFile>;
+  collectors(needs: Needs): Collectors;
+  /** The gate's status as it stands on the head, whoever posted it. */
+  publishedStatus(): Promise<GateStatus | null>;
+}
+
+export interface Reader {
+  readonly site: Site;
+  /** Throws ForgeError if the change cannot be read at all. */
+  readChange(number: number): Promise<Reading>;
+  /** The numbers of the open changes that come from a branch of the repository `headRepo`. */
+  findChanges(headRepo: string, branch: string): Promise<number[]>;
+  /** The text of a file in any repository of this forge. Null only if the commit provably has no such file. */
+  readFile(repo: string, path: string, commit: Sha): Promise<string | null>;
+  /** The tip of a repository's default branch. */
+  defaultTip(repo: string): Promise<Sha>;
+  publishStatus(change: Change, status: GateStatus): Promise<void>;
+}

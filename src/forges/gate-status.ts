@@ -1,0 +1,35 @@
+import type { Decision, Verdict } from '../core/decide.ts';
+import { GATE_STATUS } from '../core/rules/checks/selector.ts';
+import { plainText } from '../core/text/escape.ts';
+import { truncated } from '../core/text/phrases.ts';
+
+/** The one commit status that Headlock publishes. */
+export interface GateStatus {
+  readonly state: string;
+  readonly description: string;
+  readonly targetUrl: string | null;
+}
+
+const STATES: Readonly<Record<Verdict, string>> = { allow: 'success', wait: 'pending', hold: 'failure' };
+const OWN_DESCRIPTION = /^Headlock: (allow|wait|hold)\. /;
+const MAX_DESCRIPTION = 140;
+
+export function gateStatusOf({ verdict, results }: Decision, targetUrl: string | null = null): GateStatus {
+  const reason = verdict === 'allow' ? 'Every rule passed.' : (results[0]?.message ?? '');
+  // GitHub refuses a description with characters beyond the basic plane.
+  const text = plainText(`Headlock: ${verdict}. ${reason}`).replace(/[\u{10000}-\u{10FFFF}\uD800-\uDFFF]/gu, '?');
+  return { state: STATES[verdict], description: truncated(text, MAX_DESCRIPTION), targetUrl };
+}
+
+/**
+ * A status is Headlock's own if the account that is reading posted it, or if it is one of Headlock's verdicts, which
+ * a server or an Action publishes under an account of its own. CI that merely shares the name is neither. Imitating
+ * a verdict gains nothing: an own status counts neither as red nor as green.
+ */
+export async function isOwnStatus(
+  status: { readonly context: string; readonly description: string | null; readonly creator: string | null },
+  readingAccount: () => Promise<string | null>,
+): Promise<boolean> {
+  if (status.context !== GATE_STATUS) return false;
+  return OWN_DESCRIPTION.test(status.description ?? '') || (status.creator !== null && status.creator === (await readingAccount()));
+}

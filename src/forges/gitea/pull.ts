@@ -1,0 +1,125 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
+import type { Change, ChangedFile, Commit, Facts } from '../../core/evidence/evidence.ts';
+import { Sha } from '../../core/evidence/sha.ts';
+import { Instant } from '../../core/time.ts';
+import { expectCount } from '../collecting.ts';
+import { unusableAnswer } from '../http/error.ts';
+import { changeUrl, type Site } from '../site.ts';
+import { type GiteaApi, listOf, readPaged, User } from './api.ts';
+
+const RECHECK_DELAYS_MS = [250, 500, 1000];
+
+const side = { label: z.string(), sha: Sha, repo_id: z.int() };
+
+export const Pull = z.object({
+  number: z.int(),
+  title: z.string(),
+  user: User,
+  state: z.enum(['open', 'closed']),
+  merged: z.boolean(),
+  draft: z.boolean(),
+  mergeable: z.boolean(),
+  created_at: Instant,
+  /** Only a single pull request has it, not one in a list. */
+  changed_files: z.int().nullish(),
+  merge_base: z.string(),
+  labels: listOf(z.object({ name: z.string() })),
+  head: z.object({ ...side, repo: z.object({ full_name: z.string() }).nullable() }),
+  base: z.object({ ...side, sha: z.string() }),
+});
+export type Pull = z.infer<typeof Pull>;
+
+export function changeOf(site: Site, pull: Pull): Change {
+  return {
+    forge: 'gitea',
+    url: changeUrl(site, pull.number),
+    repo: site.repo,
+    number: pull.number,
+    title: pull.title,
+    author: pull.user,
+    state: pull.merged ? 'merged' : pull.state,
+    draft: pull.draft,
+    fork: pull.head.repo_id !== pull.base.repo_id,
+    head: pull.head.sha,
+    headBranch: pull.head.label,
+    base: pull.base.label,
+    openedAt: pull.created_at,
+  };
+}
+
+/** Gitea says "not mergeable" alike for a draft, a conflict and a check in progress. Only waiting tells them apart. */
+export async function mergeabilityOf({ http, repoPath }: GiteaApi, first: Pull): Promise<Facts['mergeability']> {
+  if (first.mergeable) return 'clean';
+  if (first.draft || first.state !== 'open') return 'computing';
+  for (const delay of RECHECK_DELAYS_MS) {
+    await sleep(delay);
+    const pull = await http.get(`${repoPath}/pulls/${first.number}`, Pull);
+    if (pull.head.sha !== first.head.sha || pull.base.label !== first.base.label) throw unusableAnswer('The head or the base moved while the change was being read');
+    if (pull.mergeable) return 'clean';
+  }
+  return first.merge_base === first.base.sha ? 'computing' : 'conflict';
+}
+
+const FileRow = z.object({
+  filename: z.string(),
+  previous_filename: z.string().optional(),
+  status: z.string(),
+  additions: z.int(),
+  deletions: z.int(),
+  contents_url: z.string(),
+});
+type FileRow = z.infer<typeof FileRow>;
+
+const STATUSES: Readonly<Record<string, ChangedFile['status']>> = { added: 'added', deleted: 'deleted', renamed: 'renamed', copied: 'copied' };
+
+export function readFileRows(api: GiteaApi, number: number): Promise<FileRow[]> {
+  return readPaged(api, 'changed files', `${api.repoPath}/pulls/${number}/files`, FileRow);
+}
+
+export function filesOf(rows: readonly FileRow[], pull: Pull): ChangedFile[] {
+  // During a push the head moves before the list does.
+  if (rows.some(({ contents_url }) => !contents_url.endsWith(`?ref=${pull.head.sha}`))) throw unusableAnswer('Gitea still lists the files of another head');
+  const distinct = new Set(rows.map(({ filename }) => filename)).size;
+  if (distinct < rows.length) throw unusableAnswer('A file changed its type, and Gitea then drops another file from its list. Move that file to a change of its own');
+  expectCount('changed files', distinct, pull.changed_files ?? distinct);
+  return rows.map(({ filename, previous_filename, status, additions, deletions }) => {
+    if (status === 'renamed' && !previous_filename) throw unusableAnswer(`Gitea did not give the old path of ${filename}`);
+    return { path: filename, previousPath: previous_filename || null, status: STATUSES[status] ?? 'modified', additions, deletions };
+  });
+}
+
+const Login = z.object({ login: z.string() }).nullable();
+const Signature = z.object({ verified: z.boolean(), signer: z.object({ username: z.string() }).nullish() });
+const CommitRow = z.object({
+  sha: Sha,
+  author: Login,
+  committer: Login,
+  parents: listOf(z.unknown()),
+  commit: z.object({ message: z.string(), author: z.object({ email: z.string() }), verification: Signature.nullish() }),
+});
+
+export async function readCommits(api: GiteaApi, number: number): Promise<Commit[]> {
+  const rows = await readPaged(api, 'commits', `${api.repoPath}/pulls/${number}/commits?files=false`, CommitRow);
+  return rows.map(({ sha, author, committer, parents, commit }) => ({
+    sha,
+    message: commit.message,
+    author: author?.login ?? null,
+    authorEmail: commit.author.email,
+    writers: [...new Set([author, committer].flatMap((person) => person?.login ?? []))],
+    signedBy: (commit.verification?.verified && commit.verification.signer?.username) || null,
+    merge: parents.length > 1,
+  }));
+}
+
+const CO_AUTHOR = /^co-authored-by:.{0,200}?<([^<>\s]{1,254})>/gim;
+
+/** Gitea does not resolve co-authors, so their addresses are matched against the reviewers'. */
+export function withCoAuthors(commits: readonly Commit[], pull: Pull, loginsByEmail: ReadonlyMap<string, string>): Commit[] {
+  const isOfHead = commits.length > 0 ? commits.some(({ sha }) => sha === pull.head.sha) : pull.merge_base === pull.head.sha;
+  if (!isOfHead) throw unusableAnswer('Gitea still lists the commits of another head');
+  return commits.map((commit) => {
+    const coAuthors = [...commit.message.matchAll(CO_AUTHOR)].flatMap(([, email = '']) => loginsByEmail.get(email.toLowerCase()) ?? []);
+    return { ...commit, writers: [...new Set([...commit.writers, ...coAuthors])] };
+  });
+}

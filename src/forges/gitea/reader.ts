@@ -1,0 +1,42 @@
+import type { Part } from '../../core/evidence/part.ts';
+import { type DefaultBranchFile, POLICY_PATH } from '../../core/policy/source.ts';
+import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
+import { noSuchChange, observe } from '../collecting.ts';
+import type { Connection, Reader } from '../forge.ts';
+import { onStatus } from '../http/error.ts';
+import { type GiteaApi, openApi, readPaged } from './api.ts';
+import { Pull } from './pull.ts';
+import { readPull } from './reading.ts';
+import { defaultTip, readFile } from './repository.ts';
+
+export function readPolicyFile(api: GiteaApi, repo: string): Promise<Part<DefaultBranchFile>> {
+  return observe(async () => {
+    const commit = await defaultTip(api, repo);
+    return { commit, text: await readFile(api, repo, POLICY_PATH, commit) };
+  });
+}
+
+export function openReader(connection: Connection): Reader {
+  const { site } = connection;
+  const api = openApi(connection);
+
+  async function getPull(number: number): Promise<Pull> {
+    const pull = await api.http.get(`${api.repoPath}/pulls/${number}`, Pull).catch(onStatus([404], null));
+    if (!pull) throw noSuchChange(connection, number);
+    return pull;
+  }
+
+  return {
+    site,
+    readChange: (number) => readPull(api, connection, number, getPull(number), readPolicyFile(api, site.repo)),
+    async findChanges(headRepo, branch) {
+      const open = await readPaged(api, 'pull requests', `${api.repoPath}/pulls?state=open`, Pull);
+      return open.filter(({ head }) => head.label === branch && head.repo?.full_name.toLowerCase() === headRepo.toLowerCase()).map(({ number }) => number);
+    },
+    readFile: (repo, path, commit) => readFile(api, repo, path, commit),
+    defaultTip: (repo) => defaultTip(api, repo),
+    async publishStatus({ head }, { state, description, targetUrl }) {
+      await api.http.write('POST', `${api.repoPath}/statuses/${head}`, { context: GATE_STATUS, state, description, target_url: targetUrl ?? '' });
+    },
+  };
+}

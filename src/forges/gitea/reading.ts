@@ -1,0 +1,76 @@
+import type { Part } from '../../core/evidence/part.ts';
+import type { Needs } from '../../core/policy/needs.ts';
+import type { DefaultBranchFile } from '../../core/policy/source.ts';
+import { CODEOWNERS_PATHS } from '../../core/rules/approvals/codeowners.ts';
+import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
+import { early, firstFile, once, staleApprovals, teamsOf, valueOf } from '../collecting.ts';
+import type { Collectors, Connection, Reading } from '../forge.ts';
+import { ownJobOf } from '../own-job.ts';
+import type { GiteaApi } from './api.ts';
+import { checksOf, readStatuses } from './checks.ts';
+import { changeOf, filesOf, mergeabilityOf, type Pull, readCommits, readFileRows, withCoAuthors } from './pull.ts';
+import { protectionOf, readBranch, readFile, requiredChecksOf, teamMembers } from './repository.ts';
+import { readAssignees, readPermissions, readReviewRows, readThreads, reviewsOf } from './reviews.ts';
+import { historyOf, labelEventsOf, readTimeline } from './timeline.ts';
+
+/**
+ * Gitea has no query language, so what every verdict needs is asked for side by side, in two rounds: first what the
+ * number alone names, then what needs the head, the base or the reviewers.
+ */
+export async function readPull(
+  api: GiteaApi,
+  { site, env }: Connection,
+  number: number,
+  pendingPull: Promise<Pull>,
+  pendingPolicy: Promise<Part<DefaultBranchFile>>,
+): Promise<Reading> {
+  const fileRows = early(() => readFileRows(api, number));
+  const commitRows = early(() => readCommits(api, number));
+  const timeline = early(() => readTimeline(api, number));
+  const assignees = early(() => readAssignees(api));
+  const reviewRows = early(() => readReviewRows(api, number));
+  const permissions = early(async () => readPermissions(api, (await reviewRows()).rows));
+
+  const pull = await pendingPull;
+  const change = changeOf(site, pull);
+  const statuses = early(() => readStatuses(api, change.head));
+  const branch = early(() => readBranch(api, change.base));
+  const policyFile = await pendingPolicy;
+
+  function collectors(needs: Needs): Collectors {
+    const files = once(async () => filesOf(await fileRows(), pull));
+    const checks = once(async () => checksOf(api, await statuses(), ownJobOf(site, env)));
+    const history = once(async () => historyOf(change, await timeline(), checks));
+    const reviews = once(async () => reviewsOf(await reviewRows(), await timeline(), { permissions: await permissions(), assignees: await assignees() }, needs));
+    const codeowners = once(() => firstFile(CODEOWNERS_PATHS.gitea, async (path) => readFile(api, site.repo, path, valueOf(policyFile).commit)));
+    return {
+      files,
+      checks,
+      history,
+      reviews,
+      codeowners,
+      mergeability: () => mergeabilityOf(api, pull),
+      // Gitea reports the branch's live tip as the head. It is the lists that lag, and each is checked against it.
+      branchTip: async () => change.head,
+      async commits() {
+        const emails = (await reviewRows()).rows.flatMap(({ user }) => (user ? [[user.email.toLowerCase(), user.login] as const] : []));
+        return withCoAuthors(await commitRows(), pull, new Map(emails));
+      },
+      requiredChecks: async () => requiredChecksOf(await branch()),
+      threads: async () => readThreads(api, number, (await reviewRows()).rows),
+      labels: async () => pull.labels.map(({ name }) => name),
+      labelEvents: async () => labelEventsOf(await timeline()),
+      protection: async () => protectionOf(api, await branch()),
+      teams: () => teamsOf(needs, codeowners, (team) => teamMembers(api, team)),
+      specialFiles: async () => (await import('./trees.ts')).fileKindsOf(api, site.repo, pull, await files()),
+      patches: async () => (await import('./trees.ts')).patchesOf(api, site.repo, pull, staleApprovals(await reviews(), change, await history())),
+    };
+  }
+
+  async function publishedStatus(): ReturnType<Reading['publishedStatus']> {
+    const last = (await statuses()).findLast(({ context }) => context === GATE_STATUS);
+    return last ? { state: last.status, description: last.description, targetUrl: last.target_url || null } : null;
+  }
+
+  return { change, policyFile, collectors, publishedStatus };
+}

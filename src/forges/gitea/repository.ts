@@ -1,0 +1,105 @@
+import * as z from 'zod';
+import type { Protection, RequiredCheck } from '../../core/evidence/evidence.ts';
+import { Sha } from '../../core/evidence/sha.ts';
+import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
+import { expectCount } from '../collecting.ts';
+import { encodePath } from '../http/client.ts';
+import { ForgeError, onStatus, unusableAnswer } from '../http/error.ts';
+import { type GiteaApi, listOf, readPaged, User } from './api.ts';
+
+const MAX_TREE_ENTRIES = 200_000;
+
+export async function defaultTip({ http }: GiteaApi, repo: string): Promise<Sha> {
+  const path = `/repos/${repo}/commits?limit=1&stat=false&verification=false&files=false`;
+  return (await http.get(path, z.tuple([z.object({ sha: Sha })])))[0].sha;
+}
+
+const TreeEntry = z.object({ path: z.string(), mode: z.string(), type: z.string(), sha: z.string() });
+const TreePage = z.object({ tree: listOf(TreeEntry), total_count: z.int() });
+export type TreeEntry = z.infer<typeof TreeEntry>;
+
+export async function readTree({ http }: GiteaApi, repo: string, sha: string, recursive: boolean): Promise<TreeEntry[]> {
+  const readPage = (page: number): Promise<z.infer<typeof TreePage>> => http.get(`/repos/${repo}/git/trees/${encodeURIComponent(sha)}?recursive=${recursive}&page=${page}`, TreePage);
+  const { tree, total_count: total } = await readPage(1);
+  if (total > MAX_TREE_ENTRIES) throw unusableAnswer(`The tree has ${total} entries, and Headlock reads at most ${MAX_TREE_ENTRIES}`);
+  const morePages = tree.length >= 100 ? Math.ceil(total / tree.length) - 1 : 0;
+  const rest = await Promise.all(Array.from({ length: morePages }, (_unused, index) => readPage(index + 2)));
+  const entries = [...tree, ...rest.flatMap((page) => page.tree)];
+  expectCount('tree entries', entries.length, total);
+  return entries;
+}
+
+const Contents = z.object({ type: z.string(), size: z.int(), content: z.string().nullable() });
+
+/** A 404 also stands for an unknown commit or a hidden repository, so only the trees can prove a file absent. */
+export async function readFile(api: GiteaApi, repo: string, path: string, commit: Sha): Promise<string | null> {
+  const [file, root] = await Promise.all([
+    api.http.get(`/repos/${repo}/contents/${encodePath(path)}?ref=${commit}`, Contents).catch(onStatus([404], null)),
+    readTree(api, repo, commit, false),
+  ]);
+  if (file === null) {
+    if (await exists(api, repo, root, path.split('/'))) throw unusableAnswer(`Gitea lists ${path} but does not serve it`);
+    return null;
+  }
+  const bytes = Buffer.from(file.content ?? '', 'base64');
+  if (file.type === 'file' && bytes.length === file.size) return bytes.toString();
+  throw new ForgeError(`Gitea does not give ${path} whole: it is too large, or not a plain file.`, 'Make it a smaller, plain file.');
+}
+
+async function exists(api: GiteaApi, repo: string, folder: readonly TreeEntry[], [name, ...rest]: readonly string[]): Promise<boolean> {
+  const entry = folder.find(({ path }) => path === name);
+  if (!entry || rest.length === 0) return entry !== undefined;
+  return entry.type === 'tree' && exists(api, repo, await readTree(api, repo, entry.sha, false), rest);
+}
+
+const Branch = z.object({
+  protected: z.boolean(),
+  enable_status_check: z.boolean(),
+  status_check_contexts: listOf(z.string()),
+  effective_branch_protection_name: z.string(),
+});
+export type Branch = z.infer<typeof Branch>;
+
+export function readBranch({ http, repoPath }: GiteaApi, name: string): Promise<Branch> {
+  return http.get(`${repoPath}/branches/${encodePath(name)}`, Branch);
+}
+
+export function requiredChecksOf(branch: Branch): RequiredCheck[] {
+  return branch.enable_status_check ? branch.status_check_contexts.map((name) => ({ name, glob: true })) : [];
+}
+
+const ProtectionRule = z.object({
+  enable_push: z.boolean(),
+  enable_push_whitelist: z.boolean(),
+  push_whitelist_usernames: listOf(z.string()),
+  push_whitelist_teams: listOf(z.string()),
+  push_whitelist_deploy_keys: z.boolean(),
+  unprotected_file_patterns: z.string(),
+  block_admin_merge_override: z.boolean(),
+});
+
+/** Only an administrator's token gets the rule's name, and the rule. */
+export async function protectionOf({ http, repoPath }: GiteaApi, branch: Branch): Promise<Protection> {
+  const gateRequired = requiredChecksOf(branch).some(({ name }) => name === GATE_STATUS);
+  const visible = { protected: branch.protected, deletionBlocked: branch.protected, gateRequired };
+  if (!branch.protected) return { ...visible, directPushBlocked: false, bypassers: [] };
+  const name = branch.effective_branch_protection_name;
+  const rule = name && (await http.get(`${repoPath}/branch_protections/${encodeURIComponent(name)}`, ProtectionRule).catch(onStatus([403], null)));
+  if (!rule) return { ...visible, directPushBlocked: null, bypassers: null };
+  const listed = [...rule.push_whitelist_usernames, ...rule.push_whitelist_teams, ...(rule.push_whitelist_deploy_keys ? ['deploy keys'] : [])];
+  const pushers = rule.enable_push ? (rule.enable_push_whitelist ? listed : ['every writer']) : [];
+  const bypassers = [
+    ...pushers,
+    ...(rule.block_admin_merge_override ? [] : ['administrators']),
+    ...(rule.unprotected_file_patterns ? [`every writer, for ${rule.unprotected_file_patterns}`] : []),
+  ];
+  return { ...visible, directPushBlocked: pushers.length === 0 && !rule.unprotected_file_patterns, bypassers };
+}
+
+export async function teamMembers(api: GiteaApi, team: string): Promise<string[]> {
+  const [organisation = '', name] = team.slice(1).split('/');
+  const teams = await readPaged(api, 'teams', `/orgs/${encodeURIComponent(organisation)}/teams`, z.object({ id: z.int(), name: z.string() }));
+  const found = teams.find((candidate) => candidate.name.toLowerCase() === name);
+  if (!found) throw new ForgeError('There is no such team, or the token cannot see it.', "Check the name, and the token's access to the organisation.");
+  return (await readPaged(api, 'members', `/teams/${found.id}/members`, User)).map(({ login }) => login);
+}

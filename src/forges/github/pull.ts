@@ -1,0 +1,83 @@
+import * as z from 'zod';
+import type { Account, Change } from '../../core/evidence/evidence.ts';
+import { Sha } from '../../core/evidence/sha.ts';
+import { Instant } from '../../core/time.ts';
+import { DELETED_ACCOUNT } from '../collecting.ts';
+import { unusableAnswer } from '../http/error.ts';
+import { changeUrl, type Site } from '../site.ts';
+import { allNodes, at, type GitHubApi, take } from './api.ts';
+import { CONNECTIONS, NEXT_PAGE, repositoryQuery } from './queries.ts';
+
+/** GraphQL drops the `[bot]` that tells an app from a user of the same name. */
+export const Actor: z.ZodType<Account> = z
+  .object({ __typename: z.string(), login: z.string(), databaseId: z.int().nullish() })
+  .nullable()
+  .transform((actor) => {
+    if (!actor) return DELETED_ACCOUNT;
+    const bot = actor.__typename === 'Bot';
+    return { login: bot ? `${actor.login.replace(/\[bot\]$/, '')}[bot]` : actor.login, id: actor.databaseId ?? null, bot };
+  });
+
+export const Oid = z.object({ oid: Sha });
+
+const Basics = z.object({
+  number: z.int(),
+  title: z.string(),
+  state: z.enum(['OPEN', 'CLOSED', 'MERGED']),
+  isDraft: z.boolean(),
+  isCrossRepository: z.boolean(),
+  createdAt: Instant,
+  headRefOid: Sha,
+  headRefName: z.string(),
+  baseRefName: z.string(),
+  author: Actor,
+});
+
+const STATES = { OPEN: 'open', CLOSED: 'closed', MERGED: 'merged' } as const;
+
+/** One pull request's first answer, and the means to read on from it. */
+export interface Pull {
+  readonly api: GitHubApi;
+  readonly change: Change;
+  /** A field of the first answer, unchecked. */
+  field(...path: readonly (string | number)[]): unknown;
+  /** More fields of the same pull request. Throws if its head or base has moved since. */
+  reread(fields: string, after?: string): Promise<unknown>;
+  nodes<T>(connection: keyof typeof CONNECTIONS, node: z.ZodType<T>): Promise<T[]>;
+}
+
+export function openPull(api: GitHubApi, site: Site, data: unknown): Pull {
+  const basics = take(Basics, Object.fromEntries(Object.keys(Basics.shape).map((key) => [key, at(data, key)])));
+  const change: Change = {
+    forge: 'github',
+    url: changeUrl(site, basics.number),
+    repo: site.repo,
+    number: basics.number,
+    title: basics.title,
+    author: basics.author,
+    state: STATES[basics.state],
+    draft: basics.isDraft,
+    fork: basics.isCrossRepository,
+    head: basics.headRefOid,
+    headBranch: basics.headRefName,
+    base: basics.baseRefName,
+    openedAt: basics.createdAt,
+  };
+
+  async function reread(fields: string, after?: string): Promise<unknown> {
+    const query = repositoryQuery(`$number: Int!${after ? ', $after: String' : ''}`, `pullRequest(number: $number) { headRefOid baseRefName ${fields} }`);
+    const pull = at(await api.query(query, { ...api.repository, number: change.number, after }), 'repository', 'pullRequest');
+    const isSame = take(Sha, at(pull, 'headRefOid')) === change.head && take(z.string(), at(pull, 'baseRefName')) === change.base;
+    if (!isSame) throw unusableAnswer('The head or the base moved while the change was being read');
+    return pull;
+  }
+
+  return {
+    api,
+    change,
+    reread,
+    field: (...path) => at(data, ...path),
+    nodes: (connection, node) =>
+      allNodes(connection, node, at(data, connection), async (after) => at(await reread(CONNECTIONS[connection](NEXT_PAGE), after), connection)),
+  };
+}

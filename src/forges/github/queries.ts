@@ -1,0 +1,89 @@
+// One query gives a usual change with its policy. The same selections page through what overflows.
+import { POLICY_PATH } from '../../core/policy/source.ts';
+import { PAGE, pageOf } from './api.ts';
+
+export const ACTOR = '{ __typename login ... on Bot { databaseId } ... on User { databaseId } }';
+
+const POST = `body lastEditedAt author ${ACTOR} editor ${ACTOR} userContentEdits(first: ${PAGE}) { totalCount nodes { editor ${ACTOR} } }`;
+const LABELLING = `createdAt actor ${ACTOR} label { name updatedAt }`;
+
+const TIMELINE_TYPES = [
+  'HEAD_REF_FORCE_PUSHED_EVENT',
+  'BASE_REF_CHANGED_EVENT',
+  'AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT',
+  'REVIEW_DISMISSED_EVENT',
+  'LABELED_EVENT',
+  'UNLABELED_EVENT',
+];
+
+const TIMELINE_ITEM = `__typename
+  ... on HeadRefForcePushedEvent { createdAt beforeCommit { oid } afterCommit { oid } }
+  ... on BaseRefChangedEvent { createdAt }
+  ... on AutomaticBaseChangeSucceededEvent { createdAt }
+  ... on ReviewDismissedEvent { createdAt previousReviewState review { id } }
+  ... on LabeledEvent { ${LABELLING} }
+  ... on UnlabeledEvent { ${LABELLING} }`;
+
+const COMMIT = `commit {
+  oid message parents(first: 1) { totalCount }
+  author { email user { login } } committer { user { login } }
+  authors(first: ${PAGE}) { totalCount nodes { user { login } } }
+  signature { isValid wasSignedByGitHub signer { login } }
+}`;
+
+/** Each takes the arguments that pick a page. */
+export const CONNECTIONS = {
+  labels: (page: string) => `labels(${page}) ${pageOf('name')}`,
+  files: (page: string) => `files(${page}) ${pageOf('path changeType additions deletions')}`,
+  commits: (page: string) => `commits(${page}) ${pageOf(COMMIT)}`,
+  reviews: (page: string) => `reviews(${page}) ${pageOf(`id state submittedAt authorCanPushToRepository commit { oid } ${POST}`)}`,
+  comments: (page: string) => `comments(${page}) ${pageOf(`createdAt ${POST}`)}`,
+  reviewThreads: (page: string) => `reviewThreads(${page}) ${pageOf('isResolved path')}`,
+  // Its totalCount also counts the kinds of item that were not asked for.
+  timelineItems: (page: string) =>
+    `timelineItems(${page}, itemTypes: [${TIMELINE_TYPES.join(', ')}]) { pageInfo { hasNextPage endCursor } nodes { ${TIMELINE_ITEM} } }`,
+};
+
+export const FIRST_PAGE = `first: ${PAGE}`;
+export const NEXT_PAGE = `first: ${PAGE}, after: $after`;
+
+export function checkRuns(page: string): string {
+  return `checkRuns(${page}, filterBy: { checkType: ALL }) ${pageOf('databaseId name status conclusion startedAt completedAt')}`;
+}
+
+export function checkSuites(page: string): string {
+  const suite = `id createdAt status conclusion app { databaseId slug }
+    workflowRun { databaseId event workflow { databaseId resourcePath } } ${checkRuns(FIRST_PAGE)}`;
+  return `checkSuites(${page}) ${pageOf(suite)}`;
+}
+
+export const COMMIT_CHECKS = `oid status { contexts { context state description targetUrl createdAt creator ${ACTOR} } } ${checkSuites('first: 50')}`;
+
+export function branchRules(page: string): string {
+  const parameters = `... on RequiredStatusChecksParameters { requiredStatusChecks { context integrationId } }
+    ... on WorkflowsParameters { workflows { path } }`;
+  return `rules(${page}) ${pageOf(`type parameters { ${parameters} }`)}`;
+}
+
+/** The fields of a pull request that a verdict usually needs. */
+export const PULL_FIELDS = `
+  id number title state isDraft isCrossRepository createdAt mergeable changedFiles
+  headRefOid headRefName baseRefName baseRefOid author ${ACTOR}
+  headRef { target { oid } } headRepository { nameWithOwner }
+  baseRef {
+    refUpdateRule { requiredStatusCheckContexts }
+    branchProtectionRule { requiresStatusChecks requiredStatusChecks { context app { databaseId } } }
+    ${branchRules(FIRST_PAGE)}
+  }
+  lastCommit: commits(last: 1) { nodes { commit { ${COMMIT_CHECKS} } } }
+  ${Object.values(CONNECTIONS).map((connection) => connection(FIRST_PAGE)).join('\n')}`;
+
+export const FILE_ENTRY = '{ object { ... on Blob { text isBinary isTruncated } } }';
+
+/** The fields of a repository that give its policy, and the commit that it was read at, in one step. */
+export const POLICY_FIELDS = `defaultBranchRef { target { oid ... on Commit { file(path: "${POLICY_PATH}") ${FILE_ENTRY} } } }`;
+
+/** A query on one repository. `variables` declares those beyond `$owner` and `$name`. */
+export function repositoryQuery(variables: string, fields: string): string {
+  return `query($owner: String!, $name: String!${variables && `, ${variables}`}) { repository(owner: $owner, name: $name) { ${fields} } }`;
+}

@@ -1,0 +1,32 @@
+import { POLICY_PATH } from '../../core/policy/source.ts';
+import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
+import { noSuchChange, observe } from '../collecting.ts';
+import type { Connection, Reader } from '../forge.ts';
+import { ownJobOf } from '../own-job.ts';
+import { at, Failure, openApi } from './api.ts';
+import { openPull } from './pull.ts';
+import { POLICY_FIELDS, PULL_FIELDS, repositoryQuery } from './queries.ts';
+import { readingOf } from './reading.ts';
+import { defaultTip, findChanges, policyFileOf, readFile } from './repository.ts';
+
+const CHANGE_QUERY = repositoryQuery('$number: Int!', `${POLICY_FIELDS} pullRequest(number: $number) { ${PULL_FIELDS} }`);
+
+export function openReader(connection: Connection): Reader {
+  const { site, env } = connection;
+  const api = openApi(connection);
+  return {
+    site,
+    async readChange(number) {
+      const repository = at(await api.query(CHANGE_QUERY, { ...api.repository, number }), 'repository');
+      const pull = at(repository, 'pullRequest');
+      if (pull === null || (pull instanceof Failure && pull.type === 'NOT_FOUND')) throw noSuchChange(connection, number);
+      return readingOf(openPull(api, site, pull), await observe(async () => policyFileOf(repository, POLICY_PATH)), ownJobOf(site, env));
+    },
+    findChanges: (headRepo, branch) => findChanges(api, headRepo, branch),
+    readFile: (repo, path, commit) => readFile(api, repo, path, commit),
+    defaultTip: (repo) => defaultTip(api, repo),
+    async publishStatus({ head }, { state, description, targetUrl }) {
+      await api.http.write('POST', `${api.repoPath}/statuses/${head}`, { context: GATE_STATUS, state, description, target_url: targetUrl });
+    },
+  };
+}

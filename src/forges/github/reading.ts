@@ -1,0 +1,95 @@
+import * as z from 'zod';
+import type { History, Post } from '../../core/evidence/evidence.ts';
+import type { Part } from '../../core/evidence/part.ts';
+import { Sha } from '../../core/evidence/sha.ts';
+import type { Needs } from '../../core/policy/needs.ts';
+import type { DefaultBranchFile } from '../../core/policy/source.ts';
+import { CODEOWNERS_PATHS } from '../../core/rules/approvals/codeowners.ts';
+import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
+import { earliest, type Instant, isAfter, latest } from '../../core/time.ts';
+import { firstFile, observe, once, staleApprovals, teamsOf, valueOf } from '../collecting.ts';
+import type { Collectors, Reading } from '../forge.ts';
+import type { OwnJob } from '../own-job.ts';
+import { take } from './api.ts';
+import { checksOf, statusesOf, suitesOf, withAppIds } from './checks.ts';
+import { commitsOf, fileKindsOf, filesOf } from './files.ts';
+import { commentsOf, reviewsOf } from './posts.ts';
+import type { Pull } from './pull.ts';
+import { readFile, teamMembers } from './repository.ts';
+import { requiredChecksOf } from './required-checks.ts';
+import { firstStatusAt, historyOf, labelEventsOf, pushedAt, timelineOf } from './timeline.ts';
+
+const MERGEABILITY = { MERGEABLE: 'clean', CONFLICTING: 'conflict', UNKNOWN: 'computing' } as const;
+const Mergeable = z.enum(['MERGEABLE', 'CONFLICTING', 'UNKNOWN']);
+const Label = z.object({ name: z.string() });
+const Thread = z.object({ isResolved: z.boolean(), path: z.string().nullish() });
+
+/** A pull request whose PULL_FIELDS are at hand. */
+export function readingOf(pull: Pull, policyFile: Part<DefaultBranchFile>, ownJob: OwnJob | null): Reading {
+  return {
+    change: pull.change,
+    policyFile,
+    collectors: (needs) => collectorsOf(pull, policyFile, needs, ownJob),
+    async publishedStatus() {
+      const status = statusesOf(headCommitOf(pull)).find(({ context }) => context === GATE_STATUS);
+      return status ? { state: status.state.toLowerCase(), description: status.description ?? '', targetUrl: status.targetUrl || null } : null;
+    },
+  };
+}
+
+function headCommitOf(pull: Pull): unknown {
+  return pull.field('lastCommit', 'nodes', 0, 'commit');
+}
+
+function collectorsOf(pull: Pull, policyFile: Part<DefaultBranchFile>, needs: Needs, ownJob: OwnJob | null): Collectors {
+  const { api, change } = pull;
+  const files = once(() => filesOf(pull));
+  const timeline = once(() => timelineOf(pull));
+  const suites = once(() => suitesOf(api, change.head, headCommitOf(pull)));
+  const requiredChecks = once(() => requiredChecksOf(pull));
+  const reviews = once(() => reviewsOf(pull, timeline, needs));
+  const comments = once(() => commentsOf(pull, needs));
+  const labels = once(async () => (await pull.nodes('labels', Label)).map(({ name }) => name));
+  const codeowners = once(() => firstFile(CODEOWNERS_PATHS.github, async (path) => readFile(api, change.repo, path, valueOf(policyFile).commit)));
+
+  async function firstSighting(): Promise<Instant | null> {
+    // A suite that a review set off says nothing about when the head came.
+    const started = (await suites()).filter(({ workflowRun }) => !workflowRun?.event.startsWith('pull_request_review'));
+    const seenAt = earliest([...started, ...statusesOf(headCommitOf(pull))].map(({ createdAt }) => createdAt));
+    if (seenAt === null || started.length > 0) return seenAt;
+    const posts: Post[] = [...(await reviews()), ...(needs.parts.has('comments') ? await comments() : [])];
+    return posts.every(({ at }) => isAfter(at, seenAt)) ? seenAt : earliest([seenAt, await firstStatusAt(pull)]);
+  }
+
+  const history = once(async (): Promise<History> => {
+    const { headArrivedAt, baseChangedAt } = await historyOf(pull, await timeline(), firstSighting);
+    // A label names no commit, so a waiver rests on the time of the push alone.
+    const mayBeWaived = needs.waiverLabels.length > 0 && (await labels()).some((label) => needs.waiverLabels.includes(label));
+    return { headArrivedAt: mayBeWaived ? latest([headArrivedAt, await pushedAt(pull)]) : headArrivedAt, baseChangedAt };
+  });
+
+  return {
+    files,
+    requiredChecks,
+    reviews,
+    comments,
+    labels,
+    history,
+    codeowners,
+    mergeability: async () => MERGEABILITY[take(Mergeable, pull.field('mergeable'))],
+    branchTip: async () => take(Sha.nullable(), pull.field('headRef', 'target', 'oid')),
+    specialFiles: async () => fileKindsOf(pull, await files()),
+    commits: () => commitsOf(pull),
+    async checks() {
+      const checks = await checksOf(api, await suites(), statusesOf(headCommitOf(pull)), { ownJob, outputsOf: needs.outputsOf });
+      const required = needs.parts.has('requiredChecks') ? await observe(requiredChecks) : null;
+      const pinned = required?.observed ? required.value.flatMap(({ name, appId }) => (name && appId ? name.toLowerCase() : [])) : [];
+      return withAppIds(api, checks, pinned);
+    },
+    threads: async () => (await pull.nodes('reviewThreads', Thread)).map(({ isResolved, path }) => ({ resolved: isResolved, path: path ?? null })),
+    labelEvents: async () => labelEventsOf(await timeline()),
+    teams: () => teamsOf(needs, codeowners, (team) => teamMembers(api, team)),
+    protection: async () => (await import('./protection.ts')).protectionOf(api, change.base),
+    patches: async () => (await import('./patches.ts')).patchesOf(pull, staleApprovals(await reviews(), change, await history()), await timeline()),
+  };
+}

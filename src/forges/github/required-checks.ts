@@ -1,0 +1,59 @@
+import * as z from 'zod';
+import type { RequiredCheck } from '../../core/evidence/evidence.ts';
+import { encodePath } from '../http/client.ts';
+import { unusableAnswer } from '../http/error.ts';
+import { allNodes, at, Failure, take } from './api.ts';
+import type { Pull } from './pull.ts';
+import { branchRules, NEXT_PAGE } from './queries.ts';
+
+const Rule = z.object({ type: z.string(), parameters: z.unknown() });
+const RequiredStatusChecks = z.object({ requiredStatusChecks: z.array(z.object({ context: z.string(), integrationId: z.int().nullable() })) });
+const Workflows = z.object({ workflows: z.array(z.object({ path: z.string() })) });
+const ClassicNames = z.object({ requiredStatusCheckContexts: z.array(z.string()).nullable() }).nullable();
+const ClassicRule = z.object({
+  requiresStatusChecks: z.boolean(),
+  requiredStatusChecks: z.array(z.object({ context: z.string(), app: z.object({ databaseId: z.int() }).nullable() })).nullable(),
+});
+const BranchSummary = z.object({
+  protection: z.object({ required_status_checks: z.object({ checks: z.array(z.object({ context: z.string(), app_id: z.int().nullable() })) }) }),
+});
+
+/** The union of rulesets and classic protection. */
+export async function requiredChecksOf(pull: Pull): Promise<RequiredCheck[]> {
+  if (pull.field('baseRef') === null) throw unusableAnswer(`The base branch ${pull.change.base} is gone`);
+  return (await Promise.all([fromRulesets(pull), fromClassicProtection(pull)])).flat();
+}
+
+function required(name: string, appId: number | null | undefined): RequiredCheck {
+  return appId && appId > 0 ? { name, appId } : { name };
+}
+
+async function fromRulesets(pull: Pull): Promise<RequiredCheck[]> {
+  const rules = await allNodes('rules', Rule, pull.field('baseRef', 'rules'), async (after) =>
+    at(await pull.reread(`baseRef { ${branchRules(NEXT_PAGE)} }`, after), 'baseRef', 'rules'),
+  );
+  return rules.flatMap(({ type, parameters }): RequiredCheck[] => {
+    if (type === 'WORKFLOWS') return take(Workflows, parameters).workflows.map(({ path }) => ({ name: null, workflow: path.split('/').at(-1) }));
+    if (type !== 'REQUIRED_STATUS_CHECKS') return [];
+    return take(RequiredStatusChecks, parameters).requiredStatusChecks.map(({ context, integrationId }) => required(context, integrationId));
+  });
+}
+
+/** Only an administrator sees the rule itself. Others see the names, and need a second request for the apps. */
+async function fromClassicProtection(pull: Pull): Promise<RequiredCheck[]> {
+  const names = take(ClassicNames, pull.field('baseRef', 'refUpdateRule'))?.requiredStatusCheckContexts ?? [];
+  const rule = pull.field('baseRef', 'branchProtectionRule');
+  const isHidden = rule === null || rule instanceof Failure;
+  if (isHidden && names.length === 0) return [];
+  const pinned = isHidden ? await fromBranchSummary(pull) : fromRule(take(ClassicRule, rule));
+  return [...pinned, ...names.filter((name) => !pinned.some((check) => check.name === name)).map((name) => ({ name }))];
+}
+
+function fromRule({ requiresStatusChecks, requiredStatusChecks }: z.infer<typeof ClassicRule>): RequiredCheck[] {
+  return requiresStatusChecks ? (requiredStatusChecks ?? []).map(({ context, app }) => required(context, app?.databaseId)) : [];
+}
+
+async function fromBranchSummary({ api, change }: Pull): Promise<RequiredCheck[]> {
+  const { protection } = await api.http.get(`${api.repoPath}/branches/${encodePath(change.base)}`, BranchSummary);
+  return protection.required_status_checks.checks.map(({ context, app_id }) => required(context, app_id));
+}

@@ -1,0 +1,158 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type * as z from 'zod';
+import { formatKeyPath } from '../../core/document/problems.ts';
+import { messageOf } from '../../core/errors.ts';
+import { truncated } from '../../core/text/phrases.ts';
+import { type Instant, instantOf } from '../../core/time.ts';
+import { ForgeError, unusableAnswer } from './error.ts';
+import { type Answer, openTransport, TimedOut, type Transport } from './transport.ts';
+
+const RETRY_DELAYS_MS = [200, 800];
+/** A rate limit that ends later than this is reported with its time, not waited for. */
+const LONGEST_PAUSE_MS = 3000;
+const DEFAULT_PAUSE_MS = 60_000;
+const MAX_REDIRECTS = 3;
+export const DEFAULT_TIMEOUT_MS = 15_000;
+
+export interface ClientSettings {
+  /** Paths are appended to this. No request leaves its origin. */
+  readonly baseUrl: string;
+  readonly headers: Readonly<Record<string, string>>;
+  /** The secret inside `headers`, and where the user set it. */
+  readonly credential: { readonly token: string; readonly source: string };
+  readonly timeoutMs?: number;
+}
+
+export interface Request {
+  readonly method?: string;
+  readonly body?: unknown;
+  readonly headers?: Readonly<Record<string, string>>;
+}
+
+/** The one HTTP client. Reads are retried; a write is sent once, whatever comes back. */
+export class HttpClient {
+  readonly host: string;
+  readonly #settings: ClientSettings;
+  readonly #origin: URL;
+  #transport: Promise<Transport> | undefined;
+
+  constructor(settings: ClientSettings) {
+    this.#settings = settings;
+    this.#origin = new URL(settings.baseUrl);
+    this.host = this.#origin.host;
+  }
+
+  async get<T>(path: string, schema: z.ZodType<T>): Promise<T> {
+    return this.read(path, {}, (answer) => parseJson(answer, schema));
+  }
+
+  /** `interpret` runs inside the retry, so that a body that is cut or garbled is asked for again. */
+  async read<T>(path: string, request: Request, interpret: (answer: Answer) => T): Promise<T> {
+    for (let attempt = 0; ; attempt++) {
+      try {
+        return interpret(await this.#send(path, request, MAX_REDIRECTS));
+      } catch (error) {
+        const pause = pauseAfter(error, attempt);
+        if (pause === null) throw error;
+        await sleep(pause);
+      }
+    }
+  }
+
+  async write(method: string, path: string, body?: unknown): Promise<Answer> {
+    return this.#send(path, { method, body }, 0);
+  }
+
+  /** Text from the forge, fit for a message: it may echo the request. */
+  quote(text: string): string {
+    const { token } = this.#settings.credential;
+    return truncated(token ? text.replaceAll(token, '[token]') : text, 300);
+  }
+
+  async #send(path: string, request: Request, redirectsLeft: number): Promise<Answer> {
+    const url = new URL(/^https?:/.test(path) ? path : this.#settings.baseUrl + path);
+    if (url.origin !== this.#origin.origin) {
+      throw new ForgeError(`${this.host} points to ${url.origin}, which the token is not for.`, "Use the forge's own URL and host.");
+    }
+    const answer = await this.#exchange(url, request);
+    const { location } = answer.headers;
+    if ([301, 302, 307, 308].includes(answer.status) && location && redirectsLeft > 0) {
+      return this.#send(new URL(location, url).href, request, redirectsLeft - 1);
+    }
+    if (answer.status < 200 || answer.status > 299) throw this.#refusal(url, answer);
+    return answer;
+  }
+
+  async #exchange(url: URL, { method = 'GET', body, headers }: Request): Promise<Answer> {
+    const json = body === undefined ? undefined : JSON.stringify(body);
+    try {
+      const transport = await (this.#transport ??= openTransport(this.#origin));
+      return await transport(url, {
+        method,
+        body: json,
+        headers: { 'user-agent': 'headlock', ...(json && { 'content-type': 'application/json' }), ...this.#settings.headers, ...headers },
+        timeoutMs: this.#settings.timeoutMs ?? DEFAULT_TIMEOUT_MS,
+      });
+    } catch (error) {
+      const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error);
+      const failure = new ForgeError(`No answer from ${this.host}: ${this.quote(cause)}.`, 'Check the host, the network and any proxy, then try again.', { transient: true });
+      throw Object.assign(failure, { cause: error });
+    }
+  }
+
+  #refusal(url: URL, answer: Answer): ForgeError {
+    const { status, text } = answer;
+    const { source } = this.#settings.credential;
+    const said = this.quote(/"(?:message|error)":\s*"((?:[^"\\]|\\.){1,600})/.exec(text)?.[1] ?? '').replace(/\.$/, '');
+    const detail = `HTTP ${status}${said && `, ${said}`}`;
+    const isLimit = status === 429 || (status === 403 && (answer.headers['x-ratelimit-remaining'] === '0' || 'retry-after' in answer.headers || /rate limit/i.test(said)));
+    if (isLimit) return rateLimited(this.host, answer);
+    if (status === 401) return new ForgeError(`${this.host} refused the token in ${source} (${detail}).`, `Set ${source} to a valid token for ${this.host}.`, { status });
+    const transient = status >= 500 || status === 408;
+    const next = transient ? 'Try again later.' : `Check the URL, and that the token in ${source} has access.`;
+    return new ForgeError(`${this.host} answered ${url.pathname} with ${detail}.`, next, { status, transient });
+  }
+}
+
+export function rateLimited(host: string, answer: Answer): ForgeError {
+  const retryAt = limitEnd(answer);
+  return new ForgeError(`The rate limit of ${host} is reached, until ${retryAt}.`, 'Try again then.', { status: answer.status, retryAt });
+}
+
+function limitEnd({ headers }: Answer): Instant {
+  const now = Date.now();
+  const retryAfter = headers['retry-after'] ?? '';
+  const reset = headers['x-ratelimit-remaining'] === '0' ? headers['x-ratelimit-reset'] : headers['ratelimit-reset'];
+  const stated = [now + Number.parseInt(retryAfter, 10) * 1000, Date.parse(retryAfter), Number(reset) * 1000].find(Number.isFinite);
+  return instantOf(Math.min(Math.max(stated ?? now + DEFAULT_PAUSE_MS, now), now + 86_400_000));
+}
+
+/** How long to wait before the next attempt, or null to give up. A time-out has waited long enough already. */
+function pauseAfter(error: unknown, attempt: number): number | null {
+  const delay = RETRY_DELAYS_MS[attempt];
+  if (delay === undefined || !(error instanceof ForgeError) || error.cause instanceof TimedOut) return null;
+  if (!error.retryAt) return error.transient ? delay : null;
+  const remaining = Date.parse(error.retryAt) - Date.now();
+  return remaining <= LONGEST_PAUSE_MS ? Math.max(remaining, delay) : null;
+}
+
+export function parseJson<T>({ text }: Answer, schema: z.ZodType<T>): T {
+  let data: unknown;
+  try {
+    data = JSON.parse(text);
+  } catch {
+    throw unusableAnswer("The forge's answer is cut short, or is not JSON");
+  }
+  return expectShape(schema, data);
+}
+
+export function expectShape<T>(schema: z.ZodType<T>, data: unknown): T {
+  const parsed = schema.safeParse(data, { jitless: true });
+  if (parsed.success) return parsed.data;
+  throw unusableAnswer(`The forge's answer is missing or malformed at ${formatKeyPath(parsed.error.issues[0]?.path ?? []) || 'its root'}`);
+}
+
+/** A path or branch name inside a URL. Its slashes stay. */
+export function encodePath(path: string): string {
+  return path.split('/').map(encodeURIComponent).join('/');
+}

@@ -1,0 +1,39 @@
+import { HeadlockError } from '../../core/errors.ts';
+import type { Instant } from '../../core/time.ts';
+
+interface Details {
+  readonly status?: number;
+  readonly retryAt?: Instant;
+  readonly transient?: boolean;
+}
+
+/** A request that got no usable answer. Its message never holds the token. */
+export class ForgeError extends HeadlockError {
+  override readonly name: string = 'ForgeError';
+  /** Undefined where no whole answer came. */
+  readonly status: number | undefined;
+  /** Set for a rate limit. */
+  readonly retryAt: Instant | undefined;
+  /** Whether the same request may work later. After a write, it also means that the write may have happened. */
+  readonly transient: boolean;
+
+  constructor(message: string, next: string, { status, retryAt, transient = false }: Details = {}) {
+    super(message, next);
+    this.status = status;
+    this.retryAt = retryAt;
+    this.transient = transient;
+  }
+}
+
+/** An answer that came, but is cut short, contradicts itself or has the wrong shape. */
+export function unusableAnswer(message: string): ForgeError {
+  return new ForgeError(`${message}.`, 'Try again. If it persists, check that the host is a supported forge.', { transient: true });
+}
+
+/** For `.catch`: gives `fallback` for the listed statuses, and lets any other failure through. */
+export function onStatus<T>(statuses: readonly number[], fallback: T): (error: unknown) => T {
+  return (error) => {
+    if (error instanceof ForgeError && !error.retryAt && statuses.includes(error.status ?? 0)) return fallback;
+    throw error;
+  };
+}

@@ -1,0 +1,70 @@
+// One request and its whole answer. node:http starts over 100 ms sooner than fetch on Node 20.
+import type { Agent, ClientRequest, IncomingHttpHeaders, IncomingMessage, RequestOptions } from 'node:http';
+import { getProxyForUrl } from 'proxy-from-env';
+
+const MAX_ANSWER_BYTES = 64 * 1024 * 1024;
+const MAX_SOCKETS = 16;
+
+export interface Exchange {
+  readonly method: string;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly body?: string;
+  readonly timeoutMs: number;
+}
+
+export interface Answer {
+  readonly status: number;
+  readonly headers: IncomingHttpHeaders;
+  readonly text: string;
+}
+
+export type Transport = (url: URL, exchange: Exchange) => Promise<Answer>;
+
+export class TimedOut extends Error {}
+
+/** A pool of kept-alive connections to one origin. */
+export async function openTransport(origin: URL): Promise<Transport> {
+  const isSecure = origin.protocol === 'https:';
+  const { request, Agent } = isSecure ? await import('node:https') : await import('node:http');
+  // A proxy would see a plain request's token, and plain requests only go to loopback.
+  const proxy = isSecure ? getProxyForUrl(origin.href) : '';
+  const pooling = { keepAlive: true, maxSockets: MAX_SOCKETS };
+  const agent: Agent = proxy ? new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, pooling) : new Agent(pooling);
+  return (url, { method, headers, body, timeoutMs }) => {
+    const options: RequestOptions = { method, agent, headers: { ...headers, 'accept-encoding': 'gzip' } };
+    return answerOf(request(url, options), body, timeoutMs);
+  };
+}
+
+function answerOf(request: ClientRequest, body: string | undefined, timeoutMs: number): Promise<Answer> {
+  let timer: NodeJS.Timeout | undefined;
+  return new Promise<Answer>((resolve, reject) => {
+    const restartTimer = (ms: number): void => {
+      clearTimeout(timer);
+      timer = setTimeout(() => {
+        reject(new TimedOut(`no whole answer within ${ms / 1000} s`));
+        request.destroy();
+      }, ms);
+    };
+    // Waiting for a free connection, or for a proxy, has its own and longer allowance.
+    restartTimer(4 * timeoutMs);
+    request.on('socket', () => restartTimer(timeoutMs));
+    request.on('error', reject);
+    request.on('response', (response) => readAnswer(response).then(resolve, reject));
+    request.end(body);
+  }).finally(() => clearTimeout(timer));
+}
+
+async function readAnswer(response: IncomingMessage): Promise<Answer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of response as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > MAX_ANSWER_BYTES) throw new Error(`the answer is over ${MAX_ANSWER_BYTES / 2 ** 20} MB`);
+    chunks.push(chunk);
+  }
+  const received = Buffer.concat(chunks);
+  const isZipped = response.headers['content-encoding'] === 'gzip' && size > 0;
+  const bytes = isZipped ? (await import('node:zlib')).gunzipSync(received, { maxOutputLength: MAX_ANSWER_BYTES }) : received;
+  return { status: response.statusCode ?? 0, headers: response.headers, text: bytes.toString() };
+}
