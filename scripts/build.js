@@ -5,7 +5,7 @@ import { build } from 'esbuild';
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 // Every command loads these, and a bundle starts faster than their many files. The rest load on demand.
-const startUpLibraries = ['commander', 'fastest-levenshtein', 'proxy-from-env', 'yaml', 'zod'];
+const startUpLibraries = ['commander', 'fastest-levenshtein', 'proxy-from-env', 'env-paths', 'yaml', 'zod'];
 
 const common = {
   bundle: true,

@@ -3,11 +3,32 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { HeadlockError, messageOf } from '../core/errors.ts';
 import { plainText } from '../core/text/escape.ts';
+import { registerAudit } from './commands/audit.ts';
+import { registerBranches } from './commands/branches.ts';
+import { registerCalibrate } from './commands/calibrate.ts';
+import { registerCheck } from './commands/check.ts';
+import { registerDoctor } from './commands/doctor.ts';
 import { registerLedger } from './commands/ledger.ts';
+import { registerMcp } from './commands/mcp.ts';
+import { registerMerge } from './commands/merge.ts';
+import { registerPolicy } from './commands/policy.ts';
+import { registerServe } from './commands/serve.ts';
 import { registerVerify } from './commands/verify.ts';
 import { EXIT } from './output.ts';
 
-const COMMANDS = [registerLedger, registerVerify];
+const COMMANDS = [
+  registerCheck,
+  registerMerge,
+  registerAudit,
+  registerBranches,
+  registerLedger,
+  registerVerify,
+  registerCalibrate,
+  registerPolicy,
+  registerDoctor,
+  registerServe,
+  registerMcp,
+];
 
 const program = new Command('headlock')
   .description(manifest.description)

@@ -1,4 +1,5 @@
-import { Option } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
+import { Duration } from '../core/time.ts';
 import { COLOURED, PLAIN, type Style } from '../reports/style.ts';
 
 export const EXIT = { ok: 0, hold: 1, error: 2, wait: 8 } as const;
@@ -6,6 +7,17 @@ export const EXIT = { ok: 0, hold: 1, error: 2, wait: 8 } as const;
 /** The first format is the default. */
 export function formatOption(...formats: readonly [string, ...string[]]): Option {
   return new Option('--format <format>', 'how to print the result').choices(formats).default(formats[0]);
+}
+
+/** Reads a flag's value as milliseconds. A bare number is seconds. */
+export function parseDuration(text: string): number {
+  const ms = Duration.safeParse(/^\d+$/.test(text) ? `${text}s` : text).data;
+  if (ms === undefined) throw new InvalidArgumentError('Write a number and s, m, h, d or w, such as 30m.');
+  return ms;
+}
+
+export function timeoutOption(): Option {
+  return new Option('--timeout <duration>', 'how long --wait goes on (default: 30m)').argParser(parseDuration);
 }
 
 /** The text for `addHelpText('after', …)`. */

@@ -76,12 +76,19 @@ export function specialFilesOf(files: readonly ChangedFile[], base: Modes, head:
 }
 
 /** The text of the first of the paths that exists. */
-export async function firstFile(paths: readonly string[], read: (path: string) => Promise<string | null>): Promise<string | null> {
+export async function firstFile(
+  paths: readonly string[],
+  read: (path: string) => Promise<string | null>,
+): Promise<string | null> {
   return (await Promise.all(paths.map(read))).find((text) => text !== null) ?? null;
 }
 
 /** The teams that the policy and, where it is read, CODEOWNERS name. One unreadable team spoils only itself. */
-export async function teamsOf(needs: Needs, codeowners: () => Promise<string | null>, members: (team: string) => Promise<string[]>): Promise<Team[]> {
+export async function teamsOf(
+  needs: Needs,
+  codeowners: () => Promise<string | null>,
+  members: (team: string) => Promise<string[]>,
+): Promise<Team[]> {
   const owners = needs.parts.has('codeowners') ? ownersNamedIn((await codeowners()) ?? '').filter(isTeam) : [];
   const names = [...new Set([...needs.teams, ...owners])];
   return Promise.all(names.map(async (name) => ({ name, members: await observe(() => members(name)) })));
@@ -89,5 +96,8 @@ export async function teamsOf(needs: Needs, codeowners: () => Promise<string | n
 
 /** The approvals that only an identical patch could keep. */
 export function staleApprovals(reviews: readonly Review[], change: Change, history: History): Review[] {
-  return standingVerdicts(reviews).filter(({ state, commit, at, canWrite }) => state === 'approved' && canWrite !== false && whyStale(commit, at, change, history) !== null);
+  return standingVerdicts(reviews).filter(
+    ({ state, commit, at, canWrite }) =>
+      state === 'approved' && canWrite !== false && whyStale(commit, at, change, history) !== null,
+  );
 }

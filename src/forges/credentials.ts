@@ -23,10 +23,17 @@ export async function readCredential({ forge, baseUrl }: Site, env: Environment)
   const intended = ownHost(forge, env)?.host ?? publicHost;
   if (intended !== host) {
     const why = env[hostVariable] ? `${hostVariable} names ${intended}` : `${hostVariable} is not set`;
-    throw new HeadlockError(`There is no token for ${host}: ${why}.`, `If ${host} is your ${title}, set ${hostVariable}=${host} and ${variables[0]}.`);
+    throw new HeadlockError(
+      `There is no token for ${host}: ${why}.`,
+      `If ${host} is your ${title}, set ${hostVariable}=${host} and ${variables[0]}.`,
+    );
   }
   const credential = credentialIn(variables, env);
-  if (!credential) throw new HeadlockError(`There is no token for ${host}.`, `Set ${variables[0]} to a token that can read the repository.`);
+  if (!credential)
+    throw new HeadlockError(
+      `There is no token for ${host}.`,
+      `Set ${variables[0]} to a token that can read the repository.`,
+    );
   return credential;
 }
 
@@ -35,7 +42,11 @@ export function credentialIn(variables: readonly string[], env: Environment): Cr
   const source = variables.find((variable) => env[variable]?.trim());
   if (!source) return null;
   const token = env[source]?.trim() ?? '';
-  if (!/^[!-~]+$/.test(token)) throw new HeadlockError(`${source} holds a space, a line break or another character that no token has.`, 'Copy the token again.');
+  if (!/^[!-~]+$/.test(token))
+    throw new HeadlockError(
+      `${source} holds a space, a line break or another character that no token has.`,
+      'Copy the token again.',
+    );
   return { token, source };
 }
 
@@ -47,8 +58,14 @@ async function publicGitHubCredential(env: Environment): Promise<Credential> {
   const { execFile } = await import('node:child_process');
   const token = await new Promise<string>((resolve) => {
     const options = { env: { ...env, GITHUB_TOKEN: '' }, timeout: 10_000 };
-    execFile('gh', ['auth', 'token', '--hostname', 'github.com'], options, (error, stdout) => resolve(error ? '' : stdout.trim()));
+    execFile('gh', ['auth', 'token', '--hostname', 'github.com'], options, (error, stdout) =>
+      resolve(error ? '' : stdout.trim()),
+    );
   });
-  if (!token) throw new HeadlockError('There is no token for github.com.', 'Set GH_TOKEN to a token that can read the repository, or run: gh auth login');
+  if (!token)
+    throw new HeadlockError(
+      'There is no token for github.com.',
+      'Set GH_TOKEN to a token that can read the repository, or run: gh auth login',
+    );
   return { token, source: 'gh auth token' };
 }

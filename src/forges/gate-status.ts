@@ -31,5 +31,8 @@ export async function isOwnStatus(
   readingAccount: () => Promise<string | null>,
 ): Promise<boolean> {
   if (status.context !== GATE_STATUS) return false;
-  return OWN_DESCRIPTION.test(status.description ?? '') || (status.creator !== null && status.creator === (await readingAccount()));
+  return (
+    OWN_DESCRIPTION.test(status.description ?? '') ||
+    (status.creator !== null && status.creator === (await readingAccount()))
+  );
 }

@@ -47,18 +47,29 @@ export function changeUrl(site: Site, number: number): string {
 export function parseChangeUrl(text: string, env: Environment): ChangeAddress {
   const url = parseWebUrl(text);
   for (const forge of FORGE_NAMES) {
-    const [, path, number] = new RegExp(`^(/[^/]+/.+?)/${HOSTING[forge].changePath}/([1-9]\\d{0,8})(/.*|\\.diff|\\.patch)?$`).exec(url.pathname) ?? [];
+    const [, path, number] =
+      new RegExp(`^(/[^/]+/.+?)/${HOSTING[forge].changePath}/([1-9]\\d{0,8})(/.*|\\.diff|\\.patch)?$`).exec(
+        url.pathname,
+      ) ?? [];
     if (path) return { site: siteOf(forge, url, path, env), number: Number(number) };
   }
-  throw new HeadlockError(`${url.origin}${url.pathname} is not the URL of a pull or merge request.`, 'It should end in /pull/N (GitHub), /-/merge_requests/N (GitLab) or /pulls/N (Gitea).');
+  throw new HeadlockError(
+    `${url.origin}${url.pathname} is not the URL of a pull or merge request.`,
+    'It should end in /pull/N (GitHub), /-/merge_requests/N (GitLab) or /pulls/N (Gitea).',
+  );
 }
 
 /** The host picks the forge. */
 export function parseRepoUrl(text: string, env: Environment): Site {
   const url = parseWebUrl(text);
-  const forge = FORGE_NAMES.find((name) => HOSTING[name].publicHost === url.host || ownHost(name, env)?.host === url.host);
+  const forge = FORGE_NAMES.find(
+    (name) => HOSTING[name].publicHost === url.host || ownHost(name, env)?.host === url.host,
+  );
   if (!forge) {
-    throw new HeadlockError(`Headlock does not know which forge runs at ${url.host}.`, `Set GH_HOST, GITLAB_HOST or GITEA_HOST to ${url.host}, with its token.`);
+    throw new HeadlockError(
+      `Headlock does not know which forge runs at ${url.host}.`,
+      `Set GH_HOST, GITLAB_HOST or GITEA_HOST to ${url.host}, with its token.`,
+    );
   }
   return siteOf(forge, url, url.pathname.replace(/(\.git)?\/?$/, ''), env);
 }
@@ -68,7 +79,9 @@ export function parseRemote(remote: string, env: Environment): Site {
   if (/^https?:/.test(remote)) return parseRepoUrl(remote, env);
   const [, hostname, path] = /^(?:\w[\w+]*:\/\/)?(?:[^@/]+@)?([^:/]+)(?::\d+\/|:\/?|\/)(.+)$/.exec(remote) ?? [];
   if (!hostname) throw new HeadlockError("This clone's remote is not on a forge.", 'Give the full URL instead.');
-  const root = FORGE_NAMES.map((name) => ownHost(name, env)).find((own) => own?.hostname === hostname)?.href ?? `https://${hostname}/`;
+  const root =
+    FORGE_NAMES.map((name) => ownHost(name, env)).find((own) => own?.hostname === hostname)?.href ??
+    `https://${hostname}/`;
   return parseRepoUrl(`${root.replace(/\/$/, '')}/${path}`, env);
 }
 
@@ -78,7 +91,11 @@ export function ownHost(forge: ForgeName, env: Environment): URL | null {
   const value = env[hostVariable]?.trim();
   if (!value) return null;
   const url = URL.parse(value.includes('://') ? value : `https://${value}`);
-  if (!url) throw new HeadlockError(`${hostVariable} is not a host.`, 'Set it to a name with an optional port, such as git.example.com:8443.');
+  if (!url)
+    throw new HeadlockError(
+      `${hostVariable} is not a host.`,
+      'Set it to a name with an optional port, such as git.example.com:8443.',
+    );
   if (!value.includes('://') && LOOPBACK.test(url.hostname)) url.protocol = 'http:';
   return url;
 }
@@ -86,9 +103,16 @@ export function ownHost(forge: ForgeName, env: Environment): URL | null {
 export function parseWebUrl(text: string): URL {
   const url = URL.parse(text.includes('://') ? text.trim() : `https://${text.trim()}`);
   // The text is not echoed, as a URL can hold a password.
-  if (!url || !/^https?:$/.test(url.protocol)) throw new HeadlockError('That is not a web URL.', 'Copy it from the browser, such as https://github.com/OWNER/REPO/pull/1.');
+  if (!url || !/^https?:$/.test(url.protocol))
+    throw new HeadlockError(
+      'That is not a web URL.',
+      'Copy it from the browser, such as https://github.com/OWNER/REPO/pull/1.',
+    );
   if (url.protocol === 'http:' && !LOOPBACK.test(url.hostname)) {
-    throw new HeadlockError(`Plain http would show the token to the network on its way to ${url.host}.`, 'Use https. Plain http is for loopback only.');
+    throw new HeadlockError(
+      `Plain http would show the token to the network on its way to ${url.host}.`,
+      'Use https. Plain http is for loopback only.',
+    );
   }
   url.hostname = url.hostname.replace(/^www\.(?=git(hub|lab)\.com$)/, '');
   return url;
@@ -100,7 +124,10 @@ function siteOf(forge: ForgeName, url: URL, path: string, env: Environment): Sit
   const root = path.startsWith(`${prefix}/`) ? prefix : '';
   const repo = path.slice(root.length + 1);
   if (!REPO.test(repo) || (forge !== 'gitlab' && repo.split('/').length > 2)) {
-    throw new HeadlockError(`${url.origin}${path} is not a repository.`, `Its path should be OWNER/REPO. If the forge runs under a path, add that to ${HOSTING[forge].hostVariable}.`);
+    throw new HeadlockError(
+      `${url.origin}${path} is not a repository.`,
+      `Its path should be OWNER/REPO. If the forge runs under a path, add that to ${HOSTING[forge].hostVariable}.`,
+    );
   }
   return { forge, baseUrl: url.origin + root, repo };
 }
@@ -108,6 +135,7 @@ function siteOf(forge: ForgeName, url: URL, path: string, env: Environment): Sit
 export function timeoutOf(env: Environment): number | undefined {
   if (!env.HEADLOCK_REQUEST_TIMEOUT) return undefined;
   const ms = Duration.safeParse(env.HEADLOCK_REQUEST_TIMEOUT).data;
-  if (!ms || ms > 3_600_000) throw new HeadlockError('HEADLOCK_REQUEST_TIMEOUT is not a duration of up to an hour.', 'Write it like 30s.');
+  if (!ms || ms > 3_600_000)
+    throw new HeadlockError('HEADLOCK_REQUEST_TIMEOUT is not a duration of up to an hour.', 'Write it like 30s.');
   return ms;
 }

@@ -18,7 +18,11 @@ export async function locateRepo(target: string | undefined, env: Environment, c
 }
 
 /** A change's URL; its number in the clone's repository; or, with neither, the change of the current branch. */
-export async function locateChange(target: string | undefined, env: Environment, cwd?: string): Promise<{ reader: Reader; number: number }> {
+export async function locateChange(
+  target: string | undefined,
+  env: Environment,
+  cwd?: string,
+): Promise<{ reader: Reader; number: number }> {
   const number = NUMBER.exec(target ?? '')?.[1];
   if (target !== undefined && !number) {
     const address = parseChangeUrl(target, env);
@@ -30,16 +34,30 @@ export async function locateChange(target: string | undefined, env: Environment,
 
   if (!branch) throw new HeadlockError('This clone is on no branch.', "Give the change's URL or number.");
   const [only, ...others] = await reader.findChanges(parseRemote(headRemote, env).repo, branch);
-  if (only === undefined) throw new HeadlockError(`${reader.site.repo} has no open change from the branch ${branch}.`, "Open one, or give a change's URL or number.");
-  if (others.length > 0) throw new HeadlockError(`Several changes come from ${branch}: ${listOf([only, ...others].map(String))}.`, 'Give the number of one.');
+  if (only === undefined)
+    throw new HeadlockError(
+      `${reader.site.repo} has no open change from the branch ${branch}.`,
+      "Open one, or give a change's URL or number.",
+    );
+  if (others.length > 0)
+    throw new HeadlockError(
+      `Several changes come from ${branch}: ${listOf([only, ...others].map(String))}.`,
+      'Give the number of one.',
+    );
   return { reader, number: only };
 }
 
 /** Only names come from the clone. Its commits are never evidence: the forge's head may differ. */
 async function readClone(cwd: string | undefined): Promise<{ baseRemote: string; headRemote: string; branch: string }> {
   const { execFile } = await import('node:child_process');
-  const git = (...args: string[]): Promise<string> => new Promise((resolve) => execFile('git', args, { cwd }, (error, stdout) => resolve(error ? '' : stdout.trim())));
-  const [upstream, origin, branch] = await Promise.all([git('remote', 'get-url', 'upstream'), git('remote', 'get-url', 'origin'), git('branch', '--show-current')]);
-  if (!upstream && !origin) throw new HeadlockError('This folder is no clone with a remote named origin or upstream.', 'Give the full URL.');
+  const git = (...args: string[]): Promise<string> =>
+    new Promise((resolve) => execFile('git', args, { cwd }, (error, stdout) => resolve(error ? '' : stdout.trim())));
+  const [upstream, origin, branch] = await Promise.all([
+    git('remote', 'get-url', 'upstream'),
+    git('remote', 'get-url', 'origin'),
+    git('branch', '--show-current'),
+  ]);
+  if (!upstream && !origin)
+    throw new HeadlockError('This folder is no clone with a remote named origin or upstream.', 'Give the full URL.');
   return { baseRemote: upstream || origin, headRemote: origin || upstream, branch };
 }

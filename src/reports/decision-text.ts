@@ -6,7 +6,13 @@ import { describePolicy, type Row, rowsOf } from './rows.ts';
 import type { Style, Tone } from './style.ts';
 
 const VERDICT_TONES: Readonly<Record<Verdict, Tone>> = { allow: 'green', wait: 'yellow', hold: 'red' };
-const STATUS_TONES: Readonly<Record<Status, Tone>> = { passed: 'green', pending: 'yellow', failed: 'red', unknown: 'magenta', skipped: 'dim' };
+const STATUS_TONES: Readonly<Record<Status, Tone>> = {
+  passed: 'green',
+  pending: 'yellow',
+  failed: 'red',
+  unknown: 'magenta',
+  skipped: 'dim',
+};
 const STATUS_WIDTH = 'unknown  '.length;
 const NARROWEST_TEXT = 30;
 
@@ -32,7 +38,9 @@ function rowLines({ depth, id, status, message, advice }: Row, idWidth: number, 
   const room = Math.max(width - margin, NARROWEST_TEXT);
   const lines = [
     ...wrap(plainText(message), room),
-    ...(advice ? wrap(plainText(`Next: ${advice.next} [${advice.code}]`), room).map((line) => style('cyan', line)) : []),
+    ...(advice
+      ? wrap(plainText(`Next: ${advice.next} [${advice.code}]`), room).map((line) => style('cyan', line))
+      : []),
   ];
   return lines.map((line, index) => (index === 0 ? lead : ' '.repeat(margin)) + line);
 }

@@ -18,17 +18,30 @@ export interface Row {
 
 /** The weightiest first. The conditions that are always in force share one row, as far as they passed. */
 export function rowsOf({ results }: Decision): Row[] {
-  const isRoutine = ({ id, status }: Decision['results'][number]): boolean => id.startsWith(ALWAYS) && status === 'passed';
+  const isRoutine = ({ id, status }: Decision['results'][number]): boolean =>
+    id.startsWith(ALWAYS) && status === 'passed';
   const routine = results.filter(isRoutine).map(({ id }) => id.slice(ALWAYS.length));
-  const rows = results.filter((result) => !isRoutine(result)).flatMap((result) => treeRows(result, result.floor ? `${result.id} (floor)` : result.id, 0));
-  const summary: Row = { depth: 0, id: 'always', status: 'passed', message: `In order: ${routine.join(', ')}.`, advice: null };
+  const rows = results
+    .filter((result) => !isRoutine(result))
+    .flatMap((result) => treeRows(result, result.floor ? `${result.id} (floor)` : result.id, 0));
+  const summary: Row = {
+    depth: 0,
+    id: 'always',
+    status: 'passed',
+    message: `In order: ${routine.join(', ')}.`,
+    advice: null,
+  };
   return routine.length > 0 ? [...rows, summary] : rows;
 }
 
 function treeRows({ status, code, message, next, needs, children }: Outcome, id: string, depth: number): Row[] {
-  if (!children || status === 'passed' || status === 'skipped') return [{ depth, id, status, message, advice: next === null ? null : { code, next } }];
+  if (!children || status === 'passed' || status === 'skipped')
+    return [{ depth, id, status, message, advice: next === null ? null : { code, next } }];
   const heading = needs === 'any' ? 'One of these must pass:' : 'All of these must pass:';
-  return [{ depth, id, status, message: heading, advice: null }, ...children.flatMap((child) => treeRows(child, '', depth + 1))];
+  return [
+    { depth, id, status, message: heading, advice: null },
+    ...children.flatMap((child) => treeRows(child, '', depth + 1)),
+  ];
 }
 
 export function describePolicy({ origin, path, commit, floors }: PolicyIdentity): string {

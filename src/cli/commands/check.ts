@@ -24,11 +24,21 @@ export function registerCheck(program: Command): void {
     .addOption(timeoutOption())
     .option('--publish', 'set the commit status "headlock" on the head, if it has changed')
     .addOption(formatOption(...DECISION_FORMATS))
-    .addHelpText('after', '\nExit codes: 0 allow, 1 hold, 8 wait, 2 a wrong call or policy, or a change that cannot be read.')
-    .addHelpText('after', examples('headlock check https://github.com/OWNER/REPO/pull/7', 'headlock check examples/evidence/clean.json'))
+    .addHelpText(
+      'after',
+      '\nExit codes: 0 allow, 1 hold, 8 wait, 2 a wrong call or policy, or a change that cannot be read.',
+    )
+    .addHelpText(
+      'after',
+      examples('headlock check https://github.com/OWNER/REPO/pull/7', 'headlock check examples/evidence/clean.json'),
+    )
     .action(async (target: string | undefined, { format, timeout, ...flags }: Flags) => {
       const { decision } = await withProgress((show) =>
-        judge(target, { ...flags, timeoutMs: timeout, onWait: ({ results }) => show(plainText(`Waiting: ${results[0]?.message}`)) }),
+        judge(target, {
+          ...flags,
+          timeoutMs: timeout,
+          onWait: ({ results }) => show(plainText(`Waiting: ${results[0]?.message}`)),
+        }),
       );
       await printDecision(decision, format);
       process.exitCode = VERDICT_EXIT[decision.verdict];

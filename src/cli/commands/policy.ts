@@ -6,7 +6,10 @@ import { EXIT, examples, formatOption, print, printJson } from '../output.ts';
 import { registerPolicyInit } from './policy-init.ts';
 
 export function registerPolicy(program: Command): void {
-  const policy = program.command('policy').description('write, check and share policies').addHelpText('after', examples('headlock policy lint .headlock.yml'));
+  const policy = program
+    .command('policy')
+    .description('write, check and share policies')
+    .addHelpText('after', examples('headlock policy lint .headlock.yml'));
   registerPolicyInit(policy);
 
   policy

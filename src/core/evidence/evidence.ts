@@ -3,6 +3,8 @@ import * as z from 'zod';
 import { Instant } from '../time.ts';
 import { type Part, partSchema } from './part.ts';
 import { Sha } from './sha.ts';
+import { TrackRecords } from './track-records.ts';
+import { Transitions } from './transitions.ts';
 
 type Frozen<T> = T extends string | number | boolean | null | undefined ? T : { readonly [K in keyof T]: Frozen<T[K]> };
 type Fact<Schema extends z.ZodType> = Frozen<z.infer<Schema>>;
@@ -180,6 +182,8 @@ const Facts = {
   teams: z.array(Team),
   /** Null where no approval could be carried over, so that no patch was read. */
   patches: Patches.nullable(),
+  trackRecords: TrackRecords,
+  transitions: Transitions,
 };
 
 export type Account = Fact<typeof Account>;

@@ -21,6 +21,8 @@ const PART_TITLES: Readonly<Record<PartName, string>> = {
   codeowners: 'CODEOWNERS',
   teams: 'the teams',
   patches: 'the earlier patches',
+  trackRecords: 'the scores',
+  transitions: "the files' contents",
 };
 
 export const PART_NAMES = Object.keys(PART_TITLES) as readonly PartName[];

@@ -6,7 +6,7 @@ export type Sha = string & z.$brand<'Sha'>;
 export const Sha: z.ZodType<Sha> = z
   .string()
   .regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/, 'Expected a full commit id\nWrite all 40 lower-case hex digits.')
-  .brand<'Sha'>();
+  .brand<'Sha'>() as z.ZodType as z.ZodType<Sha>;
 
 export const Sha256 = z
   .string()

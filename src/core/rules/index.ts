@@ -6,6 +6,8 @@ import { combinations } from './combinations.ts';
 import { review } from './review/index.ts';
 import type { Requirement, RuleKind } from './rule.ts';
 import { threads } from './threads.ts';
+import { trackRecord } from './track-record/index.ts';
+import { transition } from './transition/index.ts';
 
 const NestedRequirement: z.ZodType<Requirement> = z.lazy(() =>
   withRequirement({}).transform(({ requirement }) => requirement),
@@ -17,6 +19,8 @@ export const RULE_KINDS: readonly RuleKind[] = [
   review,
   threads,
   change,
+  trackRecord,
+  transition,
   ...combinations(NestedRequirement),
 ];
 

@@ -29,7 +29,9 @@ export function openApi({ site, credential, env }: Connection): GiteaApi {
 export const User: z.ZodType<Account> = z
   .object({ id: z.int(), login: z.string() })
   .nullable()
-  .transform((user) => (user && user.id !== -1 ? { login: user.login, id: user.id, bot: user.id < 0 } : DELETED_ACCOUNT));
+  .transform((user) =>
+    user && user.id !== -1 ? { login: user.login, id: user.id, bot: user.id < 0 } : DELETED_ACCOUNT,
+  );
 
 /** Go writes an empty list as null. */
 export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
@@ -55,12 +57,20 @@ export function readCounted<T>({ http }: GiteaApi, path: string, item: z.ZodType
 
 /** Every item of a paged list. The first page gives the total and the real page size; the rest are read side by side. */
 export async function readPaged<T>(api: GiteaApi, what: string, path: string, item: z.ZodType<T>): Promise<T[]> {
-  const readPage = (page: number): Promise<Counted<T>> => readCounted(api, `${path}${path.includes('?') ? '&' : '?'}limit=${PAGE}&page=${page}`, item);
+  const readPage = (page: number): Promise<Counted<T>> =>
+    readCounted(api, `${path}${path.includes('?') ? '&' : '?'}limit=${PAGE}&page=${page}`, item);
   const first = await readPage(1);
-  if (first.total > MAX_ITEMS) throw unusableAnswer(`There are ${first.total} ${what}, and Headlock reads at most ${MAX_ITEMS}`);
+  if (first.total > MAX_ITEMS)
+    throw unusableAnswer(`There are ${first.total} ${what}, and Headlock reads at most ${MAX_ITEMS}`);
   // A short first page that is no likely page size has lost items, and reading on in its steps would take long.
-  const pageCount = first.items.length >= Math.min(10, first.total) && first.total > 0 ? Math.ceil(first.total / first.items.length) : 1;
-  const pages = [first, ...(await Promise.all(Array.from({ length: pageCount - 1 }, (_unused, index) => readPage(index + 2))))];
+  const pageCount =
+    first.items.length >= Math.min(10, first.total) && first.total > 0
+      ? Math.ceil(first.total / first.items.length)
+      : 1;
+  const pages = [
+    first,
+    ...(await Promise.all(Array.from({ length: pageCount - 1 }, (_unused, index) => readPage(index + 2)))),
+  ];
   const items = pages.flatMap((page) => page.items);
   for (const { total } of pages) expectCount(what, items.length, total);
   return items;

@@ -23,7 +23,12 @@ const Status = z.object({
 export type Status = z.infer<typeof Status>;
 
 /** Gitea accepts any word as a state. One that is not listed here is red. */
-const STATES: Readonly<Record<string, CheckState>> = { success: 'success', pending: 'running', skipped: 'skipped', warning: 'neutral' };
+const STATES: Readonly<Record<string, CheckState>> = {
+  success: 'success',
+  pending: 'running',
+  skipped: 'skipped',
+  warning: 'neutral',
+};
 
 /** The whole history. The combined status would let any writer's status hide another's, and pages wrongly. */
 export async function readStatuses(api: GiteaApi, sha: Sha): Promise<Status[]> {
@@ -32,7 +37,11 @@ export async function readStatuses(api: GiteaApi, sha: Sha): Promise<Status[]> {
   return items.toSorted((a, b) => a.id - b.id);
 }
 
-export async function checksOf({ http }: GiteaApi, statuses: readonly Status[], ownJob: OwnJob | null): Promise<Check[]> {
+export async function checksOf(
+  { http }: GiteaApi,
+  statuses: readonly Status[],
+  ownJob: OwnJob | null,
+): Promise<Check[]> {
   const viewer = once(async () => (await http.get('/user', User).catch(onStatus([403], null)))?.login ?? null);
   const checkOf = async ({ id, context, status, description, created_at, creator }: Status): Promise<Check> => {
     // Only Actions posts with no creator, so nobody else can pass for a workflow.

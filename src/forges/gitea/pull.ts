@@ -55,7 +55,8 @@ export async function mergeabilityOf({ http, repoPath }: GiteaApi, first: Pull):
   for (const delay of RECHECK_DELAYS_MS) {
     await sleep(delay);
     const pull = await http.get(`${repoPath}/pulls/${first.number}`, Pull);
-    if (pull.head.sha !== first.head.sha || pull.base.label !== first.base.label) throw unusableAnswer('The head or the base moved while the change was being read');
+    if (pull.head.sha !== first.head.sha || pull.base.label !== first.base.label)
+      throw unusableAnswer('The head or the base moved while the change was being read');
     if (pull.mergeable) return 'clean';
   }
   return first.merge_base === first.base.sha ? 'computing' : 'conflict';
@@ -71,7 +72,12 @@ const FileRow = z.object({
 });
 type FileRow = z.infer<typeof FileRow>;
 
-const STATUSES: Readonly<Record<string, ChangedFile['status']>> = { added: 'added', deleted: 'deleted', renamed: 'renamed', copied: 'copied' };
+const STATUSES: Readonly<Record<string, ChangedFile['status']>> = {
+  added: 'added',
+  deleted: 'deleted',
+  renamed: 'renamed',
+  copied: 'copied',
+};
 
 export function readFileRows(api: GiteaApi, number: number): Promise<FileRow[]> {
   return readPaged(api, 'changed files', `${api.repoPath}/pulls/${number}/files`, FileRow);
@@ -79,13 +85,24 @@ export function readFileRows(api: GiteaApi, number: number): Promise<FileRow[]> 
 
 export function filesOf(rows: readonly FileRow[], pull: Pull): ChangedFile[] {
   // During a push the head moves before the list does.
-  if (rows.some(({ contents_url }) => !contents_url.endsWith(`?ref=${pull.head.sha}`))) throw unusableAnswer('Gitea still lists the files of another head');
+  if (rows.some(({ contents_url }) => !contents_url.endsWith(`?ref=${pull.head.sha}`)))
+    throw unusableAnswer('Gitea still lists the files of another head');
   const distinct = new Set(rows.map(({ filename }) => filename)).size;
-  if (distinct < rows.length) throw unusableAnswer('A file changed its type, and Gitea then drops another file from its list. Move that file to a change of its own');
+  if (distinct < rows.length)
+    throw unusableAnswer(
+      'A file changed its type, and Gitea then drops another file from its list. Move that file to a change of its own',
+    );
   expectCount('changed files', distinct, pull.changed_files ?? distinct);
   return rows.map(({ filename, previous_filename, status, additions, deletions }) => {
-    if (status === 'renamed' && !previous_filename) throw unusableAnswer(`Gitea did not give the old path of ${filename}`);
-    return { path: filename, previousPath: previous_filename || null, status: STATUSES[status] ?? 'modified', additions, deletions };
+    if (status === 'renamed' && !previous_filename)
+      throw unusableAnswer(`Gitea did not give the old path of ${filename}`);
+    return {
+      path: filename,
+      previousPath: previous_filename || null,
+      status: STATUSES[status] ?? 'modified',
+      additions,
+      deletions,
+    };
   });
 }
 
@@ -115,11 +132,18 @@ export async function readCommits(api: GiteaApi, number: number): Promise<Commit
 const CO_AUTHOR = /^co-authored-by:.{0,200}?<([^<>\s]{1,254})>/gim;
 
 /** Gitea does not resolve co-authors, so their addresses are matched against the reviewers'. */
-export function withCoAuthors(commits: readonly Commit[], pull: Pull, loginsByEmail: ReadonlyMap<string, string>): Commit[] {
-  const isOfHead = commits.length > 0 ? commits.some(({ sha }) => sha === pull.head.sha) : pull.merge_base === pull.head.sha;
+export function withCoAuthors(
+  commits: readonly Commit[],
+  pull: Pull,
+  loginsByEmail: ReadonlyMap<string, string>,
+): Commit[] {
+  const isOfHead =
+    commits.length > 0 ? commits.some(({ sha }) => sha === pull.head.sha) : pull.merge_base === pull.head.sha;
   if (!isOfHead) throw unusableAnswer('Gitea still lists the commits of another head');
   return commits.map((commit) => {
-    const coAuthors = [...commit.message.matchAll(CO_AUTHOR)].flatMap(([, email = '']) => loginsByEmail.get(email.toLowerCase()) ?? []);
+    const coAuthors = [...commit.message.matchAll(CO_AUTHOR)].flatMap(
+      ([, email = '']) => loginsByEmail.get(email.toLowerCase()) ?? [],
+    );
     return { ...commit, writers: [...new Set([...commit.writers, ...coAuthors])] };
   });
 }

@@ -31,12 +31,19 @@ export function openReader(connection: Connection): Reader {
     readChange: (number) => readPull(api, connection, number, getPull(number), readPolicyFile(api, site.repo)),
     async findChanges(headRepo, branch) {
       const open = await readPaged(api, 'pull requests', `${api.repoPath}/pulls?state=open`, Pull);
-      return open.filter(({ head }) => head.label === branch && head.repo?.full_name.toLowerCase() === headRepo.toLowerCase()).map(({ number }) => number);
+      return open
+        .filter(({ head }) => head.label === branch && head.repo?.full_name.toLowerCase() === headRepo.toLowerCase())
+        .map(({ number }) => number);
     },
     readFile: (repo, path, commit) => readFile(api, repo, path, commit),
     defaultTip: (repo) => defaultTip(api, repo),
     async publishStatus({ head }, { state, description, targetUrl }) {
-      await api.http.write('POST', `${api.repoPath}/statuses/${head}`, { context: GATE_STATUS, state, description, target_url: targetUrl ?? '' });
+      await api.http.write('POST', `${api.repoPath}/statuses/${head}`, {
+        context: GATE_STATUS,
+        state,
+        description,
+        target_url: targetUrl ?? '',
+      });
     },
   };
 }

@@ -41,8 +41,17 @@ export async function readPull(
     const files = once(async () => filesOf(await fileRows(), pull));
     const checks = once(async () => checksOf(api, await statuses(), ownJobOf(site, env)));
     const history = once(async () => historyOf(change, await timeline(), checks));
-    const reviews = once(async () => reviewsOf(await reviewRows(), await timeline(), { permissions: await permissions(), assignees: await assignees() }, needs));
-    const codeowners = once(() => firstFile(CODEOWNERS_PATHS.gitea, async (path) => readFile(api, site.repo, path, valueOf(policyFile).commit)));
+    const reviews = once(async () =>
+      reviewsOf(
+        await reviewRows(),
+        await timeline(),
+        { permissions: await permissions(), assignees: await assignees() },
+        needs,
+      ),
+    );
+    const codeowners = once(() =>
+      firstFile(CODEOWNERS_PATHS.gitea, async (path) => readFile(api, site.repo, path, valueOf(policyFile).commit)),
+    );
     return {
       files,
       checks,
@@ -53,7 +62,9 @@ export async function readPull(
       // Gitea reports the branch's live tip as the head. It is the lists that lag, and each is checked against it.
       branchTip: async () => change.head,
       async commits() {
-        const emails = (await reviewRows()).rows.flatMap(({ user }) => (user ? [[user.email.toLowerCase(), user.login] as const] : []));
+        const emails = (await reviewRows()).rows.flatMap(({ user }) =>
+          user ? [[user.email.toLowerCase(), user.login] as const] : [],
+        );
         return withCoAuthors(await commitRows(), pull, new Map(emails));
       },
       requiredChecks: async () => requiredChecksOf(await branch()),
@@ -63,7 +74,13 @@ export async function readPull(
       protection: async () => protectionOf(api, await branch()),
       teams: () => teamsOf(needs, codeowners, (team) => teamMembers(api, team)),
       specialFiles: async () => (await import('./trees.ts')).fileKindsOf(api, site.repo, pull, await files()),
-      patches: async () => (await import('./trees.ts')).patchesOf(api, site.repo, pull, staleApprovals(await reviews(), change, await history())),
+      patches: async () =>
+        (await import('./trees.ts')).patchesOf(
+          api,
+          site.repo,
+          pull,
+          staleApprovals(await reviews(), change, await history()),
+        ),
     };
   }
 

@@ -18,10 +18,17 @@ const TreeEntry = z.object({ path: z.string(), mode: z.string(), type: z.string(
 const TreePage = z.object({ tree: listOf(TreeEntry), total_count: z.int() });
 export type TreeEntry = z.infer<typeof TreeEntry>;
 
-export async function readTree({ http }: GiteaApi, repo: string, sha: string, recursive: boolean): Promise<TreeEntry[]> {
-  const readPage = (page: number): Promise<z.infer<typeof TreePage>> => http.get(`/repos/${repo}/git/trees/${encodeURIComponent(sha)}?recursive=${recursive}&page=${page}`, TreePage);
+export async function readTree(
+  { http }: GiteaApi,
+  repo: string,
+  sha: string,
+  recursive: boolean,
+): Promise<TreeEntry[]> {
+  const readPage = (page: number): Promise<z.infer<typeof TreePage>> =>
+    http.get(`/repos/${repo}/git/trees/${encodeURIComponent(sha)}?recursive=${recursive}&page=${page}`, TreePage);
   const { tree, total_count: total } = await readPage(1);
-  if (total > MAX_TREE_ENTRIES) throw unusableAnswer(`The tree has ${total} entries, and Headlock reads at most ${MAX_TREE_ENTRIES}`);
+  if (total > MAX_TREE_ENTRIES)
+    throw unusableAnswer(`The tree has ${total} entries, and Headlock reads at most ${MAX_TREE_ENTRIES}`);
   const morePages = tree.length >= 100 ? Math.ceil(total / tree.length) - 1 : 0;
   const rest = await Promise.all(Array.from({ length: morePages }, (_unused, index) => readPage(index + 2)));
   const entries = [...tree, ...rest.flatMap((page) => page.tree)];
@@ -38,15 +45,24 @@ export async function readFile(api: GiteaApi, repo: string, path: string, commit
     readTree(api, repo, commit, false),
   ]);
   if (file === null) {
-    if (await exists(api, repo, root, path.split('/'))) throw unusableAnswer(`Gitea lists ${path} but does not serve it`);
+    if (await exists(api, repo, root, path.split('/')))
+      throw unusableAnswer(`Gitea lists ${path} but does not serve it`);
     return null;
   }
   const bytes = Buffer.from(file.content ?? '', 'base64');
   if (file.type === 'file' && bytes.length === file.size) return bytes.toString();
-  throw new ForgeError(`Gitea does not give ${path} whole: it is too large, or not a plain file.`, 'Make it a smaller, plain file.');
+  throw new ForgeError(
+    `Gitea does not give ${path} whole: it is too large, or not a plain file.`,
+    'Make it a smaller, plain file.',
+  );
 }
 
-async function exists(api: GiteaApi, repo: string, folder: readonly TreeEntry[], [name, ...rest]: readonly string[]): Promise<boolean> {
+async function exists(
+  api: GiteaApi,
+  repo: string,
+  folder: readonly TreeEntry[],
+  [name, ...rest]: readonly string[],
+): Promise<boolean> {
   const entry = folder.find(({ path }) => path === name);
   if (!entry || rest.length === 0) return entry !== undefined;
   return entry.type === 'tree' && exists(api, repo, await readTree(api, repo, entry.sha, false), rest);
@@ -84,9 +100,17 @@ export async function protectionOf({ http, repoPath }: GiteaApi, branch: Branch)
   const visible = { protected: branch.protected, deletionBlocked: branch.protected, gateRequired };
   if (!branch.protected) return { ...visible, directPushBlocked: false, bypassers: [] };
   const name = branch.effective_branch_protection_name;
-  const rule = name && (await http.get(`${repoPath}/branch_protections/${encodeURIComponent(name)}`, ProtectionRule).catch(onStatus([403], null)));
+  const rule =
+    name &&
+    (await http
+      .get(`${repoPath}/branch_protections/${encodeURIComponent(name)}`, ProtectionRule)
+      .catch(onStatus([403], null)));
   if (!rule) return { ...visible, directPushBlocked: null, bypassers: null };
-  const listed = [...rule.push_whitelist_usernames, ...rule.push_whitelist_teams, ...(rule.push_whitelist_deploy_keys ? ['deploy keys'] : [])];
+  const listed = [
+    ...rule.push_whitelist_usernames,
+    ...rule.push_whitelist_teams,
+    ...(rule.push_whitelist_deploy_keys ? ['deploy keys'] : []),
+  ];
   const pushers = rule.enable_push ? (rule.enable_push_whitelist ? listed : ['every writer']) : [];
   const bypassers = [
     ...pushers,
@@ -98,8 +122,17 @@ export async function protectionOf({ http, repoPath }: GiteaApi, branch: Branch)
 
 export async function teamMembers(api: GiteaApi, team: string): Promise<string[]> {
   const [organisation = '', name] = team.slice(1).split('/');
-  const teams = await readPaged(api, 'teams', `/orgs/${encodeURIComponent(organisation)}/teams`, z.object({ id: z.int(), name: z.string() }));
+  const teams = await readPaged(
+    api,
+    'teams',
+    `/orgs/${encodeURIComponent(organisation)}/teams`,
+    z.object({ id: z.int(), name: z.string() }),
+  );
   const found = teams.find((candidate) => candidate.name.toLowerCase() === name);
-  if (!found) throw new ForgeError('There is no such team, or the token cannot see it.', "Check the name, and the token's access to the organisation.");
+  if (!found)
+    throw new ForgeError(
+      'There is no such team, or the token cannot see it.',
+      "Check the name, and the token's access to the organisation.",
+    );
   return (await readPaged(api, 'members', `/teams/${found.id}/members`, User)).map(({ login }) => login);
 }

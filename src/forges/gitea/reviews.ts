@@ -34,7 +34,10 @@ export async function readReviewRows(api: GiteaApi, number: number): Promise<{ r
 }
 
 /** Whether a reviewer can write, by login. Absent where Gitea tells only administrators. */
-export async function readPermissions({ http, repoPath }: GiteaApi, rows: readonly ReviewRow[]): Promise<Map<string, boolean>> {
+export async function readPermissions(
+  { http, repoPath }: GiteaApi,
+  rows: readonly ReviewRow[],
+): Promise<Map<string, boolean>> {
   const logins = new Set(rows.filter(isVerdict).flatMap(({ user }) => (user && user.id > 0 ? user.login : [])));
   const permissions = new Map<string, boolean>();
   const read = async (login: string): Promise<void> => {
@@ -67,11 +70,19 @@ function canWrite({ user, official, state }: ReviewRow, { permissions, assignees
   return state === 'REQUEST_CHANGES' ? official || isAssignee : official && isAssignee;
 }
 
-export function reviewsOf({ rows, hidden }: { rows: readonly ReviewRow[]; hidden: number }, timeline: Timeline, access: Access, needs: Needs): Review[] {
-  const submissions = new Map(timeline.filter(({ type }) => type === 'review').map((event) => [event.review_id, event]));
+export function reviewsOf(
+  { rows, hidden }: { rows: readonly ReviewRow[]; hidden: number },
+  timeline: Timeline,
+  access: Access,
+  needs: Needs,
+): Review[] {
+  const submissions = new Map(
+    timeline.filter(({ type }) => type === 'review').map((event) => [event.review_id, event]),
+  );
   // A draft has no event, so a submitted review that the list lacks shows here. A deleted one leaves no event.
   const listed = new Set(rows.map(({ id }) => id));
-  if (hidden > 0 && [...submissions.keys()].some((id) => id > 0 && !listed.has(id))) throw unusableAnswer('The list of reviews lacks one that the timeline shows');
+  if (hidden > 0 && [...submissions.keys()].some((id) => id > 0 && !listed.has(id)))
+    throw unusableAnswer('The list of reviews lacks one that the timeline shows');
   return rows.flatMap((row): Review | [] => {
     if (row.state === 'PENDING' || row.state === 'REQUEST_REVIEW') return [];
     const author = expectShape(User, row.user);
@@ -100,15 +111,33 @@ function dismissalTime(row: ReviewRow, rows: readonly ReviewRow[], timeline: Tim
   return earliest([...byHand.map(({ at }) => at), ...successors.map(({ submitted_at }) => submitted_at)]);
 }
 
-const Remark = z.object({ id: z.int(), path: z.string(), position: z.int(), original_position: z.int(), resolver: z.object({}).nullable() });
+const Remark = z.object({
+  id: z.int(),
+  path: z.string(),
+  position: z.int(),
+  original_position: z.int(),
+  resolver: z.object({}).nullable(),
+});
 
 /** A thread is one review's remarks on one line. Resolving it marks the first. */
-export async function readThreads({ http, repoPath }: GiteaApi, number: number, rows: readonly ReviewRow[]): Promise<Thread[]> {
+export async function readThreads(
+  { http, repoPath }: GiteaApi,
+  number: number,
+  rows: readonly ReviewRow[],
+): Promise<Thread[]> {
   const threadsOf = async ({ id, comments_count }: ReviewRow): Promise<Thread[]> => {
     const remarks = await http.get(`${repoPath}/pulls/${number}/reviews/${id}/comments`, listOf(Remark));
     expectCount('review comments', remarks.length, comments_count);
-    const firsts = new Map(remarks.toSorted((a, b) => b.id - a.id).map((remark) => [`${remark.position} ${remark.original_position} ${remark.path}`, remark]));
+    const firsts = new Map(
+      remarks
+        .toSorted((a, b) => b.id - a.id)
+        .map((remark) => [`${remark.position} ${remark.original_position} ${remark.path}`, remark]),
+    );
     return [...firsts.values()].map(({ path, resolver }) => ({ path, resolved: resolver !== null }));
   };
-  return (await Promise.all(rows.filter(({ state, comments_count }) => state !== 'PENDING' && comments_count > 0).map(threadsOf))).flat();
+  return (
+    await Promise.all(
+      rows.filter(({ state, comments_count }) => state !== 'PENDING' && comments_count > 0).map(threadsOf),
+    )
+  ).flat();
 }

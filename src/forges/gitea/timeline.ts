@@ -37,13 +37,23 @@ export async function readTimeline(api: GiteaApi, number: number): Promise<Timel
     });
 }
 
-export async function historyOf(change: Change, timeline: Timeline, checks: () => Promise<readonly Check[]>): Promise<History> {
+export async function historyOf(
+  change: Change,
+  timeline: Timeline,
+  checks: () => Promise<readonly Check[]>,
+): Promise<History> {
   const retargets = timeline.filter(({ type }) => type === 'change_target_branch');
-  if ((retargets.at(-1)?.new_ref ?? change.base) !== change.base) throw unusableAnswer('The base moved while the change was being read');
+  if ((retargets.at(-1)?.new_ref ?? change.base) !== change.base)
+    throw unusableAnswer('The base moved while the change was being read');
   // A push is recorded some time after it happened, so its place among the events of its second means nothing.
-  const pushes = timeline.filter(({ type, body }) => type === 'pull_push' && Push.safeParse(markerJson(body)).data?.commit_ids?.at(-1) === change.head);
+  const pushes = timeline.filter(
+    ({ type, body }) =>
+      type === 'pull_push' && Push.safeParse(markerJson(body)).data?.commit_ids?.at(-1) === change.head,
+  );
   return {
-    headArrivedAt: latest(pushes.map(({ created_at }) => created_at)) ?? earliest((await checks()).map(({ startedAt }) => startedAt)),
+    headArrivedAt:
+      latest(pushes.map(({ created_at }) => created_at)) ??
+      earliest((await checks()).map(({ startedAt }) => startedAt)),
     baseChangedAt: latest(retargets.map(({ at }) => at)),
   };
 }
@@ -51,6 +61,8 @@ export async function historyOf(change: Change, timeline: Timeline, checks: () =
 /** A label is dated by its bare second: it names no commit, so it must be seen to come after the push. */
 export function labelEventsOf(timeline: Timeline): LabelEvent[] {
   return timeline.flatMap(({ type, label, body, user, created_at }) =>
-    type === 'label' && label ? { label: label.name, labelId: label.id, added: body === '1', by: user, at: created_at } : [],
+    type === 'label' && label
+      ? { label: label.name, labelId: label.id, added: body === '1', by: user, at: created_at }
+      : [],
   );
 }

@@ -14,14 +14,24 @@ async function leavesOf(api: GiteaApi, repo: string, commit: string): Promise<Ma
   return new Map(entries.filter(({ type }) => type !== 'tree').map((entry) => [entry.path, entry]));
 }
 
-export async function fileKindsOf(api: GiteaApi, repo: string, pull: Pull, files: readonly ChangedFile[]): Promise<SpecialFile[]> {
+export async function fileKindsOf(
+  api: GiteaApi,
+  repo: string,
+  pull: Pull,
+  files: readonly ChangedFile[],
+): Promise<SpecialFile[]> {
   const modesAt = async (commit: string): Promise<Modes> =>
     new Map([...(await leavesOf(api, repo, commit))].map(([path, { mode }]) => [path, Number.parseInt(mode, 8)]));
   const [base, head] = await Promise.all([modesAt(pull.merge_base), modesAt(pull.head.sha)]);
   return specialFilesOf(files, base, head);
 }
 
-export async function patchesOf(api: GiteaApi, repo: string, pull: Pull, stale: readonly Review[]): Promise<Patches | null> {
+export async function patchesOf(
+  api: GiteaApi,
+  repo: string,
+  pull: Pull,
+  stale: readonly Review[],
+): Promise<Patches | null> {
   const reviewed = await Promise.all(
     stale.map(async ({ sequence, commit }) => {
       // A reviewer can name any commit, so one that names the head and is stale was given before it arrived.
@@ -30,7 +40,9 @@ export async function patchesOf(api: GiteaApi, repo: string, pull: Pull, stale: 
       return forkPoint ? [{ review: sequence, commit, digest: await patchDigest(api, repo, forkPoint, commit) }] : [];
     }),
   );
-  return reviewed.flat().length > 0 ? { head: await patchDigest(api, repo, pull.merge_base, pull.head.sha), reviewed: reviewed.flat() } : null;
+  return reviewed.flat().length > 0
+    ? { head: await patchDigest(api, repo, pull.merge_base, pull.head.sha), reviewed: reviewed.flat() }
+    : null;
 }
 
 /** Identical means that every changed file goes from the same content and mode to the same content and mode. */
@@ -42,10 +54,20 @@ async function patchDigest(api: GiteaApi, repo: string, from: string, to: string
   return sha256(JSON.stringify(steps.filter(([, old, current]) => old !== current)));
 }
 
-const Comparison = z.object({ total_commits: z.int(), commits: listOf(z.object({ sha: Sha, parents: listOf(z.object({ sha: Sha })) })) });
+const Comparison = z.object({
+  total_commits: z.int(),
+  commits: listOf(z.object({ sha: Sha, parents: listOf(z.object({ sha: Sha })) })),
+});
 
-async function commitsBeyond({ http, repoPath }: GiteaApi, base: string, commit: string): Promise<z.infer<typeof Comparison>['commits']> {
-  const { commits, total_commits } = await http.get(`${repoPath}/compare/${base}...${commit}?files=false&verification=false`, Comparison);
+async function commitsBeyond(
+  { http, repoPath }: GiteaApi,
+  base: string,
+  commit: string,
+): Promise<z.infer<typeof Comparison>['commits']> {
+  const { commits, total_commits } = await http.get(
+    `${repoPath}/compare/${base}...${commit}?files=false&verification=false`,
+    Comparison,
+  );
   expectCount('commits', commits.length, total_commits);
   return commits;
 }
@@ -54,7 +76,9 @@ async function commitsBeyond({ http, repoPath }: GiteaApi, base: string, commit:
 async function forkPointOf(api: GiteaApi, base: string, commit: string): Promise<string | null> {
   const own = await commitsBeyond(api, base, commit);
   const shas = new Set(own.map(({ sha }) => sha));
-  const [first, ...others] = new Set(own.flatMap(({ parents }) => parents.map(({ sha }) => sha)).filter((sha) => !shas.has(sha)));
+  const [first, ...others] = new Set(
+    own.flatMap(({ parents }) => parents.map(({ sha }) => sha)).filter((sha) => !shas.has(sha)),
+  );
   let newest = first;
   for (const other of others) {
     if (!newest || (await commitsBeyond(api, newest, other)).length === 0) continue;

@@ -10,7 +10,15 @@ const MAX_PAGES = 200;
 
 const Envelope = z.object({
   data: z.record(z.string(), z.unknown()).nullish(),
-  errors: z.array(z.object({ message: z.string(), type: z.string().optional(), path: z.array(z.union([z.string(), z.number()])).nullish() })).default([]),
+  errors: z
+    .array(
+      z.object({
+        message: z.string(),
+        type: z.string().optional(),
+        path: z.array(z.union([z.string(), z.number()])).nullish(),
+      }),
+    )
+    .default([]),
 });
 
 const Page = z.object({
@@ -51,7 +59,11 @@ export function openApi({ site, credential, env }: Connection): GitHubApi {
   const isPublic = site.baseUrl === 'https://github.com';
   const http = new HttpClient({
     baseUrl: isPublic ? 'https://api.github.com' : site.baseUrl,
-    headers: { authorization: `Bearer ${credential.token}`, accept: 'application/vnd.github+json', 'x-github-api-version': '2022-11-28' },
+    headers: {
+      authorization: `Bearer ${credential.token}`,
+      accept: 'application/vnd.github+json',
+      'x-github-api-version': '2022-11-28',
+    },
     credential,
     timeoutMs: timeoutOf(env),
   });
@@ -59,14 +71,23 @@ export function openApi({ site, credential, env }: Connection): GitHubApi {
   const query: GitHubApi['query'] = (text, variables) =>
     http.read(graphqlPath, { method: 'POST', body: { query: text, variables } }, (answer) => {
       const { data, errors } = parseJson(answer, Envelope);
-      if (errors.some(({ type, message }) => type?.startsWith('RATE_LIMIT') || /rate limit/i.test(message))) throw rateLimited(http.host, answer);
+      if (errors.some(({ type, message }) => type?.startsWith('RATE_LIMIT') || /rate limit/i.test(message)))
+        throw rateLimited(http.host, answer);
       // An error with no path could be about anything.
       const general = errors.find(({ path }) => !path?.length) ?? (data ? undefined : errors[0]);
-      if (general || !data) throw unusableAnswer(`GitHub could not answer: ${http.quote(general?.message ?? 'it sent no data')}`);
+      if (general || !data)
+        throw unusableAnswer(`GitHub could not answer: ${http.quote(general?.message ?? 'it sent no data')}`);
       for (const { path, type, message } of errors) plant(data, path ?? [], new Failure(type, http.quote(message)));
       return data;
     });
-  return { http, restPath, graphqlPath, repoPath: `${restPath}/repos/${site.repo}`, repository: repositoryVariables(site.repo), query };
+  return {
+    http,
+    restPath,
+    graphqlPath,
+    repoPath: `${restPath}/repos/${site.repo}`,
+    repository: repositoryVariables(site.repo),
+    query,
+  };
 }
 
 type Container = Record<string | number, unknown>;
@@ -79,7 +100,12 @@ function plant(container: Container, [key = '', ...rest]: readonly (string | num
   const child = Object.hasOwn(container, key) ? container[key] : undefined;
   if (rest.length > 0 && isContainer(child)) plant(child, rest, failure);
   // Only an error at exactly this place says what is wrong with this place.
-  else Object.defineProperty(container, key, { value: rest.length > 0 ? new Failure(undefined, failure.message) : failure, enumerable: true, configurable: true });
+  else
+    Object.defineProperty(container, key, {
+      value: rest.length > 0 ? new Failure(undefined, failure.message) : failure,
+      enumerable: true,
+      configurable: true,
+    });
 }
 
 /** The value at a path, or the Failure or null that stands in the way. */
@@ -102,7 +128,11 @@ export function take<T>(schema: z.ZodType<T>, value: unknown): T {
   const failure = failureIn(value);
   if (!failure) return expectShape(schema, value);
   const isLasting = failure.type === 'FORBIDDEN' || failure.type === 'NOT_FOUND';
-  throw new ForgeError(`GitHub reported: ${failure.message.replace(/\.$/, '')}.`, "Check the URL and the token's permissions.", { transient: !isLasting });
+  throw new ForgeError(
+    `GitHub reported: ${failure.message.replace(/\.$/, '')}.`,
+    "Check the URL and the token's permissions.",
+    { transient: !isLasting },
+  );
 }
 
 /** The selection of one page of a connection. */
@@ -111,7 +141,12 @@ export function pageOf(fields: string): string {
 }
 
 /** Every node of a connection whose first page is at hand. Throws unless the count is GitHub's own. */
-export async function allNodes<T>(what: string, node: z.ZodType<T>, firstPage: unknown, readPage: (after: string) => Promise<unknown>): Promise<T[]> {
+export async function allNodes<T>(
+  what: string,
+  node: z.ZodType<T>,
+  firstPage: unknown,
+  readPage: (after: string) => Promise<unknown>,
+): Promise<T[]> {
   const nodes: T[] = [];
   let page = take(Page, firstPage);
   const total = page.totalCount;
@@ -119,7 +154,8 @@ export async function allNodes<T>(what: string, node: z.ZodType<T>, firstPage: u
     nodes.push(...page.nodes.map((each) => expectShape(node, each)));
     const { hasNextPage, endCursor } = page.pageInfo;
     if (!hasNextPage) break;
-    if (!endCursor || pages >= MAX_PAGES) throw unusableAnswer(`The list of ${what} does not end within ${MAX_PAGES * PAGE} entries`);
+    if (!endCursor || pages >= MAX_PAGES)
+      throw unusableAnswer(`The list of ${what} does not end within ${MAX_PAGES * PAGE} entries`);
     page = take(Page, await readPage(endCursor));
   }
   for (const stated of [total, page.totalCount]) expectCount(what, nodes.length, stated ?? nodes.length);

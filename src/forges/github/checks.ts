@@ -13,14 +13,24 @@ import { checkRuns, checkSuites, NEXT_PAGE, repositoryQuery } from './queries.ts
 const ACTIONS = 'github-actions';
 
 const progress = { status: z.string(), conclusion: z.string().nullable() };
-const Run = z.object({ ...progress, databaseId: z.number().nullish(), name: z.string(), startedAt: Instant.nullable(), completedAt: Instant.nullable() });
+const Run = z.object({
+  ...progress,
+  databaseId: z.number().nullish(),
+  name: z.string(),
+  startedAt: Instant.nullable(),
+  completedAt: Instant.nullable(),
+});
 const Suite = z.object({
   ...progress,
   id: z.string(),
   createdAt: Instant,
   app: z.object({ databaseId: z.int().nullable(), slug: z.string() }).nullable(),
   workflowRun: z
-    .object({ databaseId: z.number().nullish(), event: z.string(), workflow: z.object({ databaseId: z.int(), resourcePath: z.string() }) })
+    .object({
+      databaseId: z.number().nullish(),
+      event: z.string(),
+      workflow: z.object({ databaseId: z.int(), resourcePath: z.string() }),
+    })
     .nullable(),
   checkRuns: z.unknown(),
 });
@@ -38,7 +48,13 @@ export type Status = z.infer<typeof Status>;
 const Statuses = z.object({ contexts: z.array(Status) }).nullable();
 
 /** Any other word, today's or a future one, is red. */
-const STATES: Readonly<Record<string, CheckState>> = { SUCCESS: 'success', NEUTRAL: 'neutral', SKIPPED: 'skipped', PENDING: 'running', EXPECTED: 'running' };
+const STATES: Readonly<Record<string, CheckState>> = {
+  SUCCESS: 'success',
+  NEUTRAL: 'neutral',
+  SKIPPED: 'skipped',
+  PENDING: 'running',
+  EXPECTED: 'running',
+};
 
 export interface CheckOptions {
   readonly ownJob: OwnJob | null;
@@ -52,37 +68,72 @@ export function statusesOf(commit: unknown): Status[] {
 
 /** Every suite of a commit, with every run. `commit` holds its COMMIT_CHECKS fields. */
 export async function suitesOf(api: GitHubApi, sha: Sha, commit: unknown): Promise<Suite[]> {
-  if (take(z.string(), at(commit, 'oid')) !== sha) throw unusableAnswer('GitHub gave the checks of another commit than the head');
-  const moreSuites = repositoryQuery('$sha: GitObjectID!, $after: String', `object(oid: $sha) { ... on Commit { ${checkSuites(NEXT_PAGE)} } }`);
+  if (take(z.string(), at(commit, 'oid')) !== sha)
+    throw unusableAnswer('GitHub gave the checks of another commit than the head');
+  const moreSuites = repositoryQuery(
+    '$sha: GitObjectID!, $after: String',
+    `object(oid: $sha) { ... on Commit { ${checkSuites(NEXT_PAGE)} } }`,
+  );
   const moreRuns = `query($id: ID!, $after: String) { node(id: $id) { ... on CheckSuite { ${checkRuns(NEXT_PAGE)} } } }`;
   const suites = await allNodes('check suites', Suite, at(commit, 'checkSuites'), async (after) =>
     at(await api.query(moreSuites, { ...api.repository, sha, after }), 'repository', 'object', 'checkSuites'),
   );
   const runsOf = ({ id, checkRuns }: z.infer<typeof Suite>): Promise<z.infer<typeof Run>[]> =>
-    allNodes('check runs', Run, checkRuns, async (after) => at(await api.query(moreRuns, { id, after }), 'node', 'checkRuns'));
+    allNodes('check runs', Run, checkRuns, async (after) =>
+      at(await api.query(moreRuns, { id, after }), 'node', 'checkRuns'),
+    );
   return Promise.all(suites.map(async (suite) => ({ ...suite, runs: await runsOf(suite) })));
 }
 
-export async function checksOf(api: GitHubApi, suites: readonly Suite[], statuses: readonly Status[], options: CheckOptions): Promise<Check[]> {
+export async function checksOf(
+  api: GitHubApi,
+  suites: readonly Suite[],
+  statuses: readonly Status[],
+  options: CheckOptions,
+): Promise<Check[]> {
   const viewer = once(async () => take(z.string(), at(await api.query('{ viewer { login } }', {}), 'viewer', 'login')));
   const fromStatuses = statuses.map(async (status): Promise<Check> => {
-    const isOwn = await isOwnStatus({ context: status.context, description: status.description ?? null, creator: status.creator.login }, viewer);
+    const isOwn = await isOwnStatus(
+      { context: status.context, description: status.description ?? null, creator: status.creator.login },
+      viewer,
+    );
     return { ...statusCheck(status), ...(isOwn && { own: true }) };
   });
-  const fromRuns = markOwnJobs(suites.flatMap(suiteChecks), suites, options.ownJob).map((check) => withOutput(api, check, options));
+  const fromRuns = markOwnJobs(suites.flatMap(suiteChecks), suites, options.ownJob).map((check) =>
+    withOutput(api, check, options),
+  );
   return Promise.all([...fromRuns, ...fromStatuses]);
 }
 
 export function statusCheck({ context, state, createdAt, creator }: Status): Check {
   const checkState = STATES[state] ?? 'failure';
   const times = { triggeredAt: null, startedAt: createdAt, completedAt: checkState === 'running' ? null : createdAt };
-  return { name: context, app: creator.login, appId: null, workflow: null, event: null, suite: null, state: checkState, detail: state.toLowerCase(), ...times };
+  return {
+    name: context,
+    app: creator.login,
+    appId: null,
+    workflow: null,
+    event: null,
+    suite: null,
+    state: checkState,
+    detail: state.toLowerCase(),
+    ...times,
+  };
 }
 
-function progressOf({ status, conclusion }: { status: string; conclusion: string | null }): Pick<Check, 'state' | 'detail'> {
+function progressOf({
+  status,
+  conclusion,
+}: {
+  status: string;
+  conclusion: string | null;
+}): Pick<Check, 'state' | 'detail'> {
   const isFinished = status === 'COMPLETED';
   const word = isFinished ? conclusion || 'NO_CONCLUSION' : status;
-  return { state: isFinished ? (STATES[word] ?? 'failure') : 'running', detail: word.toLowerCase().replaceAll('_', ' ') };
+  return {
+    state: isFinished ? (STATES[word] ?? 'failure') : 'running',
+    detail: word.toLowerCase().replaceAll('_', ' '),
+  };
 }
 
 function suiteChecks(suite: Suite): Check[] {
@@ -105,21 +156,29 @@ function suiteChecks(suite: Suite): Check[] {
   // A workflow that could not start, or whose next jobs do not exist yet, shows only on its suite. Other apps
   // leave empty suites queued for ever.
   const whole = progressOf(suite);
-  const isUnexplained = (whole.state === 'failure' || whole.state === 'running') && !checks.some(({ state }) => state === whole.state);
+  const isUnexplained =
+    (whole.state === 'failure' || whole.state === 'running') && !checks.some(({ state }) => state === whole.state);
   const showsOnSuite = isUnexplained && (isActions || suite.conclusion === 'STARTUP_FAILURE');
-  return showsOnSuite ? [...checks, { name: WHOLE_SUITE, ...source, ...whole, startedAt: null, completedAt: null }] : checks;
+  return showsOnSuite
+    ? [...checks, { name: WHOLE_SUITE, ...source, ...whole, startedAt: null, completedAt: null }]
+    : checks;
 }
 
 const WHOLE_SUITE = '(whole run)';
 
 function markOwnJobs(checks: Check[], suites: readonly Suite[], ownJob: OwnJob | null): Check[] {
   if (!ownJob) return checks;
-  const ownRun = suites.find(({ workflowRun }) => workflowRun?.databaseId && String(workflowRun.databaseId) === ownJob.runId)?.workflowRun;
+  const ownRun = suites.find(
+    ({ workflowRun }) => workflowRun?.databaseId && String(workflowRun.databaseId) === ownJob.runId,
+  )?.workflowRun;
   const inOwnWorkflow = (check: Check): boolean =>
-    check.app === ACTIONS && (ownRun ? check.workflowId === ownRun.workflow.databaseId : check.workflow === ownJob.workflowFile);
+    check.app === ACTIONS &&
+    (ownRun ? check.workflowId === ownRun.workflow.databaseId : check.workflow === ownJob.workflowFile);
   const jobs = checks.filter((check) => inOwnWorkflow(check) && check.name !== WHOLE_SUITE);
   const runsNothingElse = jobs.length > 0 && jobs.every(({ name }) => ownJob.names.includes(name));
-  return checks.map((check) => (inOwnWorkflow(check) && (runsNothingElse || ownJob.names.includes(check.name)) ? { ...check, own: true } : check));
+  return checks.map((check) =>
+    inOwnWorkflow(check) && (runsNothingElse || ownJob.names.includes(check.name)) ? { ...check, own: true } : check,
+  );
 }
 
 const Output = z.object({ output: z.object({ text: z.string().nullable() }) });
@@ -131,11 +190,18 @@ async function withOutput({ http, repoPath }: GitHubApi, check: Check, { outputs
 }
 
 /** A status shows its creator but not its app, so the app is looked up where a required check is pinned to one. */
-export async function withAppIds({ http, restPath }: GitHubApi, checks: readonly Check[], pinnedNames: readonly string[]): Promise<Check[]> {
+export async function withAppIds(
+  { http, restPath }: GitHubApi,
+  checks: readonly Check[],
+  pinnedNames: readonly string[],
+): Promise<Check[]> {
   const identify = async (check: Check): Promise<Check> => {
     if (check.own || !check.app.endsWith('[bot]') || !pinnedNames.includes(check.name.toLowerCase())) return check;
     const path = `${restPath}/apps/${encodeURIComponent(check.app.replace('[bot]', ''))}`;
-    return { ...check, appId: (await http.get(path, z.object({ id: z.int() })).catch(onStatus([403, 404], null)))?.id ?? null };
+    return {
+      ...check,
+      appId: (await http.get(path, z.object({ id: z.int() })).catch(onStatus([403, 404], null)))?.id ?? null,
+    };
   };
   return Promise.all(checks.map(identify));
 }

@@ -12,9 +12,17 @@ const FOLDERS_PER_QUERY = 50;
 
 const lineCounts = { additions: z.int(), deletions: z.int() };
 const FirstPage = z.object({ nodes: z.array(z.object({ path: z.string(), changeType: z.string(), ...lineCounts })) });
-const RestFiles = z.array(z.object({ filename: z.string(), previous_filename: z.string().optional(), status: z.string(), ...lineCounts }));
+const RestFiles = z.array(
+  z.object({ filename: z.string(), previous_filename: z.string().optional(), status: z.string(), ...lineCounts }),
+);
 
-const STATUSES: Readonly<Record<string, ChangedFile['status']>> = { added: 'added', deleted: 'deleted', removed: 'deleted', renamed: 'renamed', copied: 'copied' };
+const STATUSES: Readonly<Record<string, ChangedFile['status']>> = {
+  added: 'added',
+  deleted: 'deleted',
+  removed: 'deleted',
+  renamed: 'renamed',
+  copied: 'copied',
+};
 
 function hasOtherSide({ status }: ChangedFile): boolean {
   return status === 'renamed' || status === 'copied';
@@ -24,7 +32,13 @@ export async function filesOf(pull: Pull): Promise<ChangedFile[]> {
   const total = take(z.int(), pull.field('changedFiles'));
   if (total > MAX_FILES) throw unusableAnswer(`The change has ${total} files, and GitHub lists at most ${MAX_FILES}`);
   const firstPage = take(FirstPage, pull.field('files')).nodes.map(
-    ({ path, changeType, additions, deletions }): ChangedFile => ({ path, previousPath: null, status: STATUSES[changeType.toLowerCase()] ?? 'modified', additions, deletions }),
+    ({ path, changeType, additions, deletions }): ChangedFile => ({
+      path,
+      previousPath: null,
+      status: STATUSES[changeType.toLowerCase()] ?? 'modified',
+      additions,
+      deletions,
+    }),
   );
   // Only REST gives a rename's old path, and its pages can be read side by side.
   const files = total > PAGE || firstPage.some(hasOtherSide) ? await restFiles(pull, total) : firstPage;
@@ -46,7 +60,8 @@ async function restFiles(pull: Pull, total: number): Promise<ChangedFile[]> {
       deletions,
     }),
   );
-  if (files.some((file) => hasOtherSide(file) && file.previousPath === null)) throw unusableAnswer('GitHub did not give the old path of a renamed file');
+  if (files.some((file) => hasOtherSide(file) && file.previousPath === null))
+    throw unusableAnswer('GitHub did not give the old path of a renamed file');
   // This list names no commit, so the head must be seen to have stayed.
   await pull.reread('');
   return files;
@@ -64,12 +79,17 @@ export async function fileKindsOf(pull: Pull, files: readonly ChangedFile[]): Pr
     const batch = listings.slice(start, start + FOLDERS_PER_QUERY);
     const query = repositoryQuery(
       batch.map((_listing, index) => `$f${index}: String!`).join(', '),
-      batch.map((_listing, index) => `f${index}: object(expression: $f${index}) { ... on Tree { entries { name mode } } }`).join('\n'),
+      batch
+        .map((_listing, index) => `f${index}: object(expression: $f${index}) { ... on Tree { entries { name mode } } }`)
+        .join('\n'),
     );
-    const expressions = batch.map(({ folder, side }, index) => [`f${index}`, `${commits[side]}:${folder.slice(0, -1)}`] as const);
+    const expressions = batch.map(
+      ({ folder, side }, index) => [`f${index}`, `${commits[side]}:${folder.slice(0, -1)}`] as const,
+    );
     const data = await pull.api.query(query, { ...pull.api.repository, ...Object.fromEntries(expressions) });
     batch.forEach(({ folder, side }, index) => {
-      for (const { name, mode } of take(Folder, at(data, 'repository', `f${index}`))?.entries ?? []) modes[side].set(folder + name, mode);
+      for (const { name, mode } of take(Folder, at(data, 'repository', `f${index}`))?.entries ?? [])
+        modes[side].set(folder + name, mode);
     });
   }
   return specialFilesOf(files, modes.base, modes.head);
@@ -104,6 +124,7 @@ export async function commitsOf(pull: Pull): Promise<Commit[]> {
       merge: parents.totalCount > 1,
     };
   });
-  if (commits.length > 0 && !commits.some(({ sha }) => sha === pull.change.head)) throw unusableAnswer('The list of commits lacks the head; GitHub lists at most 250');
+  if (commits.length > 0 && !commits.some(({ sha }) => sha === pull.change.head))
+    throw unusableAnswer('The list of commits lacks the head; GitHub lists at most 250');
   return commits;
 }

@@ -10,12 +10,16 @@ import { repositoryQuery } from './queries.ts';
 import type { Timeline } from './timeline.ts';
 
 export async function patchesOf(pull: Pull, stale: readonly Review[], timeline: Timeline): Promise<Patches | null> {
-  const seen = await Promise.all(stale.map(async (review) => ({ review: review.sequence, commit: await commitSeenBy(review, pull, timeline) })));
+  const seen = await Promise.all(
+    stale.map(async (review) => ({ review: review.sequence, commit: await commitSeenBy(review, pull, timeline) })),
+  );
   const candidates = seen.flatMap(({ review, commit }) => (commit ? { review, commit } : []));
   if (candidates.length === 0) return null;
   const [head, reviewed] = await Promise.all([
     patchDigest(pull, pull.change.head),
-    Promise.all(candidates.map(async (candidate) => ({ ...candidate, digest: await patchDigest(pull, candidate.commit) }))),
+    Promise.all(
+      candidates.map(async (candidate) => ({ ...candidate, digest: await patchDigest(pull, candidate.commit) })),
+    ),
   ]);
   return { head, reviewed };
 }
@@ -29,10 +33,15 @@ const Suites = z.object({ checkSuites: z.object({ nodes: z.array(z.object({ crea
 async function commitSeenBy(review: Review, { api }: Pull, timeline: Timeline): Promise<string | null> {
   const forcePushes = timeline.filter((item) => item.__typename === 'HeadRefForcePushedEvent');
   const nextPush = forcePushes.find(({ createdAt }) => isAfter(createdAt, review.at));
-  const wasPushedLater = forcePushes.some(({ createdAt, afterCommit }) => afterCommit?.oid === review.commit && !isAfter(review.at, createdAt));
+  const wasPushedLater = forcePushes.some(
+    ({ createdAt, afterCommit }) => afterCommit?.oid === review.commit && !isAfter(review.at, createdAt),
+  );
   const sha = wasPushedLater ? nextPush?.beforeCommit?.oid : review.commit;
   if (!sha) return null;
-  const query = repositoryQuery('$sha: GitObjectID!', 'object(oid: $sha) { ... on Commit { checkSuites(first: 100) { nodes { createdAt } } } }');
+  const query = repositoryQuery(
+    '$sha: GitObjectID!',
+    'object(oid: $sha) { ... on Commit { checkSuites(first: 100) { nodes { createdAt } } } }',
+  );
   const commit = take(Suites, at(await api.query(query, { ...api.repository, sha }), 'repository', 'object'));
   const firstSeenAt = earliest(commit?.checkSuites.nodes.map(({ createdAt }) => createdAt) ?? []);
   return firstSeenAt && isAfter(review.at, firstSeenAt) ? sha : null;
@@ -42,10 +51,15 @@ async function commitSeenBy(review: Review, { api }: Pull, timeline: Timeline): 
 async function patchDigest({ api, change }: Pull, commit: string): Promise<string> {
   const path = `${api.repoPath}/compare/${encodePath(change.base)}...${commit}`;
   const diff = await api.http.read(path, { headers: { accept: 'application/vnd.github.diff' } }, ({ text }) => text);
-  if (!diff.startsWith('diff --git ') || !diff.endsWith('\n') || diff.includes('\uFFFD')) throw unusableAnswer(`The patch of ${commit} is empty, cut short or not UTF-8`);
+  if (!diff.startsWith('diff --git ') || !diff.endsWith('\n') || diff.includes('\uFFFD'))
+    throw unusableAnswer(`The patch of ${commit} is empty, cut short or not UTF-8`);
   // A file with no hunk is binary, and only the blob ids on its index line tell its versions apart.
   const files = diff
     .split(/(?<=\n)(?=diff --git )/)
-    .map((file) => (file.includes('\n@@ ') ? file.replace(/\nindex \w+\.\.\w+/, '\nindex').replace(/\n@@ -[\d,]+ \+[\d,]+ @@/g, '\n@@') : file));
+    .map((file) =>
+      file.includes('\n@@ ')
+        ? file.replace(/\nindex \w+\.\.\w+/, '\nindex').replace(/\n@@ -[\d,]+ \+[\d,]+ @@/g, '\n@@')
+        : file,
+    );
   return sha256(files.join(''));
 }

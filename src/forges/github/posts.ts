@@ -25,19 +25,37 @@ const ReviewNode = z.object({
   commit: Oid.nullable(),
 });
 
-const REVIEW_STATES = { COMMENTED: 'commented', APPROVED: 'approved', CHANGES_REQUESTED: 'changes-requested', DISMISSED: 'dismissed' } as const;
+const REVIEW_STATES = {
+  COMMENTED: 'commented',
+  APPROVED: 'approved',
+  CHANGES_REQUESTED: 'changes-requested',
+  DISMISSED: 'dismissed',
+} as const;
 
 /** Any writer can edit a bot's post, and the bot's next edit hides that from `editor`. So every edit is checked. */
-function otherEditorsOf({ author, editor, lastEditedAt, userContentEdits: edits }: z.infer<typeof Text>): string[] | null {
+function otherEditorsOf({
+  author,
+  editor,
+  lastEditedAt,
+  userContentEdits: edits,
+}: z.infer<typeof Text>): string[] | null {
   if (lastEditedAt === null && !edits?.totalCount) return [];
-  const others = [editor, ...(edits?.nodes.map((edit) => edit.editor) ?? [])].filter(({ id, login }) => id !== author.id || login !== author.login);
+  const others = [editor, ...(edits?.nodes.map((edit) => edit.editor) ?? [])].filter(
+    ({ id, login }) => id !== author.id || login !== author.login,
+  );
   const isWhole = edits !== null && edits.totalCount > 0 && edits.nodes.length === edits.totalCount;
   return others.length > 0 || isWhole ? [...new Set(others.map(({ login }) => login))] : null;
 }
 
 function postOf(text: z.infer<typeof Text>, at: Instant, needs: Needs): Post {
   const { author, body, lastEditedAt } = text;
-  return { author, at, body: bodyToKeep(author, body, needs), editedAt: lastEditedAt, otherEditors: otherEditorsOf(text) };
+  return {
+    author,
+    at,
+    body: bodyToKeep(author, body, needs),
+    editedAt: lastEditedAt,
+    otherEditors: otherEditorsOf(text),
+  };
 }
 
 export async function commentsOf(pull: Pull, needs: Needs): Promise<Post[]> {
@@ -57,7 +75,12 @@ export async function reviewsOf(pull: Pull, timeline: () => Promise<Timeline>, n
       state: REVIEW_STATES[node.state],
       commit: node.commit?.oid ?? null,
       canWrite: node.authorCanPushToRepository,
-      ...(dismissal && { dismissal: { at: dismissal.createdAt, was: dismissal.previousReviewState === 'APPROVED' ? 'approved' : 'changes-requested' } }),
+      ...(dismissal && {
+        dismissal: {
+          at: dismissal.createdAt,
+          was: dismissal.previousReviewState === 'APPROVED' ? 'approved' : 'changes-requested',
+        },
+      }),
     };
   });
 }

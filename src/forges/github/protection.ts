@@ -11,16 +11,24 @@ const Rule = z.object({
   parameters: z.object({ required_status_checks: z.array(z.object({ context: z.string() })).optional() }).nullish(),
 });
 /** GitHub leaves `bypass_actors` out for a token that cannot edit the ruleset. */
-const Ruleset = z.object({ name: z.string(), bypass_actors: z.array(z.object({ actor_type: z.string(), actor_id: z.int().nullish() })).optional() });
+const Ruleset = z.object({
+  name: z.string(),
+  bypass_actors: z.array(z.object({ actor_type: z.string(), actor_id: z.int().nullish() })).optional(),
+});
 const Summary = z.object({
-  protection: z.object({ enabled: z.boolean(), required_status_checks: z.object({ contexts: z.array(z.string()) }).optional() }),
+  protection: z.object({
+    enabled: z.boolean(),
+    required_status_checks: z.object({ contexts: z.array(z.string()) }).optional(),
+  }),
 });
 const Toggle = z.object({ enabled: z.boolean() });
 const Named = z.array(z.object({ login: z.string().optional(), slug: z.string().optional() }));
 const Classic = z.object({
   enforce_admins: Toggle,
   allow_deletions: Toggle,
-  required_pull_request_reviews: z.object({ bypass_pull_request_allowances: z.record(z.string(), Named).optional() }).optional(),
+  required_pull_request_reviews: z
+    .object({ bypass_pull_request_allowances: z.record(z.string(), Named).optional() })
+    .optional(),
 });
 
 /** What rulesets and classic protection guarantee together. */
@@ -33,19 +41,29 @@ export async function protectionOf(api: GitHubApi, branch: string): Promise<Prot
   const hidden = onStatus([403, 404], null);
   const [classic, rulesets] = await Promise.all([
     summary.enabled ? api.http.get(`${branchPath}/protection`, Classic).catch(hidden) : undefined,
-    Promise.all([...new Set(rules.map((rule) => rule.ruleset_id))].map((id) => api.http.get(`${api.repoPath}/rulesets/${id}`, Ruleset).catch(hidden))),
+    Promise.all(
+      [...new Set(rules.map((rule) => rule.ruleset_id))].map((id) =>
+        api.http.get(`${api.repoPath}/rulesets/${id}`, Ruleset).catch(hidden),
+      ),
+    ),
   ]);
   const hasRule = (...types: string[]): boolean => rules.some(({ type }) => types.includes(type));
   const requiredNames = [
     ...rules.flatMap(({ parameters }) => parameters?.required_status_checks?.map(({ context }) => context) ?? []),
     ...(summary.required_status_checks?.contexts ?? []),
   ];
-  const byClassic = (holds: (rule: z.infer<typeof Classic>) => boolean): boolean | null => (classic === null ? null : classic !== undefined && holds(classic));
-  const bypassers = [classic === undefined ? [] : classic && classicBypassers(classic), ...rulesets.map(rulesetBypassers)];
+  const byClassic = (holds: (rule: z.infer<typeof Classic>) => boolean): boolean | null =>
+    classic === null ? null : classic !== undefined && holds(classic);
+  const bypassers = [
+    classic === undefined ? [] : classic && classicBypassers(classic),
+    ...rulesets.map(rulesetBypassers),
+  ];
   const visible = bypassers.flatMap((names) => names ?? []);
   return {
     protected: summary.enabled || rules.length > 0,
-    directPushBlocked: hasRule('pull_request', 'merge_queue', 'update') || byClassic((rule) => rule.required_pull_request_reviews !== undefined),
+    directPushBlocked:
+      hasRule('pull_request', 'merge_queue', 'update') ||
+      byClassic((rule) => rule.required_pull_request_reviews !== undefined),
     deletionBlocked: hasRule('deletion') || byClassic((rule) => !rule.allow_deletions.enabled),
     gateRequired: requiredNames.some((name) => name.toLowerCase() === GATE_STATUS),
     bypassers: visible.length === 0 && bypassers.includes(null) ? null : visible,
@@ -54,9 +72,16 @@ export async function protectionOf(api: GitHubApi, branch: string): Promise<Prot
 
 function classicBypassers({ enforce_admins, required_pull_request_reviews }: z.infer<typeof Classic>): string[] {
   const allowed = Object.values(required_pull_request_reviews?.bypass_pull_request_allowances ?? {}).flat();
-  return [...(enforce_admins.enabled ? [] : ['administrators']), ...allowed.map(({ login, slug }) => login ?? slug ?? 'an account')];
+  return [
+    ...(enforce_admins.enabled ? [] : ['administrators']),
+    ...allowed.map(({ login, slug }) => login ?? slug ?? 'an account'),
+  ];
 }
 
 function rulesetBypassers(ruleset: z.infer<typeof Ruleset> | null): string[] | null {
-  return ruleset?.bypass_actors?.map(({ actor_type, actor_id }) => `${actor_type}${actor_id ? ` ${actor_id}` : ''} (ruleset ${ruleset.name})`) ?? null;
+  return (
+    ruleset?.bypass_actors?.map(
+      ({ actor_type, actor_id }) => `${actor_type}${actor_id ? ` ${actor_id}` : ''} (ruleset ${ruleset.name})`,
+    ) ?? null
+  );
 }

@@ -15,7 +15,11 @@ export const Actor: z.ZodType<Account> = z
   .transform((actor) => {
     if (!actor) return DELETED_ACCOUNT;
     const bot = actor.__typename === 'Bot';
-    return { login: bot ? `${actor.login.replace(/\[bot\]$/, '')}[bot]` : actor.login, id: actor.databaseId ?? null, bot };
+    return {
+      login: bot ? `${actor.login.replace(/\[bot\]$/, '')}[bot]` : actor.login,
+      id: actor.databaseId ?? null,
+      bot,
+    };
   });
 
 export const Oid = z.object({ oid: Sha });
@@ -65,9 +69,17 @@ export function openPull(api: GitHubApi, site: Site, data: unknown): Pull {
   };
 
   async function reread(fields: string, after?: string): Promise<unknown> {
-    const query = repositoryQuery(`$number: Int!${after ? ', $after: String' : ''}`, `pullRequest(number: $number) { headRefOid baseRefName ${fields} }`);
-    const pull = at(await api.query(query, { ...api.repository, number: change.number, after }), 'repository', 'pullRequest');
-    const isSame = take(Sha, at(pull, 'headRefOid')) === change.head && take(z.string(), at(pull, 'baseRefName')) === change.base;
+    const query = repositoryQuery(
+      `$number: Int!${after ? ', $after: String' : ''}`,
+      `pullRequest(number: $number) { headRefOid baseRefName ${fields} }`,
+    );
+    const pull = at(
+      await api.query(query, { ...api.repository, number: change.number, after }),
+      'repository',
+      'pullRequest',
+    );
+    const isSame =
+      take(Sha, at(pull, 'headRefOid')) === change.head && take(z.string(), at(pull, 'baseRefName')) === change.base;
     if (!isSame) throw unusableAnswer('The head or the base moved while the change was being read');
     return pull;
   }
@@ -78,6 +90,8 @@ export function openPull(api: GitHubApi, site: Site, data: unknown): Pull {
     reread,
     field: (...path) => at(data, ...path),
     nodes: (connection, node) =>
-      allNodes(connection, node, at(data, connection), async (after) => at(await reread(CONNECTIONS[connection](NEXT_PAGE), after), connection)),
+      allNodes(connection, node, at(data, connection), async (after) =>
+        at(await reread(CONNECTIONS[connection](NEXT_PAGE), after), connection),
+      ),
   };
 }

@@ -36,7 +36,8 @@ export const CONNECTIONS = {
   labels: (page: string) => `labels(${page}) ${pageOf('name')}`,
   files: (page: string) => `files(${page}) ${pageOf('path changeType additions deletions')}`,
   commits: (page: string) => `commits(${page}) ${pageOf(COMMIT)}`,
-  reviews: (page: string) => `reviews(${page}) ${pageOf(`id state submittedAt authorCanPushToRepository commit { oid } ${POST}`)}`,
+  reviews: (page: string) =>
+    `reviews(${page}) ${pageOf(`id state submittedAt authorCanPushToRepository commit { oid } ${POST}`)}`,
   comments: (page: string) => `comments(${page}) ${pageOf(`createdAt ${POST}`)}`,
   reviewThreads: (page: string) => `reviewThreads(${page}) ${pageOf('isResolved path')}`,
   // Its totalCount also counts the kinds of item that were not asked for.
@@ -76,7 +77,9 @@ export const PULL_FIELDS = `
     ${branchRules(FIRST_PAGE)}
   }
   lastCommit: commits(last: 1) { nodes { commit { ${COMMIT_CHECKS} } } }
-  ${Object.values(CONNECTIONS).map((connection) => connection(FIRST_PAGE)).join('\n')}`;
+  ${Object.values(CONNECTIONS)
+    .map((connection) => connection(FIRST_PAGE))
+    .join('\n')}`;
 
 export const FILE_ENTRY = '{ object { ... on Blob { text isBinary isTruncated } } }';
 

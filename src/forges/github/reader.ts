@@ -9,7 +9,10 @@ import { POLICY_FIELDS, PULL_FIELDS, repositoryQuery } from './queries.ts';
 import { readingOf } from './reading.ts';
 import { defaultTip, findChanges, policyFileOf, readFile } from './repository.ts';
 
-const CHANGE_QUERY = repositoryQuery('$number: Int!', `${POLICY_FIELDS} pullRequest(number: $number) { ${PULL_FIELDS} }`);
+const CHANGE_QUERY = repositoryQuery(
+  '$number: Int!',
+  `${POLICY_FIELDS} pullRequest(number: $number) { ${PULL_FIELDS} }`,
+);
 
 export function openReader(connection: Connection): Reader {
   const { site, env } = connection;
@@ -19,14 +22,24 @@ export function openReader(connection: Connection): Reader {
     async readChange(number) {
       const repository = at(await api.query(CHANGE_QUERY, { ...api.repository, number }), 'repository');
       const pull = at(repository, 'pullRequest');
-      if (pull === null || (pull instanceof Failure && pull.type === 'NOT_FOUND')) throw noSuchChange(connection, number);
-      return readingOf(openPull(api, site, pull), await observe(async () => policyFileOf(repository, POLICY_PATH)), ownJobOf(site, env));
+      if (pull === null || (pull instanceof Failure && pull.type === 'NOT_FOUND'))
+        throw noSuchChange(connection, number);
+      return readingOf(
+        openPull(api, site, pull),
+        await observe(async () => policyFileOf(repository, POLICY_PATH)),
+        ownJobOf(site, env),
+      );
     },
     findChanges: (headRepo, branch) => findChanges(api, headRepo, branch),
     readFile: (repo, path, commit) => readFile(api, repo, path, commit),
     defaultTip: (repo) => defaultTip(api, repo),
     async publishStatus({ head }, { state, description, targetUrl }) {
-      await api.http.write('POST', `${api.repoPath}/statuses/${head}`, { context: GATE_STATUS, state, description, target_url: targetUrl });
+      await api.http.write('POST', `${api.repoPath}/statuses/${head}`, {
+        context: GATE_STATUS,
+        state,
+        description,
+        target_url: targetUrl,
+      });
     },
   };
 }

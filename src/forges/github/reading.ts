@@ -32,7 +32,13 @@ export function readingOf(pull: Pull, policyFile: Part<DefaultBranchFile>, ownJo
     collectors: (needs) => collectorsOf(pull, policyFile, needs, ownJob),
     async publishedStatus() {
       const status = statusesOf(headCommitOf(pull)).find(({ context }) => context === GATE_STATUS);
-      return status ? { state: status.state.toLowerCase(), description: status.description ?? '', targetUrl: status.targetUrl || null } : null;
+      return status
+        ? {
+            state: status.state.toLowerCase(),
+            description: status.description ?? '',
+            targetUrl: status.targetUrl || null,
+          }
+        : null;
     },
   };
 }
@@ -41,7 +47,12 @@ function headCommitOf(pull: Pull): unknown {
   return pull.field('lastCommit', 'nodes', 0, 'commit');
 }
 
-function collectorsOf(pull: Pull, policyFile: Part<DefaultBranchFile>, needs: Needs, ownJob: OwnJob | null): Collectors {
+function collectorsOf(
+  pull: Pull,
+  policyFile: Part<DefaultBranchFile>,
+  needs: Needs,
+  ownJob: OwnJob | null,
+): Collectors {
   const { api, change } = pull;
   const files = once(() => filesOf(pull));
   const timeline = once(() => timelineOf(pull));
@@ -50,7 +61,9 @@ function collectorsOf(pull: Pull, policyFile: Part<DefaultBranchFile>, needs: Ne
   const reviews = once(() => reviewsOf(pull, timeline, needs));
   const comments = once(() => commentsOf(pull, needs));
   const labels = once(async () => (await pull.nodes('labels', Label)).map(({ name }) => name));
-  const codeowners = once(() => firstFile(CODEOWNERS_PATHS.github, async (path) => readFile(api, change.repo, path, valueOf(policyFile).commit)));
+  const codeowners = once(() =>
+    firstFile(CODEOWNERS_PATHS.github, async (path) => readFile(api, change.repo, path, valueOf(policyFile).commit)),
+  );
 
   async function firstSighting(): Promise<Instant | null> {
     // A suite that a review set off says nothing about when the head came.
@@ -64,8 +77,12 @@ function collectorsOf(pull: Pull, policyFile: Part<DefaultBranchFile>, needs: Ne
   const history = once(async (): Promise<History> => {
     const { headArrivedAt, baseChangedAt } = await historyOf(pull, await timeline(), firstSighting);
     // A label names no commit, so a waiver rests on the time of the push alone.
-    const mayBeWaived = needs.waiverLabels.length > 0 && (await labels()).some((label) => needs.waiverLabels.includes(label));
-    return { headArrivedAt: mayBeWaived ? latest([headArrivedAt, await pushedAt(pull)]) : headArrivedAt, baseChangedAt };
+    const mayBeWaived =
+      needs.waiverLabels.length > 0 && (await labels()).some((label) => needs.waiverLabels.includes(label));
+    return {
+      headArrivedAt: mayBeWaived ? latest([headArrivedAt, await pushedAt(pull)]) : headArrivedAt,
+      baseChangedAt,
+    };
   });
 
   return {
@@ -81,15 +98,29 @@ function collectorsOf(pull: Pull, policyFile: Part<DefaultBranchFile>, needs: Ne
     specialFiles: async () => fileKindsOf(pull, await files()),
     commits: () => commitsOf(pull),
     async checks() {
-      const checks = await checksOf(api, await suites(), statusesOf(headCommitOf(pull)), { ownJob, outputsOf: needs.outputsOf });
+      const checks = await checksOf(api, await suites(), statusesOf(headCommitOf(pull)), {
+        ownJob,
+        outputsOf: needs.outputsOf,
+      });
       const required = needs.parts.has('requiredChecks') ? await observe(requiredChecks) : null;
-      const pinned = required?.observed ? required.value.flatMap(({ name, appId }) => (name && appId ? name.toLowerCase() : [])) : [];
+      const pinned = required?.observed
+        ? required.value.flatMap(({ name, appId }) => (name && appId ? name.toLowerCase() : []))
+        : [];
       return withAppIds(api, checks, pinned);
     },
-    threads: async () => (await pull.nodes('reviewThreads', Thread)).map(({ isResolved, path }) => ({ resolved: isResolved, path: path ?? null })),
+    threads: async () =>
+      (await pull.nodes('reviewThreads', Thread)).map(({ isResolved, path }) => ({
+        resolved: isResolved,
+        path: path ?? null,
+      })),
     labelEvents: async () => labelEventsOf(await timeline()),
     teams: () => teamsOf(needs, codeowners, (team) => teamMembers(api, team)),
     protection: async () => (await import('./protection.ts')).protectionOf(api, change.base),
-    patches: async () => (await import('./patches.ts')).patchesOf(pull, staleApprovals(await reviews(), change, await history()), await timeline()),
+    patches: async () =>
+      (await import('./patches.ts')).patchesOf(
+        pull,
+        staleApprovals(await reviews(), change, await history()),
+        await timeline(),
+      ),
   };
 }

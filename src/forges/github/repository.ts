@@ -6,7 +6,11 @@ import { allNodes, at, Failure, type GitHubApi, pageOf, repositoryVariables, tak
 import { Oid } from './pull.ts';
 import { FILE_ENTRY, NEXT_PAGE, repositoryQuery } from './queries.ts';
 
-const Entry = z.object({ object: z.object({ text: z.string().nullish(), isBinary: z.boolean().nullish(), isTruncated: z.boolean().optional() }).nullable() });
+const Entry = z.object({
+  object: z
+    .object({ text: z.string().nullish(), isBinary: z.boolean().nullish(), isTruncated: z.boolean().optional() })
+    .nullable(),
+});
 
 /** The text of `file` on a commit. Null only where the commit itself was read and GitHub says that it has no such file. */
 export function fileTextOf(commit: unknown, path: string): string | null {
@@ -15,7 +19,10 @@ export function fileTextOf(commit: unknown, path: string): string | null {
   if (entry === null || (entry instanceof Failure && entry.type === 'NOT_FOUND')) return null;
   const blob = take(Entry, entry).object;
   if (typeof blob?.text === 'string' && !blob.isBinary && !blob.isTruncated) return blob.text;
-  throw new ForgeError(`GitHub does not give ${path} as whole text: it is too large, not UTF-8, or not a file.`, 'Save it as a smaller UTF-8 file.');
+  throw new ForgeError(
+    `GitHub does not give ${path} as whole text: it is too large, not UTF-8, or not a file.`,
+    'Save it as a smaller UTF-8 file.',
+  );
 }
 
 /** From a repository's POLICY_FIELDS. */
@@ -25,7 +32,10 @@ export function policyFileOf(repository: unknown, path: string): DefaultBranchFi
 }
 
 export async function readFile(api: GitHubApi, repo: string, path: string, sha: Sha): Promise<string | null> {
-  const query = repositoryQuery('$sha: GitObjectID!, $path: String!', `object(oid: $sha) { oid ... on Commit { file(path: $path) ${FILE_ENTRY} } }`);
+  const query = repositoryQuery(
+    '$sha: GitObjectID!, $path: String!',
+    `object(oid: $sha) { oid ... on Commit { file(path: $path) ${FILE_ENTRY} } }`,
+  );
   const commit = at(await api.query(query, { ...repositoryVariables(repo), sha, path }), 'repository', 'object');
   if (commit === null) throw new ForgeError(`${repo} has no commit ${sha}.`, 'Check the commit.');
   return fileTextOf(commit, path);
@@ -40,9 +50,14 @@ export async function teamMembers(api: GitHubApi, team: string): Promise<string[
   const { owner, name } = repositoryVariables(team.slice(1));
   const query = `query($owner: String!, $name: String!, $after: String) {
     organization(login: $owner) { team(slug: $name) { members(${NEXT_PAGE}) ${pageOf('login')} } } }`;
-  const readPage = async (after?: string): Promise<unknown> => at(await api.query(query, { owner, name, after }), 'organization', 'team', 'members');
+  const readPage = async (after?: string): Promise<unknown> =>
+    at(await api.query(query, { owner, name, after }), 'organization', 'team', 'members');
   const firstPage = await readPage();
-  if (firstPage === null) throw new ForgeError('There is no such team, or the token cannot see it.', "Check the name, and the token's access to the organisation's members.");
+  if (firstPage === null)
+    throw new ForgeError(
+      'There is no such team, or the token cannot see it.',
+      "Check the name, and the token's access to the organisation's members.",
+    );
   return (await allNodes('members', z.object({ login: z.string() }), firstPage, readPage)).map(({ login }) => login);
 }
 
@@ -51,7 +66,10 @@ const OpenPull = z.object({ number: z.int(), headRepository: z.object({ nameWith
 export async function findChanges(api: GitHubApi, headRepo: string, branch: string): Promise<number[]> {
   const fields = `pullRequests(${NEXT_PAGE}, states: OPEN, headRefName: $branch) ${pageOf('number headRepository { nameWithOwner }')}`;
   const query = repositoryQuery('$branch: String!, $after: String', fields);
-  const readPage = async (after?: string): Promise<unknown> => at(await api.query(query, { ...api.repository, branch, after }), 'repository', 'pullRequests');
+  const readPage = async (after?: string): Promise<unknown> =>
+    at(await api.query(query, { ...api.repository, branch, after }), 'repository', 'pullRequests');
   const pulls = await allNodes('pull requests', OpenPull, await readPage(), readPage);
-  return pulls.filter(({ headRepository }) => headRepository?.nameWithOwner.toLowerCase() === headRepo.toLowerCase()).map(({ number }) => number);
+  return pulls
+    .filter(({ headRepository }) => headRepository?.nameWithOwner.toLowerCase() === headRepo.toLowerCase())
+    .map(({ number }) => number);
 }

@@ -7,15 +7,23 @@ import type { Pull } from './pull.ts';
 import { branchRules, NEXT_PAGE } from './queries.ts';
 
 const Rule = z.object({ type: z.string(), parameters: z.unknown() });
-const RequiredStatusChecks = z.object({ requiredStatusChecks: z.array(z.object({ context: z.string(), integrationId: z.int().nullable() })) });
+const RequiredStatusChecks = z.object({
+  requiredStatusChecks: z.array(z.object({ context: z.string(), integrationId: z.int().nullable() })),
+});
 const Workflows = z.object({ workflows: z.array(z.object({ path: z.string() })) });
 const ClassicNames = z.object({ requiredStatusCheckContexts: z.array(z.string()).nullable() }).nullable();
 const ClassicRule = z.object({
   requiresStatusChecks: z.boolean(),
-  requiredStatusChecks: z.array(z.object({ context: z.string(), app: z.object({ databaseId: z.int() }).nullable() })).nullable(),
+  requiredStatusChecks: z
+    .array(z.object({ context: z.string(), app: z.object({ databaseId: z.int() }).nullable() }))
+    .nullable(),
 });
 const BranchSummary = z.object({
-  protection: z.object({ required_status_checks: z.object({ checks: z.array(z.object({ context: z.string(), app_id: z.int().nullable() })) }) }),
+  protection: z.object({
+    required_status_checks: z.object({
+      checks: z.array(z.object({ context: z.string(), app_id: z.int().nullable() })),
+    }),
+  }),
 });
 
 /** The union of rulesets and classic protection. */
@@ -33,9 +41,15 @@ async function fromRulesets(pull: Pull): Promise<RequiredCheck[]> {
     at(await pull.reread(`baseRef { ${branchRules(NEXT_PAGE)} }`, after), 'baseRef', 'rules'),
   );
   return rules.flatMap(({ type, parameters }): RequiredCheck[] => {
-    if (type === 'WORKFLOWS') return take(Workflows, parameters).workflows.map(({ path }) => ({ name: null, workflow: path.split('/').at(-1) }));
+    if (type === 'WORKFLOWS')
+      return take(Workflows, parameters).workflows.map(({ path }) => ({
+        name: null,
+        workflow: path.split('/').at(-1),
+      }));
     if (type !== 'REQUIRED_STATUS_CHECKS') return [];
-    return take(RequiredStatusChecks, parameters).requiredStatusChecks.map(({ context, integrationId }) => required(context, integrationId));
+    return take(RequiredStatusChecks, parameters).requiredStatusChecks.map(({ context, integrationId }) =>
+      required(context, integrationId),
+    );
   });
 }
 
@@ -50,7 +64,9 @@ async function fromClassicProtection(pull: Pull): Promise<RequiredCheck[]> {
 }
 
 function fromRule({ requiresStatusChecks, requiredStatusChecks }: z.infer<typeof ClassicRule>): RequiredCheck[] {
-  return requiresStatusChecks ? (requiredStatusChecks ?? []).map(({ context, app }) => required(context, app?.databaseId)) : [];
+  return requiresStatusChecks
+    ? (requiredStatusChecks ?? []).map(({ context, app }) => required(context, app?.databaseId))
+    : [];
 }
 
 async function fromBranchSummary({ api, change }: Pull): Promise<RequiredCheck[]> {

@@ -6,10 +6,25 @@ import { allItems, take } from './api.ts';
 import { Actor, Oid, type Pull } from './pull.ts';
 
 const TimelineItem = z.discriminatedUnion('__typename', [
-  z.object({ __typename: z.literal('HeadRefForcePushedEvent'), createdAt: Instant, beforeCommit: Oid.nullable(), afterCommit: Oid.nullable() }),
+  z.object({
+    __typename: z.literal('HeadRefForcePushedEvent'),
+    createdAt: Instant,
+    beforeCommit: Oid.nullable(),
+    afterCommit: Oid.nullable(),
+  }),
   z.object({ __typename: z.literal(['BaseRefChangedEvent', 'AutomaticBaseChangeSucceededEvent']), createdAt: Instant }),
-  z.object({ __typename: z.literal('ReviewDismissedEvent'), createdAt: Instant, previousReviewState: z.string(), review: z.object({ id: z.string() }).nullable() }),
-  z.object({ __typename: z.literal(['LabeledEvent', 'UnlabeledEvent']), createdAt: Instant, actor: Actor, label: z.object({ name: z.string(), updatedAt: Instant.nullish() }) }),
+  z.object({
+    __typename: z.literal('ReviewDismissedEvent'),
+    createdAt: Instant,
+    previousReviewState: z.string(),
+    review: z.object({ id: z.string() }).nullable(),
+  }),
+  z.object({
+    __typename: z.literal(['LabeledEvent', 'UnlabeledEvent']),
+    createdAt: Instant,
+    actor: Actor,
+    label: z.object({ name: z.string(), updatedAt: Instant.nullish() }),
+  }),
 ]);
 
 export type Timeline = readonly z.infer<typeof TimelineItem>[];
@@ -23,16 +38,30 @@ export function labelEventsOf(timeline: Timeline): LabelEvent[] {
     if (!('label' in item)) return [];
     const { label, actor, createdAt } = item;
     const isEdited = Boolean(label.updatedAt && isAfter(label.updatedAt, createdAt));
-    return { label: label.name, added: item.__typename === 'LabeledEvent', by: actor, at: createdAt, ...(isEdited && { editedSince: true }) };
+    return {
+      label: label.name,
+      added: item.__typename === 'LabeledEvent',
+      by: actor,
+      at: createdAt,
+      ...(isEdited && { editedSince: true }),
+    };
   });
 }
 
 /** The head arrived with its force-push, else at its first sighting, and never before the last force-push. */
-export async function historyOf({ change }: Pull, timeline: Timeline, firstSighting: () => Promise<Instant | null>): Promise<History> {
+export async function historyOf(
+  { change }: Pull,
+  timeline: Timeline,
+  firstSighting: () => Promise<Instant | null>,
+): Promise<History> {
   const forcePushes = timeline.filter((item) => item.__typename === 'HeadRefForcePushedEvent');
   const forcedAt = latest(forcePushes.map(({ createdAt }) => createdAt));
-  const cameByForce = forcePushes.some(({ createdAt, afterCommit }) => createdAt === forcedAt && afterCommit?.oid === change.head);
-  const baseChanges = timeline.filter(({ __typename }) => __typename === 'BaseRefChangedEvent' || __typename === 'AutomaticBaseChangeSucceededEvent');
+  const cameByForce = forcePushes.some(
+    ({ createdAt, afterCommit }) => createdAt === forcedAt && afterCommit?.oid === change.head,
+  );
+  const baseChanges = timeline.filter(
+    ({ __typename }) => __typename === 'BaseRefChangedEvent' || __typename === 'AutomaticBaseChangeSucceededEvent',
+  );
   return {
     headArrivedAt: cameByForce ? forcedAt : latest([forcedAt, await firstSighting()]),
     baseChangedAt: latest(baseChanges.map(({ createdAt }) => createdAt)),
@@ -41,7 +70,11 @@ export async function historyOf({ change }: Pull, timeline: Timeline, firstSight
 
 /** GraphQL gives only the last status of each context, which says little about when the first one came. */
 export async function firstStatusAt({ api, change }: Pull): Promise<Instant | null> {
-  const statuses = await allItems(api, `${api.repoPath}/commits/${change.head}/statuses`, z.object({ created_at: Instant }));
+  const statuses = await allItems(
+    api,
+    `${api.repoPath}/commits/${change.head}/statuses`,
+    z.object({ created_at: Instant }),
+  );
   return earliest(statuses.map(({ created_at }) => created_at));
 }
 

@@ -72,7 +72,10 @@ export class HttpClient {
   async #send(path: string, request: Request, redirectsLeft: number): Promise<Answer> {
     const url = new URL(/^https?:/.test(path) ? path : this.#settings.baseUrl + path);
     if (url.origin !== this.#origin.origin) {
-      throw new ForgeError(`${this.host} points to ${url.origin}, which the token is not for.`, "Use the forge's own URL and host.");
+      throw new ForgeError(
+        `${this.host} points to ${url.origin}, which the token is not for.`,
+        "Use the forge's own URL and host.",
+      );
     }
     const answer = await this.#exchange(url, request);
     const { location } = answer.headers;
@@ -90,12 +93,21 @@ export class HttpClient {
       return await transport(url, {
         method,
         body: json,
-        headers: { 'user-agent': 'headlock', ...(json && { 'content-type': 'application/json' }), ...this.#settings.headers, ...headers },
+        headers: {
+          'user-agent': 'headlock',
+          ...(json && { 'content-type': 'application/json' }),
+          ...this.#settings.headers,
+          ...headers,
+        },
         timeoutMs: this.#settings.timeoutMs ?? DEFAULT_TIMEOUT_MS,
       });
     } catch (error) {
       const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error);
-      const failure = new ForgeError(`No answer from ${this.host}: ${this.quote(cause)}.`, 'Check the host, the network and any proxy, then try again.', { transient: true });
+      const failure = new ForgeError(
+        `No answer from ${this.host}: ${this.quote(cause)}.`,
+        'Check the host, the network and any proxy, then try again.',
+        { transient: true },
+      );
       throw Object.assign(failure, { cause: error });
     }
   }
@@ -105,9 +117,19 @@ export class HttpClient {
     const { source } = this.#settings.credential;
     const said = this.quote(/"(?:message|error)":\s*"((?:[^"\\]|\\.){1,600})/.exec(text)?.[1] ?? '').replace(/\.$/, '');
     const detail = `HTTP ${status}${said && `, ${said}`}`;
-    const isLimit = status === 429 || (status === 403 && (answer.headers['x-ratelimit-remaining'] === '0' || 'retry-after' in answer.headers || /rate limit/i.test(said)));
+    const isLimit =
+      status === 429 ||
+      (status === 403 &&
+        (answer.headers['x-ratelimit-remaining'] === '0' ||
+          'retry-after' in answer.headers ||
+          /rate limit/i.test(said)));
     if (isLimit) return rateLimited(this.host, answer);
-    if (status === 401) return new ForgeError(`${this.host} refused the token in ${source} (${detail}).`, `Set ${source} to a valid token for ${this.host}.`, { status });
+    if (status === 401)
+      return new ForgeError(
+        `${this.host} refused the token in ${source} (${detail}).`,
+        `Set ${source} to a valid token for ${this.host}.`,
+        { status },
+      );
     const transient = status >= 500 || status === 408;
     const next = transient ? 'Try again later.' : `Check the URL, and that the token in ${source} has access.`;
     return new ForgeError(`${this.host} answered ${url.pathname} with ${detail}.`, next, { status, transient });
@@ -116,14 +138,19 @@ export class HttpClient {
 
 export function rateLimited(host: string, answer: Answer): ForgeError {
   const retryAt = limitEnd(answer);
-  return new ForgeError(`The rate limit of ${host} is reached, until ${retryAt}.`, 'Try again then.', { status: answer.status, retryAt });
+  return new ForgeError(`The rate limit of ${host} is reached, until ${retryAt}.`, 'Try again then.', {
+    status: answer.status,
+    retryAt,
+  });
 }
 
 function limitEnd({ headers }: Answer): Instant {
   const now = Date.now();
   const retryAfter = headers['retry-after'] ?? '';
   const reset = headers['x-ratelimit-remaining'] === '0' ? headers['x-ratelimit-reset'] : headers['ratelimit-reset'];
-  const stated = [now + Number.parseInt(retryAfter, 10) * 1000, Date.parse(retryAfter), Number(reset) * 1000].find(Number.isFinite);
+  const stated = [now + Number.parseInt(retryAfter, 10) * 1000, Date.parse(retryAfter), Number(reset) * 1000].find(
+    Number.isFinite,
+  );
   return instantOf(Math.min(Math.max(stated ?? now + DEFAULT_PAUSE_MS, now), now + 86_400_000));
 }
 
@@ -149,7 +176,9 @@ export function parseJson<T>({ text }: Answer, schema: z.ZodType<T>): T {
 export function expectShape<T>(schema: z.ZodType<T>, data: unknown): T {
   const parsed = schema.safeParse(data, { jitless: true });
   if (parsed.success) return parsed.data;
-  throw unusableAnswer(`The forge's answer is missing or malformed at ${formatKeyPath(parsed.error.issues[0]?.path ?? []) || 'its root'}`);
+  throw unusableAnswer(
+    `The forge's answer is missing or malformed at ${formatKeyPath(parsed.error.issues[0]?.path ?? []) || 'its root'}`,
+  );
 }
 
 /** A path or branch name inside a URL. Its slashes stay. */

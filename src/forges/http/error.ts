@@ -27,7 +27,9 @@ export class ForgeError extends HeadlockError {
 
 /** An answer that came, but is cut short, contradicts itself or has the wrong shape. */
 export function unusableAnswer(message: string): ForgeError {
-  return new ForgeError(`${message}.`, 'Try again. If it persists, check that the host is a supported forge.', { transient: true });
+  return new ForgeError(`${message}.`, 'Try again. If it persists, check that the host is a supported forge.', {
+    transient: true,
+  });
 }
 
 /** For `.catch`: gives `fallback` for the listed statuses, and lets any other failure through. */

@@ -29,7 +29,9 @@ export async function openTransport(origin: URL): Promise<Transport> {
   // A proxy would see a plain request's token, and plain requests only go to loopback.
   const proxy = isSecure ? getProxyForUrl(origin.href) : '';
   const pooling = { keepAlive: true, maxSockets: MAX_SOCKETS };
-  const agent: Agent = proxy ? new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, pooling) : new Agent(pooling);
+  const agent: Agent = proxy
+    ? new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, pooling)
+    : new Agent(pooling);
   return (url, { method, headers, body, timeoutMs }) => {
     const options: RequestOptions = { method, agent, headers: { ...headers, 'accept-encoding': 'gzip' } };
     return answerOf(request(url, options), body, timeoutMs);
@@ -50,7 +52,7 @@ function answerOf(request: ClientRequest, body: string | undefined, timeoutMs: n
     restartTimer(4 * timeoutMs);
     request.on('socket', () => restartTimer(timeoutMs));
     request.on('error', reject);
-    request.on('response', (response) => readAnswer(response).then(resolve, reject));
+    request.on('response', (response) => void readAnswer(response).then(resolve, reject));
     request.end(body);
   }).finally(() => clearTimeout(timer));
 }
@@ -65,6 +67,8 @@ async function readAnswer(response: IncomingMessage): Promise<Answer> {
   }
   const received = Buffer.concat(chunks);
   const isZipped = response.headers['content-encoding'] === 'gzip' && size > 0;
-  const bytes = isZipped ? (await import('node:zlib')).gunzipSync(received, { maxOutputLength: MAX_ANSWER_BYTES }) : received;
+  const bytes = isZipped
+    ? (await import('node:zlib')).gunzipSync(received, { maxOutputLength: MAX_ANSWER_BYTES })
+    : received;
   return { status: response.statusCode ?? 0, headers: response.headers, text: bytes.toString() };
 }

@@ -40,12 +40,19 @@ export async function judgeChange(reader: Reader, number: number, options: Judge
 }
 
 /** Sets the gate's status on the head, unless it already says the same. Gives whether it wrote. */
-export async function publish(reader: Reader, { decision, reading }: LiveJudgement, targetUrl?: string): Promise<boolean> {
+export async function publish(
+  reader: Reader,
+  { decision, reading }: LiveJudgement,
+  targetUrl?: string,
+): Promise<boolean> {
   if (decision.change.state !== 'open') return false;
   const current = await observe(() => reading.publishedStatus());
   const standing = current.observed ? current.value : null;
   const status = gateStatusOf(decision, targetUrl);
-  const isUnchanged = standing?.state === status.state && standing.description === status.description && (!targetUrl || standing.targetUrl === targetUrl);
+  const isUnchanged =
+    standing?.state === status.state &&
+    standing.description === status.description &&
+    (!targetUrl || standing.targetUrl === targetUrl);
   if (!isUnchanged) await reader.publishStatus(decision.change, status);
   return !isUnchanged;
 }

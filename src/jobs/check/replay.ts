@@ -18,7 +18,10 @@ export async function readEvidenceFile(path: string): Promise<SavedEvidence> {
   try {
     data = JSON.parse(text.trim());
   } catch {
-    throw new HeadlockError(`${path} is not JSON: it is cut short, not UTF-8, or not saved evidence.`, 'Save evidence with: headlock check URL --save FILE');
+    throw new HeadlockError(
+      `${path} is not JSON: it is cut short, not UTF-8, or not saved evidence.`,
+      'Save evidence with: headlock check URL --save FILE',
+    );
   }
   return readSavedEvidence(data, path);
 }

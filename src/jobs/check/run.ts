@@ -28,10 +28,19 @@ export interface CheckOptions {
 /** Judges a change, named by its URL, its number in the clone's repository, or the path of saved evidence. */
 export async function judge(target: string | undefined, options: CheckOptions = {}): Promise<Judgement> {
   if (options.publish && options.policy) {
-    throw new HeadlockError('--publish cannot be used with --policy.', "Only the default branch's policy may set the status. Leave one of them out.");
+    throw new HeadlockError(
+      '--publish cannot be used with --policy.',
+      "Only the default branch's policy may set the status. Leave one of them out.",
+    );
   }
-  const local = options.policy === undefined ? undefined : expectValid(await loadPolicy(await readPolicyFile(options.policy))).source;
-  const judgement = target !== undefined && isEvidencePath(target) ? await judgeSaved(target, local, options) : await judgeLive(target, local, options);
+  const local =
+    options.policy === undefined
+      ? undefined
+      : expectValid(await loadPolicy(await readPolicyFile(options.policy))).source;
+  const judgement =
+    target !== undefined && isEvidencePath(target)
+      ? await judgeSaved(target, local, options)
+      : await judgeLive(target, local, options);
   if (options.save !== undefined) await (await import('./replay.ts')).saveEvidence(options.save, judgement);
   expectValid(judgement.policy);
   return judgement;
@@ -39,13 +48,20 @@ export async function judge(target: string | undefined, options: CheckOptions = 
 
 async function judgeSaved(path: string, local: PolicySource | undefined, options: CheckOptions): Promise<Judgement> {
   if (options.publish || options.wait) {
-    throw new HeadlockError(`--${options.publish ? 'publish' : 'wait'} needs a live change, and ${path} is a file.`, "Give the change's URL instead.");
+    throw new HeadlockError(
+      `--${options.publish ? 'publish' : 'wait'} needs a live change, and ${path} is a file.`,
+      "Give the change's URL instead.",
+    );
   }
   const { readEvidenceFile, replay } = await import('./replay.ts');
   return replay(await readEvidenceFile(path), local);
 }
 
-async function judgeLive(target: string | undefined, local: PolicySource | undefined, options: CheckOptions): Promise<Judgement> {
+async function judgeLive(
+  target: string | undefined,
+  local: PolicySource | undefined,
+  options: CheckOptions,
+): Promise<Judgement> {
   const { env = process.env, cwd, timeoutMs = DEFAULT_WAIT_MS, onWait, signal } = options;
   const { reader, number } = await locateChange(target, env, cwd);
   const judgeOnce = async (): Promise<Judgement> => {

@@ -15,7 +15,10 @@ export interface WaitOptions {
 }
 
 /** Judges again, ever less often, until the verdict settles or time runs out. Gives the last judgement. */
-export async function untilSettled<T extends { readonly decision: Decision }>(judge: () => Promise<T>, { timeoutMs, onWait, signal }: WaitOptions): Promise<T> {
+export async function untilSettled<T extends { readonly decision: Decision }>(
+  judge: () => Promise<T>,
+  { timeoutMs, onWait, signal }: WaitOptions,
+): Promise<T> {
   const deadline = Date.now() + timeoutMs;
   let last: T | ForgeError = await judge();
   for (let pause = FIRST_PAUSE_MS; Date.now() < deadline; pause = Math.min(pause * BACK_OFF, LONGEST_PAUSE_MS)) {
@@ -32,13 +35,20 @@ export async function untilSettled<T extends { readonly decision: Decision }>(ju
 
 /** A hold that only a failed read or a lagging forge caused can clear by itself, as a wait can. */
 function isSettled({ verdict, results }: Decision): boolean {
-  const mayClear = ({ code, retryAt }: Decision['results'][number]): boolean => code === 'head-moved' || (code === 'evidence-unobserved' && retryAt !== undefined);
-  return verdict === 'allow' || results.some((result) => result.status === 'failed' || (result.status === 'unknown' && !mayClear(result)));
+  const mayClear = ({ code, retryAt }: Decision['results'][number]): boolean =>
+    code === 'head-moved' || (code === 'evidence-unobserved' && retryAt !== undefined);
+  return (
+    verdict === 'allow' ||
+    results.some((result) => result.status === 'failed' || (result.status === 'unknown' && !mayClear(result)))
+  );
 }
 
 /** How much longer the forge has asked to be left alone. */
 function limitedFor(last: { readonly decision: Decision } | ForgeError): number {
-  const retryAt = last instanceof ForgeError ? last.retryAt : last.decision.results.find(({ code }) => code === 'evidence-unobserved')?.retryAt;
+  const retryAt =
+    last instanceof ForgeError
+      ? last.retryAt
+      : last.decision.results.find(({ code }) => code === 'evidence-unobserved')?.retryAt;
   return retryAt ? Date.parse(retryAt) - Date.now() : 0;
 }
 

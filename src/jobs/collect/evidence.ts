@@ -2,33 +2,35 @@ import type { Evidence, PartName } from '../../core/evidence/evidence.ts';
 import { NOT_COLLECTED, unobserved } from '../../core/evidence/part.ts';
 import { allUnobserved } from '../../core/evidence/parts.ts';
 import type { Needs } from '../../core/policy/needs.ts';
-import type { Instant } from '../../core/time.ts';
 import { observe } from '../../forges/collecting.ts';
-import type { Collectors, Reader, Reading } from '../../forges/forge.ts';
-import type { Environment } from '../../forges/site.ts';
-
-export interface Sources {
-  readonly reader: Reader;
-  readonly reading: Reading;
-  readonly env: Environment;
-  /** When the reading began. */
-  readonly readAt: Instant;
-}
+import type { Collectors } from '../../forges/forge.ts';
+import type { Sources } from './sources.ts';
 
 const UNSUPPORTED = unobserved('this forge does not offer it');
 
 /** Reads the parts that the policy needs, side by side. A part that fails is unobserved, and spoils no other. */
 export async function collectEvidence(sources: Sources, needs: Needs): Promise<Evidence> {
   const { reading, readAt } = sources;
-  const collectors: Collectors = reading.collectors(needs);
+  const fromForge = reading.collectors(needs);
+  const collectors: Collectors = {
+    trackRecords: async () => (await import('./track-records.ts')).collectTrackRecords(sources, needs),
+    transitions: async () => (await import('./transitions.ts')).collectTransitions(sources, needs, fromForge),
+    ...fromForge,
+  };
   const collect = async (name: PartName): Promise<Partial<Evidence>> => {
     const collector: (() => Promise<unknown>) | undefined = collectors[name];
     return { [name]: collector ? await observe(collector) : UNSUPPORTED };
   };
   const parts = await Promise.all([...needs.parts].map(collect));
-  const evidence = Object.assign({ change: reading.change, readAt }, allUnobserved(NOT_COLLECTED), ...parts) as Evidence;
+  const evidence = Object.assign(
+    { change: reading.change, readAt },
+    allUnobserved(NOT_COLLECTED),
+    ...parts,
+  ) as Evidence;
   const { files } = evidence;
-  return files.observed && needs.needsFileKinds(files.value) ? { ...evidence, ...(await collect('specialFiles')) } : evidence;
+  return files.observed && needs.needsFileKinds(files.value)
+    ? { ...evidence, ...(await collect('specialFiles')) }
+    : evidence;
 }
 
 /** Saved evidence is often judged again under another policy, so it also takes the parts that most policies need. */

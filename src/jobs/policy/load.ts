@@ -5,11 +5,13 @@ import { fileSource, type PolicySource } from '../../core/policy/source.ts';
 import type { Reader } from '../../forges/forge.ts';
 import { readUserFile } from '../files.ts';
 
-const translate: FloorReader['translate'] = async (floor, catalogs) => (await import('./translate.ts')).translateFloor(floor, catalogs);
+const translate: FloorReader['translate'] = async (floor, catalogs) =>
+  (await import('./translate.ts')).translateFloor(floor, catalogs);
 
 /** With a reader, floors come from the cache or the forge. Without one, only from what the source has stored. */
 export function loadPolicy(source: PolicySource, reader?: Reader): Promise<Policy> {
-  const fetch: FloorReader['fetch'] | undefined = reader && (async (pin) => (await import('./pinned.ts')).readPinned(reader, pin));
+  const fetch: FloorReader['fetch'] | undefined =
+    reader && (async (pin) => (await import('./pinned.ts')).readPinned(reader, pin));
   return compilePolicy(source, { fetch, translate });
 }
 

@@ -13,19 +13,24 @@ import type { Reader } from '../../forges/forge.ts';
 export async function readPinned(reader: Reader, pin: Pin): Promise<Part<string>> {
   // The name covers the whole pin, so that a wrong commit or path holds with a warm cache as it does with a cold one.
   const folder = join(envPaths('headlock', { suffix: '' }).cache, 'pins');
-  const file = join(folder, `${pin.sha256}-${sha256(JSON.stringify([reader.site.baseUrl, pin.repo, pin.path, pin.commit])).slice(0, 32)}`);
+  const file = join(
+    folder,
+    `${pin.sha256}-${sha256(JSON.stringify([reader.site.baseUrl, pin.repo, pin.path, pin.commit])).slice(0, 32)}`,
+  );
   const cached = await readFile(file, 'utf8').catch(() => null);
   if (cached !== null && sha256(cached) === pin.sha256) return observed(cached);
 
   const fetched = await observe(() => fetchPinned(reader, pin));
   // A cache that cannot be written costs a request next time, and nothing else.
-  if (fetched.observed && sha256(fetched.value) === pin.sha256) await store(folder, file, fetched.value).catch(() => {});
+  if (fetched.observed && sha256(fetched.value) === pin.sha256)
+    await store(folder, file, fetched.value).catch(() => {});
   return fetched;
 }
 
 export async function fetchPinned(reader: Reader, { repo, path, commit }: Omit<Pin, 'sha256'>): Promise<string> {
   const text = await reader.readFile(repo, path, commit);
-  if (text === null) throw new HeadlockError(`There is no ${path} in ${repo} at ${commit}.`, 'Correct the path or the commit.');
+  if (text === null)
+    throw new HeadlockError(`There is no ${path} in ${repo} at ${commit}.`, 'Correct the path or the commit.');
   return text;
 }
 
