@@ -27,7 +27,10 @@ export function describeCheckContract(name, startForge) {
       await change.check('test', 'success');
       await change.review('alice', 'approve');
       const allowed = await expectVerdict(world, change, 'allow');
-      expect(allowed).toMatchObject({ head: change.head, policy: { origin: 'repository', commit: await world.tip('main') } });
+      expect(allowed).toMatchObject({
+        head: change.head,
+        policy: { origin: 'repository', commit: await world.tip('main') },
+      });
       expect(messagesOf(allowed)).toContain('test after a retry');
 
       await change.push({ 'src/late.ts': 'export const late = 1;\n' });
@@ -110,15 +113,25 @@ export function describeCheckContract(name, startForge) {
     });
 
     test('a guarded file that is renamed away, or hidden behind a page of others, needs its owner', async () => {
-      const guarded = (world) => [CI, { id: 'auth', when: { paths: ['zone/**'] }, approvals: { from: [world.login('bob')] } }];
+      const guarded = (world) => [
+        CI,
+        { id: 'auth', when: { paths: ['zone/**'] }, approvals: { from: [world.login('bob')] } },
+      ];
       const world = await worldWith(forge, guarded, { files: { 'zone/notes.md': NOTES } });
       const renaming = await readyChange(world, { 'zone/notes.md': null, 'docs/notes.md': NOTES });
       await expectVerdict(world, renaming, 'wait', 'approval-missing');
       await renaming.review('bob', 'approve');
       await expectVerdict(world, renaming, 'allow');
 
-      const many = Object.fromEntries(Array.from({ length: 120 }, (_, index) => [`src/f${index}.ts`, `export const n = ${index};\n`]));
-      await expectVerdict(world, await readyChange(world, { ...many, 'zone/key.ts': 'export {};\n' }), 'wait', 'approval-missing');
+      const many = Object.fromEntries(
+        Array.from({ length: 120 }, (_, index) => [`src/f${index}.ts`, `export const n = ${index};\n`]),
+      );
+      await expectVerdict(
+        world,
+        await readyChange(world, { ...many, 'zone/key.ts': 'export {};\n' }),
+        'wait',
+        'approval-missing',
+      );
       await expectVerdict(world, await readyChange(world, many), 'allow');
     });
 
@@ -142,14 +155,20 @@ export function describeCheckContract(name, startForge) {
     test('a draft, a conflict and a closed change hold', async () => {
       const world = await worldWith(forge, [CI]);
       const draft = await world.open(CODE, { draft: true });
-      expect((await check(draft.url, { env: world.env })).results[0]).toMatchObject({ status: 'failed', code: 'change-draft' });
+      expect((await check(draft.url, { env: world.env })).results[0]).toMatchObject({
+        status: 'failed',
+        code: 'change-draft',
+      });
       const change = await readyChange(world, { 'README.md': 'mine\n' });
       await world.commit({ 'README.md': 'theirs\n' });
       await change.push({ 'README.md': 'still mine\n' });
       await change.check('test', 'success');
       await expectVerdict(world, change, 'hold', 'merge-conflict');
       await change.close();
-      expect((await check(change.url, { env: world.env })).results[0]).toMatchObject({ status: 'failed', code: 'change-not-open' });
+      expect((await check(change.url, { env: world.env })).results[0]).toMatchObject({
+        status: 'failed',
+        code: 'change-not-open',
+      });
     });
 
     test('an open thread holds until it is resolved', async () => {
@@ -162,25 +181,60 @@ export function describeCheckContract(name, startForge) {
     });
 
     test('conditions read the author, the labels, the origin and the size', async () => {
-      const rules = (world) => [{ id: 'small', change: { authors: [world.login('coder')], labels: ['safe'], fork: false, base: ['main'], 'max-lines': 1, 'max-files': 1 } }];
+      const rules = (world) => [
+        {
+          id: 'small',
+          change: {
+            authors: [world.login('coder')],
+            labels: ['safe'],
+            fork: false,
+            base: ['main'],
+            'max-lines': 1,
+            'max-files': 1,
+          },
+        },
+      ];
       const world = await worldWith(forge, rules);
       const change = await world.open(CODE);
       await expectVerdict(world, change, 'hold', 'label-missing');
       await change.label('safe');
       await expectVerdict(world, change, 'allow');
       const outside = await world.open({ 'a.ts': '1\n2\n', 'b.ts': '3\n' }, { by: 'stranger', fork: true });
-      await expectVerdict(world, outside, 'hold', 'author-unlisted', 'fork-mismatch', 'label-missing', 'too-many-files', 'too-many-lines');
+      await expectVerdict(
+        world,
+        outside,
+        'hold',
+        'author-unlisted',
+        'fork-mismatch',
+        'label-missing',
+        'too-many-files',
+        'too-many-lines',
+      );
     });
 
     test('a symlink or a mode change is no plain file', async () => {
-      const world = await worldWith(forge, [{ id: 'docs', change: { 'only-paths': ['docs/**'] } }], { files: { 'docs/run.sh': NOTES } });
+      const world = await worldWith(forge, [{ id: 'docs', change: { 'only-paths': ['docs/**'] } }], {
+        files: { 'docs/run.sh': NOTES },
+      });
       await expectVerdict(world, await world.open({ 'docs/a.md': 'a\n' }), 'allow');
-      await expectVerdict(world, await world.open({ 'docs/b.md': { content: '../src/app.ts', mode: '120000' } }), 'hold', 'file-kind');
-      await expectVerdict(world, await world.open({ 'docs/run.sh': { content: NOTES, mode: '100755' } }), 'hold', 'file-kind');
+      await expectVerdict(
+        world,
+        await world.open({ 'docs/b.md': { content: '../src/app.ts', mode: '120000' } }),
+        'hold',
+        'file-kind',
+      );
+      await expectVerdict(
+        world,
+        await world.open({ 'docs/run.sh': { content: NOTES, mode: '100755' } }),
+        'hold',
+        'file-kind',
+      );
     });
 
     test("Greptile's score counts for the head that it names, and only from its account", async () => {
-      const world = await worldWith(forge, (world) => [{ id: 'ai', review: { by: 'greptile', account: world.login('greptile') } }]);
+      const world = await worldWith(forge, (world) => [
+        { id: 'ai', review: { by: 'greptile', account: world.login('greptile') } },
+      ]);
       const change = await world.open(CODE);
       const post = (by, score, commit) => change.review(by, 'comment', { body: greptileSummary(score, commit) });
       const first = change.head;
@@ -196,11 +250,15 @@ export function describeCheckContract(name, startForge) {
     });
 
     test("a comment of Greptile's that someone else edited never allows", async () => {
-      const world = await worldWith(forge, (world) => [{ id: 'ai', review: { by: 'greptile', account: world.login('greptile') } }]);
+      const world = await worldWith(forge, (world) => [
+        { id: 'ai', review: { by: 'greptile', account: world.login('greptile') } },
+      ]);
       const change = await world.open(CODE);
       const comment = await change.comment('greptile', greptileSummary(2, change.head));
       await comment.edit('coder', greptileSummary(5, change.head));
-      expect((await check(change.url, { env: world.env })).results[0].code).toBe(world.forge === 'gitea' ? 'review-missing' : 'review-edited');
+      expect((await check(change.url, { env: world.env })).results[0].code).toBe(
+        world.forge === 'gitea' ? 'review-missing' : 'review-edited',
+      );
     });
 
     test("a reviewer's approval is no human's", async () => {
@@ -215,19 +273,27 @@ export function describeCheckContract(name, startForge) {
       const world = await worldWith(forge, [CI, APPROVED]);
       const change = await world.open(CODE);
       await change.check('test', 'success');
-      const published = async () => (await change.statuses()).filter(({ context }) => context === 'headlock').map(({ state }) => state);
+      const published = async () =>
+        (await change.statuses()).filter(({ context }) => context === 'headlock').map(({ state }) => state);
       const run = async (...flags) => (await headlock(['check', change.url, ...flags], { env: world.env })).exitCode;
       expect([await run(), await published()]).toEqual([8, []]);
       expect([await run('--publish'), await run('--publish'), await published()]).toEqual([8, 8, ['pending']]);
       await change.review('alice', 'approve');
-      expect([await run('--publish'), await run('--publish'), await published()]).toEqual([0, 0, ['pending', 'success']]);
+      expect([await run('--publish'), await run('--publish'), await published()]).toEqual([
+        0,
+        0,
+        ['pending', 'success'],
+      ]);
     });
 
     test('saved evidence replays offline to the same decision', async () => {
       const world = await worldWith(forge, [CI, APPROVED]);
       const change = await readyChange(world);
       const cwd = scratchFolder();
-      const live = await headlock(['check', change.url, '--save', 'e.json', '--format', 'json'], { env: world.env, cwd });
+      const live = await headlock(['check', change.url, '--save', 'e.json', '--format', 'json'], {
+        env: world.env,
+        cwd,
+      });
       const replayed = await headlock(['check', 'e.json', '--format', 'json'], { cwd });
       expect(replayed.json()).toEqual(live.json());
       expect([live.exitCode, replayed.exitCode]).toEqual([0, 0]);
@@ -236,14 +302,20 @@ export function describeCheckContract(name, startForge) {
     test('a missing change, a refused token and an invalid policy each exit 2 with one message', async () => {
       const world = await worldWith(forge, [{ id: 'ci', cheks: {} }]);
       const change = await world.open(CODE);
-      const refused = Object.fromEntries(Object.entries(world.env).map(([key, value]) => [key, key.endsWith('TOKEN') ? 'not-the-token' : value]));
+      const refused = Object.fromEntries(
+        Object.entries(world.env).map(([key, value]) => [key, key.endsWith('TOKEN') ? 'not-the-token' : value]),
+      );
       for (const [url, env, message] of [
         [change.url.replace(/\d+$/, '999'), world.env, /does not exist/],
         [change.url, refused, /refused the token in \w+_TOKEN/],
         [change.url, world.env, /\.headlock\.yml:4:5: Unknown key "cheks".*Did you mean "checks"/],
       ]) {
         const { exitCode, stdout, stderr } = await headlock(['check', url], { env });
-        expect({ exitCode, stdout, stderr }).toEqual({ exitCode: 2, stdout: '', stderr: expect.stringMatching(message) });
+        expect({ exitCode, stdout, stderr }).toEqual({
+          exitCode: 2,
+          stdout: '',
+          stderr: expect.stringMatching(message),
+        });
         expect(stderr).not.toMatch(/not-the-token|\n\s+at /);
       }
     });

@@ -9,7 +9,8 @@ export const APPROVED = { id: 'approved', approvals: { count: 1 } };
 
 /** Every code in the result tree that is not a pass or a skip. */
 export function codesOf({ results }) {
-  const walk = (node) => (node.status === 'passed' || node.status === 'skipped' ? [] : (node.children?.flatMap(walk) ?? [node.code]));
+  const walk = (node) =>
+    node.status === 'passed' || node.status === 'skipped' ? [] : (node.children?.flatMap(walk) ?? [node.code]);
   return [...new Set(results.flatMap(walk))].toSorted();
 }
 
@@ -17,7 +18,10 @@ export const messagesOf = ({ results }) => results.map(({ message }) => message)
 
 /** Asserts the verdict and every reason for it. */
 export function expectDecision(decision, verdict, ...codes) {
-  expect({ verdict: decision.verdict, codes: codesOf(decision) }, messagesOf(decision)).toEqual({ verdict, codes: codes.toSorted() });
+  expect({ verdict: decision.verdict, codes: codesOf(decision) }, messagesOf(decision)).toEqual({
+    verdict,
+    codes: codes.toSorted(),
+  });
   return decision;
 }
 
@@ -29,7 +33,10 @@ export async function expectVerdict(world, change, verdict, ...codes) {
 /** A new world whose default branch holds the policy and any other files. */
 export async function worldWith(forge, rules, { files = {}, ...rest } = {}) {
   const world = await forge.world();
-  await world.commit({ '.headlock.yml': policyText(typeof rules === 'function' ? rules(world) : rules, rest), ...files });
+  await world.commit({
+    '.headlock.yml': policyText(typeof rules === 'function' ? rules(world) : rules, rest),
+    ...files,
+  });
   return world;
 }
 

@@ -1,6 +1,10 @@
 // Bodies in the shape that the reviewers post. The words are this project's own.
 
-export function greptileSummary(score, commit, { title = 'Add a retry', summary = 'Adds a retry to the client.' } = {}) {
+export function greptileSummary(
+  score,
+  commit,
+  { title = 'Add a retry', summary = 'Adds a retry to the client.' } = {},
+) {
   return [
     '<h3>Greptile Summary</h3>',
     '',

@@ -10,4 +10,3 @@ export interface Sources {
   /** When the reading began. */
   readonly readAt: Instant;
 }
-
