@@ -1,0 +1,109 @@
+// The part of GitLab's GraphQL schema that is modelled. `@cost` is a field's own complexity where that is not 1, and
+// `@scaled` marks a connection whose complexity grows with its page size.
+import { buildSchema } from 'graphql';
+
+const PAGING = 'first: Int, after: String';
+const connections = (...types: string[]) =>
+  types.map((type) => `type ${type}Connection { nodes: [${type}] pageInfo: PageInfo! }`).join('\n');
+
+export const schema = buildSchema(`
+  directive @cost(points: Int!) on FIELD_DEFINITION
+  directive @scaled on FIELD_DEFINITION
+  scalar Time
+
+  type Query {
+    currentUser: UserCore
+    project(fullPath: ID!): Project
+    users(ids: [ID!], ${PAGING}): UserCoreConnection @scaled
+  }
+  type PageInfo { hasNextPage: Boolean! endCursor: String }
+  type UserCore { id: ID! username: String! bot: Boolean! publicEmail: String }
+  type Project {
+    id: ID!
+    fullPath: ID!
+    mergeRequest(iid: String!): MergeRequest
+    pipeline(iid: ID): Pipeline
+  }
+
+  enum MergeRequestState { opened closed locked merged }
+  type MergeRequest {
+    iid: String!
+    title: String!
+    webUrl: String
+    state: MergeRequestState!
+    draft: Boolean!
+    createdAt: Time!
+    author: UserCore
+    sourceBranch: String!
+    targetBranch: String!
+    sourceProjectId: Int
+    targetProjectId: Int!
+    diffHeadSha: String @cost(points: 2)
+    diffStats: [DiffStats!] @cost(points: 2)
+    commitCount: Int
+    commits(${PAGING}): CommitConnection @cost(points: 2)
+    commitsWithoutMergeCommits(${PAGING}): CommitConnection @cost(points: 2)
+    committers(${PAGING}): UserCoreConnection @cost(points: 5)
+    approvedBy(${PAGING}): UserCoreConnection
+    reviewers(${PAGING}): MergeRequestReviewerConnection @cost(points: 5)
+    labels(${PAGING}): LabelConnection @cost(points: 5)
+    notes(${PAGING}): NoteConnection! @scaled
+  }
+  type DiffStats { path: String! additions: Int! deletions: Int! }
+  type Label { id: ID! title: String! updatedAt: Time! }
+  enum MergeRequestReviewState { UNREVIEWED REVIEWED REQUESTED_CHANGES APPROVED UNAPPROVED REVIEW_STARTED }
+  type UserMergeRequestInteraction { reviewState: MergeRequestReviewState }
+  type MergeRequestReviewer {
+    id: ID!
+    username: String!
+    bot: Boolean!
+    mergeRequestInteraction: UserMergeRequestInteraction
+  }
+  type DiffPosition { filePath: String! }
+  type Note {
+    id: ID!
+    system: Boolean!
+    body: String!
+    author: UserCore
+    createdAt: Time!
+    lastEditedAt: Time
+    lastEditedBy: UserCore
+    position: DiffPosition
+  }
+
+  type Commit {
+    sha: String!
+    message: String
+    author: UserCore
+    authorEmail: String
+    committerEmail: String
+    signature: CommitSignature @cost(points: 2)
+  }
+  interface CommitSignature { verificationStatus: String }
+  type GpgSignature implements CommitSignature { verificationStatus: String user: UserCore }
+  type SshSignature implements CommitSignature { verificationStatus: String user: UserCore }
+  type X509Signature implements CommitSignature { verificationStatus: String user: UserCore }
+
+  enum CiJobKind { BUILD BRIDGE }
+  type Pipeline {
+    id: ID!
+    iid: String!
+    status: String!
+    project: Project
+    jobs(${PAGING}, retried: Boolean): CiJobConnection @scaled
+  }
+  type CiJob {
+    id: ID
+    name: String
+    kind: CiJobKind!
+    status: String
+    allowFailure: Boolean!
+    retried: Boolean
+    createdAt: Time!
+    startedAt: Time
+    finishedAt: Time
+    downstreamPipeline: Pipeline
+  }
+
+  ${connections('UserCore', 'Commit', 'MergeRequestReviewer', 'Label', 'Note', 'CiJob')}
+`);

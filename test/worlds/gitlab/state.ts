@@ -1,0 +1,184 @@
+import type { Clock } from '../github/clock.ts';
+import type { Tree } from '../github/git/tree.ts';
+
+export const ROLES = { none: 0, guest: 10, reporter: 20, developer: 30, maintainer: 40, owner: 50 };
+
+export type User = { id: number; username: string; bot: boolean; email: string; publicEmail?: string };
+export type Token = { user: User; scope: 'api' | 'read_api' };
+
+export type Site = {
+  url: string;
+  lastId: number;
+  users: Map<string, User>;
+  tokens: Map<string, Token>;
+  projects: Map<string, Project>;
+  groups: Map<string, User[]>;
+  /** What was asked of the stand-in that it does not model. */
+  gaps: string[];
+};
+
+export type Commit = {
+  oid: string;
+  order: number;
+  parents: Commit[];
+  tree: Tree;
+  message: string;
+  author: User;
+  committer: User;
+  date: string;
+  signature?: { status: string; user: User };
+};
+
+export type Project = {
+  site: Site;
+  id: number;
+  path: string;
+  url: string;
+  clock: Clock;
+  defaultBranch: string;
+  /** Those who are not members see nothing. */
+  roles: Map<User, number>;
+  commits: Map<string, Commit>;
+  branches: Map<string, Commit>;
+  mergeRequests: MergeRequest[];
+  pipelines: Pipeline[];
+  labels: Map<string, Label>;
+  protectedBranches: { name: string; push: number[]; merge: number[]; allowForcePush: boolean }[];
+  statusChecks: { id: number; name: string }[];
+  cars: Car[];
+  settings: Settings;
+};
+
+export type Settings = {
+  /** Free lacks trains and status checks, and leaves their settings out of its answers. */
+  tier: 'free' | 'ultimate';
+  mergeMethod: 'merge' | 'rebase_merge' | 'ff';
+  squash: 'never' | 'always' | 'default_on' | 'default_off';
+  pipelinesMustSucceed: boolean;
+  statusChecksMustSucceed: boolean;
+  trains: boolean;
+  resetApprovalsOnPush: boolean;
+  /** Older releases leave `approved_at` out. */
+  datesApprovals: boolean;
+  maxDiffFiles: number;
+  maxPatchBytes: number;
+};
+
+export type Label = { id: number; title: string; updatedAt: string };
+
+/** GitLab stores a diff for each push, retarget and reopening. It is what a merge request's `sha` comes from. */
+export type Version = { id: number; head: Commit; base: Commit; start: Commit; commits: Commit[]; createdAt: string };
+
+export type Note = {
+  id: number;
+  author: User;
+  body: string;
+  system: boolean;
+  createdAt: string;
+  updatedAt: string;
+  editor?: User;
+  editedAt?: string;
+  /** Set on the note that starts a thread. */
+  thread?: { path: string | null; resolved: boolean };
+};
+
+export type MergeRequest = {
+  id: number;
+  iid: number;
+  project: Project;
+  source: Project;
+  branch: string;
+  base: string;
+  title: string;
+  author: User;
+  state: 'opened' | 'closed' | 'merged' | 'locked';
+  createdAt: string;
+  updatedAt: string;
+  /** Oldest first. */
+  versions: Version[];
+  notes: Note[];
+  approvals: Map<User, string>;
+  reviewers: Map<User, string>;
+  labels: Set<Label>;
+  labelEvents: { id: number; label: Label; action: 'add' | 'remove'; user: User; at: string }[];
+  /** By the check's id and the commit. */
+  statusResponses: Map<string, string>;
+  /** Replaces the computed `detailed_merge_status`. */
+  mergeStatus?: string;
+  merged?: { at: string; by: User; commit?: Commit; squash?: Commit };
+};
+
+export type Pipeline = {
+  id: number;
+  iid: number;
+  project: Project;
+  commit: Commit;
+  ref: string;
+  source: string;
+  createdAt: string;
+  jobs: Job[];
+  mergeRequest?: MergeRequest;
+  /** The head that a merged-results or train pipeline was made from. The API never shows it. */
+  sourceCommit?: Commit;
+  /** Replaces the status that follows from the jobs. */
+  status?: string;
+};
+
+export type Job = {
+  id: number;
+  type: 'Ci::Build' | 'Ci::Bridge' | 'GenericCommitStatus';
+  name: string;
+  stage: string;
+  status: string;
+  allowFailure: boolean;
+  retried: boolean;
+  user: User;
+  createdAt: string;
+  startedAt: string | null;
+  finishedAt: string | null;
+  description?: string;
+  targetUrl?: string;
+  downstream?: Pipeline;
+};
+
+/** One merge request on a train. */
+export type Car = {
+  id: number;
+  mergeRequest: MergeRequest;
+  user: User;
+  squash: boolean;
+  createdAt: string;
+  status: 'idle' | 'fresh' | 'stale' | 'merged';
+  pipeline?: Pipeline;
+};
+
+export const nextId = (site: Site) => ++site.lastId;
+export const roleOf = (project: Project, user: User) => project.roles.get(user) ?? ROLES.none;
+export const canRead = (project: Project | undefined, user: User) =>
+  project !== undefined && roleOf(project, user) >= ROLES.reporter;
+export const versionOf = (request: MergeRequest) => request.versions.at(-1);
+export const headOf = (request: MergeRequest) => versionOf(request).head;
+
+const BOTS = ['greptile', 'fullsend', 'reviewbot', 'reader', 'writer'];
+
+/** Finds the account, or makes it. A name that ends in `-bot` is a service account. */
+export function userOf(site: Site, username: string): User {
+  if (!site.users.has(username)) {
+    const bot = BOTS.includes(username) || username.endsWith('-bot');
+    site.users.set(username, { id: nextId(site), username, bot, email: `${username}@example.test` });
+  }
+  return site.users.get(username);
+}
+
+export class Refusal extends Error {
+  status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export function refuse(status: number, message: string): never {
+  throw new Refusal(status, message);
+}
