@@ -1,0 +1,46 @@
+// What an audit says about one merge. It is stored in the ledger, so these schemas may only gain optional fields.
+import * as z from 'zod';
+import { Instant } from '../time.ts';
+
+export const FINDINGS = ['clean', 'premature', 'unknown'] as const;
+
+const text = z.string();
+
+/** A gate that was broken, or a reason why the merge cannot be judged. */
+const Cause = z.object({
+  /** The group that reports count by, such as `red-ci`. */
+  cause: text,
+  /** The policy's rule and its reason code. Null where no rule was reached. */
+  rule: text.nullable(),
+  code: text.nullable(),
+  message: text,
+});
+
+export const MergeFinding = z.object({
+  finding: z.enum(FINDINGS),
+  /** Empty for a clean merge. */
+  causes: z.array(Cause),
+  /** What deserves a look whatever the finding, such as a merge that went around the writer. */
+  alarms: z.array(z.object({ alarm: text, message: text })),
+  url: text,
+  title: text,
+  author: z.object({ login: text, bot: z.boolean() }),
+  base: text,
+  /** Null where the merged head cannot be established. */
+  head: text.nullable(),
+  mergeCommit: text.nullable(),
+  mergedAt: Instant,
+  mergedBy: text.nullable(),
+  /** The distinct trailers of the change's commits and its merge commit, with keys in lower case. */
+  trailers: z.array(z.object({ key: text, value: text })),
+  evidence: z.enum(['receipt', 'forge']),
+  policy: z.object({ origin: text, commit: text.nullable(), sha256: text.nullable() }).nullable(),
+});
+
+export type MergeFinding = z.infer<typeof MergeFinding>;
+export type Finding = MergeFinding['finding'];
+export type Cause = z.infer<typeof Cause>;
+
+/** What took a merge back: a later change, or a commit pushed straight to the default branch. */
+export const Revert = z.object({ byChange: z.int().nullable(), byCommit: text.nullable(), url: text });
+export type Revert = z.infer<typeof Revert>;
