@@ -3,8 +3,13 @@ import { approvals } from './approvals/index.ts';
 import { change } from './change.ts';
 import { checks } from './checks/index.ts';
 import { combinations } from './combinations.ts';
+import { dependencies } from './dependencies/index.ts';
+import { expr } from './expr/index.ts';
+import { freeze } from './freeze.ts';
+import { protections } from './protections.ts';
 import { review } from './review/index.ts';
 import type { Requirement, RuleKind } from './rule.ts';
+import { signOff } from './sign-off.ts';
 import { threads } from './threads.ts';
 import { trackRecord } from './track-record/index.ts';
 import { transition } from './transition/index.ts';
@@ -19,6 +24,11 @@ export const RULE_KINDS: readonly RuleKind[] = [
   review,
   threads,
   change,
+  freeze,
+  dependencies,
+  signOff,
+  protections,
+  expr,
   trackRecord,
   transition,
   ...combinations(NestedRequirement),

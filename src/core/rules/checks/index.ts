@@ -8,7 +8,7 @@ import { nearestWord } from '../../text/suggest.ts';
 import { Duration, formatDuration, instantOf, isAfter, latest } from '../../time.ts';
 import { type Context, defineRule } from '../rule.ts';
 import { type LatestRun, latestRuns } from './latest-runs.ts';
-import { forgeSelectors, Selector } from './selector.ts';
+import { forgeSelectors, GATE_STATUS, Selector } from './selector.ts';
 
 const Options = z.strictObject({
   require: oneOrMany(Selector, 0)
@@ -59,9 +59,11 @@ export const checks = defineRule({
     ];
     if (problems.length > 0) return allOf(problems);
 
-    // A review bot's check turns green whatever it found, and tests nothing.
+    // A review bot's check turns green whatever it found, and anything that poses as the gate tests nothing either.
+    const isEvidence = (check: Check): boolean => !isReviewerApp(check.app) && check.name !== GATE_STATUS;
     const successes = runs.filter(
-      ({ check }) => check.state === 'success' && (!isReviewerApp(check.app) || isRequired(check)),
+      ({ check }) =>
+        check.state === 'success' && (isEvidence(check) || options.require.some(({ selects }) => selects(check))),
     );
     const head = shortSha(context.change.head);
     if (successes.length === 0)

@@ -1,0 +1,56 @@
+import * as z from 'zod';
+import { messageOf } from '../../errors.ts';
+import type { PartName } from '../../evidence/evidence.ts';
+import { given } from '../../evidence/parts.ts';
+import { failed, passed, unknown } from '../../result.ts';
+import { truncated } from '../../text/phrases.ts';
+import { defineRule } from '../rule.ts';
+import type { Expression } from './compile.ts';
+
+const firstLine = (error: unknown): string => messageOf(error).split('\n', 1).join('');
+
+const Options = z
+  .string()
+  .max(4000)
+  .transform(async (source, context): Promise<Expression> => {
+    const { compileExpression } = await import('./compile.ts');
+    try {
+      return compileExpression(source);
+    } catch (error) {
+      context.addIssue(`${firstLine(error)}\nSee the variables and their fields in docs/rules.md.`);
+      return z.NEVER;
+    }
+  });
+
+function partsOf({ variables }: Expression): PartName[] {
+  return [...new Set([...variables.values()].flatMap(({ parts }) => parts))];
+}
+
+export const expr = defineRule({
+  kind: 'expr',
+  summary:
+    'A CEL expression over the evidence is true. It is type-checked with the policy. `matches` takes a literal RE2 pattern.',
+  options: Options,
+  codes: {
+    'expr-false': 'The expression is false.',
+    'expr-error': 'The expression failed, as on an index out of range.',
+  },
+  needs: [],
+  demands: (expression) => ({ parts: partsOf(expression) }),
+  assess: (expression, _facts, context) =>
+    given(context.evidence, partsOf(expression), (facts) => {
+      const shown = truncated(expression.source.replace(/\s+/g, ' ').trim(), 200);
+      try {
+        const bindings = [...expression.variables].map(([name, { value }]) => [name, value(facts, context)] as const);
+        return expression.evaluate(Object.fromEntries(bindings)) === true
+          ? passed(`True: ${shown}`)
+          : failed('expr-false', `False: ${shown}`, 'Make the change meet that condition.');
+      } catch (error) {
+        return unknown(
+          'expr-error',
+          `Could not evaluate ${shown}: ${firstLine(error)}.`,
+          'Mend the expression in the policy.',
+        );
+      }
+    }),
+});

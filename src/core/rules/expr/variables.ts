@@ -1,0 +1,97 @@
+// What an expression can see. The views hold what counts, so that an expression cannot lean on a stale fact by mistake.
+import type { Facts, PartName } from '../../evidence/evidence.ts';
+import { APPROVAL_PARTS, approversOf } from '../approvals/approvers.ts';
+import { latestRuns } from '../checks/latest-runs.ts';
+import type { Context } from '../rule.ts';
+
+export interface Variable {
+  /** In CEL's notation. */
+  readonly type: string;
+  readonly meaning: string;
+  readonly parts: readonly PartName[];
+  readonly value: (facts: Facts, context: Context) => unknown;
+}
+
+export const RECORD_TYPES: Readonly<Record<string, Readonly<Record<string, string>>>> = {
+  Change: {
+    title: 'string',
+    author: 'string',
+    byBot: 'bool',
+    base: 'string',
+    branch: 'string',
+    head: 'string',
+    fork: 'bool',
+    openedAt: 'google.protobuf.Timestamp',
+  },
+  File: { path: 'string', previousPath: 'string', status: 'string', additions: 'int', deletions: 'int' },
+  Commit: { sha: 'string', message: 'string', author: 'string', signedBy: 'string', merge: 'bool' },
+  Check: { name: 'string', app: 'string', workflow: 'string', state: 'string' },
+};
+
+export const VARIABLES: Readonly<Record<string, Variable>> = {
+  change: {
+    type: 'Change',
+    meaning: 'The change itself.',
+    parts: [],
+    value: (_facts, { change: { title, author, base, headBranch, head, fork, openedAt } }) => ({
+      ...{ title, base, head, fork },
+      ...{ author: author.login, byBot: author.bot, branch: headBranch, openedAt: new Date(openedAt) },
+    }),
+  },
+  files: {
+    type: 'list<File>',
+    meaning: 'The changed files. `previousPath` equals `path` unless the file was renamed or copied.',
+    parts: ['files'],
+    value: ({ files }) =>
+      files.map((file) => ({
+        ...file,
+        previousPath: file.previousPath ?? file.path,
+        additions: BigInt(file.additions),
+        deletions: BigInt(file.deletions),
+      })),
+  },
+  commits: {
+    type: 'list<Commit>',
+    meaning: 'The commits. `author` and `signedBy` are empty where no account is known.',
+    parts: ['commits'],
+    value: ({ commits }) =>
+      commits.map(({ sha, message, author, signedBy, merge }) => ({
+        sha,
+        message,
+        merge,
+        author: author ?? '',
+        signedBy: signedBy ?? '',
+      })),
+  },
+  checks: {
+    type: 'list<Check>',
+    meaning: 'The latest run of each check. `state` is success, failure, running, skipped or neutral.',
+    parts: ['checks'],
+    value: ({ checks }) =>
+      latestRuns(checks.filter(({ own }) => !own)).map(({ check: { name, app, workflow, state } }) => ({
+        name,
+        app,
+        state,
+        workflow: workflow ?? '',
+      })),
+  },
+  approvers: {
+    type: 'list<string>',
+    meaning: 'The lower-case logins whose approval counts, as under `approvals`.',
+    parts: APPROVAL_PARTS,
+    value: (facts, context) => approversOf(facts, context).logins,
+  },
+  labels: { type: 'list<string>', meaning: 'The labels.', parts: ['labels'], value: ({ labels }) => labels },
+  openThreads: {
+    type: 'int',
+    meaning: 'How many review threads are unresolved.',
+    parts: ['threads'],
+    value: ({ threads }) => BigInt(threads.filter(({ resolved }) => !resolved).length),
+  },
+  now: {
+    type: 'google.protobuf.Timestamp',
+    meaning: 'The time of the decision.',
+    parts: [],
+    value: (_facts, { now }) => new Date(now),
+  },
+};

@@ -1,0 +1,30 @@
+import * as z from 'zod';
+import type { Commit } from '../evidence/evidence.ts';
+import { failed, passed } from '../result.ts';
+import { countOf, listOf, shortSha } from '../text/phrases.ts';
+import { defineRule } from './rule.ts';
+
+const SIGN_OFF = /^signed-off-by: .{1,200}?<([^<>\s]{1,254})>\s*$/gim;
+
+export const signOff = defineRule({
+  kind: 'sign-off',
+  summary: "Every commit but a merge has a `Signed-off-by` line with its author's address.",
+  options: z.strictObject({}),
+  codes: { 'sign-off-missing': "A commit lacks its author's sign-off." },
+  needs: ['commits'],
+  assess(_options, { commits }) {
+    const written = commits.filter(({ merge }) => !merge);
+    const unsigned = written.filter((commit) => !isSignedOff(commit)).map(({ sha }) => shortSha(sha));
+    if (written.length > 0 && unsigned.length === 0)
+      return passed(`${countOf(written.length, 'commit')} signed off by the author.`);
+    const message =
+      unsigned.length > 0
+        ? `Not signed off by the author: ${listOf(unsigned)}.`
+        : 'The change has no commit to sign off.';
+    return failed('sign-off-missing', message, 'Run git rebase --signoff, and force-push.');
+  },
+});
+
+function isSignedOff({ message, authorEmail }: Commit): boolean {
+  return [...message.matchAll(SIGN_OFF)].some(([, email = '']) => email.toLowerCase() === authorEmail.toLowerCase());
+}
