@@ -34,8 +34,14 @@ export const VARIABLES: Readonly<Record<string, Variable>> = {
     meaning: 'The change itself.',
     parts: [],
     value: (_facts, { change: { title, author, base, headBranch, head, fork, openedAt } }) => ({
-      ...{ title, base, head, fork },
-      ...{ author: author.login, byBot: author.bot, branch: headBranch, openedAt: new Date(openedAt) },
+      title,
+      base,
+      head,
+      fork,
+      author: author.login,
+      byBot: author.bot,
+      branch: headBranch,
+      openedAt: new Date(openedAt),
     }),
   },
   files: {
