@@ -121,6 +121,24 @@ test.each([
   expect((await client(await forge().world()).ask(fields)).errors).toMatchObject([{ type }]);
 });
 
+test("shows a renamed label, a run's text and a fork's pushes", async () => {
+  const world = await forge().world();
+  const change = await world.open({ 'a.txt': 'a\n' }, { fork: true });
+  await change.push({ 'b.txt': 'b\n' });
+  await change.label('typo');
+  world.renameLabel('typo', 'hotfix');
+  const { id } = change.suite({ app: 'claude' }).run('Review', 'neutral', { text: 'Fine.' });
+  const { pull, rest } = client(world);
+  const { timelineItems } = await pull(
+    'timelineItems(last: 1) { nodes { ... on LabeledEvent { createdAt label { name updatedAt } } } }',
+  );
+  const [{ createdAt, label }] = timelineItems.nodes;
+  expect([label.name, label.updatedAt > createdAt]).toEqual(['hotfix', true]);
+  expect((await rest('GET', `/check-runs/${id}`)).body.output.text).toBe('Fine.');
+  const { body } = await call(world.env.GH_ENTERPRISE_TOKEN, 'GET', `/v3/repos/coder/${world.repo.name}/activity`);
+  expect(body).toMatchObject([{ activity_type: 'push', after: change.head }, { activity_type: 'branch_creation' }]);
+});
+
 test('lists stop at 3,000 files and 250 commits', async () => {
   const world = await forge().world();
   const change = await world.open(world.seed.files(3001));

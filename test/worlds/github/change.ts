@@ -135,6 +135,7 @@ export function changeOf(repo: Repo, pull: Pull) {
 
     async label(name: string, by: Who = 'alice') {
       if (pull.labels.includes(name)) return;
+      if (!repo.labels.has(name)) repo.labels.set(name, { createdAt: repo.clock.now, updatedAt: repo.clock.now });
       pull.labels.push(name);
       happen('LabeledEvent', by, { label: name });
     },

@@ -3,7 +3,7 @@ import { accountOf, type Who } from './accounts.ts';
 import { type CommitOptions, commitFiles, commitNamed } from './commits.ts';
 import { diff, type FileChange } from './git/diff.ts';
 import { compare } from './git/graph.ts';
-import { type Account, type Commit, nextId, type Pull, type Repo } from './state.ts';
+import { type Account, type Activity, type Commit, nextId, type Pull, type Repo } from './state.ts';
 
 export const MAX_FILES = 3000;
 export const MAX_COMMITS = 250;
@@ -33,7 +33,9 @@ export function openPull(repo: Repo, files: Files, options: OpenOptions = {}): P
     state: 'OPEN',
     isDraft: options.draft ?? false,
     branch,
-    fork: fork ? { owner: author.login, tip: head } : null,
+    fork: fork
+      ? { owner: author.login, tip: head, activity: [activityOf(repo, { branch, after: head, by: author })] }
+      : null,
     head,
     lagging: false,
     base,
@@ -66,14 +68,19 @@ export function addEvent(repo: Repo, pull: Pull, type: string, by: Who, fields =
   pull.updatedAt = repo.clock.now;
 }
 
+function activityOf(repo: Repo, move: Omit<Activity, 'id' | 'type' | 'at'>, cause = 'push'): Activity {
+  const { before, after } = move;
+  const moved = () => (isRewrite(before, after) ? 'force_push' : cause);
+  const type = !after ? 'branch_deletion' : before ? moved() : 'branch_creation';
+  return { ...move, id: nextId(repo.site), type, at: repo.clock.now };
+}
+
 /** Creates, moves or (with no commit) deletes a branch. Its open pull requests follow. */
 export function moveBranch(repo: Repo, branch: string, after: Commit | undefined, by: Account, cause = 'push') {
   const before = repo.branches.get(branch);
   if (after) repo.branches.set(branch, after);
   else repo.branches.delete(branch);
-  const moved = () => (isRewrite(before, after) ? 'force_push' : cause);
-  const type = !after ? 'branch_deletion' : before ? moved() : 'branch_creation';
-  repo.activity.push({ id: nextId(repo.site), type, branch, before, after, by, at: repo.clock.now });
+  repo.activity.push(activityOf(repo, { branch, before, after, by }, cause));
   for (const pull of repo.pullsByBranch.get(branch) ?? []) {
     if (after) followBranch(repo, pull, by);
     else if (pull.state === 'OPEN') closePull(repo, pull, by);
@@ -92,6 +99,7 @@ export function followBranch(repo: Repo, pull: Pull, by: Account) {
 
 export function pushTo(repo: Repo, pull: Pull, commit: Commit, by: Account) {
   if (!pull.fork) return moveBranch(repo, pull.branch, commit, by);
+  pull.fork.activity.push(activityOf(repo, { branch: pull.branch, before: pull.fork.tip, after: commit, by }));
   pull.fork.tip = commit;
   followBranch(repo, pull, by);
 }

@@ -61,7 +61,19 @@ export type Repo = {
   protections: Map<string, Protection>;
   rulesets: Ruleset[];
   queue: QueueEntry[];
-  activity: { id: number; type: string; branch: string; before?: Commit; after?: Commit; by: Account; at: string }[];
+  activity: Activity[];
+  /** When each label was made, and last edited. */
+  labels: Map<string, { createdAt: string; updatedAt: string }>;
+};
+
+export type Activity = {
+  id: number;
+  type: string;
+  branch: string;
+  before?: Commit;
+  after?: Commit;
+  by: Account;
+  at: string;
 };
 
 /** `account` is null where the address belongs to nobody. */
@@ -158,7 +170,7 @@ export type Pull = {
   isDraft: boolean;
   branch: string;
   /** The branch's tip in the fork, for a change from one. */
-  fork: { owner: string; tip: Commit } | null;
+  fork: { owner: string; tip: Commit; activity: Activity[] } | null;
   head: Commit;
   /** While true, `head` does not follow the branch. */
   lagging: boolean;

@@ -37,6 +37,7 @@ export function createRepo(site: Site, name = `repo-${site.repos.size + 1}`): Re
     rulesets: [],
     queue: [],
     activity: [],
+    labels: new Map(),
   };
   repo.roles.set(owner, 'ADMIN').set(accountOf(site, 'stranger'), 'READ');
   const tree = edited(new Map(), editsOf({ 'README.md': `# ${name}\n` }));
@@ -129,6 +130,14 @@ export function worldOf(repo: Repo) {
     team(slug: string, members: Who[]) {
       site.teams.set(slug, { id: site.teams.get(slug)?.id ?? nextId(site), members: members.map(account) });
       return `@${ORGANIZATION}/${slug}`;
+    },
+    /** Past events then show the new name, as on GitHub. */
+    renameLabel(from: string, to: string) {
+      repo.labels.set(to, { ...repo.labels.get(from), updatedAt: clock.tick() }).delete(from);
+      for (const pull of repo.pulls) {
+        pull.labels = pull.labels.map((name) => (name === from ? to : name));
+        for (const event of pull.timeline) if (event.label === from) event.label = to;
+      }
     },
     /** Bottom first. */
     stack(...changes: GitHubChange[]) {

@@ -74,7 +74,13 @@ export function threadView(repo: Repo, pull: Pull, thread: Thread) {
   return { __typename: 'PullRequestReviewThread', id: `PRRT_${id}`, path, isResolved, isOutdated, line: 1, comments };
 }
 
-export const labelView = (name: string) => ({ id: `LA_${name}`, name });
+export const labelView = (repo: Repo, name: string) => ({
+  id: `LA_${name}`,
+  name,
+  createdAt: null,
+  updatedAt: null,
+  ...repo.labels.get(name),
+});
 
 function eventView(repo: Repo, pull: Pull, event: TimelineEvent) {
   return {
@@ -84,7 +90,7 @@ function eventView(repo: Repo, pull: Pull, event: TimelineEvent) {
     actor: actorView(event.actor),
     enqueuer: userView(event.enqueuer),
     requestedReviewer: actorView(event.requestedReviewer),
-    label: () => labelView(event.label),
+    label: () => labelView(repo, event.label),
     review: () => event.review && reviewView(repo, pull, event.review),
     commit: () => commitView(repo, event.commit),
     beforeCommit: () => commitView(repo, event.beforeCommit),

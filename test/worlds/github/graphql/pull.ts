@@ -43,7 +43,7 @@ function discussionFields(repo: Repo, pull: Pull) {
       handled: ['states', 'author', 'writersOnly'],
     });
   return {
-    labels: (args) => connection(pull.labels, args, labelView, { handled: ['orderBy'] }),
+    labels: (args) => connection(pull.labels, args, (name) => labelView(repo, name), { handled: ['orderBy'] }),
     comments: (args) => connection(pull.comments, args, (comment) => commentView(repo, pull, comment)),
     reviews(args, token: Token) {
       const reviews = pull.reviews

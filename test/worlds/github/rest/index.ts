@@ -1,5 +1,6 @@
 import { canPush, canSee, covers, ORGANIZATION, restLogin } from '../accounts.ts';
 import { refuse, unmodelled } from '../errors.ts';
+import type { Repo } from '../state.ts';
 import { type Call, notFound, paged, pathOf, type Routes, repoJson, route, userJson } from './call.ts';
 import { gitRoutes } from './git.ts';
 import { pullRoutes } from './pulls.ts';
@@ -74,10 +75,18 @@ const repoRoutes: Routes = {
   ...gitRoutes,
 };
 
+/** Of a fork, only the activity can be read. */
+function forkNamed({ site }: Call, fullName: string): Repo | undefined {
+  const [owner, name] = fullName.split('/');
+  const parent = site.repos.get(`${ORGANIZATION}/${name}`);
+  const activity = parent?.pulls.flatMap(({ fork }) => (fork?.owner === owner ? fork.activity : []));
+  return activity?.length > 0 ? { ...parent, activity } : undefined;
+}
+
 export function answerRest(call: Call): unknown {
   const path = pathOf(call);
   const [, name, rest] = /^\/repos\/([^/]+\/[^/]+)(.*)$/.exec(path) ?? [];
-  const repo = call.site.repos.get(name?.toLowerCase());
+  const repo = call.site.repos.get(name?.toLowerCase()) ?? (rest === '/activity' ? forkNamed(call, name) : undefined);
   if (name && !canSee(call.token, repo)) notFound();
   const handle = name ? route(repoRoutes, call.method, rest) : route(siteRoutes, call.method, path);
   return handle ? handle({ ...call, repo }) : unmodelled(`${call.method} ${path}`);

@@ -42,6 +42,24 @@ export const statusRoutes: Routes = {
       (statuses) => ({ ...summary, statuses }),
     );
   },
+  'GET /check-runs/:id'({ repo, token }, id) {
+    demand(token, repo, 'checks');
+    const isWanted = (run) => run.id === Number(id);
+    const suite = [...repo.suites.values()].find(({ runs }) => runs.some(isWanted)) ?? notFound();
+    const { name, status, conclusion, startedAt, completedAt, title, summary, text } = suite.runs.find(isWanted);
+    return {
+      id: Number(id),
+      name,
+      head_sha: suite.commit.oid,
+      status: status.toLowerCase(),
+      conclusion: conclusion?.toLowerCase() ?? null,
+      started_at: startedAt,
+      completed_at: completedAt,
+      output: { title, summary, text },
+      check_suite: { id: suite.id },
+      app: suite.app && { id: suite.app.id, slug: suite.app.slug },
+    };
+  },
   'POST /statuses/:sha'({ repo, token, body }, sha) {
     demand(token, repo, 'statuses', 'write');
     const commit = repo.commits.get(sha) ?? refuse(422, `No commit found for SHA: ${sha}`);
