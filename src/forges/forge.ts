@@ -7,6 +7,7 @@ import type { DefaultBranchFile } from '../core/policy/source.ts';
 import type { Credential } from './credentials.ts';
 import type { GateStatus } from './gate-status.ts';
 import type { Environment, Site } from './site.ts';
+import type { Consumer } from './streaming.ts';
 
 export interface Connection {
   readonly site: Site;
@@ -34,6 +35,8 @@ export interface Reader {
   findChanges(headRepo: string, branch: string): Promise<number[]>;
   /** The text of a file in any repository of this forge. Null only if the commit provably has no such file. */
   readFile(repo: string, path: string, commit: Sha): Promise<string | null>;
+  /** Streams a file of this repository, of up to 100 MB. Throws if it is absent, or does not arrive whole. */
+  streamFile?<T>(path: string, commit: Sha, consume: Consumer<T>): Promise<T>;
   /** The tip of a repository's default branch. */
   defaultTip(repo: string): Promise<Sha>;
   publishStatus(change: Change, status: GateStatus): Promise<void>;

@@ -5,6 +5,7 @@ import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import { expectCount } from '../collecting.ts';
 import { encodePath } from '../http/client.ts';
 import { ForgeError, onStatus, unusableAnswer } from '../http/error.ts';
+import { type Consumer, streamListed } from '../streaming.ts';
 import { type GiteaApi, listOf, readPaged, User } from './api.ts';
 
 const MAX_TREE_ENTRIES = 200_000;
@@ -14,7 +15,13 @@ export async function defaultTip({ http }: GiteaApi, repo: string): Promise<Sha>
   return (await http.get(path, z.tuple([z.object({ sha: Sha })])))[0].sha;
 }
 
-const TreeEntry = z.object({ path: z.string(), mode: z.string(), type: z.string(), sha: z.string() });
+const TreeEntry = z.object({
+  path: z.string(),
+  mode: z.string(),
+  type: z.string(),
+  sha: z.string(),
+  size: z.int().default(0),
+});
 const TreePage = z.object({ tree: listOf(TreeEntry), total_count: z.int() });
 export type TreeEntry = z.infer<typeof TreeEntry>;
 
@@ -45,7 +52,7 @@ export async function readFile(api: GiteaApi, repo: string, path: string, commit
     readTree(api, repo, commit, false),
   ]);
   if (file === null) {
-    if (await exists(api, repo, root, path.split('/')))
+    if (await entryAt(api, repo, root, path.split('/')))
       throw unusableAnswer(`Gitea lists ${path} but does not serve it`);
     return null;
   }
@@ -57,15 +64,27 @@ export async function readFile(api: GiteaApi, repo: string, path: string, commit
   );
 }
 
-async function exists(
+export async function streamFile<T>(
+  api: GiteaApi,
+  repo: string,
+  path: string,
+  commit: Sha,
+  consume: Consumer<T>,
+): Promise<T> {
+  const entry = await entryAt(api, repo, await readTree(api, repo, commit, false), path.split('/'));
+  const listed = entry && { mode: Number.parseInt(entry.mode, 8), size: entry.size };
+  return streamListed(api.http, listed, [`/repos/${repo}/raw/${encodePath(path)}?ref=${commit}`, {}], consume);
+}
+
+async function entryAt(
   api: GiteaApi,
   repo: string,
   folder: readonly TreeEntry[],
   [name, ...rest]: readonly string[],
-): Promise<boolean> {
-  const entry = folder.find(({ path }) => path === name);
-  if (!entry || rest.length === 0) return entry !== undefined;
-  return entry.type === 'tree' && exists(api, repo, await readTree(api, repo, entry.sha, false), rest);
+): Promise<TreeEntry | null> {
+  const entry = folder.find(({ path }) => path === name) ?? null;
+  if (!entry || rest.length === 0) return entry;
+  return entry.type === 'tree' ? entryAt(api, repo, await readTree(api, repo, entry.sha, false), rest) : null;
 }
 
 const Branch = z.object({

@@ -32,6 +32,8 @@ export function openReader(connection: Connection): Reader {
     },
     findChanges: (headRepo, branch) => findChanges(api, headRepo, branch),
     readFile: (repo, path, commit) => readFile(api, repo, path, commit),
+    streamFile: async (path, commit, consume) =>
+      (await import('./streaming.ts')).streamFile(api, path, commit, consume),
     defaultTip: (repo) => defaultTip(api, repo),
     async publishStatus({ head }, { state, description, targetUrl }) {
       await api.http.write('POST', `${api.repoPath}/statuses/${head}`, {

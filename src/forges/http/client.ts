@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type * as z from 'zod';
 import { formatKeyPath } from '../../core/document/problems.ts';
-import { messageOf } from '../../core/errors.ts';
+import { HeadlockError, messageOf } from '../../core/errors.ts';
 import { truncated } from '../../core/text/phrases.ts';
 import { type Instant, instantOf } from '../../core/time.ts';
 import { ForgeError, unusableAnswer } from './error.ts';
-import { type Answer, openTransport, TimedOut, type Transport } from './transport.ts';
+import { type Answer, type Exchange, openTransport, TimedOut, type Transport } from './transport.ts';
 
 const RETRY_DELAYS_MS = [200, 800];
 /** A rate limit that ends later than this is reported with its time, not waited for. */
@@ -27,6 +27,7 @@ export interface Request {
   readonly method?: string;
   readonly body?: unknown;
   readonly headers?: Readonly<Record<string, string>>;
+  readonly consume?: Exchange['consume'];
 }
 
 /** The one HTTP client. Reads are retried; a write is sent once, whatever comes back. */
@@ -59,6 +60,19 @@ export class HttpClient {
     }
   }
 
+  /** A read whose body goes to `consume` as it arrives. A retry calls it afresh. */
+  async stream<T>(
+    path: string,
+    request: Request,
+    consume: (chunks: AsyncIterable<Uint8Array>) => Promise<T>,
+  ): Promise<T> {
+    let result: T;
+    const keep = async (chunks: AsyncIterable<Uint8Array>): Promise<void> => {
+      result = await consume(chunks);
+    };
+    return this.read(path, { ...request, consume: keep }, () => result);
+  }
+
   async write(method: string, path: string, body?: unknown): Promise<Answer> {
     return this.#send(path, { method, body }, 0);
   }
@@ -86,13 +100,14 @@ export class HttpClient {
     return answer;
   }
 
-  async #exchange(url: URL, { method = 'GET', body, headers }: Request): Promise<Answer> {
+  async #exchange(url: URL, { method = 'GET', body, headers, consume }: Request): Promise<Answer> {
     const json = body === undefined ? undefined : JSON.stringify(body);
     try {
       const transport = await (this.#transport ??= openTransport(this.#origin));
       return await transport(url, {
         method,
         body: json,
+        consume,
         headers: {
           'user-agent': 'headlock',
           ...(json && { 'content-type': 'application/json' }),
@@ -102,6 +117,7 @@ export class HttpClient {
         timeoutMs: this.#settings.timeoutMs ?? DEFAULT_TIMEOUT_MS,
       });
     } catch (error) {
+      if (error instanceof HeadlockError) throw error;
       const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error);
       const failure = new ForgeError(
         `No answer from ${this.host}: ${this.quote(cause)}.`,
@@ -168,7 +184,7 @@ export function parseJson<T>({ text }: Answer, schema: z.ZodType<T>): T {
   try {
     data = JSON.parse(text);
   } catch {
-    throw unusableAnswer("The forge's answer is cut short, or is not JSON");
+    throw unusableAnswer("The server's answer is cut short, or is not JSON");
   }
   return expectShape(schema, data);
 }
@@ -177,7 +193,7 @@ export function expectShape<T>(schema: z.ZodType<T>, data: unknown): T {
   const parsed = schema.safeParse(data, { jitless: true });
   if (parsed.success) return parsed.data;
   throw unusableAnswer(
-    `The forge's answer is missing or malformed at ${formatKeyPath(parsed.error.issues[0]?.path ?? []) || 'its root'}`,
+    `The server's answer is missing or malformed at ${formatKeyPath(parsed.error.issues[0]?.path ?? []) || 'its root'}`,
   );
 }
 

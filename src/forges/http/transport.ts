@@ -4,12 +4,16 @@ import { getProxyForUrl } from 'proxy-from-env';
 
 const MAX_ANSWER_BYTES = 64 * 1024 * 1024;
 const MAX_SOCKETS = 16;
+/** A streamed body may take this many time-outs in all, and none of them in silence. */
+const STREAM_ALLOWANCE = 20;
 
 export interface Exchange {
   readonly method: string;
   readonly headers: Readonly<Record<string, string>>;
   readonly body?: string;
   readonly timeoutMs: number;
+  /** Takes the body of a successful answer as it arrives, in place of `text`. */
+  readonly consume?: (chunks: AsyncIterable<Uint8Array>) => Promise<void>;
 }
 
 export interface Answer {
@@ -32,13 +36,14 @@ export async function openTransport(origin: URL): Promise<Transport> {
   const agent: Agent = proxy
     ? new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, pooling)
     : new Agent(pooling);
-  return (url, { method, headers, body, timeoutMs }) => {
+  return (url, exchange) => {
+    const { method, headers } = exchange;
     const options: RequestOptions = { method, agent, headers: { ...headers, 'accept-encoding': 'gzip' } };
-    return answerOf(request(url, options), body, timeoutMs);
+    return answerOf(request(url, options), exchange);
   };
 }
 
-function answerOf(request: ClientRequest, body: string | undefined, timeoutMs: number): Promise<Answer> {
+function answerOf(request: ClientRequest, { body, timeoutMs, consume }: Exchange): Promise<Answer> {
   let timer: NodeJS.Timeout | undefined;
   return new Promise<Answer>((resolve, reject) => {
     const restartTimer = (ms: number): void => {
@@ -52,9 +57,28 @@ function answerOf(request: ClientRequest, body: string | undefined, timeoutMs: n
     restartTimer(4 * timeoutMs);
     request.on('socket', () => restartTimer(timeoutMs));
     request.on('error', reject);
-    request.on('response', (response) => void readAnswer(response).then(resolve, reject));
+    request.on('response', (response) => {
+      const { statusCode: status = 0, headers } = response;
+      if (!consume || status < 200 || status > 299) return void readAnswer(response).then(resolve, reject);
+      const deadline = Date.now() + STREAM_ALLOWANCE * timeoutMs;
+      consume(chunksOf(response, () => Date.now() < deadline && timer?.refresh()))
+        .then(() => resolve({ status, headers, text: '' }), reject)
+        .finally(() => response.destroy());
+    });
     request.end(body);
   }).finally(() => clearTimeout(timer));
+}
+
+async function* chunksOf(response: IncomingMessage, onProgress: () => void): AsyncGenerator<Uint8Array> {
+  const isZipped = response.headers['content-encoding'] === 'gzip';
+  // A failure of either stream reaches the loop below.
+  const body = isZipped
+    ? (await import('node:stream')).pipeline(response, (await import('node:zlib')).createGunzip(), () => {})
+    : response;
+  for await (const chunk of body as AsyncIterable<Buffer>) {
+    onProgress();
+    yield chunk;
+  }
 }
 
 async function readAnswer(response: IncomingMessage): Promise<Answer> {

@@ -1,0 +1,19 @@
+import { createHash } from 'node:crypto';
+import { readJsonLines } from './json-lines.ts';
+import type { RowSink } from './row.ts';
+
+/** Gives each row of a scores file to `sink` as it arrives, and then the file's SHA-256. The name tells the format. */
+export async function readScoresFile(name: string, chunks: AsyncIterable<Uint8Array>, sink: RowSink): Promise<string> {
+  const read = /\.[ct]sv$/i.test(name) ? (await import('./csv.ts')).readCsv : readJsonLines;
+  const digest = createHash('sha256');
+  async function* texts(): AsyncGenerator<string> {
+    const decoder = new TextDecoder();
+    for await (const chunk of chunks) {
+      digest.update(chunk);
+      yield decoder.decode(chunk, { stream: true });
+    }
+    yield decoder.decode();
+  }
+  await read(texts(), sink);
+  return digest.digest('hex');
+}
