@@ -27,6 +27,14 @@ export interface Reading {
   publishedStatus(): Promise<GateStatus | null>;
 }
 
+/** One of a repository's open changes. Its first read may have come with the list. */
+export interface OpenChange {
+  readonly number: number;
+  /** False only if it is known to be in no merge queue. */
+  readonly queued: boolean;
+  read(): Promise<Reading>;
+}
+
 export interface Reader {
   readonly site: Site;
   /** Throws ForgeError if the change cannot be read at all. */
@@ -39,5 +47,7 @@ export interface Reader {
   streamFile?<T>(path: string, commit: Sha, consume: Consumer<T>): Promise<T>;
   /** The tip of a repository's default branch. */
   defaultTip(repo: string): Promise<Sha>;
+  /** Every open change, oldest first, in batches that can be judged side by side. */
+  openChanges?(): AsyncIterable<OpenChange[]>;
   publishStatus(change: Change, status: GateStatus): Promise<void>;
 }

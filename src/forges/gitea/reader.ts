@@ -29,6 +29,19 @@ export function openReader(connection: Connection): Reader {
   return {
     site,
     readChange: (number) => readPull(api, connection, number, getPull(number), readPolicyFile(api, site.repo)),
+    async *openChanges() {
+      const path = `${api.repoPath}/pulls?state=open&sort=oldest`;
+      const [open, policy] = await Promise.all([
+        readPaged(api, 'pull requests', path, Pull),
+        readPolicyFile(api, site.repo),
+      ]);
+      // The list's own rows lag behind a push, and do not count the files.
+      yield open.map(({ number }) => ({
+        number,
+        queued: false,
+        read: () => readPull(api, connection, number, getPull(number), Promise.resolve(policy)),
+      }));
+    },
     async findChanges(headRepo, branch) {
       const open = await readPaged(api, 'pull requests', `${api.repoPath}/pulls?state=open`, Pull);
       return open

@@ -8,7 +8,7 @@ import { timeoutOf } from '../site.ts';
 export const PAGE = 100;
 const MAX_PAGES = 200;
 
-const Envelope = z.object({
+export const Envelope = z.object({
   data: z.record(z.string(), z.unknown()).nullish(),
   errors: z
     .array(
@@ -20,6 +20,10 @@ const Envelope = z.object({
     )
     .default([]),
 });
+
+export function isRateLimit({ type, message }: z.infer<typeof Envelope>['errors'][number]): boolean {
+  return type?.startsWith('RATE_LIMIT') === true || /rate limit/i.test(message);
+}
 
 const Page = z.object({
   totalCount: z.int().optional(),
@@ -71,10 +75,11 @@ export function openApi({ site, credential, env }: Connection): GitHubApi {
   const query: GitHubApi['query'] = (text, variables) =>
     http.read(graphqlPath, { method: 'POST', body: { query: text, variables } }, (answer) => {
       const { data, errors } = parseJson(answer, Envelope);
-      if (errors.some(({ type, message }) => type?.startsWith('RATE_LIMIT') || /rate limit/i.test(message)))
-        throw rateLimited(http.host, answer);
+      if (errors.some(isRateLimit)) throw rateLimited(http.host, answer);
       // An error with no path could be about anything.
       const general = errors.find(({ path }) => !path?.length) ?? (data ? undefined : errors[0]);
+      if (general?.message.includes("doesn't exist on type"))
+        throw new ForgeError(`GitHub could not answer: ${http.quote(general.message)}.`, 'Upgrade the server.');
       if (general || !data)
         throw unusableAnswer(`GitHub could not answer: ${http.quote(general?.message ?? 'it sent no data')}`);
       for (const { path, type, message } of errors) plant(data, path ?? [], new Failure(type, http.quote(message)));

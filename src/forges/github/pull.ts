@@ -37,7 +37,7 @@ const Basics = z.object({
   author: Actor,
 });
 
-const STATES = { OPEN: 'open', CLOSED: 'closed', MERGED: 'merged' } as const;
+export const STATES = { OPEN: 'open', CLOSED: 'closed', MERGED: 'merged' } as const;
 
 /** One pull request's first answer, and the means to read on from it. */
 export interface Pull {

@@ -30,6 +30,9 @@ export function openReader(connection: Connection): Reader {
         ownJobOf(site, env),
       );
     },
+    async *openChanges() {
+      yield* (await import('./open-changes.ts')).openChanges(connection, this);
+    },
     findChanges: (headRepo, branch) => findChanges(api, headRepo, branch),
     readFile: (repo, path, commit) => readFile(api, repo, path, commit),
     streamFile: async (path, commit, consume) =>

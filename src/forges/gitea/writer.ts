@@ -1,0 +1,66 @@
+import * as z from 'zod';
+import { Sha } from '../../core/evidence/sha.ts';
+import { once } from '../collecting.ts';
+import { Comparison, RestCommit } from '../comparison.ts';
+import type { Connection } from '../forge.ts';
+import { onStatus, unusableAnswer } from '../http/error.ts';
+import { answerTo, type Merged, type Writer } from '../writer.ts';
+import { openApi, User } from './api.ts';
+import { changeOf, Pull } from './pull.ts';
+import { defaultTip } from './repository.ts';
+
+/** Gitea also says "try again later" of a conflict, for good. The next judgement tells the two apart. */
+const BUSY = /try again later|HTTP 409/i;
+const BRIEFLY = 'stat=false&verification=false&files=false';
+
+const MergedPull = Pull.extend({ merge_commit_sha: Sha.nullish(), merged_by: User.optional() });
+
+export function openWriter(connection: Connection): Writer {
+  const { site } = connection;
+  const api = openApi(connection);
+  const { http, repoPath } = api;
+  // A token without the scope read:user cannot ask whose it is.
+  const writer = once(() => http.get('/user', User).catch(onStatus([403], null)));
+
+  /** After a merge `head.sha` follows the branch, so only a merge commit's second parent tells what landed. */
+  async function mergedOf({
+    merge_commit_sha: commit = null,
+    merged_by: by,
+  }: z.infer<typeof MergedPull>): Promise<Merged> {
+    const [landed, self] = await Promise.all([
+      commit && http.get(`${repoPath}/git/commits/${commit}?${BRIEFLY}`, RestCommit),
+      writer(),
+    ]);
+    const head = Sha.safeParse(landed?.parents[1]).data ?? null;
+    return { commit, head, by: by?.login ?? null, byWriter: self && by ? self.id === by.id : null };
+  }
+
+  return {
+    async inspect(number) {
+      const tip = await defaultTip(api, site.repo);
+      const pull = await http.get(`${repoPath}/pulls/${number}`, MergedPull);
+      const { state, head, base } = changeOf(site, pull);
+      return {
+        id: String(number),
+        state,
+        head,
+        base,
+        baseTip: Sha.safeParse(pull.base.sha).data ?? null,
+        defaultTip: tip,
+        hasQueue: false,
+        queued: null,
+        obstacle: pull.mergeable ? null : 'computing',
+        merged: pull.merged ? await mergedOf(pull) : null,
+      };
+    },
+    merge: ({ number, head }, method) =>
+      answerTo(async () => {
+        // Deleting the branch with the merge can lose a push that Gitea has just accepted.
+        const body = { Do: method, head_commit_id: head, delete_branch_after_merge: false };
+        const { text } = await http.write('POST', `${repoPath}/pulls/${number}/merge`, body);
+        if (text.trim()) throw unusableAnswer("The answer to the merge is not Gitea's");
+        return null;
+      }, BUSY),
+    commitsBetween: (from, to) => http.get(`${repoPath}/compare/${from}...${to}?${BRIEFLY}`, Comparison),
+  };
+}

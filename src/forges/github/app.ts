@@ -1,0 +1,108 @@
+// A GitHub App, and the short-lived tokens that it mints for one repository at a time.
+import { createPrivateKey } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { createAppAuth } from '@octokit/auth-app';
+import * as z from 'zod';
+import { HeadlockError } from '../../core/errors.ts';
+import { Instant } from '../../core/time.ts';
+import type { Credential } from '../credentials.ts';
+import { parseJson } from '../http/client.ts';
+import { onStatus } from '../http/error.ts';
+import { type Environment, ownHost, type Site } from '../site.ts';
+import { type GitHubApi, openApi } from './api.ts';
+
+/** `publish` reads, and also sets the gate's status. */
+export type Purpose = 'read' | 'publish' | 'write';
+
+export interface GitHubApp {
+  /** A token for this repository and purpose alone. It is kept until ten minutes before it ends. */
+  tokenFor(site: Site, purpose: Purpose): Promise<Credential>;
+  /** The API as the App itself, for the calls under `/app`. It lasts nine minutes. */
+  api(site: Site): Promise<GitHubApi>;
+}
+
+type Permissions = Readonly<Record<string, 'read' | 'write'>>;
+
+const READ: Permissions = { contents: 'read', pull_requests: 'read', checks: 'read', statuses: 'read' };
+const NEEDED: Readonly<Record<Purpose, Permissions>> = {
+  read: READ,
+  publish: { ...READ, statuses: 'write' },
+  write: { contents: 'write', pull_requests: 'write' },
+};
+/** Some rules need these. A reader asks for those that the installation has. */
+const USEFUL_TO_READ = ['actions', 'members', 'administration', 'merge_queues'];
+
+const RENEW_BEFORE_MS = 10 * 60_000;
+const SOURCE = 'HEADLOCK_APP_KEY';
+
+const Installation = z.object({ id: z.int(), permissions: z.record(z.string(), z.string()) });
+const Minted = z.object({ token: z.string().min(1), expires_at: Instant });
+
+/** The App of HEADLOCK_APP_ID and HEADLOCK_APP_KEY, which lives on GH_HOST or else on github.com. */
+export async function openApp(env: Environment): Promise<GitHubApp> {
+  const [appId, keySetting] = [env.HEADLOCK_APP_ID?.trim(), env.HEADLOCK_APP_KEY?.trim()];
+  if (!appId || !keySetting)
+    throw new HeadlockError(`${appId ? SOURCE : 'HEADLOCK_APP_ID'} is not set.`, "Set both the App's id and its key.");
+  const sign = createAppAuth({ appId, privateKey: await readAppKey(keySetting) });
+  const home = ownHost('github', env)?.host ?? 'github.com';
+  const kept = new Map<string, { credential: Credential; renewAt: number }>();
+
+  async function api(site: Site): Promise<GitHubApi> {
+    const { host } = new URL(site.baseUrl);
+    if (host !== home)
+      throw new HeadlockError(
+        `The App is on ${home}, so it does not sign in to ${host}.`,
+        'Check the URL and GH_HOST.',
+      );
+    return openApi({ site, env, credential: { token: (await sign({ type: 'app' })).token, source: SOURCE } });
+  }
+
+  async function tokenFor(site: Site, purpose: Purpose): Promise<Credential> {
+    const key = `${purpose} ${site.baseUrl}/${site.repo}`.toLowerCase();
+    for (const [name, { renewAt }] of kept) if (renewAt <= Date.now()) kept.delete(name);
+    const live = kept.get(key);
+    if (live) return live.credential;
+    const { token, expires_at } = await mint(await api(site), site, purpose);
+    const credential = { token, source: "the App's installation" };
+    kept.set(key, { credential, renewAt: Date.parse(expires_at) - RENEW_BEFORE_MS });
+    return credential;
+  }
+
+  return { api, tokenFor };
+}
+
+async function mint(api: GitHubApi, { repo }: Site, purpose: Purpose): Promise<z.infer<typeof Minted>> {
+  const installation = await api.http.get(`${api.repoPath}/installation`, Installation).catch(onStatus([404], null));
+  if (!installation) throw new HeadlockError(`The App is not installed on ${repo}.`, 'Install it there.');
+  const { id, permissions: granted } = installation;
+  const lacking = Object.entries(NEEDED[purpose]).filter(
+    ([name, level]) => ![level, 'write'].includes(granted[name] ?? ''),
+  );
+  if (lacking.length > 0) {
+    throw new HeadlockError(
+      `The App lacks permissions on ${repo}: ${lacking.map(([name, level]) => `${name} (${level})`).join(', ')}.`,
+      "Add them in the App's settings, and accept them on the installation.",
+    );
+  }
+  const useful = purpose === 'write' ? [] : USEFUL_TO_READ.filter((name) => name in granted);
+  const permissions = { ...NEEDED[purpose], ...Object.fromEntries(useful.map((name) => [name, 'read'])) };
+  const request = { method: 'POST', body: { repositories: [api.repository.name], permissions } };
+  // Minting twice does no harm, so it is retried as a read is.
+  const path = `${api.restPath}/app/installations/${id}/access_tokens`;
+  return api.http.read(path, request, (answer) => parseJson(answer, Minted));
+}
+
+/** PEM text or a path. No message quotes the setting. */
+async function readAppKey(setting: string): Promise<string> {
+  try {
+    const pem = setting.includes('-----') ? setting.replaceAll('\\n', '\n') : await readFile(setting, 'utf8');
+    const key = createPrivateKey(pem);
+    if (key.asymmetricKeyType === 'rsa') return key.export({ type: 'pkcs8', format: 'pem' }).toString();
+  } catch {
+    // Reported below, with the key of another type.
+  }
+  throw new HeadlockError(
+    `${SOURCE} is not an RSA private key, as PEM text or the path of a file.`,
+    "Use the whole .pem file from the App's settings.",
+  );
+}

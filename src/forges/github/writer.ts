@@ -1,0 +1,129 @@
+import * as z from 'zod';
+import { Sha } from '../../core/evidence/sha.ts';
+import { Comparison } from '../comparison.ts';
+import type { Connection } from '../forge.ts';
+import { parseJson, rateLimited } from '../http/client.ts';
+import { ForgeError, unusableAnswer } from '../http/error.ts';
+import { answerTo, type Standing, type WriteAnswer, type Writer } from '../writer.ts';
+import { at, Envelope, type GitHubApi, isRateLimit, openApi, PAGE, take } from './api.ts';
+import { Actor, Oid, STATES } from './pull.ts';
+import { ACTOR } from './queries.ts';
+
+const BUSY = /branch was modified|HTTP 409|already in progress/i;
+const STACK_FIELD = 'stackEntry';
+
+const standingQuery = (knowsStacks: boolean): string => `query($owner: String!, $name: String!, $number: Int!) {
+  viewer { login }
+  repository(owner: $owner, name: $name) {
+    defaultBranchRef { target { oid } }
+    pullRequest(number: $number) {
+      id state headRefOid baseRefName baseRef { target { oid } } mergeStateStatus isMergeQueueEnabled
+      mergeQueueEntry { enqueuer ${ACTOR} } mergeCommit { oid } mergedBy ${ACTOR}
+      ${knowsStacks ? `${STACK_FIELD} { position }` : ''}
+    } } }`;
+
+const Ref = z.object({ target: Oid });
+const Inspected = z.object({
+  viewer: z.object({ login: z.string() }),
+  repository: z.object({
+    defaultBranchRef: Ref,
+    pullRequest: z.object({
+      id: z.string(),
+      state: z.enum(['OPEN', 'CLOSED', 'MERGED']),
+      headRefOid: Sha,
+      baseRefName: z.string(),
+      baseRef: Ref.nullable(),
+      mergeStateStatus: z.string(),
+      isMergeQueueEnabled: z.boolean(),
+      mergeQueueEntry: z.object({ enqueuer: Actor }).nullable(),
+      mergeCommit: Oid.nullable(),
+      mergedBy: Actor,
+      stackEntry: z.object({}).nullish(),
+    }),
+  }),
+});
+
+/** GitHub lets an account with the right to bypass merge a blocked change, unasked. Any unlisted state blocks. */
+const OBSTACLES: Readonly<Record<string, Standing['obstacle']>> = {
+  CLEAN: null,
+  HAS_HOOKS: null,
+  UNSTABLE: null,
+  UNKNOWN: 'computing',
+  BEHIND: 'behind',
+};
+
+const ENQUEUE = `mutation($id: ID!, $head: GitObjectID!) {
+  written: enqueuePullRequest(input: { pullRequestId: $id, expectedHeadOid: $head }) { clientMutationId } }`;
+const DEQUEUE = 'mutation($id: ID!) { written: dequeuePullRequest(input: { id: $id }) { clientMutationId } }';
+
+const MergeAnswer = z.object({ sha: Sha, merged: z.literal(true) });
+
+export function openWriter(connection: Connection): Writer {
+  const api = openApi(connection);
+  const { http, repoPath } = api;
+  let knowsStacks = true;
+
+  async function inspect(number: number): Promise<Standing> {
+    const askedForStacks = knowsStacks;
+    try {
+      return standingOf(take(Inspected, await api.query(standingQuery(knowsStacks), { ...api.repository, number })));
+    } catch (error) {
+      // An Enterprise Server that has no stacks does not know the field.
+      const lacksField = error instanceof ForgeError && error.message.includes(`'${STACK_FIELD}' doesn't exist`);
+      if (!lacksField || !askedForStacks) throw error;
+      knowsStacks = false;
+      return inspect(number);
+    }
+  }
+
+  return {
+    inspect,
+    merge: ({ number, head }, method) =>
+      answerTo(async () => {
+        const answer = await http.write('PUT', `${repoPath}/pulls/${number}/merge`, {
+          sha: head,
+          merge_method: method,
+        });
+        return parseJson(answer, MergeAnswer).sha;
+      }, BUSY),
+    commitsBetween: (from, to) => http.get(`${repoPath}/compare/${from}...${to}?per_page=${PAGE}&page=1`, Comparison),
+    queue: {
+      enqueue: ({ head }, { id }) => mutate(api, ENQUEUE, { id, head }),
+      dequeue: (_change, { id }) => mutate(api, DEQUEUE, { id }),
+    },
+  };
+}
+
+function standingOf({ viewer, repository }: z.infer<typeof Inspected>): Standing {
+  const pull = repository.pullRequest;
+  const { mergeQueueEntry, mergedBy, headRefOid: head, isMergeQueueEnabled: hasQueue } = pull;
+  const isWriter = ({ login }: { login: string }): boolean => login.toLowerCase() === viewer.login.toLowerCase();
+  const blocked = pull.mergeStateStatus in OBSTACLES ? (OBSTACLES[pull.mergeStateStatus] ?? null) : 'protection';
+  const merged = { commit: pull.mergeCommit?.oid ?? null, head, by: mergedBy.login, byWriter: isWriter(mergedBy) };
+  return {
+    id: pull.id,
+    state: STATES[pull.state],
+    head,
+    base: pull.baseRefName,
+    baseTip: pull.baseRef?.target.oid ?? null,
+    defaultTip: repository.defaultBranchRef.target.oid,
+    hasQueue,
+    queued: mergeQueueEntry && { byWriter: isWriter(mergeQueueEntry.enqueuer) },
+    // A queue enforces the protection itself, on everyone.
+    obstacle: pull.stackEntry ? 'stack' : hasQueue ? null : blocked,
+    merged: pull.state === 'MERGED' ? merged : null,
+  };
+}
+
+/** Not through `query`, which would send it again. Only an error that GitHub gives a type is a sure refusal. */
+function mutate({ http, graphqlPath }: GitHubApi, query: string, variables: object): Promise<WriteAnswer> {
+  return answerTo(async () => {
+    const answer = await http.write('POST', graphqlPath, { query, variables });
+    const { data, errors } = parseJson(answer, Envelope);
+    if (errors.some(isRateLimit)) throw rateLimited(http.host, answer);
+    if (at(data, 'written')) return null;
+    const said = `GitHub reported: ${http.quote(errors[0]?.message ?? 'nothing').replace(/\.$/, '')}`;
+    const isRefusal = /^(UNPROCESSABLE|FORBIDDEN|NOT_FOUND)/.test(errors[0]?.type ?? '');
+    throw isRefusal ? new ForgeError(`${said}.`, 'Mend what it names.') : unusableAnswer(said);
+  }, BUSY);
+}

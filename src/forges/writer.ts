@@ -1,0 +1,77 @@
+// The power to merge. Every write is pinned to a head and sent once; none bypasses protection or arms auto-merge.
+import type { Change } from '../core/evidence/evidence.ts';
+import type { Sha } from '../core/evidence/sha.ts';
+import type { Grant } from '../core/policy/schema.ts';
+import type { Instant } from '../core/time.ts';
+import { ForgeError } from './http/error.ts';
+
+export type MergeMethod = Grant['method'];
+
+/** A change as it stands at this moment. It is read last thing before a write, and to settle an unclear one. */
+export interface Standing {
+  /** What the forge's writes call the change. */
+  readonly id: string;
+  readonly state: Change['state'];
+  readonly head: Sha;
+  readonly base: string;
+  /** Null if the base branch is gone. */
+  readonly baseTip: Sha | null;
+  /** The tip of the default branch, where the policy lives. */
+  readonly defaultTip: Sha;
+  readonly hasQueue: boolean;
+  /** Null unless it is in the queue. */
+  readonly queued: { readonly byWriter: boolean } | null;
+  /** What must stop a write although the forge might let it through. */
+  readonly obstacle: 'stack' | 'protection' | 'behind' | 'computing' | null;
+  readonly merged: Merged | null;
+}
+
+/** Each field is null where the forge does not tell. */
+export interface Merged {
+  readonly commit: Sha | null;
+  /** The head that landed. */
+  readonly head: Sha | null;
+  readonly by: string | null;
+  readonly byWriter: boolean | null;
+}
+
+export type WriteAnswer =
+  /** A merge with no commit is confirmed by reading. */
+  | { readonly status: 'done'; readonly commit: Sha | null }
+  /** `refused` and `busy` prove that nothing happened; `busy` may pass. After `unclear`, only reading tells. */
+  | { readonly status: 'refused' | 'busy' | 'unclear'; readonly reason: string; readonly retryAt?: Instant };
+
+export interface LandedCommit {
+  readonly sha: string;
+  readonly parents: readonly string[];
+  readonly message: string;
+}
+
+export interface Queue {
+  /** Pinned to `change.head`. */
+  enqueue(change: Change, standing: Standing, method: MergeMethod): Promise<WriteAnswer>;
+  dequeue(change: Change, standing: Standing): Promise<WriteAnswer>;
+}
+
+export interface Writer {
+  inspect(number: number): Promise<Standing>;
+  /** Pinned to `change.head`. */
+  merge(change: Change, method: MergeMethod): Promise<WriteAnswer>;
+  /** What a branch gained from one tip to a later one. Of a long list, the oldest are enough. */
+  commitsBetween(from: Sha, to: Sha): Promise<LandedCommit[]>;
+  /** Absent on a forge that has no merge queue. */
+  readonly queue?: Queue;
+}
+
+/** Sends one write and sorts its answer. `busy` matches the refusals that a fresh judgement may get past. */
+export async function answerTo(send: () => Promise<Sha | null>, busy: RegExp): Promise<WriteAnswer> {
+  try {
+    return { status: 'done', commit: await send() };
+  } catch (error) {
+    if (!(error instanceof ForgeError)) throw error;
+    const { message: reason, retryAt, transient } = error;
+    if (retryAt) return { status: 'busy', reason, retryAt };
+    if (transient) return { status: 'unclear', reason };
+    return { status: busy.test(reason) ? 'busy' : 'refused', reason };
+  }
+}

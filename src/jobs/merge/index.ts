@@ -1,0 +1,92 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { failed, type Outcome, pending, retryingAt, unknown } from '../../core/result.ts';
+import { instantOf } from '../../core/time.ts';
+import { ForgeError } from '../../forges/http/error.ts';
+import { type Judgement, judgeChange, type LiveJudgement, publish } from '../check/index.ts';
+import { replay } from '../check/replay.ts';
+import { type Attempt, lastAttempt } from './intents.ts';
+import { type Act, type MergeResult, type Merger, nothing } from './merger.ts';
+import { actInShadow, permissionOf } from './permission.ts';
+import { followQueued, revokeIfOurs } from './queue.ts';
+import { ENQUEUE } from './records.ts';
+import { settle } from './settle.ts';
+import { write } from './write.ts';
+
+export interface MergeOptions {
+  /** Set the gate's status before the write, for a base that requires it. */
+  readonly publish?: boolean;
+  /** The status's link. */
+  readonly targetUrl?: string;
+  /** It is, or may be, in a merge queue: take it out if the writer put it there and it no longer qualifies. */
+  readonly queued?: boolean;
+  /** Enqueue a head again that the queue or a person took out. Only for someone who asks for this very change. */
+  readonly requeue?: boolean;
+  readonly onJudged?: (judgement: LiveJudgement) => void;
+}
+
+/** Pauses before each new judgement, while the forge is busy or the change keeps moving. Nothing was written. */
+const PAUSES_MS = [0, 250, 750, 1500, 2500];
+
+const JUDGE_AGAIN = pending('change-moved', 'An earlier write was settled after it was judged.', 'Try again.');
+
+/** Reads afresh, decides, and makes at most one write that takes effect, pinned to the judged head. */
+export async function mergeChange(merger: Merger, number: number, options: MergeOptions = {}): Promise<MergeResult> {
+  let result = await mergeOnce(merger, number, options);
+  for (const pause of PAUSES_MS) {
+    const { code, retryAt } = result.outcome;
+    if (!['change-moved', 'merge-busy'].includes(code) || retryAt) break;
+    await sleep(pause);
+    result = await mergeOnce(merger, number, options);
+  }
+  return result;
+}
+
+async function mergeOnce(merger: Merger, number: number, options: MergeOptions): Promise<MergeResult> {
+  const { reader, ledger, env } = merger;
+  // The ledger comes first, so that any intent that is recorded after the reading began stops this writer's.
+  const last = await lastAttempt(ledger, reader.site, number);
+  const judgement = await judgeChange(reader, number, { env });
+  options.onJudged?.(judgement);
+  if (options.publish) await publish(reader, judgement, options.targetUrl);
+
+  const open = last && !last.outcome ? last : null;
+  const act = await (open ? resume(merger, open, judgement) : actOn(merger, judgement, last, options)).catch(asUnknown);
+  const isEarlierMerge = open !== null && act.action === 'merged';
+  const { decision } = isEarlierMerge ? await replay(open.intent.body.authorisation.saved) : judgement;
+  return { ...act, decision };
+}
+
+async function resume(merger: Merger, { intent }: Attempt, judgement: Judgement): Promise<Act> {
+  const isQueued = (await merger.ledger.count(ENQUEUE, { key: String(intent.seq) })) > 0;
+  const settled = isQueued ? null : await settle(merger, intent);
+  if (!isQueued && settled?.action !== 'queued') return settled ?? nothing(JUDGE_AGAIN);
+  const followed = await followQueued(merger, intent, judgement);
+  return followed ? { ...(followed.action === 'queued' && settled), ...followed } : nothing(JUDGE_AGAIN);
+}
+
+async function actOn(merger: Merger, judgement: Judgement, last: Attempt | null, options: MergeOptions): Promise<Act> {
+  const revoked = options.queued && (await revokeIfOurs(merger, judgement));
+  if (revoked) return revoked;
+  const permission = permissionOf(judgement, instantOf(Date.now()));
+  const { policy } = judgement;
+  // A policy that could not be read has no mode of its own.
+  if (policy.mode === 'shadow' && policy.rules.length > 0) return actInShadow(merger, judgement, permission);
+  if (permission.grants.length === 0) return nothing(permission.outcome);
+  const bar = barOf(last, judgement, options);
+  return bar ? nothing(bar) : write(merger, { judgement, grants: permission.grants, after: last });
+}
+
+/** What an earlier attempt at the same head rules out. */
+function barOf(last: Attempt | null, { decision }: Judgement, { requeue }: MergeOptions): Outcome | null {
+  if (last?.outcome?.head !== decision.head) return null;
+  const { result, code, message } = last.outcome;
+  if (result === 'on-base' || result === 'merged')
+    return unknown('merge-on-base', message, 'Close it, or push a new head.');
+  return result === 'left-queue' && !requeue ? failed(code, message, 'Push a fix, or run: headlock merge') : null;
+}
+
+/** The change was read, so a forge that fails now gives a hold. A credential that it refuses is the caller's error. */
+function asUnknown(error: unknown): Act {
+  if (!(error instanceof ForgeError) || !(error.transient || error.retryAt)) throw error;
+  return nothing(retryingAt(unknown('evidence-unobserved', error.message, error.next), error.retryAt));
+}

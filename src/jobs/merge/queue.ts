@@ -1,0 +1,83 @@
+// Changes that the writer put in a merge queue: they land, leave, or are taken out when they no longer qualify.
+import { failed, type Outcome, passed, unknown } from '../../core/result.ts';
+import { shortSha } from '../../core/text/phrases.ts';
+import { instantOf } from '../../core/time.ts';
+import type { Standing } from '../../forges/writer.ts';
+import type { Judgement } from '../check/index.ts';
+import { type Act, type Merger, nothing, writerOf } from './merger.ts';
+import { endIntent } from './outcomes.ts';
+import { IN_SHADOW, permissionOf } from './permission.ts';
+import { DEQUEUE, type Intent, ledgerRepo } from './records.ts';
+import { recordIfShown } from './settle.ts';
+
+/** Why the change may not stay in the queue, or null. */
+export function disqualification(judgement: Judgement): Outcome | null {
+  const { decision, policy } = judgement;
+  // A forge works out mergeability anew whenever the base moves, and its queue drops a conflict by itself.
+  const results = decision.results.filter(({ code }) => code !== 'mergeability-pending');
+  const isAllowed = results.every(({ status }) => status === 'passed' || status === 'skipped');
+  const verdict = isAllowed ? 'allow' : decision.verdict;
+  const { grants, outcome } = permissionOf(
+    { ...judgement, decision: { ...decision, verdict, results } },
+    instantOf(Date.now()),
+  );
+  if (grants.length === 0) return outcome;
+  return policy.mode === 'enforce' ? null : IN_SHADOW;
+}
+
+/** Follows up an intent whose enqueue is recorded. Null: it has left the queue unmerged. */
+export async function followQueued(merger: Merger, intent: Intent, judgement: Judgement): Promise<Act | null> {
+  const { head, authorisation } = intent.body;
+  const standing = await (await writerOf(merger)).inspect(judgement.decision.change.number);
+  // Whichever account the forge names for a queue's merge, it was the writer that put this head there.
+  const landed = standing.merged && { ...standing, merged: { ...standing.merged, byWriter: null } };
+  if (landed) return recordIfShown(merger, intent, landed);
+  if (!standing.queued?.byWriter || standing.head !== head) {
+    const next = 'Find out why, then push a fix or run: headlock merge';
+    await endIntent(
+      merger.ledger,
+      intent,
+      'left-queue',
+      failed('queue-left', `${shortSha(head)} left the queue unmerged.`, next),
+    );
+    return null;
+  }
+  const reason = disqualification(judgement);
+  if (reason) return dequeue(merger, judgement, standing, reason, intent);
+  return { action: 'queued', grant: authorisation.grant.id, outcome: passed('It is already in the queue.', 'queued') };
+}
+
+/** For a queued change that this ledger knows nothing of. The forge tells whether the writer's account queued it. */
+export async function revokeIfOurs(merger: Merger, judgement: Judgement): Promise<Act | null> {
+  const reason = disqualification(judgement);
+  if (!reason || !merger.writer) return null;
+  const standing = await (await merger.writer()).inspect(judgement.decision.change.number);
+  return standing.queued?.byWriter ? dequeue(merger, judgement, standing, reason) : null;
+}
+
+async function dequeue(
+  merger: Merger,
+  { decision }: Judgement,
+  standing: Standing,
+  reason: Outcome,
+  intent?: Intent,
+): Promise<Act> {
+  const { change, head } = decision;
+  const writer = await writerOf(merger);
+  const answer = await writer.queue?.dequeue(change, standing);
+  // A forge can report an error although the change is out.
+  const after = answer?.status === 'done' ? null : await writer.inspect(change.number);
+  if (after?.queued || after?.merged) {
+    const state = after.merged ? 'it merged before it could be taken out of the queue' : 'it is still in the queue';
+    const next = after.merged ? 'Review the merge, or revert it.' : 'Take it out by hand.';
+    const said = answer && 'reason' in answer ? ` ${answer.reason}` : '';
+    return nothing(unknown('dequeue-failed', `It no longer qualifies, but ${state}. ${reason.message}${said}`, next));
+  }
+  const outcome = { ...reason, message: `Taken out of the queue. ${reason.message}` };
+  await merger.ledger.exclusive(async (transaction) => {
+    const body = { url: change.url, head, code: reason.code, message: reason.message };
+    await transaction.append(DEQUEUE, { repo: ledgerRepo(change), number: change.number, body });
+    if (intent) await endIntent(transaction, intent, 'dequeued', outcome);
+  });
+  return { action: 'dequeued', outcome };
+}

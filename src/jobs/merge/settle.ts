@@ -1,0 +1,109 @@
+// What became of a write is learned by reading, never by sending it again.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { failed, type Outcome, retryingAt, unknown } from '../../core/result.ts';
+import { shortSha } from '../../core/text/phrases.ts';
+import { instantOf, isAfter } from '../../core/time.ts';
+import type { LandedCommit, Merged, Standing, Writer } from '../../forges/writer.ts';
+import { IN_PROGRESS } from './intents.ts';
+import { type Act, type Merger, nothing, writerOf } from './merger.ts';
+import { endIntent, recordLanding } from './outcomes.ts';
+import { stateOf } from './process.ts';
+import type { Intent } from './records.ts';
+
+/** A forge can finish a write after its sender has gone. */
+const WATCH_PAUSES_MS = [250, 750, 2000];
+
+const NOT_LANDED = failed('merge-not-landed', 'Reading shows that the write did nothing.', 'Run the merge again.');
+
+/** Reads until the write shows, for a few seconds at most. */
+export async function watch(writer: Writer, { body }: Intent, pauses = WATCH_PAUSES_MS): Promise<Standing> {
+  const { number } = body.authorisation.saved.evidence.change;
+  let standing = await writer.inspect(number);
+  for (const pause of pauses) {
+    if (standing.state !== 'open' || standing.queued) break;
+    await sleep(pause);
+    standing = await writer.inspect(number);
+  }
+  return standing;
+}
+
+/** Records the write if the standing shows it. `accepted`: the forge's answer already said that it was done. */
+export async function recordIfShown(
+  merger: Merger,
+  intent: Intent,
+  standing: Standing,
+  accepted = false,
+): Promise<Act | null> {
+  const { merged, queued, base: into } = standing;
+  const knownFrom = accepted ? 'answer' : 'reading';
+  if (merged && (accepted || isOurs(intent, standing, merged)))
+    return recordLanding(merger, intent, { action: 'merged', commit: merged.commit, into, knownFrom });
+  if (merged) {
+    const what = merged.head ? `${shortSha(merged.head)} was merged` : 'It was merged';
+    const outcome = failed(
+      'merged-by-other',
+      `${what} by ${merged.by ?? 'someone'}, not by this write.`,
+      'To judge that merge, run: headlock audit',
+    );
+    return endIntent(merger.ledger, intent, 'merged-by-other', outcome, merged.commit);
+  }
+  const isQueued = intent.body.write === 'enqueue' && queued?.byWriter && standing.head === intent.body.head;
+  return isQueued ? recordLanding(merger, intent, { action: 'queued', commit: null, into, knownFrom }) : null;
+}
+
+function isOurs({ body }: Intent, standing: Standing, { head, byWriter }: Merged): boolean {
+  if (byWriter === false) return false;
+  // The writer's own merges are pinned, so a head that the forge no longer tells was the judged one.
+  return head === null ? byWriter === true || standing.head === body.head : head === body.head;
+}
+
+export function unclear({ body }: Intent, reason: string): Outcome {
+  const message = `The ${body.write} of ${shortSha(body.head)} may or may not have happened. ${reason}`;
+  return retryingAt(
+    unknown('merge-unclear', message, 'Run this again: it reads the change and its base before any new write.'),
+    body.leaseEnd,
+  );
+}
+
+/** Settles the intent of a writer that crashed or got no clear answer. Null: it did nothing, and the change is free. */
+export async function settle(merger: Merger, intent: Intent): Promise<Act | null> {
+  const { leaseEnd, process: sender } = intent.body;
+  const isLeased = isAfter(leaseEnd, instantOf(Date.now()));
+  const senderState = isLeased ? stateOf(sender) : 'ended';
+  const stillOpen = nothing(
+    retryingAt({ ...IN_PROGRESS, next: `Check again. The lock ends by ${leaseEnd}.` }, leaseEnd),
+  );
+  if (senderState === 'running') return stillOpen;
+
+  const writer = await writerOf(merger);
+  const standing = await watch(writer, intent, isLeased && senderState === 'ended' ? WATCH_PAUSES_MS : []);
+  const shown = await recordIfShown(merger, intent, standing);
+  if (shown) return shown;
+  if (senderState === 'elsewhere') return stillOpen;
+
+  const trace = await traceOnBase(writer, intent, standing);
+  if (trace) return endIntent(merger.ledger, intent, 'on-base', onBase(standing.base, trace.sha));
+  await endIntent(merger.ledger, intent, 'not-merged', NOT_LANDED);
+  return null;
+}
+
+function onBase(base: string, commit: string): Outcome {
+  return unknown(
+    'merge-on-base',
+    `The forge does not show it as merged, but after an unclear write ${base} gained ${shortSha(commit)}, which looks like it.`,
+    'Look at that commit. Close the change if it has landed; else merge by hand, or push a new head.',
+  );
+}
+
+/** A forge can move the base and then fail before it marks the change as merged. A second write would land it twice. */
+async function traceOnBase(writer: Writer, { body }: Intent, { baseTip }: Standing): Promise<LandedCommit | undefined> {
+  const { base, grant, saved } = body.authorisation;
+  if (!base.tip || !baseTip || base.tip === baseTip) return undefined;
+  const { change, commits } = saved.evidence;
+  const ownMessage = commits.observed ? commits.value.find(({ sha }) => sha === body.head)?.message.trim() : undefined;
+  const isTheChange = ({ sha, parents, message }: LandedCommit): boolean =>
+    [sha, ...parents].includes(body.head) ||
+    message.split('\n', 1).some((subject) => subject.endsWith(`(#${change.number})`) || subject === change.title) ||
+    (grant.method === 'rebase' && message.trim() === ownMessage);
+  return (await writer.commitsBetween(base.tip, baseTip)).find(isTheChange);
+}

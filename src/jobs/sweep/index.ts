@@ -1,0 +1,117 @@
+import pLimit from 'p-limit';
+import { HeadlockError } from '../../core/errors.ts';
+import { type Instant, instantOf } from '../../core/time.ts';
+import { remembering } from '../../forges/remembering.ts';
+import type { OpenChange, Reader } from '../../forges/forge.ts';
+import { ForgeError } from '../../forges/http/error.ts';
+import { changeUrl, repoUrl } from '../../forges/site.ts';
+import { judgeChange, publish } from '../check/index.ts';
+import { mergeChange } from '../merge/index.ts';
+import { unsettledChanges } from '../merge/intents.ts';
+import { type MergeResult, type Merger, nothing } from '../merge/merger.ts';
+import { actInShadow, permissionOf } from '../merge/permission.ts';
+import { disqualification } from '../merge/queue.ts';
+
+const JUDGED_AT_ONCE = 4;
+
+export interface SweepOptions {
+  /** Set the gate's status on each head where it has changed. */
+  readonly publish?: boolean;
+  readonly onProgress?: (text: string) => void;
+}
+
+/** A change that could not be judged or acted on. The rest of the sweep goes on without it. */
+export interface SweepFailure {
+  /** Null if the list of changes broke off. */
+  readonly number: number | null;
+  readonly url: string;
+  readonly message: string;
+  readonly next: string;
+  readonly retryAt: Instant | null;
+}
+
+export interface Sweep {
+  readonly repo: string;
+  /** By number. */
+  readonly changes: readonly MergeResult[];
+  readonly failures: readonly SweepFailure[];
+}
+
+/** A batched judgement only picks changes. Each one that may need a write is then read afresh, by `mergeChange`. */
+type Triage = MergeResult | 'revoke' | 'merge';
+
+/** Judges every open change, settles what earlier runs left open, revokes, and then merges, oldest first. */
+export async function sweepRepository(merger: Merger, options: SweepOptions = {}): Promise<Sweep> {
+  const { site } = merger.reader;
+  const failures: SweepFailure[] = [];
+  const noting =
+    (number: number | null) =>
+    (error: unknown): void => {
+      if (!(error instanceof HeadlockError)) throw error;
+      const url = number === null ? repoUrl(site) : changeUrl(site, number);
+      const retryAt = (error instanceof ForgeError && error.retryAt) || null;
+      failures.push({ number, url, message: error.message, next: error.next, retryAt });
+    };
+
+  const triaged = new Map<number, Triage>();
+  await triageAll(merger, options, triaged, noting).catch((error: unknown) => {
+    if (triaged.size === 0) throw error;
+    noting(null)(error);
+  });
+  const picked = (kind: Triage): number[] =>
+    [...triaged.keys()].filter((number) => triaged.get(number) === kind).toSorted((a, b) => a - b);
+  const revoked = picked('revoke');
+  const due = new Set([...revoked, ...(await unsettledChanges(merger.ledger, site)), ...picked('merge')]);
+
+  for (const number of due) {
+    options.onProgress?.(`Acting on change ${number}`);
+    triaged.delete(number);
+    await mergeChange(merger, number, { publish: options.publish, queued: revoked.includes(number) }).then(
+      (result) => triaged.set(number, result),
+      noting(number),
+    );
+  }
+  const changes = [...triaged.values()].filter((result) => typeof result !== 'string');
+  return {
+    repo: site.repo,
+    changes: changes.toSorted((a, b) => a.decision.change.number - b.decision.change.number),
+    failures,
+  };
+}
+
+async function triageAll(
+  merger: Merger,
+  options: SweepOptions,
+  triaged: Map<number, Triage>,
+  noting: (number: number) => (error: unknown) => void,
+): Promise<void> {
+  const { reader } = merger;
+  if (!reader.openChanges)
+    throw new HeadlockError("This forge's open changes cannot be listed.", 'Run headlock merge on each.');
+  const sharing: Reader = {
+    ...reader,
+    readFile: remembering((repo, path, commit) => reader.readFile(repo, path, commit)),
+  };
+  const limit = pLimit(JUDGED_AT_ONCE);
+  for await (const batch of reader.openChanges()) {
+    await limit.map(batch, async (open) => {
+      await triage({ ...merger, reader: sharing }, open, options).then(
+        (result) => triaged.set(open.number, result),
+        noting(open.number),
+      );
+      options.onProgress?.(`Judged ${triaged.size} changes`);
+    });
+  }
+}
+
+async function triage(merger: Merger, open: OpenChange, options: SweepOptions): Promise<Triage> {
+  const { reader, env } = merger;
+  const judgement = await judgeChange({ ...reader, readChange: () => open.read() }, open.number, { env });
+  const { decision, policy } = judgement;
+  if (open.queued && merger.writer && disqualification(judgement)) return 'revoke';
+  const permission = permissionOf(judgement, instantOf(Date.now()));
+  if (policy.mode === 'enforce' && permission.grants.length > 0) return 'merge';
+  if (options.publish) await publish(reader, judgement);
+  const isShadow = policy.mode === 'shadow' && policy.rules.length > 0;
+  return { ...(isShadow ? await actInShadow(merger, judgement, permission) : nothing(permission.outcome)), decision };
+}
