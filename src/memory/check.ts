@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import type { Status } from '../core/verification/dimensions.ts';
 import type { VerifierOutput } from '../core/verification/outputs.ts';
 import { type Assessments, because, failing, PASS } from './finding.ts';
-import { INDEX_FILE, listFolder, stateOf } from './folder.ts';
+import { INDEX_FILE, stateOf } from './folder.ts';
 import { checkHistory, type Vouched } from './history.ts';
-import { checkInvariants } from './invariants.ts';
-import { readNotes } from './notes.ts';
+import { checkInvariants, type Invariants } from './invariants.ts';
+import { readVault, type Vault } from './notes.ts';
 import { readLog, sinceBaseline } from './receipts.ts';
 import { checkSources } from './sources.ts';
 import { checkIndex, writeIndex } from './sqlite-index.ts';
@@ -21,10 +21,8 @@ export interface Checked {
 
 /** Writes nothing, unless `isDisposable` says that the folder is a copy: that gets the index that it lacks. */
 export async function check(root: string, vouched: Vouched, isDisposable: boolean): Promise<Checked> {
-  const listing = listFolder(root);
-  const notes = readNotes(root, listing);
+  const { listing, notes, findings, live } = examine(root);
   const state = stateOf(notes);
-  const { findings, live } = checkInvariants(listing, notes);
 
   const sources = checkSources(root, listing, live);
   const index = await checkIndex(root, { notes, live });
@@ -49,8 +47,13 @@ export async function check(root: string, vouched: Vouched, isDisposable: boolea
 
 /** Gives the number of notes. */
 export async function rebuildIndex(root: string): Promise<number> {
-  const listing = listFolder(root);
-  const notes = readNotes(root, listing);
-  await writeIndex(root, { notes, live: checkInvariants(listing, notes).live });
-  return notes.length;
+  const examined = examine(root);
+  await writeIndex(root, examined);
+  return examined.notes.length;
+}
+
+/** The link targets are let go here, before the index needs the memory. */
+function examine(root: string): Invariants & Omit<Vault, 'targets'> {
+  const vault = readVault(root);
+  return { listing: vault.listing, notes: vault.notes, ...checkInvariants(vault) };
 }

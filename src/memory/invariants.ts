@@ -1,10 +1,9 @@
 import { listOf, truncated } from '../core/text/phrases.ts';
 import { append, cyclesIn, type Graph } from './cycles.ts';
 import type { Finding, Place } from './finding.ts';
-import type { Listing } from './folder.ts';
 import type { Fact } from './front-matter.ts';
-import type { Note } from './notes.ts';
-import { folded, type Resolve, resolverFor } from './resolve.ts';
+import type { Note, Vault } from './notes.ts';
+import { folded, type Targets } from './resolve.ts';
 
 export interface Invariants {
   /** The findings against each, by the name that a policy can require. */
@@ -13,14 +12,13 @@ export interface Invariants {
   readonly live: readonly Note[];
 }
 
-export function checkInvariants(listing: Listing, notes: readonly Note[]): Invariants {
-  const resolve = resolverFor(listing, notes);
-  const successors = successorsOf(notes, resolve);
+export function checkInvariants({ notes, targets }: Vault): Invariants {
+  const successors = successorsOf(notes, targets);
   const live = notes.filter(({ path, isRetired }) => !isRetired && !successors.has(path));
   const findings = {
     'front-matter-parses': notes.flatMap(({ fault }) => fault ?? []),
     'ids-unique': duplicateIds(notes),
-    'links-resolve': notes.flatMap((note) => brokenLinks(note, resolve)),
+    'links-resolve': notes.flatMap((note) => brokenLinks(note, targets)),
     'no-supersession-cycle': supersessionCycles(notes, successors),
     'no-contradiction': contradictions(live),
   };
@@ -39,9 +37,9 @@ function duplicateIds(notes: readonly Note[]): Finding[] {
   });
 }
 
-function brokenLinks({ path, links, supersedes, supersededBy }: Note, resolve: Resolve): Finding[] {
+function brokenLinks({ path, links, supersedes, supersededBy }: Note, targets: Targets): Finding[] {
   return [...supersedes, ...supersededBy, ...links]
-    .filter((link) => resolve(link, path) === 'nowhere')
+    .filter((link) => targets.resolve(link, path) === 'nowhere')
     .map(({ target, line }) => {
       const message = `No note or file answers to ${quoted(target)}.`;
       return { path, line, code: 'broken-link', message, key: `${path}\0${target}` };
@@ -49,13 +47,15 @@ function brokenLinks({ path, links, supersedes, supersededBy }: Note, resolve: R
 }
 
 /** For each superseded note, the notes that take its place. */
-function successorsOf(notes: readonly Note[], resolve: Resolve): Graph {
+function successorsOf(notes: readonly Note[], targets: Targets): Graph {
   const successors = new Map<string, string[]>();
   for (const { path, supersedes, supersededBy } of notes) {
-    const targetsOf = (links: Note['links']): string[] =>
-      links.map((link) => resolve(link, path)).flatMap((found) => (typeof found === 'string' ? [] : found.path));
-    for (const older of targetsOf(supersedes)) append(successors, older, path);
-    for (const newer of targetsOf(supersededBy)) append(successors, path, newer);
+    const pathsOf = (links: Note['links']): string[] =>
+      links
+        .map((link) => targets.resolve(link, path))
+        .flatMap((found) => (typeof found === 'string' ? [] : found.path));
+    for (const older of pathsOf(supersedes)) append(successors, older, path);
+    for (const newer of pathsOf(supersededBy)) append(successors, path, newer);
   }
   return successors;
 }

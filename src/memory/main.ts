@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from 'node:v8';
 import { Command, CommanderError } from 'commander';
 import { HeadlockError, messageOf } from '../core/errors.ts';
 import { plainText } from '../core/text/escape.ts';
@@ -14,6 +15,9 @@ interface CheckOptions {
   readonly keyPins?: string;
   readonly json?: boolean;
 }
+
+// Left alone, V8 lets the heap grow to several times what a large folder of notes needs.
+setFlagsFromString('--heap-growing-percent=20');
 
 const program = new Command('headlock-memory')
   .description('Checks a folder of Markdown notes, and keeps signed receipts of how it changes')

@@ -2,12 +2,14 @@ import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 import { sha256 } from '../core/digest.ts';
 import type { Finding } from './finding.ts';
-import { type HashedFile, isNote, type Listing } from './folder.ts';
+import { type HashedFile, isNote, type Listing, listFolder } from './folder.ts';
 import { BadFrontMatter, type FrontMatter, readFrontMatter, splitNote } from './front-matter.ts';
 import { linksIn } from './links.ts';
+import { Targets } from './resolve.ts';
 
 const MAX_NOTE_MEGABYTES = 4;
 const EMPTY = readFrontMatter('');
+const NONE: readonly never[] = [];
 const decoder = new TextDecoder();
 
 /** What the checks need of a note. Its text is not kept, so memory does not grow with the notes' length. */
@@ -16,14 +18,25 @@ export interface Note extends HashedFile, FrontMatter {
   readonly fault: Finding | null;
 }
 
-export function readNotes(root: string, { files }: Listing): Note[] {
-  return files.filter(isNote).map((path) => {
-    const bytes = readFileSync(`${root}/${path}`);
-    return { path, sha256: sha256(bytes), ...contentOf(path, bytes) };
-  });
+export interface Vault {
+  readonly listing: Listing;
+  readonly notes: readonly Note[];
+  readonly targets: Targets;
 }
 
-function contentOf(path: string, bytes: Buffer): Omit<Note, keyof HashedFile> {
+export function readVault(root: string): Vault {
+  const listing = listFolder(root);
+  const targets = new Targets(listing);
+  const notes = listing.files.filter(isNote).map((path) => {
+    const bytes = readFileSync(`${root}/${path}`);
+    const note = { path, sha256: sha256(bytes), ...contentOf(path, bytes, targets) };
+    targets.addNote(path, note);
+    return note;
+  });
+  return { listing, notes, targets };
+}
+
+function contentOf(path: string, bytes: Buffer, targets: Targets): Omit<Note, keyof HashedFile> {
   const unread = (code: Finding['code'], message: string, line = 1): Omit<Note, keyof HashedFile> => ({
     ...EMPTY,
     fault: { path, line, code, message, key: path },
@@ -35,14 +48,20 @@ function contentOf(path: string, bytes: Buffer): Omit<Note, keyof HashedFile> {
   try {
     const { yaml, body, bodyLine } = splitNote(decoder.decode(bytes).replace(/\r\n?/g, '\n'));
     const frontMatter = readFrontMatter(yaml);
-    return detached({ ...frontMatter, links: [...frontMatter.links, ...linksIn(body, bodyLine)], fault: null });
+    // Only the links that lead nowhere yet are kept: a later note's id or alias may answer to them.
+    const links = [...frontMatter.links, ...linksIn(body, bodyLine)].filter(
+      (link) => targets.resolve(link, path) === 'nowhere',
+    );
+    return detached({ ...frontMatter, links, fault: null });
   } catch (error) {
     if (!(error instanceof BadFrontMatter)) throw error;
     return unread('bad-front-matter', `The front matter cannot be read: ${error.message}`, error.line);
   }
 }
 
-/** A string that was cut from a note keeps the whole note in memory; a copy does not. */
-function detached<T>(value: T): T {
-  return JSON.parse(JSON.stringify(value)) as T;
+/** A string that was cut from a note keeps the whole note in memory; a copy does not. Empty lists are shared. */
+function detached<T extends object>(value: T): T {
+  const copy = JSON.parse(JSON.stringify(value)) as Record<string, unknown>;
+  for (const [key, part] of Object.entries(copy)) if (Array.isArray(part) && part.length === 0) copy[key] = NONE;
+  return copy as T;
 }

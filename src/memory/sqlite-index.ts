@@ -44,7 +44,7 @@ export async function checkIndex(root: string, indexed: Indexed): Promise<Assess
   if (!existsSync(path)) return because('pass', 'index-absent');
   if (isBusy(path)) return because('partial', 'index-busy');
   // With no log beside it, a file in write-ahead mode reads the same in the plain mode that memory needs.
-  const database = await openInMemory(new Uint8Array(readFileSync(path)).fill(1, ...LOG_MODE_BYTES));
+  const database = await openInMemory(readFileSync(path).fill(1, ...LOG_MODE_BYTES));
   try {
     const version = Number(database.exec('PRAGMA user_version')[0]?.values[0]?.[0]);
     if (version > VERSION) throw new Error(`it is of version ${version}, which needs a newer headlock-memory`);
@@ -68,8 +68,14 @@ function driftOf(database: Database, indexed: Indexed): Finding[] {
       else surplus.set(key, sum);
     };
     const select = database.prepare(`SELECT ${COLUMNS[table].join()} FROM ${table}`);
-    while (select.step()) count(select.get(), 1);
-    for (const row of rowsOf(table, indexed)) count(row, -1);
+    // Both come in about the same order, so taking them in step keeps the map small.
+    const expected = rowsOf(table, indexed);
+    while (select.step()) {
+      count(select.get(), 1);
+      const next = expected.next();
+      if (!next.done) count(next.value, -1);
+    }
+    for (const row of expected) count(row, -1);
     for (const key of [...surplus.keys()].sort()) {
       const path = String((JSON.parse(key) as unknown[])[0]);
       drifted.set(path, sha256(`${drifted.get(path)}${key}`));
@@ -79,7 +85,7 @@ function driftOf(database: Database, indexed: Indexed): Finding[] {
   return [...drifted].map(([path, detail]) => ({ path, line: 1, code: 'index-drift', message, key: '', detail }));
 }
 
-function* rowsOf(table: (typeof TABLES)[number], { notes, live }: Indexed): Generator<Row> {
+function* rowsOf(table: (typeof TABLES)[number], { notes, live }: Indexed): Generator<Row, void> {
   if (table === 'facts') {
     for (const { path, facts } of live) for (const { name, value } of facts) yield [path, name, value];
     return;
@@ -92,9 +98,7 @@ function isBusy(path: string): boolean {
   return ['-wal', '-journal'].some((suffix) => statSync(path + suffix, { throwIfNoEntry: false })?.size);
 }
 
+/** Loaded on demand, since sealing and most checks need no database. */
 async function openInMemory(bytes?: Uint8Array): Promise<Database> {
-  const { default: start } = await import('sql.js');
-  const { default: wasm } = await import('sql.js/dist/sql-wasm.wasm');
-  const sqlite = await start({ wasmBinary: wasm.buffer });
-  return new sqlite.Database(bytes);
+  return (await import('./sqlite.ts')).openDatabase(bytes);
 }

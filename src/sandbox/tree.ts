@@ -31,7 +31,7 @@ export interface TreeFile {
 
 interface Seen {
   readonly path: string;
-  readonly stamp: string;
+  readonly stamp: readonly number[];
   /** Kept where the stamp alone could miss a write. */
   readonly sha256?: string | undefined;
 }
@@ -47,10 +47,11 @@ export function readTree(source: string, target: string | null, budget: Budget):
 
   const visitFile = (path: string): void => {
     const openedAt = Date.now();
-    const { stats, ...content } = readFile(`${source}/${path}`, target && `${target}/${path}`, buffer, budget);
-    const sha256 = openedAt - stats.ctimeMs < CLOCK_GRAIN_MS ? content.sha256 : undefined;
-    files.push({ path, ...content });
-    seen.push({ path, stamp: stampOf(stats), sha256 });
+    const to = target && `${target}/${path}`;
+    const { stats, sha256, isExecutable, isDatabase } = readFile(`${source}/${path}`, to, buffer, budget);
+    files.push({ path, sha256, isExecutable, isDatabase });
+    const isFresh = openedAt - stats.ctimeMs < CLOCK_GRAIN_MS;
+    seen.push({ path, stamp: stampOf(stats), sha256: isFresh ? sha256 : undefined });
   };
   const visitFolder = (prefix: string, depth: number): void => {
     const path = prefix.slice(0, -1);
@@ -72,7 +73,7 @@ export function readTree(source: string, target: string | null, budget: Budget):
   };
   const isAsSeen = ({ path, stamp, sha256 }: Seen): boolean => {
     const stats = lstatSync(`${source}/${path}`, { throwIfNoEntry: false });
-    if (!stats || stampOf(stats) !== stamp) return false;
+    if (!stats || stampOf(stats).some((part, index) => part !== stamp[index])) return false;
     return !sha256 || readFile(`${source}/${path}`, null, buffer, null).sha256 === sha256;
   };
 
@@ -82,8 +83,8 @@ export function readTree(source: string, target: string | null, budget: Budget):
   return files;
 }
 
-function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
-  return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): number[] {
+  return [ino, size, mtimeMs, ctimeMs];
 }
 
 function readFile(

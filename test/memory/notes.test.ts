@@ -2,18 +2,17 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { sha256 } from '../../src/core/digest.ts';
 import { cyclesIn } from '../../src/memory/cycles.ts';
-import { listFolder } from '../../src/memory/folder.ts';
 import { checkInvariants } from '../../src/memory/invariants.ts';
-import { readNotes } from '../../src/memory/notes.ts';
+import { readVault } from '../../src/memory/notes.ts';
 import { checkSources } from '../../src/memory/sources.ts';
 import { folderOf } from '../sandbox/folders.ts';
 import { note } from './run.ts';
 
 function findingsIn(files) {
   const root = folderOf(files);
-  const listing = listFolder(root);
-  const { findings, live } = checkInvariants(listing, readNotes(root, listing));
-  const all = [...Object.values(findings).flat(), ...checkSources(root, listing, live).findings];
+  const vault = readVault(root);
+  const { findings, live } = checkInvariants(vault);
+  const all = [...Object.values(findings).flat(), ...checkSources(root, vault.listing, live).findings];
   return all.map(({ path, line, code }) => `${path}:${line}: ${code}`);
 }
 

@@ -163,6 +163,14 @@ describe('a revision', () => {
     expect((await snapshotOf({ repository, commit: last }, { history: 2, look })).saw).toBe('2');
   });
 
+  test.each(['--bare', '--depth=1'])('can come from a clone made with %s', async (option) => {
+    const [origin, clone] = [folderOf({}), folderOf({})];
+    const [, last] = [commit(origin), commit(origin, { a: '' })];
+    git(clone, 'clone', option, `file://${origin}`, '.');
+    const revision = await withWorkspace({}, (workspace) => resolveRevision(workspace, clone, 'HEAD'));
+    expect(await snapshotOf(revision, { history: 5 })).toMatchObject({ commit: last, files: 1 });
+  });
+
   test('is refused for a link or a submodule', async () => {
     const repository = folderOf({});
     symlinkSync('elsewhere', join(repository, 'hidden'));

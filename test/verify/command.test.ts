@@ -86,6 +86,11 @@ describe('a wrong call runs nothing and leaves no earlier result', () => {
     const head = folderOf({ file: '' });
     return { head, [role]: join(head, 'file') };
   };
+  const besideHead = () => {
+    const repository = folderOf({});
+    commit(repository, { 'memory/a.md': '', 'trust.yml': '' });
+    return { head: join(repository, 'memory'), trust: join(repository, 'trust.yml') };
+  };
   const linkedFromHead = () => {
     const head = folderOf({});
     symlinkSync(scratchFile('trust.yml', ''), join(head, 'file'));
@@ -101,6 +106,7 @@ describe('a wrong call runs nothing and leaves no earlier result', () => {
     ['inside what is being verified', () => inHead('trust')],
     ['inside what is being verified', () => inHead('witness')],
     ['inside what is being verified', linkedFromHead],
+    ['inside what is being verified', besideHead],
     ['neither a folder nor a commit', () => ({ head: 'no-such-thing' })],
     ['Did you mean "strict-team"', () => ({ policy: { profile: 'strict-tema' } })],
     ['Only the result for a commit', () => ({ key: scratchFile('k', generateKeyPair().privatePem) })],

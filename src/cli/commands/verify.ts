@@ -34,6 +34,8 @@ export function registerVerify(program: Command): void {
       ),
     )
     .action(async ({ format, keyPin, ...request }: Options) => {
+      // The runner idles while the verifier runs, and should not sit on a heap that V8 has let grow.
+      (await import('node:v8')).setFlagsFromString('--heap-growing-percent=20');
       const { verifyToFolder } = await import('../../jobs/verify/publish.ts');
       const { verifyMarkdown, verifyText } = await import('../../reports/verify.ts');
       const { result, written } = await verifyToFolder({ ...request, keyPins: keyPin }, process.env, verifyMarkdown);

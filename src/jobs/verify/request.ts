@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { HeadlockError } from '../../core/errors.ts';
-import { findRevision, resolveRevision } from '../../sandbox/git.ts';
+import { findRevision, resolveRevision, runGit } from '../../sandbox/git.ts';
 import type { Source } from '../../sandbox/snapshot.ts';
 import { isWithin, type Workspace } from '../../sandbox/workspace.ts';
 
@@ -47,18 +47,22 @@ export async function resolveSource(workspace: Workspace, name: string, repo: st
 }
 
 /** Keeps what the caller trusts out of reach of the change. */
-export function refuseTrustFromWithin(request: VerifyRequest, sources: readonly Source[]): void {
-  for (const source of sources) {
-    const top = 'folder' in source ? source.folder : source.repository;
-    for (const role of ['trust', 'witness'] as const) {
-      const file = request[role];
-      if (file !== undefined && passesThrough(top, resolve(file)))
-        throw new HeadlockError(
-          `The ${role} file ${file} is inside what is being verified, where a change could edit it.`,
-          'Keep it outside the repository and outside both folders.',
-        );
-    }
+export async function refuseTrustFromWithin(workspace: Workspace, request: VerifyRequest, source: Source): Promise<void> {
+  const top = 'folder' in source ? source.folder : source.repository;
+  for (const role of ['trust', 'witness'] as const) {
+    const file = request[role];
+    if (file !== undefined && (passesThrough(top, resolve(file)) || (await isTrackedBeside(workspace, top, file))))
+      throw new HeadlockError(
+        `The ${role} file ${file} is inside what is being verified, where a change could edit it.`,
+        'Keep it outside the repository and outside both folders.',
+      );
   }
+}
+
+/** A folder may be one part of a repository, all of which the change can edit. */
+async function isTrackedBeside(workspace: Workspace, folder: string, file: string): Promise<boolean> {
+  const path = join(realpathSync(dirname(file)), basename(file));
+  return (await runGit(workspace, folder, ['ls-files', '--error-unmatch', '--', path])).exitCode === 0;
 }
 
 /** A link inside the folder that leads out of it is the change's to redirect, so every step of the way counts. */

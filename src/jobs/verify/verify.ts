@@ -29,7 +29,7 @@ export function verify(request: VerifyRequest): Promise<VerifyResult> {
       return { name, source: await resolveSource(workspace, request[name], request.repo), outputs: [] };
     };
     const [base, head] = [await begin('base'), await begin('head')];
-    refuseTrustFromWithin(request, [base.source, head.source]);
+    for (const { source } of [base, head]) await refuseTrustFromWithin(workspace, request, source);
 
     const confinement = confine(workspace);
     const obstacle = await examine(workspace, { pins, confinement, limits: workspace.limits }, base, head);

@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { createRequire } from 'node:module';
 import { expect, test } from 'vitest';
 import { folderOf } from '../sandbox/folders.ts';
 import { verify } from '../verify/run.ts';
@@ -17,5 +18,16 @@ test.each([
 ])('opa judges a change from %i replicas to %i', async (before, after, code, kind, count) => {
   const ran = await verify({ base: services(before), head: services(after), verifier: opa, policy });
   expect([ran.exitCode, ran.result.comparison[kind].count]).toEqual([code, count]);
+  expect(ran.everything).not.toContain('hidden');
+});
+
+test("Biome's SARIF log is compared finding by finding", async () => {
+  const biome = createRequire(import.meta.url).resolve(`@biomejs/cli-${process.platform}-${process.arch}/biome`);
+  const steps = [{ args: ['lint', '--reporter=sarif', '{snapshot}'], output: 'sarif' }];
+  const base = folderOf({ 'hidden-moved.js': 'debugger;\n', 'hidden-fixed.js': 'debugger;\n' });
+  const head = folderOf({ 'hidden-moved.js': '\n\ndebugger;\n', 'hidden-new.js': 'debugger;\n' });
+  const ran = await verify({ base, head, verifier: biome, policy: { steps, codes: ['lint/suspicious/noDebugger'] } });
+  const one = { count: 1, findings: [{ code: 'lint/suspicious/noDebugger' }] };
+  expect(ran.result.comparison).toMatchObject({ new: one, changed: { count: 0 }, resolved: one, unchanged: one });
   expect(ran.everything).not.toContain('hidden');
 });
