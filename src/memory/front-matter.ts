@@ -9,7 +9,7 @@ const RETIRED = ['superseded', 'retired', 'archived', 'deprecated', 'obsolete', 
 const MAX_VALUES = 5000;
 const MAX_KILOBYTES = 128;
 
-export interface Located {
+interface Located {
   readonly value: string;
   readonly line: number;
 }

@@ -44,7 +44,9 @@ export async function checkIndex(root: string, indexed: Indexed): Promise<Assess
   if (!existsSync(path)) return because('pass', 'index-absent');
   if (isBusy(path)) return because('partial', 'index-busy');
   // With no log beside it, a file in write-ahead mode reads the same in the plain mode that memory needs.
-  const database = await openInMemory(readFileSync(path).fill(1, ...LOG_MODE_BYTES));
+  const bytes = readFileSync(path);
+  bytes.subarray(...LOG_MODE_BYTES).fill(1);
+  const database = await openInMemory(bytes);
   try {
     const version = Number(database.exec('PRAGMA user_version')[0]?.values[0]?.[0]);
     if (version > VERSION) throw new Error(`it is of version ${version}, which needs a newer headlock-memory`);

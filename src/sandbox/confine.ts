@@ -16,7 +16,7 @@ const WRAPPERS: readonly (readonly [string, ...string[]])[] = [
   ['/usr/bin/sandbox-exec', '-p', '(version 1)(allow default)(deny network*)'],
 ];
 
-export interface RunOptions {
+interface RunOptions {
   readonly cwd: string;
   /** Added to the clean environment. A `PATH` here replaces the system's folders. */
   readonly env?: Readonly<Record<string, string>>;

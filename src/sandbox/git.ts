@@ -17,7 +17,7 @@ export interface Revision {
   readonly commit: Sha;
 }
 
-export interface CheckoutOptions {
+interface CheckoutOptions {
   /** Write only this folder of the tree. */
   readonly path?: string;
   /** How many commits the private clone holds. */

@@ -12,7 +12,7 @@ export interface PinnedFile {
   readonly sha256: string;
 }
 
-export interface FileToPin {
+interface FileToPin {
   /** What messages call it, such as "verifier". */
   readonly role: string;
   readonly path: string;

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { onExit } from 'signal-exit';
 
-export interface ProcessOptions {
+interface ProcessOptions {
   readonly cwd: string;
   /** The whole environment: nothing is inherited. */
   readonly env: Readonly<Record<string, string>>;

@@ -17,7 +17,7 @@ const SEAL_IN_PROGRESS = /(^|\/)\.memory\/receipts\.jsonl\.lock$/;
 /** A real path with no link in it, or a commit. */
 export type Source = { readonly folder: string } | Revision;
 
-export interface SnapshotOptions {
+interface SnapshotOptions {
   /** The folder inside the source to copy. If the source lacks it, the snapshot is empty. */
   readonly path: string;
   /** How many commits the private clone holds. */

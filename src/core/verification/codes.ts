@@ -4,6 +4,7 @@
  */
 export const CODES = {
   'step-failed': 'A step exited with an error code.',
+  'not-finished': 'The verification did not get this far.',
   'not-reported': 'No step reports this.',
   other: 'The verifier used a code that the policy does not list.',
 

@@ -10,7 +10,7 @@ interface Group {
   readonly details: string[];
 }
 
-export interface Disclosure {
+interface Disclosure {
   /** Keys the fingerprints, so that a reader without the contents cannot test a guess at a path or title. */
   readonly secret: string;
   readonly shownCode: (code: string) => string;

@@ -24,7 +24,7 @@ export const STATUSES = ['fail', 'missing', 'skip', 'partial', 'pass'] as const;
 export type Status = (typeof STATUSES)[number];
 
 export const PROFILES = ['basic', 'strict-local', 'strict-team'] as const;
-export type Profile = (typeof PROFILES)[number];
+type Profile = (typeof PROFILES)[number];
 
 export const REQUIRED_BY_PROFILE: Readonly<Record<Profile, readonly Dimension[]>> = {
   basic: ['deterministic'],

@@ -44,6 +44,7 @@ export function judge(policy: VerifyPolicy, observed: Observed): Judgement {
 }
 
 function assess(dimension: Dimension, observed: Observed): { status: Status; code: string | null } {
+  if (observed.head.length === 0) return { status: 'missing', code: 'not-finished' };
   const finding = observed.head.flatMap(({ findings }) => findings).find((found) => found.dimension === dimension);
   if (finding) return { status: 'fail', code: finding.code };
   const reporting = observed.head.filter(({ dimensions }) => dimensions[dimension]);

@@ -29,7 +29,7 @@ const VerifierOutput = z.strictObject({
 });
 export type VerifierOutput = z.infer<typeof VerifierOutput>;
 
-export interface Printed {
+interface Printed {
   readonly exitCode: number;
   readonly stdout: string;
   readonly stderr: string;

@@ -47,7 +47,11 @@ export async function resolveSource(workspace: Workspace, name: string, repo: st
 }
 
 /** Keeps what the caller trusts out of reach of the change. */
-export async function refuseTrustFromWithin(workspace: Workspace, request: VerifyRequest, source: Source): Promise<void> {
+export async function refuseTrustFromWithin(
+  workspace: Workspace,
+  request: VerifyRequest,
+  source: Source,
+): Promise<void> {
   const top = 'folder' in source ? source.folder : source.repository;
   for (const role of ['trust', 'witness'] as const) {
     const file = request[role];
