@@ -1,8 +1,6 @@
-import { parse } from 'yaml';
 import * as z from 'zod';
 import type { Finding } from '../core/document/problems.ts';
-import { validate } from '../core/document/validate.ts';
-import { readYaml, type YamlDocument } from '../core/document/yaml.ts';
+import { readYamlAsWritten, type YamlDocument } from '../core/document/yaml.ts';
 import { crossCheck } from './artifact.ts';
 import { ControlCatalog } from './schemas/control-catalog.ts';
 
@@ -33,10 +31,8 @@ export function joinBaseline(metadata: BaselineFile, families: readonly Baseline
 
 /** The Baseline leaves ids and versions such as 2.10 unquoted, and some blank: each is read as the text written. */
 function readPart<Content>({ file, text }: BaselineFile, schema: z.ZodType<Content>): Part<Content> {
-  const document = readYaml(text, file);
-  const data: unknown = parse(text, { schema: 'failsafe', customTags: ['bool'], merge: true, logLevel: 'error' });
-  const validated = validate(schema, data);
-  return { document, content: 'value' in validated ? validated.value : document.reject(validated.findings) };
+  const document = readYamlAsWritten(text, file);
+  return { document, content: document.as(schema) };
 }
 
 /** Moves a finding from the joined catalog to the file that its group or control came from. */

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { joinBaseline } from '../../src/gemara/baseline.ts';
-import { findRequirement } from '../../src/gemara/requirement.ts';
+import { findRequirement, indexRequirements } from '../../src/gemara/requirement.ts';
 import { problemsOf } from './problems.ts';
 
 const head = {
@@ -57,15 +57,17 @@ it('locates a fault of the metadata in the head', () => {
 });
 
 it('finds a requirement with its control', () => {
-  expect(findRequirement(catalog, 'BB-01.01')).toMatchObject({
+  expect(findRequirement(indexRequirements([catalog]), 'BB-01.01')).toMatchObject({
     control: { id: 'BB-01' },
     requirement: { text: 'A rule of BB.', state: 'Active' },
   });
 });
 
 it('refuses an unknown id with the nearest one, and an id that two requirements share', () => {
-  expect(() => findRequirement(catalog, 'BB-01.1')).toThrow(
+  expect(() => findRequirement(indexRequirements([catalog]), 'BB-01.1')).toThrow(
     expect.objectContaining({ next: 'Did you mean "BB-01.01"?' }),
   );
-  expect(() => findRequirement(withSecond('BB-01.01', 'AA-01.01'), 'AA-01.01')).toThrow('more than one');
+  expect(() => findRequirement(indexRequirements([withSecond('BB-01.01', 'AA-01.01')]), 'AA-01.01')).toThrow(
+    'more than one',
+  );
 });

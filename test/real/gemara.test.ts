@@ -5,7 +5,7 @@ import { readYaml } from '../../src/core/document/yaml.ts';
 import { readGemara } from '../../src/gemara/artifact.ts';
 import { joinBaseline } from '../../src/gemara/baseline.ts';
 import { looksLikeGemara } from '../../src/gemara/recognize.ts';
-import { findRequirement } from '../../src/gemara/requirement.ts';
+import { findRequirement, indexRequirements } from '../../src/gemara/requirement.ts';
 import { problemsOf } from '../gemara/problems.ts';
 
 const DATA = resolve(import.meta.dirname, '../../../shared/data');
@@ -35,7 +35,7 @@ describe.skipIf(!existsSync(DATA))('public Gemara files', () => {
     expect([catalog.groups.length, catalog.controls.length]).toEqual([8, 41]);
     expect(catalog.metadata['mapping-references'].find(({ id }) => id === 'CSF').version).toBe('2.0');
     for (const id of ['QA-03.01', 'QA-06.01', 'QA-07.01', 'AC-03.01', 'AC-03.02', 'LE-01.01']) {
-      const { control, requirement } = findRequirement(catalog, `OSPS-${id}`);
+      const { control, requirement } = findRequirement(indexRequirements([catalog]), `OSPS-${id}`);
       expect(control.id).toBe(`OSPS-${id.slice(0, 5)}`);
       expect(requirement.text).toContain('MUST');
     }

@@ -33,14 +33,14 @@ export function registerCheck(program: Command): void {
       examples('headlock check https://github.com/OWNER/REPO/pull/7', 'headlock check examples/evidence/clean.json'),
     )
     .action(async (target: string | undefined, { format, timeout, ...flags }: Flags) => {
-      const { decision } = await withProgress((show) =>
+      const judgement = await withProgress((show) =>
         judge(target, {
           ...flags,
           timeoutMs: timeout,
           onWait: ({ results }) => show(plainText(`Waiting: ${results[0]?.message}`)),
         }),
       );
-      await printDecision(decision, format);
-      process.exitCode = VERDICT_EXIT[decision.verdict];
+      await printDecision(judgement, format);
+      process.exitCode = VERDICT_EXIT[judgement.decision.verdict];
     });
 }

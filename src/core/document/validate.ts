@@ -39,7 +39,7 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
     case 'invalid_type': {
       const expected = TYPE_NAMES[issue.expected] ?? issue.expected;
       if (issue.input === undefined) return `Missing\nAdd it, as ${expected}.`;
-      return `Expected ${expected}, but found ${describeValue(issue.input)}\n${typeAdvice(issue.expected, issue.input)}`;
+      return `Expected ${expected}, but found ${describeValue(issue.input)}\n${typeAdvice(issue)}`;
     }
     case 'invalid_value': {
       const values = issue.values.map(String);
@@ -57,11 +57,17 @@ function describeValue(value: unknown): string {
   return typeof value === 'string' ? JSON.stringify(value.slice(0, 60)) : String(value as number | boolean);
 }
 
-function typeAdvice(expected: string, found: unknown): string {
+function typeAdvice({ expected, input: found, inst }: z.core.$ZodRawIssue<z.core.$ZodIssueInvalidType>): string {
   if (expected === 'array') return 'Write it in brackets: [a, b].';
   if (expected === 'string' && found !== null && typeof found !== 'object') return 'Put it in quotes.';
-  if (expected === 'object' && found === null) return 'Write {} to take the defaults.';
+  if (expected === 'object' && found === null) return emptyMappingAdvice(inst as z.ZodObject | undefined);
   return `Write ${TYPE_NAMES[expected] ?? expected}.`;
+}
+
+function emptyMappingAdvice(schema: z.ZodObject | undefined): string {
+  const required = Object.entries<z.core.$ZodType>(schema?.shape ?? {}).filter(([, value]) => !value._zod.optin);
+  if (required.length === 0) return 'Indent its keys beneath it, or write {} for none.';
+  return `Indent its keys beneath it: ${required.map(([key]) => key).join(', ')}.`;
 }
 
 function choiceAdvice(typed: string, choices: readonly string[]): string {

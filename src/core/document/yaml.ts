@@ -1,6 +1,17 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type YAMLError } from 'yaml';
+import {
+  type Document,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  type SchemaOptions,
+  type YAMLError,
+} from 'yaml';
 import type * as z from 'zod';
 import { messageOf } from '../errors.ts';
+import { aliasFault } from './aliases.ts';
 import { type Finding, InvalidDocument, type KeyPath, type Problem } from './problems.ts';
 import { validate } from './validate.ts';
 
@@ -28,40 +39,56 @@ export interface YamlDocument {
 
 /** Throws InvalidDocument on bad syntax. Warnings are fatal too: an unquoted `!docs/**` would read as "". */
 export function readYaml(text: string, file: string, maxCharacters = DEFAULT_MAX_CHARACTERS): YamlDocument {
+  return read(text, file, maxCharacters, {});
+}
+
+/** As `readYaml`, but every value other than true and false is the text written: 2.10 stays "2.10". */
+export function readYamlAsWritten(text: string, file: string): YamlDocument {
+  return read(text, file, DEFAULT_MAX_CHARACTERS, { schema: 'failsafe', customTags: ['bool'] });
+}
+
+function read(text: string, file: string, maxCharacters: number, scalars: SchemaOptions): YamlDocument {
   const lineCounter = new LineCounter();
   const problemAt = (offset: number, message: string, suggestion: string): Problem => {
     const { line, col } = lineCounter.linePos(offset);
     return { file, line: Math.max(line, 1), column: Math.max(col, 1), message, suggestion };
   };
-  const refuse = (message: string, suggestion: string): never => {
-    throw new InvalidDocument([problemAt(0, message, suggestion)]);
+  const refuse = (message: string, suggestion: string, offset = 0): never => {
+    throw new InvalidDocument([problemAt(offset, message, suggestion)]);
   };
   if (text.length > maxCharacters) refuse(`The file is over the limit of ${maxCharacters / 1024} KB.`, 'Split it.');
   if (text.includes('\0')) refuse('The file is not UTF-8 text.', 'Save it as UTF-8.');
 
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' });
+  const options = { ...scalars, lineCounter, prettyErrors: false, merge: true, logLevel: 'error' } as const;
+  const document = parseDocument(text, options);
+  // Editors, forges and parsers disagree on whether a lone CR ends a line, and so on where a comment ends.
+  const loneReturn = text.search(/\r(?!\n)/);
+  if (loneReturn >= 0)
+    refuse('A line ends in a lone carriage return (CR).', 'Save the file with LF or CRLF line endings.', loneReturn);
   const syntaxProblem = ({ pos, message, code }: YAMLError): Problem =>
     problemAt(pos[0], `${message}.`, SYNTAX_ADVICE[code] ?? GENERAL_ADVICE);
   const syntaxErrors = [...document.errors, ...document.warnings];
   if (syntaxErrors.length > 0) throw new InvalidDocument(syntaxErrors.slice(0, 20).map(syntaxProblem));
+  const fault = text.includes('*') ? aliasFault(document, maxCharacters) : null;
+  if (fault) refuse(fault.message, fault.suggestion, fault.offset);
 
   let data: unknown;
   try {
-    data = document.toJS();
+    data = document.toJS({ maxAliasCount: -1 });
   } catch (error) {
-    const message = messageOf(error);
-    const alias = /: (\S+)$/.exec(message)?.[1];
-    const offset = alias ? Math.max(text.indexOf(`*${alias}`), 0) : 0;
-    throw new InvalidDocument([problemAt(offset, `${message}.`, SYNTAX_ADVICE.BAD_ALIAS ?? GENERAL_ADVICE)]);
+    refuse(`${messageOf(error)}.`, 'Give "<<" an alias of a mapping.', Math.max(text.indexOf('<<'), 0));
   }
   if (isDeeperThan(data, MAX_DEPTH)) refuse(`The file nests deeper than ${MAX_DEPTH} levels.`, 'Flatten it.');
 
-  const reject = (findings: readonly Finding[]): never => {
+  return documentOf(data, (findings) => {
     const problems = findings.map(({ path, message, suggestion }) =>
       problemAt(offsetOf(document, path), message, suggestion),
     );
     throw new InvalidDocument(problems.toSorted((a, b) => a.line - b.line || a.column - b.column));
-  };
+  });
+}
+
+export function documentOf(data: unknown, reject: YamlDocument['reject']): YamlDocument {
   return {
     data,
     reject,

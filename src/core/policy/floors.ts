@@ -38,7 +38,8 @@ export interface Floors {
   readonly faults: readonly Outcome[];
 }
 
-const nameOf = ({ repo, path }: Pin): string => `${repo}:${path}`;
+export const nameOf = ({ repo, path }: Pick<Pin, 'repo' | 'path'>): string => `${repo}:${path}`;
+const pinOf = ({ repo, path, commit, sha256 }: Extension): Pin => ({ repo, path, commit, sha256 });
 
 /** Resolves `extends`, depth first. */
 export async function resolveFloors(extensions: readonly Extension[], reader: FloorReader): Promise<Floors> {
@@ -49,17 +50,21 @@ export async function resolveFloors(extensions: readonly Extension[], reader: Fl
   };
   let visits = 0;
 
-  async function readPinned({ repo, path, commit, sha256: digest }: Pin): Promise<PinnedText | null> {
-    const pin = { repo, path, commit, sha256: digest };
-    const text = await reader.fetch(pin);
-    floors.pins.push({ pin, text });
-    if (!text.observed) floors.faults.push(unseen(`${nameOf(pin)} at ${shortSha(commit)}`, text));
-    else if (sha256(text.value) !== digest) floors.faults.push(pinMismatch(pin, text.value));
-    else return { name: nameOf(pin), text: text.value };
-    return null;
+  /** Fetched at once but recorded in the order written, so that a replay gives the same decision. */
+  async function readPinned(pins: readonly Pin[]): Promise<(PinnedText | null)[]> {
+    const fetched = await Promise.all(pins.map(async (pin) => ({ pin, text: await reader.fetch(pin) })));
+    floors.pins.push(...fetched);
+    return fetched.map(({ pin, text }) => {
+      if (!text.observed) floors.faults.push(unseen(`${nameOf(pin)} at ${shortSha(pin.commit)}`, text));
+      else if (sha256(text.value) !== pin.sha256) floors.faults.push(pinMismatch(pin, text.value));
+      else return { name: nameOf(pin), text: text.value };
+      return null;
+    });
   }
 
   async function visit(extension: Extension, chain: readonly string[]): Promise<void> {
+    // Past the limit, one fault has been recorded.
+    if (visits > MAX_FLOORS) return;
     const name = nameOf(extension);
     if (chain.includes(name) || chain.length >= MAX_DEPTH || ++visits > MAX_FLOORS) {
       const why = chain.includes(name) ? 'form a cycle' : 'are too deep or too many';
@@ -72,7 +77,7 @@ export async function resolveFloors(extensions: readonly Extension[], reader: Fl
       );
       return;
     }
-    const [floor, ...catalogs] = await Promise.all([extension, ...extension.catalogs].map(readPinned));
+    const [floor, ...catalogs] = await readPinned([pinOf(extension), ...extension.catalogs]);
     if (!floor || !catalogs.every((catalog) => catalog !== null)) return;
     const file = await readFloor(floor, catalogs, extension, reader);
     if ('status' in file) {
@@ -85,6 +90,16 @@ export async function resolveFloors(extensions: readonly Extension[], reader: Fl
 
   for (const extension of extensions) await visit(extension, []);
   return floors;
+}
+
+/** Texts by the digest that pins them. Where two pins share a digest, one that failed stands for both. */
+export function textsByDigest({ pins }: Floors): Record<string, Part<string>> {
+  const texts: Record<string, Part<string>> = {};
+  for (const { pin, text } of pins) {
+    const earlier = texts[pin.sha256];
+    if (!earlier || (earlier.observed && sha256(earlier.value) === pin.sha256)) texts[pin.sha256] = text;
+  }
+  return texts;
 }
 
 async function readFloor(

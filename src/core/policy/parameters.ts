@@ -17,7 +17,16 @@ const Parameter = z.strictObject({
 });
 type Parameter = z.infer<typeof Parameter>;
 
-export const Parameters = z.record(Name, Parameter);
+const SoundParameter = Parameter.superRefine((parameter, context) => {
+  const mistake = parameter.default !== undefined && whyUnfit(asDeclared(parameter.default, parameter), parameter);
+  if (mistake) context.addIssue({ code: 'custom', path: ['default'], message: `It ${mistake}\nCorrect it.` });
+  if (parameter.type === 'text' && (parameter.min ?? parameter.max) !== undefined)
+    context.addIssue('Text has no min or max\nBound it with "one-of", or make it a number.');
+  if ((parameter.min ?? -Infinity) > (parameter.max ?? Infinity))
+    context.addIssue('Its min is above its max\nSwap them.');
+});
+
+export const Parameters = z.record(Name, SoundParameter);
 export const Bindings = z.record(Name, Value);
 
 export type Values = ReadonlyMap<string, Value | undefined>;
@@ -33,7 +42,7 @@ export function bind(
     .map((name) => `It has no parameter "${name}".`);
   for (const [name, parameter] of Object.entries(declared)) {
     const typed = Object.hasOwn(bindings, name) ? bindings[name] : parameter.default;
-    const value = parameter.type === 'list' && typeof typed === 'string' ? [typed] : typed;
+    const value = typed === undefined ? typed : asDeclared(typed, parameter);
     const mistake = value === undefined ? !parameter.optional && 'is not bound' : whyUnfit(value, parameter);
     if (mistake) mistakes.push(`Its parameter "${name}" ${mistake}.`);
     values.set(name, value);
@@ -41,20 +50,32 @@ export function bind(
   return { values, mistakes };
 }
 
-/** Values that let a floor be linted on its own, before anything binds it. */
-export function sampleValues(declared: z.infer<typeof Parameters>): Values {
+/** Values that let a floor be linted on its own, before anything binds it. `text` stands in for any free text. */
+export function sampleValues(declared: z.infer<typeof Parameters>, text: string): Values {
   const sample = ({ type, min, max, ...parameter }: Parameter): Value | undefined => {
-    if (parameter.default !== undefined || parameter.optional) return parameter.default;
-    return type === 'number' ? (min ?? max ?? 1) : (parameter['one-of']?.[0] ?? 'sample');
+    if (parameter.default !== undefined) return parameter.default;
+    return type === 'number' ? (min ?? max ?? 1) : (parameter['one-of']?.[0] ?? text);
   };
   return new Map(Object.entries(declared).map(([name, parameter]) => [name, sample(parameter)]));
 }
 
-function whyUnfit(value: Value, { type, min, max = Infinity, 'one-of': choices }: Parameter): string | null {
+/** A list's only item may be written bare. */
+function asDeclared(value: Value, { type }: Parameter): Value {
+  return type === 'list' && typeof value === 'string' ? [value] : value;
+}
+
+function whyUnfit(
+  value: Value,
+  { type, min, max = Infinity, 'one-of': choices, ...parameter }: Parameter,
+): string | null {
   const actual = Array.isArray(value) ? 'list' : typeof value === 'number' ? 'number' : 'text';
   if (actual !== type) return `must be ${type === 'text' ? 'text' : `a ${type}`}`;
   if (choices && ![value].flat().every((item) => choices.includes(String(item))))
     return `must be one of ${listOf(choices, 20)}`;
+  // Spliced in after a floor's own globs, "!auth/**" would take back what the floor guards.
+  const offered = [choices, parameter.default].flat();
+  if ([value].flat().some((item) => typeof item === 'string' && /^\s*!/.test(item) && !offered.includes(item)))
+    return 'cannot start with "!", as that could exclude what the floor covers';
   if (typeof value === 'string') return null;
   const [size, least, unit] = Array.isArray(value)
     ? [value.length, min ?? 1, ' in length']

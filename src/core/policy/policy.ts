@@ -5,7 +5,7 @@ import type { Sha } from '../evidence/sha.ts';
 import { type Outcome, unknown, unseen } from '../result.ts';
 import type { Agents, Requirement } from '../rules/rule.ts';
 import type { Conditions } from './conditions.ts';
-import { type FloorReader, type Floors, resolveFloors } from './floors.ts';
+import { type FloorReader, type Floors, resolveFloors, textsByDigest } from './floors.ts';
 import { readLayer, readPolicyDocument } from './layer.ts';
 import { type Needs, needsOf } from './needs.ts';
 import type { Grant, Pin, PolicyFile, Waiver } from './schema.ts';
@@ -106,7 +106,7 @@ function assemble(source: PolicySource, own: PolicyFile | null, floors: Floors, 
       sha256: text.observed ? sha256(text.value) : null,
       floors: floors.pins.map(({ pin }) => pin),
     },
-    source: { ...source, pinned: Object.fromEntries(floors.pins.map(({ pin, text }) => [pin.sha256, text])) },
+    source: { ...source, pinned: textsByDigest(floors) },
     mode: own?.mode ?? 'shadow',
     rules,
     grants,
@@ -127,13 +127,13 @@ function agentsOf(files: readonly PolicyFile[], { reviewers }: Needs): Agents {
 }
 
 function unanswered(requires: readonly string[], rules: readonly Rule[]): Outcome[] {
-  return requires
-    .filter((id) => !rules.some((rule) => rule.satisfies?.includes(id)))
-    .map((id) =>
-      unknown(
-        'requirement-unanswered',
-        `No rule answers the requirement ${id}.`,
-        `Add "satisfies: ${id}" to the rule that enforces it.`,
-      ),
-    );
+  return requires.filter((id) => !rules.some((rule) => rule.satisfies?.includes(id))).map(unansweredRequirement);
+}
+
+export function unansweredRequirement(id: string): Outcome {
+  return unknown(
+    'requirement-unanswered',
+    `No rule answers the requirement ${id}.`,
+    `Add "satisfies: ${id}" to the rule that enforces it.`,
+  );
 }

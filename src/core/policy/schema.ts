@@ -4,7 +4,7 @@ import { withRequirement } from '../rules/index.ts';
 import { Duration, Instant, instantOf } from '../time.ts';
 import { Conditions } from './conditions.ts';
 import { Bindings, Parameters } from './parameters.ts';
-import { Day, Id, Login, LoginOrTeam, oneOrMany, RepoPath, Text } from './values.ts';
+import { Day, Id, Login, LoginOrTeam, oneOrMany, RepoName, RepoPath, Text } from './values.ts';
 
 const DAY_MS = 86_400_000;
 
@@ -15,7 +15,7 @@ const Rule = withRequirement({
 });
 
 const pinShape = {
-  repo: Text.regex(/^\w[\w.-]*(\/(?!\.\.?(\/|$))[\w.-]+)+$/, 'Not a repository on this forge\nWrite it as owner/name.'),
+  repo: RepoName,
   path: RepoPath,
   commit: Sha,
   sha256: Sha256,

@@ -45,6 +45,11 @@ export const LoginOrTeam = z
     'Not a login or a team\nWrite one an item, such as octocat or "@org/team".',
   );
 
+export const RepoName = Text.regex(
+  /^\w[\w.-]*(\/(?!\.\.?(\/|$))[\w.-]+)+$/,
+  'Not a repository on this forge\nWrite it as owner/name.',
+);
+
 /** A path from the repository's root. */
 export const RepoPath = Text.refine(
   (path) => path.split('/').every((segment) => !['', '.', '..'].includes(segment)),

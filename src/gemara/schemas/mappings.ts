@@ -6,6 +6,7 @@ const mapping = { 'reference-id': Text, remarks: OptionalText };
 export const ArtifactMapping = z.strictObject(mapping);
 
 export const EntryMapping = z.strictObject({ ...mapping, 'entry-id': Text });
+export type EntryMapping = z.infer<typeof EntryMapping>;
 
 export const MultiEntryMapping = z.strictObject({ ...mapping, entries: someOf(ArtifactMapping) });
 

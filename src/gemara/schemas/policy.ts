@@ -101,3 +101,5 @@ export const GemaraPolicy = z.strictObject({
   adherence: Adherence.prefault({}),
 });
 export type GemaraPolicy = z.infer<typeof GemaraPolicy>;
+export type AssessmentPlan = z.infer<typeof AssessmentPlan>;
+export type Method = z.infer<typeof EvaluationMethods | typeof EnforcementMethods>[number];

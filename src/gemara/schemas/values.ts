@@ -38,3 +38,4 @@ export const Digest = Text.regex(
 );
 
 export const AssessmentResult = z.enum(['Not Run', 'Passed', 'Failed', 'Needs Review', 'Not Applicable', 'Unknown']);
+export type AssessmentResult = z.infer<typeof AssessmentResult>;

@@ -1,6 +1,11 @@
-import { InvalidDocument, type Problem } from '../../core/document/problems.ts';
-import { declaredParameters, readLayer, readPolicyDocument } from '../../core/policy/layer.ts';
+import { statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { formatProblem, InvalidDocument, type Problem } from '../../core/document/problems.ts';
+import { readYaml, type YamlDocument } from '../../core/document/yaml.ts';
+import { declaredParameters, MAX_POLICY_CHARACTERS, readLayer, readPolicyDocument } from '../../core/policy/layer.ts';
 import { sampleValues } from '../../core/policy/parameters.ts';
+import { POLICY_PATH } from '../../core/policy/source.ts';
+import { identify, looksLikeGemara } from '../../gemara/recognize.ts';
 import { readUserFile } from '../files.ts';
 
 export interface LintReport {
@@ -11,19 +16,57 @@ export interface LintReport {
   readonly problems: readonly Problem[];
 }
 
+/** What a floor's free text is tried as. Only a mistake that stays under each of them is the floor's own. */
+const SAMPLE_TEXTS = ['greptile', 'fullsend', '1d'];
+
+/** A folder is read as the OpenSSF Baseline's: one catalog in several files. */
 export async function lintFile(path: string): Promise<LintReport> {
-  return lintText(await readUserFile(path, 16), path);
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return lintText(await readUserFile(path, 16), path);
+  const { readBaselineFolder } = await import('./baseline-folder.ts');
+  return reportOf(path, 'Gemara ControlCatalog', await problemsOf(() => readBaselineFolder(path)));
 }
 
 /** Offline: floors are checked where they are fetched. */
 export async function lintText(text: string, file: string): Promise<LintReport> {
+  let kind = 'policy';
+  const problems = await problemsOf(async () => {
+    const document = readYaml(text, file);
+    // A repository's own policy is always native, and nothing binds its parameters.
+    const isOwn = basename(file) === POLICY_PATH;
+    if (!isOwn && looksLikeGemara(document)) {
+      kind = `Gemara ${identify(document)?.type ?? 'artifact'}`;
+      return (await import('../../gemara/artifact.ts')).readGemara(document);
+    }
+    const native =
+      document.data === null || text.length > MAX_POLICY_CHARACTERS ? readPolicyDocument(text, file) : document;
+    if (isOwn || Object.keys(declaredParameters(native)).length === 0) return readLayer(native);
+    kind = 'floor';
+    return lintFloor(native);
+  });
+  return reportOf(file, kind, problems);
+}
+
+/** Throws InvalidDocument for the mistakes that no binding could mend. */
+export async function lintFloor(document: YamlDocument): Promise<void> {
+  const declared = declaredParameters(document);
+  const [first = [], ...others] = await Promise.all(
+    SAMPLE_TEXTS.map((text) => problemsOf(() => readLayer(document, sampleValues(declared, text)))),
+  );
+  const found = others.map((problems) => new Set(problems.map(formatProblem)));
+  const lasting = first.filter((problem) => found.every((each) => each.has(formatProblem(problem))));
+  if (lasting.length > 0) throw new InvalidDocument(lasting);
+}
+
+function reportOf(file: string, kind: string, problems: readonly Problem[]): LintReport {
+  return { file, valid: problems.length === 0, kind, problems };
+}
+
+async function problemsOf(read: () => Promise<unknown>): Promise<readonly Problem[]> {
   try {
-    const document = readPolicyDocument(text, file);
-    const values = sampleValues(declaredParameters(document));
-    await readLayer(document, values);
-    return { file, valid: true, kind: values.size > 0 ? 'floor' : 'policy', problems: [] };
+    await read();
+    return [];
   } catch (error) {
-    if (!(error instanceof InvalidDocument)) throw error;
-    return { file, valid: false, kind: 'policy', problems: error.problems };
+    if (error instanceof InvalidDocument) return error.problems;
+    throw error;
   }
 }

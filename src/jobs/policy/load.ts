@@ -3,10 +3,12 @@ import { MAX_POLICY_CHARACTERS } from '../../core/policy/layer.ts';
 import { compilePolicy, type Policy } from '../../core/policy/policy.ts';
 import { fileSource, type PolicySource } from '../../core/policy/source.ts';
 import type { Reader } from '../../forges/forge.ts';
+import { mentionsGemara } from '../../gemara/recognize.ts';
 import { readUserFile } from '../files.ts';
 
+/** A native floor loads none of the Gemara code. */
 const translate: FloorReader['translate'] = async (floor, catalogs) =>
-  (await import('./translate.ts')).translateFloor(floor, catalogs);
+  !mentionsGemara(floor.text) ? null : (await import('./translate.ts')).translateFloor(floor, catalogs);
 
 /** With a reader, floors come from the cache or the forge. Without one, only from what the source has stored. */
 export function loadPolicy(source: PolicySource, reader?: Reader): Promise<Policy> {
@@ -16,7 +18,10 @@ export function loadPolicy(source: PolicySource, reader?: Reader): Promise<Polic
 }
 
 export async function readPolicyFile(path: string): Promise<PolicySource> {
-  return fileSource(path, await readUserFile(path, Math.ceil(MAX_POLICY_CHARACTERS / 2 ** 20)));
+  const text = await readUserFile(path, Math.ceil(MAX_POLICY_CHARACTERS / 2 ** 20));
+  const translated =
+    mentionsGemara(text) && (await (await import('./translate.ts')).translateFile({ name: path, text }));
+  return translated || fileSource(path, text);
 }
 
 /** For a policy that the caller supplied: its mistakes are the caller's, and are thrown. */

@@ -1,9 +1,22 @@
-import type { YamlDocument } from '../../core/document/yaml.ts';
+import { readYaml, type YamlDocument } from '../../core/document/yaml.ts';
 import type { PinnedText } from '../../core/policy/floors.ts';
+import { readLayer } from '../../core/policy/layer.ts';
+import { fileSource, type PolicySource } from '../../core/policy/source.ts';
+import { readCatalogs } from '../../gemara/catalogs.ts';
+import { asNativePolicy } from '../../gemara/floor.ts';
+import { looksLikeGemara } from '../../gemara/recognize.ts';
+import { findCatalogs, readIfPresent } from './beside.ts';
 
-export async function translateFloor(
-  _floor: PinnedText,
-  _catalogs: readonly PinnedText[],
-): Promise<YamlDocument | null> {
-  return null;
+/** A Gemara Policy with its catalogs, as a native floor. Null if it is native already. */
+export function translateFloor(floor: PinnedText, catalogs: readonly PinnedText[]): YamlDocument | null {
+  const document = readYaml(floor.text, floor.name);
+  return looksLikeGemara(document) ? asNativePolicy(document, readCatalogs(catalogs)) : null;
+}
+
+/** A local Gemara Policy, with the catalogs beside it, as the native policy that `--policy` tries. */
+export async function translateFile(file: PinnedText): Promise<PolicySource | null> {
+  const native = translateFloor(file, await findCatalogs(file, readIfPresent));
+  if (!native) return null;
+  await readLayer(native);
+  return fileSource(`${file.name} (translated)`, JSON.stringify(native.data));
 }

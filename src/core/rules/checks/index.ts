@@ -17,6 +17,10 @@ const Options = z.strictObject({
   ignore: oneOrMany(Selector, 0)
     .default([])
     .describe('Checks that may be red or running. A required check is never ignored.'),
+  'include-optional': z
+    .boolean()
+    .default(false)
+    .describe('Also count the checks that their pipeline allows to fail, such as `allow_failure` jobs on GitLab.'),
   'max-reruns': z
     .int()
     .nonnegative()
@@ -46,7 +50,8 @@ export const checks = defineRule({
     const required = [...options.require, ...forgeSelectors(requiredChecks, checks)];
     const isRequired = (check: Check): boolean => required.some((selector) => selector.selects(check));
     const isExcused = (check: Check): boolean =>
-      check.optional === true || options.ignore.some((selector) => selector.selects(check));
+      (check.optional === true && !options['include-optional']) ||
+      options.ignore.some((selector) => selector.selects(check));
     const runs = latestRuns(checks.filter((check) => !check.own)).filter(
       ({ check }) => !isExcused(check) || isRequired(check),
     );
