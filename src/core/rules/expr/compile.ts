@@ -1,6 +1,8 @@
 import { type ASTNode, Environment } from '@marcbachmann/cel-js';
 import { RE2JS } from 're2js';
 import { messageOf } from '../../errors.ts';
+import type { Facts } from '../../evidence/evidence.ts';
+import type { Context } from '../rule.ts';
 import { RECORD_TYPES, VARIABLES, type Variable } from './variables.ts';
 
 const LINEAR_MATCHES = 'matchesLinearly';
@@ -8,17 +10,20 @@ const LINEAR_MATCHES = 'matchesLinearly';
 const MAX_LOOP_DEPTH = 2;
 const LOOPS = new Set(['all', 'exists', 'exists_one', 'map', 'filter']);
 
+/** The library tells a record's type by its class. */
+const CLASSES = Object.fromEntries(Object.keys(RECORD_TYPES).map((name) => [name, class {}]));
+
 export interface Expression {
   readonly source: string;
   readonly variables: ReadonlyMap<string, Variable>;
-  readonly evaluate: (bindings: Record<string, unknown>) => unknown;
+  readonly evaluate: (facts: Facts, context: Context) => unknown;
 }
 
 /** Parses and type-checks. Throws an Error whose first line says what is wrong. */
 export function compileExpression(source: string): Expression {
   const patterns = new Map<string, RE2JS>();
   const environment = new Environment({ limits: { maxAstNodes: 2000, maxDepth: 50 } });
-  for (const [name, fields] of Object.entries(RECORD_TYPES)) environment.registerType(name, { fields });
+  for (const [name, fields] of Object.entries(RECORD_TYPES)) environment.registerType(name, { fields, ctor: CLASSES[name] });
   for (const [name, { type }] of Object.entries(VARIABLES)) environment.registerVariable(name, type);
   environment.registerFunction(`string.${LINEAR_MATCHES}(string): bool`, (text: string, pattern: string) =>
     patterns.get(pattern)?.matcher(text).find(),
@@ -41,7 +46,15 @@ export function compileExpression(source: string): Expression {
   const { valid, type, error } = parsed.check();
   if (!valid) throw new Error(messageOf(error).replace(LINEAR_MATCHES, 'matches'));
   if (type !== 'bool') throw new Error(`The expression gives ${type}, not true or false`);
-  return { source, variables, evaluate: parsed };
+  const evaluate: Expression['evaluate'] = (facts, context) =>
+    parsed(Object.fromEntries([...variables].map(([name, { type, value }]) => [name, typed(value(facts, context), type)])));
+  return { source, variables, evaluate };
+}
+
+function typed(value: unknown, type: string): unknown {
+  if (Array.isArray(value)) return value.map((item) => typed(item, type.slice('list<'.length, -1)));
+  const Class = CLASSES[type];
+  return Class ? Object.assign(new Class(), value) : value;
 }
 
 function walk(value: unknown, loops: number, visit: (node: ASTNode) => void): void {

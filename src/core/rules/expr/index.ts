@@ -41,8 +41,7 @@ export const expr = defineRule({
     given(context.evidence, partsOf(expression), (facts) => {
       const shown = truncated(expression.source.replace(/\s+/g, ' ').trim(), 200);
       try {
-        const bindings = [...expression.variables].map(([name, { value }]) => [name, value(facts, context)] as const);
-        return expression.evaluate(Object.fromEntries(bindings)) === true
+        return expression.evaluate(facts, context) === true
           ? passed(`True: ${shown}`)
           : failed('expr-false', `False: ${shown}`, 'Make the change meet that condition.');
       } catch (error) {

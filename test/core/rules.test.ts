@@ -1,0 +1,135 @@
+import { describe, expect, test } from 'vitest';
+import { parsePolicy, unobserved } from '../../src/index.ts';
+import { commit, file, H1, run, under, user } from '../support/evidence.ts';
+import { policyText } from '../support/judging.ts';
+
+describe('freeze', () => {
+  const freeze = { zone: 'Europe/Berlin', weekly: [{ from: 'Fri 16:00', to: 'monday 8:00' }], dates: [{ from: '2027-12-21', to: '2027-12-22' }] };
+  const expectFreeze = under([{ id: 'freeze', freeze }]);
+
+  test.each([
+    ['2027-01-08T14:59:59Z', 'allow', '2027-01-08T15:00:00.000Z'],
+    ['2027-01-08T15:00:00Z', 'wait', '2027-01-11T07:00:00.000Z'],
+    ['2027-01-11T06:59:59.500Z', 'wait', '2027-01-11T07:00:00.000Z'],
+    ['2027-01-11T07:00:00Z', 'allow', '2027-01-15T15:00:00.000Z'],
+    // Summer time begins during this one.
+    ['2027-03-27T12:00:00Z', 'wait', '2027-03-29T06:00:00.000Z'],
+    ['2027-12-20T22:59:59Z', 'allow', '2027-12-20T23:00:00.000Z'],
+    ['2027-12-20T23:00:00Z', 'wait', '2027-12-22T23:00:00.000Z'],
+    ['2027-12-22T23:00:00Z', 'allow', '2027-12-24T15:00:00.000Z'],
+  ])('at %s gives %s, until %s', async (now, verdict, retryAt) => {
+    expect((await expectFreeze({ now }, verdict, ...(verdict === 'wait' ? ['frozen'] : []))).retryAt).toBe(retryAt);
+  });
+
+  test('a branch name grants no exemption', () => expectFreeze({ now: '2027-01-09T12:00:00Z', change: { fork: true, headBranch: 'release-plz-x' } }, 'wait', 'frozen'));
+
+  test.each([
+    [{ zone: 'Mars/Base' }, 'Not a time zone'],
+    [{ weekly: [{ from: 'Fr 4pm', to: 'Mon 08:00' }] }, 'Not a day and a time'],
+    [{ dates: [{ from: '01/02/2027', to: '2027-02-30' }] }, /from: Not a date.*\n.*to: Not a date/],
+    [{ dates: [{ from: '2027-02-02', to: '2027-02-01' }] }, 'Ends before it starts'],
+    [{ weekly: [], dates: [] }, 'Has no window'],
+  ])('%j is refused', (mistake, message) => expect(parsePolicy(policyText([{ id: 'f', freeze: { ...freeze, ...mistake } }]))).rejects.toThrow(message));
+});
+
+describe('dependencies', () => {
+  const BOT = 'dependabot[bot]';
+  const expectMinor = under([{ id: 'deps', dependencies: { by: BOT, 'max-bump': 'minor' } }]);
+  const byBot = (message, fields = {}) => commit({ message, author: BOT, signedBy: BOT, writers: [BOT], ...fields });
+  const update = (...commits) => ({ change: { author: user(BOT) }, reviews: [], commits });
+  const bump = (from, to) => byBot(`Bump left\n\nBumps [left](https://example.invalid/left) from ${from} to ${to}.\n- [Commits](x)`);
+
+  test.each([
+    ['1.2.3', '1.2.4', 'allow'],
+    ['v1.2', 'v1.10', 'allow'],
+    ['0.2.3', '0.2.4', 'allow'],
+    ['1.9.0', '2.0.0', 'wait', 'bump-too-large'],
+    ['3', '4', 'wait', 'bump-too-large'],
+    ['0.2.3', '0.3.0', 'wait', 'bump-too-large'],
+    ['1.2.3', '1.3.0-beta.1', 'wait', 'bump-unreadable'],
+    ['1.2.3', '1.2.2', 'wait', 'bump-unreadable'],
+    ['`abc1234`', '`def5678`', 'wait', 'bump-unreadable'],
+  ])('%s to %s gives %s', (from, to, ...expected) => expectMinor(update(bump(from, to)), ...expected));
+
+  test('a major bump does not ride along with a minor one, until a human approves', async () => {
+    const group = update(byBot('Bump the group\n\nUpdates `webpack` from 5.1.0 to 5.2.0\n\nUpdates `@nestjs/cli` from 9.5.0 to 10.0.0\n'));
+    await expectMinor(group, 'wait', 'bump-too-large');
+    await expectMinor({ change: group.change, commits: group.commits }, 'allow');
+  });
+
+  test("the bot's own list of updates is believed where it is worse", async () => {
+    const { message } = bump('1.2.3', '1.2.4');
+    await expectMinor(update(byBot(`${message}\n---\n- dependency-name: left\n- dependency-name: "@hidden/one"\n`)), 'wait', 'bump-unreadable');
+    await expectMinor(update(byBot(`${message}\n---\n- dependency-name: left\n  update-type: version-update:semver-major\n`)), 'wait', 'bump-too-large');
+  });
+
+  test("Renovate's table is read, and a bare title is not", async () => {
+    const table = (to) => `Update left\n\n| datasource | package | from  | to    |\n| ---------- | ------- | ----- | ----- |\n| npm        | left    | 1.0.0 | ${to} |\n`;
+    await expectMinor(update(byBot(table('1.1.0'))), 'allow');
+    await expectMinor(update(byBot(table('2.0.0'))), 'wait', 'bump-too-large');
+    await expectMinor(update(byBot('Update dependency left to v1.1.0')), 'wait', 'bump-unreadable');
+  });
+
+  test('every commit must really be by the bot, in its own change', async () => {
+    const good = bump('1.2.3', '1.2.4');
+    for (const facts of [
+      update(good, commit({ sha: H1 })),
+      update({ ...good, signedBy: null }),
+      update({ ...good, signedBy: 'coder' }),
+      update(),
+      { ...update(good), change: { author: user('alice'), fork: true } },
+      { ...update(good), change: { author: user(BOT), fork: true } },
+    ]) {
+      await expectMinor(facts, 'hold', 'dependency-foreign');
+    }
+  });
+});
+
+describe('expr', () => {
+  const expression = (expr) => under([{ id: 'expr', expr }]);
+
+  test('sees the evidence, with superseded runs and stale approvals left out', () =>
+    expression(
+      'files.all(f, f.path.startsWith("src/") && f.additions < 2) && approvers == ["alice"] && checks.size() == 1 && openThreads == 0' +
+        ' && !("wip" in labels) && commits[0].author == change.author && now - change.openedAt > duration("1h")',
+    )({ checks: [run('test', 'failure', { sequence: 1 }), run('test', 'success', { sequence: 2 })] }, 'allow'));
+
+  test('false fails; an error and unobserved evidence are unknown', async () => {
+    await expression('change.fork')({}, 'hold', 'expr-false');
+    await expression('labels[3] == "x"')({}, 'hold', 'expr-error');
+    await expression('!labels.exists(l, l == "wip")')({ labels: unobserved('cut') }, 'hold', 'evidence-unobserved');
+  });
+
+  test("matches is RE2's, inside loops too, and does not backtrack", async () => {
+    await expression('files.all(f, f.path.matches("^\\\\pL+/(?i:APP)"))')({}, 'allow');
+    await expression('change.title.matches("^(a+)+$")')({ change: { title: `${'a'.repeat(200)}!` }, files: [file('a')] }, 'hold', 'expr-false');
+  });
+
+  test.each([
+    ['files.all(f, f.pth == "")', /pth/],
+    ['filez.size() > 0', /filez/],
+    ['files.size()', /not true or false/],
+    ['change.title >', /expr/],
+    ['change.title.matches(change.base)', /written out/],
+    ['change.title.matches("(?=a)")', /error parsing regexp/],
+    ['files.all(a, files.all(b, files.all(c, true)))', /nest/],
+  ])('%s is refused when the policy is read', (expr, message) => expect(parsePolicy(policyText([{ id: 'e', expr }]))).rejects.toThrow(message));
+});
+
+test("sign-off needs each author's own line", async () => {
+  const expectSigned = under([{ id: 'dco', 'sign-off': {} }]);
+  const signed = (email) => commit({ message: `Add\r\n\r\nSigned-off-by: Coder <${email}>\r\n` });
+  await expectSigned({ commits: [signed('Coder@example.invalid'), commit({ merge: true })] }, 'allow');
+  await expectSigned({ commits: [signed('other@example.invalid')] }, 'hold', 'sign-off-missing');
+  await expectSigned({ commits: [signed('coder@example.invalid'), commit()] }, 'hold', 'sign-off-missing');
+  await expectSigned({ commits: [] }, 'hold', 'sign-off-missing');
+});
+
+test('protections tells a breach from what the token cannot see', async () => {
+  const expectUsual = under([{ id: 'base', protections: {} }]);
+  const sound = { protected: true, gateRequired: true, bypassers: [], directPushBlocked: false, deletionBlocked: false };
+  await expectUsual({ protection: sound }, 'allow');
+  await expectUsual({ protection: { ...sound, bypassers: null } }, 'hold', 'protection-hidden');
+  await expectUsual({ protection: { protected: false, gateRequired: false, bypassers: ['administrators'] } }, 'hold', 'base-unprotected', 'bypass-allowed', 'gate-not-required');
+  await under([{ id: 'base', protections: { require: ['no-direct-push', 'no-deletion'] } }])({ protection: sound }, 'hold', 'deletion-allowed', 'direct-push-allowed');
+});
