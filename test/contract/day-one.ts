@@ -16,7 +16,10 @@ export function describeDayOneContract(name, startForge, dialect) {
       const team = await dialect.team(forge, world, 'security', ['bob']);
       await world.commit({ CODEOWNERS: dialect.codeowners('auth', team) });
       await expectVerdict(world, await readyChange(world), 'allow');
-      const change = await readyChange(world, { 'auth/key.ts': 'export {};\n', CODEOWNERS: dialect.codeowners('auth', '@alice') });
+      const change = await readyChange(world, {
+        'auth/key.ts': 'export {};\n',
+        CODEOWNERS: dialect.codeowners('auth', '@alice'),
+      });
       await expectVerdict(world, change, 'wait', 'approval-missing');
       await change.review('bob', 'approve');
       await expectVerdict(world, change, 'allow');
@@ -43,7 +46,14 @@ export function describeDayOneContract(name, startForge, dialect) {
       const world = await worldWith(forge, [CI]);
       const first = await world.open({ 'a.txt': 'a\n' });
       await first.label('hotfix');
-      const waiver = { id: 'hotfix', label: 'hotfix', rules: 'approved', by: world.login('bob'), for: '1d', ...(await dialect.labelBinding(world)) };
+      const waiver = {
+        id: 'hotfix',
+        label: 'hotfix',
+        rules: 'approved',
+        by: world.login('bob'),
+        for: '1d',
+        ...(await dialect.labelBinding(world)),
+      };
       await world.commit({ '.headlock.yml': JSON.stringify({ version: 1, rules: [APPROVED], waivers: [waiver] }) });
       const change = await world.open({ 'b.txt': 'b\n' });
       await change.check('test', 'success');

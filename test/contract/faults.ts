@@ -38,13 +38,19 @@ export async function verdictThrough(world, change, arrange) {
 
 async function allowedUnder(faults, world, change) {
   const { requests } = await verdictThrough(world, change, () => {});
-  const cases = [...new Set(requests.map(keyOf))].flatMap((key) => Object.keys(faults).map((fault) => ({ key, fault })));
+  const cases = [...new Set(requests.map(keyOf))].flatMap((key) =>
+    Object.keys(faults).map((fault) => ({ key, fault })),
+  );
   const verdicts = await pLimit(24).map(cases, async ({ key, fault }) => {
-    const { verdict } = await verdictThrough(world, change, (wire) => wire.fail((request) => keyOf(request) === key, faults[fault]));
+    const { verdict } = await verdictThrough(world, change, (wire) =>
+      wire.fail((request) => keyOf(request) === key, faults[fault]),
+    );
     return verdict;
   });
   expect(cases.length).toBeGreaterThanOrEqual(Object.keys(faults).length);
-  return cases.filter((_case, index) => verdicts[index] === 'allow').map(({ key, fault }) => `${fault}: ${key.slice(0, 150)}`);
+  return cases
+    .filter((_case, index) => verdicts[index] === 'allow')
+    .map(({ key, fault }) => `${fault}: ${key.slice(0, 150)}`);
 }
 
 export function describeFaultContract(name, startForge) {
@@ -53,7 +59,12 @@ export function describeFaultContract(name, startForge) {
     let world;
     beforeAll(async () => {
       forge = await startForge();
-      const rules = (world) => [CI, APPROVED, { id: 'threads', threads: {} }, { id: 'zone', when: { paths: 'zone/**' }, approvals: { from: world.login('bob') } }];
+      const rules = (world) => [
+        CI,
+        APPROVED,
+        { id: 'threads', threads: {} },
+        { id: 'zone', when: { paths: 'zone/**' }, approvals: { from: world.login('bob') } },
+      ];
       world = await worldWith(forge, rules, { files: { 'zone/notes.md': NOTES, 'old.md': `${NOTES}More.\n` } });
     });
     afterAll(() => forge?.stop());
@@ -69,11 +80,14 @@ export function describeFaultContract(name, startForge) {
       ['a red optional check', (change) => change.check('scan', 'failure')],
       ['a request for changes', (change) => change.review('bob', 'request-changes', { body: 'No.' })],
       ['an open thread', (change) => change.thread('bob', 'src/app.ts')],
-      ['a guarded file renamed away', async (change) => {
-        await change.push({ 'zone/notes.md': null, 'zz/notes.md': NOTES });
-        await change.check('test', 'success');
-        await change.review('alice', 'approve');
-      }],
+      [
+        'a guarded file renamed away',
+        async (change) => {
+          await change.push({ 'zone/notes.md': null, 'zz/notes.md': NOTES });
+          await change.check('test', 'success');
+          await change.review('alice', 'approve');
+        },
+      ],
     ])('no spoiled answer hides %s', async (_flaw, spoil) => {
       const change = await readyChange(world);
       await spoil(change);

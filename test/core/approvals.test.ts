@@ -17,13 +17,24 @@ describe('whose approval counts', () => {
 
   test('unconfirmed access is unknown, for an approval and for an objection', async () => {
     await expectOne({ reviews: [review('alice', 'approved', { canWrite: null })] }, 'hold', 'approver-unconfirmed');
-    await expectOne({ reviews: [review('alice'), review('bob', 'changes-requested', { canWrite: null })] }, 'hold', 'objector-unconfirmed');
+    await expectOne(
+      { reviews: [review('alice'), review('bob', 'changes-requested', { canWrite: null })] },
+      'hold',
+      'objector-unconfirmed',
+    );
   });
 
-  test('one person counts once', () => under([{ id: 'two', approvals: { count: 2 } }])({ reviews: [review('alice'), review('Alice', 'approved', { at: minute(6) })] }, 'wait', 'approval-missing'));
+  test('one person counts once', () =>
+    under([{ id: 'two', approvals: { count: 2 } }])(
+      { reviews: [review('alice'), review('Alice', 'approved', { at: minute(6) })] },
+      'wait',
+      'approval-missing',
+    ));
 
   test('an agent is no human, and its operator is not independent of it', async () => {
-    const expectAgents = under([APPROVED], { agents: [{ account: 'coder', operators: ['alice'] }, { account: 'helper' }] });
+    const expectAgents = under([APPROVED], {
+      agents: [{ account: 'coder', operators: ['alice'] }, { account: 'helper' }],
+    });
     await expectAgents({}, 'wait', 'approval-missing');
     await expectAgents({ change: { author: user('bob') } }, 'wait', 'approval-missing');
     await expectAgents({ commits: [commit({ writers: [] })] }, 'wait', 'approval-missing');
@@ -50,35 +61,63 @@ describe('when an approval is current', () => {
     [{ at: minute(-1) }, 'before the head'],
     [{ at: minute(0) }, 'before the head'],
   ])('not with %j', async (fields, why) => {
-    expect(messagesOf(await expectOne({ reviews: [review('alice', 'approved', fields)] }, 'wait', 'approval-stale'))).toContain(why);
+    expect(
+      messagesOf(await expectOne({ reviews: [review('alice', 'approved', fields)] }, 'wait', 'approval-stale')),
+    ).toContain(why);
   });
 
   test('where nothing dates the head, the commit id binds', () =>
-    expectOne({ history: { headArrivedAt: null, baseChangedAt: null }, reviews: [review('alice', 'approved', { at: minute(-5) })] }, 'allow'));
+    expectOne(
+      {
+        history: { headArrivedAt: null, baseChangedAt: null },
+        reviews: [review('alice', 'approved', { at: minute(-5) })],
+      },
+      'allow',
+    ));
 
-  test('times in different zones compare as instants', () => expectOne({ reviews: [review('alice', 'approved', { at: '2027-01-04T12:30:00+01:00' })] }, 'wait', 'approval-stale'));
+  test('times in different zones compare as instants', () =>
+    expectOne(
+      { reviews: [review('alice', 'approved', { at: '2027-01-04T12:30:00+01:00' })] },
+      'wait',
+      'approval-stale',
+    ));
 
   test('the last verdict stands: by time, then sequence, then caution', async () => {
     const objection = (fields) => review('alice', 'changes-requested', fields);
     await expectOne({ reviews: [review('alice'), objection({ at: minute(4), sequence: 9 })] }, 'allow');
     await expectOne({ reviews: [review('alice'), objection({ sequence: 0 })] }, 'allow');
     await expectOne({ reviews: [review('alice'), objection({})] }, 'hold', 'approval-missing', 'changes-requested');
-    await expectOne({ reviews: [review('alice'), review('alice', 'dismissed', { at: minute(6) })] }, 'wait', 'approval-missing');
+    await expectOne(
+      { reviews: [review('alice'), review('alice', 'dismissed', { at: minute(6) })] },
+      'wait',
+      'approval-missing',
+    );
   });
 
-  test('a request for changes on an older head still stands', () => under([CI])({ reviews: [review('bob', 'changes-requested', { commit: H1 })] }, 'hold', 'changes-requested'));
+  test('a request for changes on an older head still stands', () =>
+    under([CI])({ reviews: [review('bob', 'changes-requested', { commit: H1 })] }, 'hold', 'changes-requested'));
 
   test('it is carried only on request, only for an identical patch, and never to another base', async () => {
     const expectCarry = under([{ id: 'approved', approvals: { carry: true } }]);
     const reviews = [review('alice', 'approved', { commit: H1, at: minute(-5) })];
     const patches = (digest, sequence = 1) => ({ head: 'same', reviewed: [{ review: sequence, commit: H1, digest }] });
     await expectOne({ reviews, patches: patches('same') }, 'wait', 'approval-stale');
-    expect(messagesOf(await expectCarry({ reviews, patches: patches('same') }, 'allow'))).toContain('carried over from 1111111');
+    expect(messagesOf(await expectCarry({ reviews, patches: patches('same') }, 'allow'))).toContain(
+      'carried over from 1111111',
+    );
     await expectCarry({ reviews, patches: patches('other') }, 'wait', 'approval-stale');
     await expectCarry({ reviews, patches: patches('same', 2) }, 'wait', 'approval-stale');
-    await expectCarry({ reviews, patches: patches('same'), history: { headArrivedAt: minute(0), baseChangedAt: minute(-1) } }, 'wait', 'approval-stale');
+    await expectCarry(
+      { reviews, patches: patches('same'), history: { headArrivedAt: minute(0), baseChangedAt: minute(-1) } },
+      'wait',
+      'approval-stale',
+    );
     await expectCarry({ reviews, patches: unobserved('502') }, 'hold', 'evidence-unobserved');
-    await expectCarry({ reviews, patches: patches('same'), files: [file('.headlock.yml')] }, 'wait', 'gate-change-unapproved');
+    await expectCarry(
+      { reviews, patches: patches('same'), files: [file('.headlock.yml')] },
+      'wait',
+      'gate-change-unapproved',
+    );
   });
 });
 
@@ -86,7 +125,11 @@ describe('CODEOWNERS', () => {
   const expectOwners = under([{ id: 'owners', approvals: { from: 'codeowners' } }]);
   /** Alice has approved. */
   const expectOwned = (forge, codeowners, paths, verdict) =>
-    expectOwners({ change: { forge }, codeowners, files: paths.map((path) => file(path)) }, verdict, ...(verdict === 'allow' ? [] : ['approval-missing']));
+    expectOwners(
+      { change: { forge }, codeowners, files: paths.map((path) => file(path)) },
+      verdict,
+      ...(verdict === 'allow' ? [] : ['approval-missing']),
+    );
 
   test.each([
     ['* @bob\n*.js @alice # theirs', 'a/b.js', 'allow'],
@@ -101,7 +144,9 @@ describe('CODEOWNERS', () => {
     ['* @alice\n/app/[id]/ @bob', 'app/[id]/page.tsx', 'wait'],
     ['* @alice\n/.env* @bob', '.env.local', 'wait'],
     ['* alice@example.invalid', 'a', 'wait'],
-  ])('on GitHub, %j for %s gives %s', (codeowners, path, verdict) => expectOwned('github', codeowners, [path], verdict));
+  ])('on GitHub, %j for %s gives %s', (codeowners, path, verdict) =>
+    expectOwned('github', codeowners, [path], verdict),
+  );
 
   test.each([
     ['* @alice\n[Docs] @bob\ndocs/', 'docs/a', 'wait'],
@@ -111,7 +156,9 @@ describe('CODEOWNERS', () => {
     ['[A]\n* @bob\n[a]\n*.md @alice', 'a.md', 'allow'],
     ['!*.lock\n* @bob', 'a.lock', 'allow'],
     ['* @alice\ninternal/README.md @bob', 'x/internal/README.md', 'wait'],
-  ])('on GitLab, %j for %s gives %s', (codeowners, path, verdict) => expectOwned('gitlab', codeowners, [path], verdict));
+  ])('on GitLab, %j for %s gives %s', (codeowners, path, verdict) =>
+    expectOwned('gitlab', codeowners, [path], verdict),
+  );
 
   test.each([
     ['.*\\\\.go @bob', 'a/b.go', 'wait'],
@@ -123,10 +170,14 @@ describe('CODEOWNERS', () => {
   test('each owned path needs its owner, on both sides of a rename', async () => {
     const codeowners = '/a/ @alice\n/b/ @bob';
     await expectOwners({ codeowners, files: [file('a/x', { previousPath: 'b/x' })] }, 'wait', 'approval-missing');
-    await expectOwners({ codeowners, files: [file('a/x'), file('b/x')], reviews: [review('alice'), review('bob')] }, 'allow');
+    await expectOwners(
+      { codeowners, files: [file('a/x'), file('b/x')], reviews: [review('alice'), review('bob')] },
+      'allow',
+    );
   });
 
-  test('a change that nobody owns still needs an approval', () => expectOwners({ codeowners: '/a/ @alice', reviews: [] }, 'wait', 'approval-missing'));
+  test('a change that nobody owns still needs an approval', () =>
+    expectOwners({ codeowners: '/a/ @alice', reviews: [] }, 'wait', 'approval-missing'));
 
   test('a missing or broken file is unknown', async () => {
     await expectOwners({ codeowners: null }, 'hold', 'codeowners-unusable');

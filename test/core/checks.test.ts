@@ -20,36 +20,63 @@ describe('what counts as green', () => {
 
   test('every reason is reported at once', async () => {
     const checks = [run('a', 'failure'), run('b', 'running'), run('test', 'neutral')];
-    await expectRequired({ checks, requiredChecks: [{ name: 'lint' }] }, 'hold', 'check-failed', 'check-missing', 'check-running', 'check-skipped');
+    await expectRequired(
+      { checks, requiredChecks: [{ name: 'lint' }] },
+      'hold',
+      'check-failed',
+      'check-missing',
+      'check-running',
+      'check-skipped',
+    );
   });
 
   test('a missing check names its near miss', async () => {
-    expect(messagesOf(await expectRequired({ checks: [run('tests')] }, 'wait', 'check-missing'))).toContain('The nearest is tests');
+    expect(messagesOf(await expectRequired({ checks: [run('tests')] }, 'wait', 'check-missing'))).toContain(
+      'The nearest is tests',
+    );
   });
 
-  test('unreadable required checks are not "none"', () => expectRequired({ requiredChecks: unobserved('403') }, 'hold', 'evidence-unobserved'));
+  test('unreadable required checks are not "none"', () =>
+    expectRequired({ requiredChecks: unobserved('403') }, 'hold', 'evidence-unobserved'));
 });
 
 describe('ignore', () => {
   const expectIgnoring = under([{ id: 'ci', checks: { require: ['test'], ignore: ['flaky*', 'test'] } }]);
 
-  test('excuses an optional check', () => expectIgnoring({ checks: [run('test'), run('flaky (1/2)', 'failure')] }, 'allow'));
+  test('excuses an optional check', () =>
+    expectIgnoring({ checks: [run('test'), run('flaky (1/2)', 'failure')] }, 'allow'));
 
   test('never excuses a required one', async () => {
     await expectIgnoring({ checks: [run('test', 'failure')] }, 'hold', 'check-failed');
-    await expectIgnoring({ checks: [run('test'), run('flaky', 'failure')], requiredChecks: [{ name: 'flaky' }] }, 'hold', 'check-failed');
+    await expectIgnoring(
+      { checks: [run('test'), run('flaky', 'failure')], requiredChecks: [{ name: 'flaky' }] },
+      'hold',
+      'check-failed',
+    );
   });
 
-  test('an ignored success vouches for nothing', () => under([{ id: 'ci', checks: { ignore: 'test' } }])({}, 'wait', 'checks-absent'));
+  test('an ignored success vouches for nothing', () =>
+    under([{ id: 'ci', checks: { ignore: 'test' } }])({}, 'wait', 'checks-absent'));
 });
 
 describe('identity', () => {
-  test.each([{ app: 'other' }, { appId: 2 }, { workflow: 'other.yml' }, { workflowId: 2 }, { event: 'push' }])('a later success from %j hides no failure', (other) =>
-    expectRequired({ checks: [run('test', 'failure'), run('test', 'success', at(5, { suite: 'B', ...other }))] }, 'hold', 'check-failed'),
+  test.each([{ app: 'other' }, { appId: 2 }, { workflow: 'other.yml' }, { workflowId: 2 }, { event: 'push' }])(
+    'a later success from %j hides no failure',
+    (other) =>
+      expectRequired(
+        { checks: [run('test', 'failure'), run('test', 'success', at(5, { suite: 'B', ...other }))] },
+        'hold',
+        'check-failed',
+      ),
   );
 
   test('a pinned check is not met by its name alone', async () => {
-    const expectPinned = under([{ id: 'ci', checks: { require: [{ name: 'test *', app: 'github-actions', workflow: '.github/workflows/ci.yml' }] } }]);
+    const expectPinned = under([
+      {
+        id: 'ci',
+        checks: { require: [{ name: 'test *', app: 'github-actions', workflow: '.github/workflows/ci.yml' }] },
+      },
+    ]);
     await expectPinned({ checks: [run('test (20)'), run('test [24]')] }, 'allow');
     await expectPinned({ checks: [run('test (20)'), run('test (24)', 'skipped')] }, 'hold', 'check-skipped');
     await expectPinned({ checks: [run('test (20)', 'success', { app: 'coder' })] }, 'wait', 'check-missing');
@@ -59,7 +86,10 @@ describe('identity', () => {
   });
 
   test("Gitea's required contexts are globs, and its jobs answer to their bare names", async () => {
-    const checks = [run('CI / test (push)', 'success', { job: 'test' }), run('CI / lint (push)', 'skipped', { job: 'lint' })];
+    const checks = [
+      run('CI / test (push)', 'success', { job: 'test' }),
+      run('CI / lint (push)', 'skipped', { job: 'lint' }),
+    ];
     await expectRequired({ checks, requiredChecks: [{ name: 'CI / {test,build}*', glob: true }] }, 'allow');
     await expectRequired({ checks, requiredChecks: [{ name: 'CI*', glob: true }] }, 'hold', 'check-skipped');
   });
@@ -73,7 +103,10 @@ describe('identity', () => {
 
   test("the forge's demand for the gate's own status or job is no reason to wait", async () => {
     await expectRequired({ requiredChecks: [{ name: 'headlock' }] }, 'allow');
-    await expectRequired({ requiredChecks: [{ name: 'gate' }], checks: [run('test'), run('gate', 'running', { own: true })] }, 'allow');
+    await expectRequired(
+      { requiredChecks: [{ name: 'gate' }], checks: [run('test'), run('gate', 'running', { own: true })] },
+      'allow',
+    );
   });
 });
 
@@ -81,17 +114,27 @@ describe('reruns', () => {
   test('the run that started last counts, either way', async () => {
     await expectRequired({ checks: [run('test', 'success', at(5)), run('test', 'failure')] }, 'allow');
     await expectRequired({ checks: [run('test'), run('test', 'failure', at(5))] }, 'hold', 'check-failed');
-    await expectRequired({ checks: [run('test'), run('test', 'running', { startedAt: null })] }, 'wait', 'check-running');
+    await expectRequired(
+      { checks: [run('test'), run('test', 'running', { startedAt: null })] },
+      'wait',
+      'check-running',
+    );
   });
 
   test('runs of one instant go by sequence, else the worse counts', async () => {
-    await expectRequired({ checks: [run('test', 'success', { sequence: 2 }), run('test', 'failure', { sequence: 1 })] }, 'allow');
+    await expectRequired(
+      { checks: [run('test', 'success', { sequence: 2 }), run('test', 'failure', { sequence: 1 })] },
+      'allow',
+    );
     await expectRequired({ checks: [run('test'), run('test', 'failure')] }, 'hold', 'check-failed');
     await expectRequired({ checks: [run('test'), run('other', 'failure', { suite: 'B' })] }, 'hold', 'check-failed');
   });
 
   test("a newer suite replaces a cancelled one's unexpanded names", () =>
-    expectRequired({ checks: [run('test (${{ matrix.os }})', 'failure'), run('test', 'success', at(5, { suite: 'B' }))] }, 'allow'));
+    expectRequired(
+      { checks: [run('test (${{ matrix.os }})', 'failure'), run('test', 'success', at(5, { suite: 'B' }))] },
+      'allow',
+    ));
 
   test('a partial rerun of an older suite is the latest', () => {
     const older = [run('lint'), run('test', 'failure'), run('test', 'success', at(7))];
@@ -100,19 +143,32 @@ describe('reruns', () => {
 
   test("an old suite's late job does not hide a newer suite's failure", () => {
     const older = [run('build'), run('test', 'success', at(9))];
-    return expectRequired({ checks: [...older, run('build', 'failure', at(5, { suite: 'B' }))] }, 'hold', 'check-failed', 'check-missing');
+    return expectRequired(
+      { checks: [...older, run('build', 'failure', at(5, { suite: 'B' }))] },
+      'hold',
+      'check-failed',
+      'check-missing',
+    );
   });
 
   test('suites of an app with no workflows replace each other only name by name', () => {
     const app = { app: 'builder', workflow: null, event: null };
-    return expectRequired({ checks: [run('scan', 'failure', app), run('test', 'success', at(5, { ...app, suite: 'B' }))] }, 'hold', 'check-failed');
+    return expectRequired(
+      { checks: [run('scan', 'failure', app), run('test', 'success', at(5, { ...app, suite: 'B' }))] },
+      'hold',
+      'check-failed',
+    );
   });
 
   test('max-reruns counts failures before the success', async () => {
     const expectLimited = under([{ id: 'ci', checks: { 'max-reruns': 1 } }]);
     const attempts = [run('test', 'failure'), run('test', 'running', at(2)), run('test', 'success', at(5))];
     await expectLimited({ checks: attempts }, 'allow');
-    await expectLimited({ checks: [...attempts, run('test', 'failure', at(3, { suite: 'B' }))] }, 'hold', 'check-reruns');
+    await expectLimited(
+      { checks: [...attempts, run('test', 'failure', at(3, { suite: 'B' }))] },
+      'hold',
+      'check-reruns',
+    );
   });
 });
 
@@ -122,7 +178,11 @@ describe('time', () => {
   test('a retarget outdates what may have tested the old merge, even if it is rerun', async () => {
     await expectRequired({ history }, 'wait', 'check-stale');
     await expectRequired({ history, checks: [run('test', 'success', at(5))] }, 'wait', 'check-stale');
-    await expectRequired({ history, checks: [run('test', 'success', { triggeredAt: minute(3) })] }, 'wait', 'check-stale');
+    await expectRequired(
+      { history, checks: [run('test', 'success', { triggeredAt: minute(3) })] },
+      'wait',
+      'check-stale',
+    );
     await expectRequired({ history, checks: [run('test', 'success', at(5, { triggeredAt: minute(4) }))] }, 'allow');
     await expectRequired({ history, checks: [run('test', 'success', { event: 'push' })] }, 'allow');
   });

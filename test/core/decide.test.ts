@@ -18,8 +18,18 @@ describe('always in force', () => {
   ])('%j gives %s', (facts, verdict, code) => expectCi(facts, verdict, code));
 
   test.each([
-    '.headlock.yml', '.github/workflows/ci.yml', '.github/actions/setup/action.yml', '.gitea/workflows/ci.yaml', '.gitlab-ci.yml',
-    '.circleci/config.yml', 'docs/CODEOWNERS', 'CODEOWNERS', 'greptile.json', 'pkg/.greptile/rules.md', '.coderabbit.yaml', 'pkg/AGENTS.md',
+    '.headlock.yml',
+    '.github/workflows/ci.yml',
+    '.github/actions/setup/action.yml',
+    '.gitea/workflows/ci.yaml',
+    '.gitlab-ci.yml',
+    '.circleci/config.yml',
+    'docs/CODEOWNERS',
+    'CODEOWNERS',
+    'greptile.json',
+    'pkg/.greptile/rules.md',
+    '.coderabbit.yaml',
+    'pkg/AGENTS.md',
   ])('a change to %s, or a rename away from it, needs a human', async (path) => {
     const reviews = [review('helper[bot]')];
     await expectCi({ files: [file(path)], reviews }, 'wait', 'gate-change-unapproved');
@@ -37,18 +47,40 @@ describe('when, any and all', () => {
     under([CI, { ...guard, when: { labels: 'risky' } }])({ labels: unobserved('cut') }, 'hold', 'evidence-unobserved'));
 
   test('a symlink does not switch off a rule whose when is only-paths', () =>
-    under([CI, { ...guard, when: { 'only-paths': 'src' } }])({ specialFiles: [{ path: 'src/app.ts', kind: 'symlink' }] }, 'wait', 'approval-missing'));
+    under([CI, { ...guard, when: { 'only-paths': 'src' } }])(
+      { specialFiles: [{ path: 'src/app.ts', kind: 'symlink' }] },
+      'wait',
+      'approval-missing',
+    ));
 
   test('a false author condition does not vanish from an all', async () => {
     const tests = { checks: { require: 'test' } };
-    const expectEither = under([{ id: 'either', any: [{ all: [tests, { approvals: { from: 'owner' } }] }, { all: [{ change: { authors: 'dependabot[bot]' } }, tests] }] }]);
+    const expectEither = under([
+      {
+        id: 'either',
+        any: [
+          { all: [tests, { approvals: { from: 'owner' } }] },
+          { all: [{ change: { authors: 'dependabot[bot]' } }, tests] },
+        ],
+      },
+    ]);
     await expectEither({ reviews: [] }, 'wait', 'approval-missing', 'author-unlisted');
-    await expectEither({ reviews: [], change: { author: user('dependabot') } }, 'wait', 'approval-missing', 'author-unlisted');
+    await expectEither(
+      { reviews: [], change: { author: user('dependabot') } },
+      'wait',
+      'approval-missing',
+      'author-unlisted',
+    );
     await expectEither({ reviews: [], change: { author: user('dependabot[bot]') } }, 'allow');
   });
 
   test('a code change is not safe, and neither is an empty one or a rename into the safe paths', async () => {
-    const expectSafe = under([{ id: 'reviewed', any: [{ approvals: {} }, { change: { 'only-paths': ['docs/**', 'tests/**', '!docs/conf.py'] } }] }]);
+    const expectSafe = under([
+      {
+        id: 'reviewed',
+        any: [{ approvals: {} }, { change: { 'only-paths': ['docs/**', 'tests/**', '!docs/conf.py'] } }],
+      },
+    ]);
     await expectSafe({ reviews: [], files: [file('docs/.hidden/a.md')] }, 'allow');
     for (const files of [[file('client.py')], [], [file('docs/a', { previousPath: 'a' })], [file('docs/conf.py')]]) {
       await expectSafe({ reviews: [], files }, 'wait', 'approval-missing', 'paths-outside');
@@ -78,17 +110,31 @@ describe('waivers', () => {
 
   test('waive only the rules named, say so, and say until when', async () => {
     const decision = await expectWaivable(labelled(applied()), 'allow');
-    expect(decision.results.find(({ id }) => id === 'approved')).toMatchObject({ code: 'waived', message: expect.stringContaining('bob applied') });
+    expect(decision.results.find(({ id }) => id === 'approved')).toMatchObject({
+      code: 'waived',
+      message: expect.stringContaining('bob applied'),
+    });
     expect(decision.retryAt).toBe(minute(63));
     await expectWaivable({ ...labelled(applied()), checks: [run('test', 'failure')] }, 'hold', 'check-failed');
-    await expectWaivable({ ...labelled(applied({ by: user('owner') })), teams: [{ name: '@acme/oncall', members: observed(['owner']) }] }, 'allow');
+    await expectWaivable(
+      { ...labelled(applied({ by: user('owner') })), teams: [{ name: '@acme/oncall', members: observed(['owner']) }] },
+      'allow',
+    );
   });
 
   test.each([
     ['applied by someone else', labelled(applied({ by: user('coder') })), 'coder is not known'],
-    ['reapplied by someone else', labelled(applied(), applied({ by: user('coder'), at: minute(4) })), 'coder is not known'],
+    [
+      'reapplied by someone else',
+      labelled(applied(), applied({ by: user('coder'), at: minute(4) })),
+      'coder is not known',
+    ],
     ['applied before a push', labelled(applied({ at: minute(-1) })), 'before the head'],
-    ['of a head that nothing dates', { ...labelled(applied()), history: { headArrivedAt: null, baseChangedAt: null } }, 'nothing dates'],
+    [
+      'of a head that nothing dates',
+      { ...labelled(applied()), history: { headArrivedAt: null, baseChangedAt: null } },
+      'nothing dates',
+    ],
     ['past its time', { ...labelled(applied()), now: minute(63) }, 'it ended'],
     ['with no record', labelled(), 'nothing records'],
     ['removed', labelled(applied(), applied({ added: false })), 'was removed'],
@@ -99,17 +145,22 @@ describe('waivers', () => {
     expect(messagesOf(await expectWaivable(facts, 'wait', 'approval-missing'))).toContain(why);
   });
 
-  test('events alone waive nothing once the label is gone', () => expectWaivable({ ...labelled(applied()), labels: [] }, 'wait', 'approval-missing'));
+  test('events alone waive nothing once the label is gone', () =>
+    expectWaivable({ ...labelled(applied()), labels: [] }, 'wait', 'approval-missing'));
 });
 
 describe('grants', () => {
   const grants = [{ id: 'docs', when: { 'only-paths': ['docs/**', '*.yml'] }, until: '2027-01-04' }];
-  const coverage = async (facts, now = minute(10)) => coverageOf(await parsePolicy(policyText([CI], { grants })), evidenceWith(facts), now);
+  const coverage = async (facts, now = minute(10)) =>
+    coverageOf(await parsePolicy(policyText([CI], { grants })), evidenceWith(facts), now);
   const docs = { files: [file('docs/a.md')] };
 
   test('one covers its changes to the end of its last day', async () => {
     expect((await coverage(docs, '2027-01-04T23:59:59Z')).grants).toHaveLength(1);
-    expect(await coverage(docs, '2027-01-05T00:00:00Z')).toMatchObject({ grants: [], outcome: { code: 'grant-expired' } });
+    expect(await coverage(docs, '2027-01-05T00:00:00Z')).toMatchObject({
+      grants: [],
+      outcome: { code: 'grant-expired' },
+    });
   });
 
   test.each([
@@ -118,5 +169,7 @@ describe('grants', () => {
     [{ files: unobserved('cut') }, 'evidence-unobserved'],
     [{ ...docs, specialFiles: [{ path: 'docs/a.md', kind: 'symlink' }] }, 'file-kind'],
     [{ ...docs, specialFiles: unobserved('cut') }, 'evidence-unobserved'],
-  ])('none covers %j', async (facts, code) => expect(await coverage(facts)).toMatchObject({ grants: [], outcome: { code } }));
+  ])('none covers %j', async (facts, code) =>
+    expect(await coverage(facts)).toMatchObject({ grants: [], outcome: { code } }),
+  );
 });

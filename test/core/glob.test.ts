@@ -3,11 +3,14 @@ import picomatch from 'picomatch';
 import { expect, test } from 'vitest';
 import { globs, pathGlobs, starGlob } from '../../src/core/text/glob.ts';
 
-const joined = (parts, separator, maxLength) => fc.array(parts, { minLength: 1, maxLength }).map((list) => list.join(separator));
+const joined = (parts, separator, maxLength) =>
+  fc.array(parts, { minLength: 1, maxLength }).map((list) => list.join(separator));
 const isOrdinary = (path) => !path.split('/').some((segment) => /^\.{1,2}$/.test(segment));
 
 test('agrees with picomatch', () => {
-  const segment = joined(fc.constantFrom('a', 'b', '.a', '*', '?', '[ab]', '{a,b}'), '', 3).filter((text) => !text.includes('**'));
+  const segment = joined(fc.constantFrom('a', 'b', '.a', '*', '?', '[ab]', '{a,b}'), '', 3).filter(
+    (text) => !text.includes('**'),
+  );
   // picomatch lets a trailing ** match the folder itself, which no changed file can be.
   const glob = joined(fc.oneof(segment, fc.constant('**')), '/', 4).filter((text) => !text.endsWith('**'));
   const path = joined(joined(fc.constantFrom('a', 'b', '.'), '', 3), '/', 4).filter(isOrdinary);
@@ -50,5 +53,8 @@ test('patterns that make others backtrack for ever come to an end', () => {
 
 test('no text makes it throw', () => {
   const text = fc.string({ unit: fc.constantFrom(...'ab/*?[]{}!,\\-^.\n😀') });
-  fc.assert(fc.property(text, text, (pattern, path) => typeof pathGlobs([pattern])(path) === 'boolean'), { seed: 2, numRuns: 5000 });
+  fc.assert(
+    fc.property(text, text, (pattern, path) => typeof pathGlobs([pattern])(path) === 'boolean'),
+    { seed: 2, numRuns: 5000 },
+  );
 });

@@ -4,7 +4,11 @@ import { commit, file, H1, run, under, user } from '../support/evidence.ts';
 import { policyText } from '../support/judging.ts';
 
 describe('freeze', () => {
-  const freeze = { zone: 'Europe/Berlin', weekly: [{ from: 'Fri 16:00', to: 'monday 8:00' }], dates: [{ from: '2027-12-21', to: '2027-12-22' }] };
+  const freeze = {
+    zone: 'Europe/Berlin',
+    weekly: [{ from: 'Fri 16:00', to: 'monday 8:00' }],
+    dates: [{ from: '2027-12-21', to: '2027-12-22' }],
+  };
   const expectFreeze = under([{ id: 'freeze', freeze }]);
 
   test.each([
@@ -21,7 +25,12 @@ describe('freeze', () => {
     expect((await expectFreeze({ now }, verdict, ...(verdict === 'wait' ? ['frozen'] : []))).retryAt).toBe(retryAt);
   });
 
-  test('a branch name grants no exemption', () => expectFreeze({ now: '2027-01-09T12:00:00Z', change: { fork: true, headBranch: 'release-plz-x' } }, 'wait', 'frozen'));
+  test('a branch name grants no exemption', () =>
+    expectFreeze(
+      { now: '2027-01-09T12:00:00Z', change: { fork: true, headBranch: 'release-plz-x' } },
+      'wait',
+      'frozen',
+    ));
 
   test.each([
     [{ zone: 'Mars/Base' }, 'Not a time zone'],
@@ -29,7 +38,9 @@ describe('freeze', () => {
     [{ dates: [{ from: '01/02/2027', to: '2027-02-30' }] }, /from: Not a date.*\n.*to: Not a date/],
     [{ dates: [{ from: '2027-02-02', to: '2027-02-01' }] }, 'Ends before it starts'],
     [{ weekly: [], dates: [] }, 'Has no window'],
-  ])('%j is refused', (mistake, message) => expect(parsePolicy(policyText([{ id: 'f', freeze: { ...freeze, ...mistake } }]))).rejects.toThrow(message));
+  ])('%j is refused', (mistake, message) =>
+    expect(parsePolicy(policyText([{ id: 'f', freeze: { ...freeze, ...mistake } }]))).rejects.toThrow(message),
+  );
 });
 
 describe('dependencies', () => {
@@ -37,7 +48,8 @@ describe('dependencies', () => {
   const expectMinor = under([{ id: 'deps', dependencies: { by: BOT, 'max-bump': 'minor' } }]);
   const byBot = (message, fields = {}) => commit({ message, author: BOT, signedBy: BOT, writers: [BOT], ...fields });
   const update = (...commits) => ({ change: { author: user(BOT) }, reviews: [], commits });
-  const bump = (from, to) => byBot(`Bump left\n\nBumps [left](https://example.invalid/left) from ${from} to ${to}.\n- [Commits](x)`);
+  const bump = (from, to) =>
+    byBot(`Bump left\n\nBumps [left](https://example.invalid/left) from ${from} to ${to}.\n- [Commits](x)`);
 
   test.each([
     ['1.2.3', '1.2.4', 'allow'],
@@ -52,19 +64,30 @@ describe('dependencies', () => {
   ])('%s to %s gives %s', (from, to, ...expected) => expectMinor(update(bump(from, to)), ...expected));
 
   test('a major bump does not ride along with a minor one, until a human approves', async () => {
-    const group = update(byBot('Bump the group\n\nUpdates `webpack` from 5.1.0 to 5.2.0\n\nUpdates `@nestjs/cli` from 9.5.0 to 10.0.0\n'));
+    const group = update(
+      byBot('Bump the group\n\nUpdates `webpack` from 5.1.0 to 5.2.0\n\nUpdates `@nestjs/cli` from 9.5.0 to 10.0.0\n'),
+    );
     await expectMinor(group, 'wait', 'bump-too-large');
     await expectMinor({ change: group.change, commits: group.commits }, 'allow');
   });
 
   test("the bot's own list of updates is believed where it is worse", async () => {
     const { message } = bump('1.2.3', '1.2.4');
-    await expectMinor(update(byBot(`${message}\n---\n- dependency-name: left\n- dependency-name: "@hidden/one"\n`)), 'wait', 'bump-unreadable');
-    await expectMinor(update(byBot(`${message}\n---\n- dependency-name: left\n  update-type: version-update:semver-major\n`)), 'wait', 'bump-too-large');
+    await expectMinor(
+      update(byBot(`${message}\n---\n- dependency-name: left\n- dependency-name: "@hidden/one"\n`)),
+      'wait',
+      'bump-unreadable',
+    );
+    await expectMinor(
+      update(byBot(`${message}\n---\n- dependency-name: left\n  update-type: version-update:semver-major\n`)),
+      'wait',
+      'bump-too-large',
+    );
   });
 
   test("Renovate's table is read, and a bare title is not", async () => {
-    const table = (to) => `Update left\n\n| datasource | package | from  | to    |\n| ---------- | ------- | ----- | ----- |\n| npm        | left    | 1.0.0 | ${to} |\n`;
+    const table = (to) =>
+      `Update left\n\n| datasource | package | from  | to    |\n| ---------- | ------- | ----- | ----- |\n| npm        | left    | 1.0.0 | ${to} |\n`;
     await expectMinor(update(byBot(table('1.1.0'))), 'allow');
     await expectMinor(update(byBot(table('2.0.0'))), 'wait', 'bump-too-large');
     await expectMinor(update(byBot('Update dependency left to v1.1.0')), 'wait', 'bump-unreadable');
@@ -102,7 +125,11 @@ describe('expr', () => {
 
   test("matches is RE2's, inside loops too, and does not backtrack", async () => {
     await expression('files.all(f, f.path.matches("^\\\\pL+/(?i:APP)"))')({}, 'allow');
-    await expression('change.title.matches("^(a+)+$")')({ change: { title: `${'a'.repeat(200)}!` }, files: [file('a')] }, 'hold', 'expr-false');
+    await expression('change.title.matches("^(a+)+$")')(
+      { change: { title: `${'a'.repeat(200)}!` }, files: [file('a')] },
+      'hold',
+      'expr-false',
+    );
   });
 
   test.each([
@@ -113,7 +140,9 @@ describe('expr', () => {
     ['change.title.matches(change.base)', /written out/],
     ['change.title.matches("(?=a)")', /error parsing regexp/],
     ['files.all(a, files.all(b, files.all(c, true)))', /nest/],
-  ])('%s is refused when the policy is read', (expr, message) => expect(parsePolicy(policyText([{ id: 'e', expr }]))).rejects.toThrow(message));
+  ])('%s is refused when the policy is read', (expr, message) =>
+    expect(parsePolicy(policyText([{ id: 'e', expr }]))).rejects.toThrow(message),
+  );
 });
 
 test("sign-off needs each author's own line", async () => {
@@ -127,9 +156,26 @@ test("sign-off needs each author's own line", async () => {
 
 test('protections tells a breach from what the token cannot see', async () => {
   const expectUsual = under([{ id: 'base', protections: {} }]);
-  const sound = { protected: true, gateRequired: true, bypassers: [], directPushBlocked: false, deletionBlocked: false };
+  const sound = {
+    protected: true,
+    gateRequired: true,
+    bypassers: [],
+    directPushBlocked: false,
+    deletionBlocked: false,
+  };
   await expectUsual({ protection: sound }, 'allow');
   await expectUsual({ protection: { ...sound, bypassers: null } }, 'hold', 'protection-hidden');
-  await expectUsual({ protection: { protected: false, gateRequired: false, bypassers: ['administrators'] } }, 'hold', 'base-unprotected', 'bypass-allowed', 'gate-not-required');
-  await under([{ id: 'base', protections: { require: ['no-direct-push', 'no-deletion'] } }])({ protection: sound }, 'hold', 'deletion-allowed', 'direct-push-allowed');
+  await expectUsual(
+    { protection: { protected: false, gateRequired: false, bypassers: ['administrators'] } },
+    'hold',
+    'base-unprotected',
+    'bypass-allowed',
+    'gate-not-required',
+  );
+  await under([{ id: 'base', protections: { require: ['no-direct-push', 'no-deletion'] } }])(
+    { protection: sound },
+    'hold',
+    'deletion-allowed',
+    'direct-push-allowed',
+  );
 });

@@ -48,7 +48,12 @@ describe('checks absent or unfinished', () => {
     await change.check('test', 'success');
     change.status('travis', 'pending');
     const computing = editJson(({ data }) => Object.assign(data.repository.pullRequest, { mergeable: 'UNKNOWN' }));
-    expectDecision((await tapped(world, change, (wire) => wire.fail(1, computing))).decision, 'wait', 'check-running', 'mergeability-pending');
+    expectDecision(
+      (await tapped(world, change, (wire) => wire.fail(1, computing))).decision,
+      'wait',
+      'check-running',
+      'mergeability-pending',
+    );
   });
 
   test('a run in progress waits, whatever its conclusion says', async () => {
@@ -73,7 +78,9 @@ describe('checks absent or unfinished', () => {
     change.suite({ workflow: 'Slow' });
     await expectNow('wait', 'check-running');
     change.suite({ workflow: 'Broken', state: 'startup_failure' });
-    expect(messagesOf(await expectNow('hold', 'check-failed', 'check-running'))).toContain('broken.yml: startup failure');
+    expect(messagesOf(await expectNow('hold', 'check-failed', 'check-running'))).toContain(
+      'broken.yml: startup failure',
+    );
   });
 
   test('a workflow between two jobs is still running', async () => {
@@ -87,7 +94,11 @@ describe('checks absent or unfinished', () => {
     change.suite({ app: 'builder', runs: { lint: 'success', 'Compile KMP core': 'cancelled' } });
     const [{ response }] = (await tapped(world, change)).requests;
     const runs = listPaths(JSON.parse(response.body)).find((path) => path.at(-2) === 'checkRuns');
-    expectDecision((await tapped(world, change, (wire) => wire.fail(/graphql/, dropElement(runs)))).decision, 'hold', 'evidence-unobserved');
+    expectDecision(
+      (await tapped(world, change, (wire) => wire.fail(/graphql/, dropElement(runs)))).decision,
+      'hold',
+      'evidence-unobserved',
+    );
     await expectNow('hold', 'check-failed');
   });
 });
@@ -111,7 +122,9 @@ describe('red or unproven read as green', () => {
 
   test("one workflow does not hide another's failure under the same name", async () => {
     const { change, expectNow } = await opened([ANY_CI]);
-    ['success', 'failure', 'success'].forEach((state, index) => change.suite({ workflow: `W${index}`, runs: { 'Ratchet (base vs PR)': state } }));
+    ['success', 'failure', 'success'].forEach((state, index) =>
+      change.suite({ workflow: `W${index}`, runs: { 'Ratchet (base vs PR)': state } }),
+    );
     await expectNow('hold', 'check-failed');
   });
 
@@ -125,9 +138,14 @@ describe('red or unproven read as green', () => {
   test('rulesets and classic protection both require, each with its pinned app', async () => {
     const { world, change, expectNow } = await opened([ANY_CI]);
     change.suite({ app: 'imitator', runs: { build: 'success', scan: 'success' } });
-    world.ruleset({ requiredChecks: [{ context: 'build', app: 'github-actions' }, 'headlock'], workflows: ['.github/workflows/audit.yml'] });
+    world.ruleset({
+      requiredChecks: [{ context: 'build', app: 'github-actions' }, 'headlock'],
+      workflows: ['.github/workflows/audit.yml'],
+    });
     await world.protect('main', { requiredChecks: [{ context: 'scan', app: 'reviewbot' }] });
-    expect(messagesOf(await expectNow('wait', 'check-missing'))).toMatch(/build \(from app.*workflow audit.yml.*scan \(from app/);
+    expect(messagesOf(await expectNow('wait', 'check-missing'))).toMatch(
+      /build \(from app.*workflow audit.yml.*scan \(from app/,
+    );
     await change.check('build', 'success');
     change.suite({ workflow: 'Audit', runs: { audit: 'success' } });
     change.status('scan', 'success', { by: 'coder' });
@@ -178,7 +196,11 @@ describe('reruns and waiting on itself', () => {
     const inRun = { env: { ...world.env, ...job, GITHUB_RUN_ID: String(own.workflowRun.id) } };
     await expectNow('hold', 'check-failed', 'check-running');
     await expectVerdict(inRun, change, 'allow');
-    await expectVerdict({ env: { ...world.env, ...job, GITHUB_WORKFLOW_REF: 'o/r/.github/workflows/gate.yml@refs/heads/main' } }, change, 'allow');
+    await expectVerdict(
+      { env: { ...world.env, ...job, GITHUB_WORKFLOW_REF: 'o/r/.github/workflows/gate.yml@refs/heads/main' } },
+      change,
+      'allow',
+    );
     own.run('unit', 'failure');
     await expectVerdict(inRun, change, 'hold', 'check-failed');
     own.run('unit', 'success');
@@ -190,7 +212,8 @@ describe('reruns and waiting on itself', () => {
 describe('paging and files', () => {
   test('suites, reviews, threads and events past the first page are read', async () => {
     const { change, expectNow } = await opened([CI, { id: 'threads', threads: {} }]);
-    for (let index = 0; index < 160; index++) change.suite({ workflow: `W${index}`, runs: { test: index === 159 ? 'failure' : 'success' } });
+    for (let index = 0; index < 160; index++)
+      change.suite({ workflow: `W${index}`, runs: { test: index === 159 ? 'failure' : 'success' } });
     for (let index = 0; index < 101; index++) await (await change.thread('alice', 'src/app.ts')).resolve();
     await change.thread('alice', 'src/app.ts');
     await change.review('bob', 'request-changes');
@@ -203,13 +226,21 @@ describe('paging and files', () => {
     const world = await worldWith(forge, [CI]);
     const change = await world.open({ ...world.seed.files(1000, '.a'), '.github/workflows/ci.yml': 'on: push\n' });
     await change.check('test', 'success');
-    expectDecision((await tapped(world, change, (wire) => wire.fail(/page=11$/, respond(200, [])))).decision, 'hold', 'evidence-unobserved');
+    expectDecision(
+      (await tapped(world, change, (wire) => wire.fail(/page=11$/, respond(200, [])))).decision,
+      'hold',
+      'evidence-unobserved',
+    );
     await expectVerdict(world, change, 'wait', 'gate-change-unapproved');
   });
 
   test("past GitHub's caps on files and commits the evidence is unknown", async () => {
     const world = await worldWith(forge, [CI, APPROVED]);
-    expect(messagesOf(await expectVerdict(world, await readyChange(world, world.seed.files(3001)), 'hold', 'evidence-unobserved'))).toContain('at most 3000');
+    expect(
+      messagesOf(
+        await expectVerdict(world, await readyChange(world, world.seed.files(3001)), 'hold', 'evidence-unobserved'),
+      ),
+    ).toContain('at most 3000');
     const long = await world.open(CODE);
     for (let index = 0; index < 250; index++) await long.push({ 'n.txt': `${index}\n` });
     expect((await check(long.url, { env: world.env })).verdict).toBe('hold');
@@ -218,7 +249,9 @@ describe('paging and files', () => {
   test('a push between two pages is noticed', async () => {
     const world = await worldWith(forge, [CI]);
     const change = await readyChange(world, world.seed.files(150));
-    const { decision } = await tapped(world, change, (wire) => wire.before(2, () => change.push({ 'src/file-1.ts': 'other\n' })));
+    const { decision } = await tapped(world, change, (wire) =>
+      wire.before(2, () => change.push({ 'src/file-1.ts': 'other\n' })),
+    );
     expect(messagesOf(expectDecision(decision, 'hold', 'evidence-unobserved'))).toContain('moved while');
   });
 
@@ -230,7 +263,9 @@ describe('paging and files', () => {
   });
 
   test('the last pusher is not the author', async () => {
-    const world = await worldWith(forge, [{ id: 'reviewed', any: [{ approvals: {} }, { change: { authors: 'reviewbot[bot]' } }] }]);
+    const world = await worldWith(forge, [
+      { id: 'reviewed', any: [{ approvals: {} }, { change: { authors: 'reviewbot[bot]' } }] },
+    ]);
     const change = await world.open({ 'src/x.c': '\n' }, { by: 'alice', fork: true });
     await change.push(CODE, { by: 'reviewbot' });
     await expectVerdict(world, change, 'wait', 'approval-missing', 'author-unlisted');
@@ -238,15 +273,18 @@ describe('paging and files', () => {
 });
 
 describe('approvals and moving heads', () => {
-  test.each([true, false])('an old approval that GitHub re-pointed at the head is stale (force-push: %s)', async (force) => {
-    const { change, expectNow } = await opened([CI, APPROVED]);
-    await change.check('test', 'success');
-    await change.review('alice', 'approve');
-    await change.push({ 'src/app.ts': 'other\n' }, { force, date: '2001-01-01T00:00:00Z' });
-    await change.check('test', 'success');
-    change.repointReviews();
-    await expectNow('wait', 'approval-stale');
-  });
+  test.each([true, false])(
+    'an old approval that GitHub re-pointed at the head is stale (force-push: %s)',
+    async (force) => {
+      const { change, expectNow } = await opened([CI, APPROVED]);
+      await change.check('test', 'success');
+      await change.review('alice', 'approve');
+      await change.push({ 'src/app.ts': 'other\n' }, { force, date: '2001-01-01T00:00:00Z' });
+      await change.check('test', 'success');
+      change.repointReviews();
+      await expectNow('wait', 'approval-stale');
+    },
+  );
 
   test('with statuses alone, the first one dates the head, not the last', async () => {
     const { change, expectNow } = await opened([CI, APPROVED]);
@@ -290,7 +328,9 @@ describe('approvals and moving heads', () => {
   });
 
   test('a waiver does not cover a commit that stood on another branch before the label', async () => {
-    const { world, change, expectNow } = await opened([APPROVED], { waivers: [{ id: 'w', label: 'hotfix', rules: 'approved', by: 'alice', for: '1d' }] });
+    const { world, change, expectNow } = await opened([APPROVED], {
+      waivers: [{ id: 'w', label: 'hotfix', rules: 'approved', by: 'alice', for: '1d' }],
+    });
     world.setBranch('side', change.head);
     const prepared = await world.commit({ 'late.ts': '\n' }, { branch: 'side', by: 'coder' });
     await change.check('test', 'success', { commit: prepared });
@@ -303,7 +343,10 @@ describe('approvals and moving heads', () => {
 
 describe('requests', () => {
   test('a usual change takes one, policy included', async () => {
-    const reviewed = { id: 'reviewed', any: [{ approvals: {} }, { change: { 'only-paths': 'docs/**' } }, { review: { by: 'greptile' } }] };
+    const reviewed = {
+      id: 'reviewed',
+      any: [{ approvals: {} }, { change: { 'only-paths': 'docs/**' } }, { review: { by: 'greptile' } }],
+    };
     const world = await worldWith(forge, [CI, reviewed, { id: 'threads', threads: {} }]);
     world.ruleset({ requiredChecks: ['test', 'headlock'] });
     const { decision, requests } = await tapped(world, await readyChange(world));

@@ -8,7 +8,11 @@ describeFaultContract('Gitea', startGitea);
 
 describeDayOneContract('Gitea', startGitea, {
   async team(forge, _world, name, members) {
-    const { id } = await forge.api('owner', 'POST', '/orgs/acme/teams', { name, permission: 'read', units: ['repo.code'] });
+    const { id } = await forge.api('owner', 'POST', '/orgs/acme/teams', {
+      name,
+      permission: 'read',
+      units: ['repo.code'],
+    });
     // Only a team's members and the organisation's owners can list it.
     for (const member of [...members, 'reader']) await forge.api('owner', 'PUT', `/teams/${id}/members/${member}`);
     return `@acme/${name}`;
@@ -16,7 +20,7 @@ describeDayOneContract('Gitea', startGitea, {
   codeowners: (folder, owner) => `${folder}/.* ${owner}\n`,
   async update(world, change, style) {
     await world.api('coder', 'POST', `/pulls/${change.number}/update?style=${style}`);
-    change.head = await world.tip(change.branch);
+    change.head = await world.clone.obtain(world.remote, await world.tip(change.branch));
     const listed = async () => (await world.api('coder', 'GET', `/pulls/${change.number}/files`))[0].contents_url;
     await expect.poll(listed, { timeout: 20_000 }).toContain(change.head);
     await sleep(1100);
@@ -24,5 +28,6 @@ describeDayOneContract('Gitea', startGitea, {
   labelBinding: async (world) => ({ 'label-id': (await world.api('owner', 'GET', '/labels'))[0].id }),
   nextSecond: () => sleep(1100),
   ownerEnv: (world) => ({ ...world.env, GITEA_TOKEN: world.tokens.owner }),
-  forbidBypass: (world) => world.api('owner', 'PATCH', '/branch_protections/main', { enable_push: false, block_admin_merge_override: true }),
+  forbidBypass: (world) =>
+    world.api('owner', 'PATCH', '/branch_protections/main', { enable_push: false, block_admin_merge_override: true }),
 });

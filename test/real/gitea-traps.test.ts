@@ -13,7 +13,8 @@ beforeAll(async () => {
 });
 afterAll(() => forge?.stop());
 
-const postStatus = (change, by, context, state) => world.api(by, 'POST', `/statuses/${change.head}`, { context, state });
+const postStatus = (change, by, context, state) =>
+  world.api(by, 'POST', `/statuses/${change.head}`, { context, state });
 
 test('a usual change takes two round trips', async () => {
   const change = await readyChange(world);
@@ -49,9 +50,17 @@ test('a new approval of an old commit, of a short id, or a mere draft, does not 
 });
 
 test('a co-author does not approve', async () => {
-  const change = await readyChange(world, { 'c.txt': 'c\n' }, { message: 'Add c\n\nCo-authored-by: Alice <alice@noreply.127.0.0.1>' });
+  const change = await readyChange(
+    world,
+    { 'c.txt': 'c\n' },
+    { message: 'Add c\n\nCo-authored-by: A <alice@noreply.127.0.0.1>' },
+  );
   expect(messagesOf(await expectVerdict(world, change, 'wait', 'approval-missing'))).toContain('wrote commit');
-  const byOwnAddress = await readyChange(world, { 'c.txt': 'c\n' }, { message: 'Add c\n\nCo-authored-by: Alice <alice@example.invalid>' });
+  const byOwnAddress = await readyChange(
+    world,
+    { 'c.txt': 'c\n' },
+    { message: 'Add c\n\nCo-authored-by: A <alice@example.invalid>' },
+  );
   await expectVerdict(world, byOwnAddress, 'wait', 'approval-missing');
 });
 
@@ -70,7 +79,10 @@ test('a type change, which pushes a file off the list, is unknown', async () => 
 test("an old head's files are not taken for the new head's", async () => {
   const change = await readyChange(world);
   const wire = await tap(world);
-  wire.fail(/\/files\?/, editJson(([row]) => (row.contents_url = row.contents_url.replace(change.head, '1'.repeat(40)))));
+  wire.fail(
+    /\/files\?/,
+    editJson(([row]) => (row.contents_url = row.contents_url.replace(change.head, '1'.repeat(40)))),
+  );
   expectDecision(await check(wire.url(change.url), { env: wire.env }), 'hold', 'evidence-unobserved');
   await wire.stop();
 });

@@ -11,7 +11,14 @@ export const minute = (count) => new Date(Date.UTC(2027, 0, 4, 12) + count * 60_
 
 export const user = (login) => ({ login, id: 1, bot: login.endsWith('[bot]') });
 
-export const file = (path, fields = {}) => ({ path, previousPath: null, status: 'modified', additions: 1, deletions: 0, ...fields });
+export const file = (path, fields = {}) => ({
+  path,
+  previousPath: null,
+  status: 'modified',
+  additions: 1,
+  deletions: 0,
+  ...fields,
+});
 
 export const commit = (fields = {}) => ({
   sha: H2,
@@ -74,7 +81,9 @@ export function evidenceWith({ change = {}, ...altered } = {}) {
   };
   return {
     ...allUnobserved(unobserved('the test gave none')),
-    ...Object.fromEntries(Object.entries(facts).map(([name, value]) => [name, value?.observed === false ? value : observed(value)])),
+    ...Object.fromEntries(
+      Object.entries(facts).map(([name, value]) => [name, value?.observed === false ? value : observed(value)]),
+    ),
     readAt: minute(10),
     change: {
       forge: 'github',
@@ -98,5 +107,6 @@ export function evidenceWith({ change = {}, ...altered } = {}) {
 /** Gives `expectOn(facts, verdict, ...codes)` for one policy. `facts.now` sets the time. */
 export function under(rules, rest = {}) {
   const policy = parsePolicy(policyText(rules, rest));
-  return async ({ now = minute(10), ...facts }, verdict, ...codes) => expectDecision(decide(await policy, evidenceWith(facts), now), verdict, ...codes);
+  return async ({ now = minute(10), ...facts }, verdict, ...codes) =>
+    expectDecision(decide(await policy, evidenceWith(facts), now), verdict, ...codes);
 }

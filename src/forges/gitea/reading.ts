@@ -28,8 +28,8 @@ export async function readPull(
   const commitRows = early(() => readCommits(api, number));
   const timeline = early(() => readTimeline(api, number));
   const assignees = early(() => readAssignees(api));
-  const reviewRows = early(() => readReviewRows(api, number));
-  const permissions = early(async () => readPermissions(api, (await reviewRows()).rows));
+  const reviewRows = early(() => readReviewRows(api, number, timeline));
+  const permissions = early(async () => readPermissions(api, await reviewRows()));
 
   const pull = await pendingPull;
   const change = changeOf(site, pull);
@@ -61,14 +61,14 @@ export async function readPull(
       mergeability: () => mergeabilityOf(api, pull),
       // Gitea reports the branch's live tip as the head. It is the lists that lag, and each is checked against it.
       branchTip: async () => change.head,
-      async commits() {
-        const emails = (await reviewRows()).rows.flatMap(({ user }) =>
-          user ? [[user.email.toLowerCase(), user.login] as const] : [],
-        );
-        return withCoAuthors(await commitRows(), pull, new Map(emails));
-      },
+      commits: async () =>
+        withCoAuthors(
+          await commitRows(),
+          pull,
+          (await reviewRows()).flatMap(({ user }) => user ?? []),
+        ),
       requiredChecks: async () => requiredChecksOf(await branch()),
-      threads: async () => readThreads(api, number, (await reviewRows()).rows),
+      threads: async () => readThreads(api, number, await reviewRows()),
       labels: async () => pull.labels.map(({ name }) => name),
       labelEvents: async () => labelEventsOf(await timeline()),
       protection: async () => protectionOf(api, await branch()),

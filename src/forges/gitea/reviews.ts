@@ -27,10 +27,24 @@ function isVerdict({ state }: ReviewRow): boolean {
   return state === 'APPROVED' || state === 'REQUEST_CHANGES';
 }
 
-/** Without a page number the list comes whole. Its total also counts others' hidden drafts. */
-export async function readReviewRows(api: GiteaApi, number: number): Promise<{ rows: ReviewRow[]; hidden: number }> {
-  const { items, total } = await readCounted(api, `${api.repoPath}/pulls/${number}/reviews`, Row);
-  return { rows: items, hidden: total - items.length };
+/** Without a page number the list comes whole, but its total also counts others' hidden drafts. */
+export async function readReviewRows(
+  api: GiteaApi,
+  number: number,
+  timeline: () => Promise<Timeline>,
+): Promise<ReviewRow[]> {
+  const path = `${api.repoPath}/pulls/${number}/reviews`;
+  const { items, total } = await readCounted(api, path, Row);
+  if (items.length === total) return items;
+  // Every submitted review has an event. So can a draft, and only asking for it tells the two apart.
+  const unlisted = (await timeline()).filter(
+    ({ type, review_id }) => type === 'review' && review_id > 0 && !items.some(({ id }) => id === review_id),
+  );
+  const found = await Promise.all(
+    unlisted.map(({ review_id }) => api.http.get(`${path}/${review_id}`, Row).catch(onStatus([404], null))),
+  );
+  if (found.some((row) => row !== null)) throw unusableAnswer('The list of reviews lacks one that the timeline shows');
+  return items;
 }
 
 /** Whether a reviewer can write, by login. Absent where Gitea tells only administrators. */
@@ -70,19 +84,10 @@ function canWrite({ user, official, state }: ReviewRow, { permissions, assignees
   return state === 'REQUEST_CHANGES' ? official || isAssignee : official && isAssignee;
 }
 
-export function reviewsOf(
-  { rows, hidden }: { rows: readonly ReviewRow[]; hidden: number },
-  timeline: Timeline,
-  access: Access,
-  needs: Needs,
-): Review[] {
+export function reviewsOf(rows: readonly ReviewRow[], timeline: Timeline, access: Access, needs: Needs): Review[] {
   const submissions = new Map(
     timeline.filter(({ type }) => type === 'review').map((event) => [event.review_id, event]),
   );
-  // A draft has no event, so a submitted review that the list lacks shows here. A deleted one leaves no event.
-  const listed = new Set(rows.map(({ id }) => id));
-  if (hidden > 0 && [...submissions.keys()].some((id) => id > 0 && !listed.has(id)))
-    throw unusableAnswer('The list of reviews lacks one that the timeline shows');
   return rows.flatMap((row): Review | [] => {
     if (row.state === 'PENDING' || row.state === 'REQUEST_REVIEW') return [];
     const author = expectShape(User, row.user);

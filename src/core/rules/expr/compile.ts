@@ -23,7 +23,8 @@ export interface Expression {
 export function compileExpression(source: string): Expression {
   const patterns = new Map<string, RE2JS>();
   const environment = new Environment({ limits: { maxAstNodes: 2000, maxDepth: 50 } });
-  for (const [name, fields] of Object.entries(RECORD_TYPES)) environment.registerType(name, { fields, ctor: CLASSES[name] });
+  for (const [name, fields] of Object.entries(RECORD_TYPES))
+    environment.registerType(name, { fields, ctor: CLASSES[name] });
   for (const [name, { type }] of Object.entries(VARIABLES)) environment.registerVariable(name, type);
   environment.registerFunction(`string.${LINEAR_MATCHES}(string): bool`, (text: string, pattern: string) =>
     patterns.get(pattern)?.matcher(text).find(),
@@ -47,7 +48,9 @@ export function compileExpression(source: string): Expression {
   if (!valid) throw new Error(messageOf(error).replace(LINEAR_MATCHES, 'matches'));
   if (type !== 'bool') throw new Error(`The expression gives ${type}, not true or false`);
   const evaluate: Expression['evaluate'] = (facts, context) =>
-    parsed(Object.fromEntries([...variables].map(([name, { type, value }]) => [name, typed(value(facts, context), type)])));
+    parsed(
+      Object.fromEntries([...variables].map(([name, { type, value }]) => [name, typed(value(facts, context), type)])),
+    );
   return { source, variables, evaluate };
 }
 

@@ -1,0 +1,68 @@
+import { expect, test } from 'vitest';
+import { lintText } from '../../src/jobs/policy/lint.ts';
+import { headlock, scratchFile } from '../support/cli.ts';
+
+const withRule = (rule) => `version: 1\nrules:\n  - id: a\n    ${rule}\n`;
+const problemsIn = async (text) =>
+  (await lintText(text, 'p.yml')).problems.map(
+    ({ line, column, message, suggestion }) => `${line}:${column} ${message} ${suggestion}`,
+  );
+
+test('every mistake is reported with its place and a suggestion', async () => {
+  const path = scratchFile(
+    'p.yml',
+    'version: 1\nmode: enforced\nrules:\n  - id: ci\n    checks: { requires: [test] }\n  - id: two\n    any:\n      - approvals: { count: two }\ngrants:\n  - { id: g, until: 30.06.2027 }\n',
+  );
+  const { exitCode, stdout } = await headlock(['policy', 'lint', path]);
+  expect(stdout.replaceAll(path, 'p.yml').split('\n')).toEqual([
+    'p.yml:2:1: mode: Cannot be "enforced". Did you mean "enforce"?',
+    'p.yml:5:15: Unknown key "requires" in rules[0].checks. Did you mean "require"?',
+    'p.yml:8:22: rules[1].any[0].approvals.count: Expected a number, but found "two". Write a number.',
+    'p.yml:10:14: grants[0].until: Not a date. Write it as year-month-day, such as 2027-06-30.',
+  ]);
+  expect(exitCode).toBe(2);
+});
+
+test.each(
+  [
+    ['version: 1\nrules: []\n', /^2:1 The policy has no rules/],
+    ['version: 2\nrules: [{ id: a, checks: {} }]\n', /^1:1 version: Cannot be 2/],
+    [withRule('when: { paths: a }'), /^3:5 .*Requires nothing/],
+    [withRule('checks:'), /^4:5 .*Write \{\}/],
+    [withRule('checks: {}\n    threads: {}'), /more than one requirement/],
+    [withRule('any: []'), /empty list/],
+    [withRule('any: [{ when: { fork: true }, checks: {} }]'), /Unknown key "when"/],
+    [withRule('change: {}'), /Names no condition/],
+    [withRule('change: { paths: [] }'), /empty list/],
+    [withRule('change: { paths: [!docs/** ] }'), /^4:23 .*starts with ! in quotes/],
+    [withRule('change: { paths: [**/a.md] }'), /^4:\d+ .*in quotes/],
+    [withRule('change: { paths: ["auth\\\\**"] }'), /backslash/],
+    [withRule('change: { paths: ["**.md"] }'), /stand alone/],
+    [withRule('change: { paths: "a/*, b/*" }'), /several globs/],
+    [withRule('change: { paths: ["@(a|b)"] }'), /Extended globs/],
+    [withRule('change: { fork: no }'), /true or false/],
+    [withRule('change: { authors: "alice, bob" }'), /Not a login/],
+    [withRule('checks: { require: [3.10] }'), /^4:25 .*in quotes/],
+    [withRule('approvals: { count: 0 }'), /prove nothing/],
+    [withRule('review: { by: greptil, min-score: 5 }'), /Does not apply to "greptil"/],
+    [`${withRule('checks: {}')}  - { id: a, threads: {} }\n`, /^5:7 .*used twice/],
+    [`${withRule('checks: {}')}rules: []\n`, /^5:1 .*unique/],
+    [`${withRule('checks: {}')}grants: [{ id: g }]\n`, /until: Missing/],
+    [`${withRule('checks: {}')}waivers: [{ id: w, label: x, rules: [b], by: [bob], for: 1h }]\n`, /no rule "b"/],
+    [withRule('checks: {}').replaceAll('  - ', '\t- '), /Indent with spaces/],
+    [withRule(`${'any: [{ '.repeat(5000)}checks: {}${' }]'.repeat(5000)}`), /./],
+    [`${withRule('checks: {}')}# ${'x'.repeat(300_000)}`, /over the limit of 256 KB/],
+  ].map(([text, problem]) => ({ shown: text.slice(17, 100), text, problem })),
+)('$shown is refused', async ({ text, problem }) => {
+  expect((await problemsIn(text))[0]).toMatch(problem);
+});
+
+test('a file with a byte-order mark, CRLF, comments and anchors is valid, as is JSON', async () => {
+  const text =
+    '\uFEFF---\nversion: 1 # one\n\nrules:\n  - &ci { id: a, checks: {} }\n  - { <<: *ci, id: b }\n'.replaceAll(
+      '\n',
+      '\r\n',
+    );
+  expect(await problemsIn(text)).toEqual([]);
+  expect(await problemsIn('{"version":1,"rules":[{"id":"a","checks":{}}]}')).toEqual([]);
+});
