@@ -57,6 +57,25 @@ export function bodyToKeep(author: Account, body: string, needs: Needs): string 
   return author.bot || needs.reviewers.has(author.login.toLowerCase()) ? body : '';
 }
 
+export interface Addressee {
+  readonly login: string;
+  readonly email: string;
+}
+
+const CO_AUTHOR = /^co-authored-by:(.{0,200}?)<([^<>\s]{1,254})>/gim;
+
+/** The logins that a commit's trailers name. A forge may hide an address, so the name counts as well. */
+export function coAuthorsAmong(people: readonly Addressee[], message: string): string[] {
+  return [...message.toLowerCase().matchAll(CO_AUTHOR)].flatMap(([, name = '', address = '']) =>
+    people.flatMap(({ login, email }) => {
+      const handle = login.toLowerCase();
+      const isNamed =
+        name.trim() === handle || address === email.toLowerCase() || address.startsWith(`${handle}@noreply.`);
+      return isNamed ? login : [];
+    }),
+  );
+}
+
 /** Git's mode of each path, as an octal number. */
 export type Modes = ReadonlyMap<string, number>;
 

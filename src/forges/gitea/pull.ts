@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { Change, ChangedFile, Commit, Facts } from '../../core/evidence/evidence.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import { Instant } from '../../core/time.ts';
-import { expectCount } from '../collecting.ts';
+import { type Addressee, coAuthorsAmong, expectCount } from '../collecting.ts';
 import { unusableAnswer } from '../http/error.ts';
 import { changeUrl, type Site } from '../site.ts';
 import { type GiteaApi, listOf, readPaged, User } from './api.ts';
@@ -129,21 +129,13 @@ export async function readCommits(api: GiteaApi, number: number): Promise<Commit
   }));
 }
 
-const CO_AUTHOR = /^co-authored-by:.{0,200}?<([^<>\s]{1,254})>/gim;
-
-/** Gitea does not resolve co-authors, so their addresses are matched against the reviewers'. */
-export function withCoAuthors(
-  commits: readonly Commit[],
-  pull: Pull,
-  loginsByEmail: ReadonlyMap<string, string>,
-): Commit[] {
+/** Gitea does not resolve co-authors, so they are matched against the reviewers. */
+export function withCoAuthors(commits: readonly Commit[], pull: Pull, reviewers: readonly Addressee[]): Commit[] {
   const isOfHead =
     commits.length > 0 ? commits.some(({ sha }) => sha === pull.head.sha) : pull.merge_base === pull.head.sha;
   if (!isOfHead) throw unusableAnswer('Gitea still lists the commits of another head');
-  return commits.map((commit) => {
-    const coAuthors = [...commit.message.matchAll(CO_AUTHOR)].flatMap(
-      ([, email = '']) => loginsByEmail.get(email.toLowerCase()) ?? [],
-    );
-    return { ...commit, writers: [...new Set([...commit.writers, ...coAuthors])] };
-  });
+  return commits.map((commit) => ({
+    ...commit,
+    writers: [...new Set([...commit.writers, ...coAuthorsAmong(reviewers, commit.message)])],
+  }));
 }
