@@ -28,7 +28,7 @@ test.each(
     ['version: 1\nrules: []\n', /^2:1 The policy has no rules/],
     ['version: 2\nrules: [{ id: a, checks: {} }]\n', /^1:1 version: Cannot be 2/],
     [withRule('when: { paths: a }'), /^3:5 .*Requires nothing/],
-    [withRule('checks:'), /^4:5 .*Write \{\}/],
+    [withRule('checks:'), /^4:5 .*write \{\}/],
     [withRule('checks: {}\n    threads: {}'), /more than one requirement/],
     [withRule('any: []'), /empty list/],
     [withRule('any: [{ when: { fork: true }, checks: {} }]'), /Unknown key "when"/],

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { observed, unobserved } from '../../src/index.ts';
-import { commit, file, H1, H2, minute, review, under, user } from '../support/evidence.ts';
+import { commit, file, H1, H2, minute, review, expectUnder, user } from '../support/evidence.ts';
 import { APPROVED, CI, messagesOf } from '../support/judging.ts';
 
-const expectOne = under([APPROVED]);
+const expectOne = expectUnder([APPROVED]);
 
 describe('whose approval counts', () => {
   test.each([
@@ -25,14 +25,14 @@ describe('whose approval counts', () => {
   });
 
   test('one person counts once', () =>
-    under([{ id: 'two', approvals: { count: 2 } }])(
+    expectUnder([{ id: 'two', approvals: { count: 2 } }])(
       { reviews: [review('alice'), review('Alice', 'approved', { at: minute(6) })] },
       'wait',
       'approval-missing',
     ));
 
   test('an agent is no human, and its operator is not independent of it', async () => {
-    const expectAgents = under([APPROVED], {
+    const expectAgents = expectUnder([APPROVED], {
       agents: [{ account: 'coder', operators: ['alice'] }, { account: 'helper' }],
     });
     await expectAgents({}, 'wait', 'approval-missing');
@@ -43,7 +43,7 @@ describe('whose approval counts', () => {
   });
 
   test('a team that cannot be read is unknown, unless someone else suffices', async () => {
-    const expectTeam = under([{ id: 'team', approvals: { from: ['@Acme/Core', '@bob'] } }]);
+    const expectTeam = expectUnder([{ id: 'team', approvals: { from: ['@Acme/Core', '@bob'] } }]);
     const team = (members) => [{ name: '@acme/core', members }];
     await expectTeam({ teams: team(observed(['Alice'])) }, 'allow');
     await expectTeam({ teams: team(observed(['owner'])) }, 'wait', 'approval-missing');
@@ -95,10 +95,10 @@ describe('when an approval is current', () => {
   });
 
   test('a request for changes on an older head still stands', () =>
-    under([CI])({ reviews: [review('bob', 'changes-requested', { commit: H1 })] }, 'hold', 'changes-requested'));
+    expectUnder([CI])({ reviews: [review('bob', 'changes-requested', { commit: H1 })] }, 'hold', 'changes-requested'));
 
   test('it is carried only on request, only for an identical patch, and never to another base', async () => {
-    const expectCarry = under([{ id: 'approved', approvals: { carry: true } }]);
+    const expectCarry = expectUnder([{ id: 'approved', approvals: { carry: true } }]);
     const reviews = [review('alice', 'approved', { commit: H1, at: minute(-5) })];
     const patches = (digest, sequence = 1) => ({ head: 'same', reviewed: [{ review: sequence, commit: H1, digest }] });
     await expectOne({ reviews, patches: patches('same') }, 'wait', 'approval-stale');
@@ -122,7 +122,7 @@ describe('when an approval is current', () => {
 });
 
 describe('CODEOWNERS', () => {
-  const expectOwners = under([{ id: 'owners', approvals: { from: 'codeowners' } }]);
+  const expectOwners = expectUnder([{ id: 'owners', approvals: { from: 'codeowners' } }]);
   /** Alice has approved. */
   const expectOwned = (forge, codeowners, paths, verdict) =>
     expectOwners(

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { unobserved } from '../../src/index.ts';
-import { minute, run, under } from '../support/evidence.ts';
+import { minute, run, expectUnder } from '../support/evidence.ts';
 import { CI, messagesOf } from '../support/judging.ts';
 
-const expectRequired = under([CI]);
-const expectAny = under([{ id: 'ci', checks: {} }]);
+const expectRequired = expectUnder([CI]);
+const expectAny = expectUnder([{ id: 'ci', checks: {} }]);
 const at = (start, fields = {}) => ({ startedAt: minute(start), completedAt: minute(start + 0.5), ...fields });
 
 describe('what counts as green', () => {
@@ -41,7 +41,7 @@ describe('what counts as green', () => {
 });
 
 describe('ignore', () => {
-  const expectIgnoring = under([{ id: 'ci', checks: { require: ['test'], ignore: ['flaky*', 'test'] } }]);
+  const expectIgnoring = expectUnder([{ id: 'ci', checks: { require: ['test'], ignore: ['flaky*', 'test'] } }]);
 
   test('excuses an optional check', () =>
     expectIgnoring({ checks: [run('test'), run('flaky (1/2)', 'failure')] }, 'allow'));
@@ -56,7 +56,7 @@ describe('ignore', () => {
   });
 
   test('an ignored success vouches for nothing', () =>
-    under([{ id: 'ci', checks: { ignore: 'test' } }])({}, 'wait', 'checks-absent'));
+    expectUnder([{ id: 'ci', checks: { ignore: 'test' } }])({}, 'wait', 'checks-absent'));
 });
 
 describe('identity', () => {
@@ -71,7 +71,7 @@ describe('identity', () => {
   );
 
   test('a pinned check is not met by its name alone', async () => {
-    const expectPinned = under([
+    const expectPinned = expectUnder([
       {
         id: 'ci',
         checks: { require: [{ name: 'test *', app: 'github-actions', workflow: '.github/workflows/ci.yml' }] },
@@ -161,7 +161,7 @@ describe('reruns', () => {
   });
 
   test('max-reruns counts failures before the success', async () => {
-    const expectLimited = under([{ id: 'ci', checks: { 'max-reruns': 1 } }]);
+    const expectLimited = expectUnder([{ id: 'ci', checks: { 'max-reruns': 1 } }]);
     const attempts = [run('test', 'failure'), run('test', 'running', at(2)), run('test', 'success', at(5))];
     await expectLimited({ checks: attempts }, 'allow');
     await expectLimited(
@@ -188,7 +188,7 @@ describe('time', () => {
   });
 
   test('a deadline turns a missing check into a failure, and says when', async () => {
-    const expectDue = under([{ id: 'ci', checks: { require: 'test', deadline: '30m' } }]);
+    const expectDue = expectUnder([{ id: 'ci', checks: { require: 'test', deadline: '30m' } }]);
     expect((await expectDue({ checks: [] }, 'wait', 'check-missing')).retryAt).toBe(minute(30));
     await expectDue({ checks: [], now: minute(30) }, 'hold', 'check-overdue');
     await expectDue({ checks: [run('test', 'running')], now: minute(30) }, 'wait', 'check-running');

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { coverageOf } from '../../src/core/policy/grants.ts';
 import { observed, parsePolicy, unobserved } from '../../src/index.ts';
-import { evidenceWith, file, H1, minute, review, run, under, user } from '../support/evidence.ts';
+import { evidenceWith, file, H1, minute, review, run, expectUnder, user } from '../support/evidence.ts';
 import { APPROVED, CI, messagesOf, policyText } from '../support/judging.ts';
 
-const expectCi = under([CI]);
+const expectCi = expectUnder([CI]);
 
 describe('always in force', () => {
   test.each([
@@ -41,13 +41,17 @@ describe('always in force', () => {
 describe('when, any and all', () => {
   const guard = { id: 'auth', when: { paths: ['auth/**'] }, approvals: { from: 'bob' } };
 
-  test('a policy of which no rule applies holds', () => under([guard])({}, 'hold', 'no-rule-applies'));
+  test('a policy of which no rule applies holds', () => expectUnder([guard])({}, 'hold', 'no-rule-applies'));
 
   test('a when that cannot be evaluated is unknown, never skipped', () =>
-    under([CI, { ...guard, when: { labels: 'risky' } }])({ labels: unobserved('cut') }, 'hold', 'evidence-unobserved'));
+    expectUnder([CI, { ...guard, when: { labels: 'risky' } }])(
+      { labels: unobserved('cut') },
+      'hold',
+      'evidence-unobserved',
+    ));
 
   test('a symlink does not switch off a rule whose when is only-paths', () =>
-    under([CI, { ...guard, when: { 'only-paths': 'src' } }])(
+    expectUnder([CI, { ...guard, when: { 'only-paths': 'src' } }])(
       { specialFiles: [{ path: 'src/app.ts', kind: 'symlink' }] },
       'wait',
       'approval-missing',
@@ -55,7 +59,7 @@ describe('when, any and all', () => {
 
   test('a false author condition does not vanish from an all', async () => {
     const tests = { checks: { require: 'test' } };
-    const expectEither = under([
+    const expectEither = expectUnder([
       {
         id: 'either',
         any: [
@@ -75,7 +79,7 @@ describe('when, any and all', () => {
   });
 
   test('a code change is not safe, and neither is an empty one or a rename into the safe paths', async () => {
-    const expectSafe = under([
+    const expectSafe = expectUnder([
       {
         id: 'reviewed',
         any: [{ approvals: {} }, { change: { 'only-paths': ['docs/**', 'tests/**', '!docs/conf.py'] } }],
@@ -88,15 +92,18 @@ describe('when, any and all', () => {
   });
 
   test('size limits include their edge', async () => {
-    const expectSmall = under([{ id: 'small', change: { 'max-lines': 5, 'max-files': 1 } }]);
+    const expectSmall = expectUnder([{ id: 'small', change: { 'max-lines': 5, 'max-files': 1 } }]);
     await expectSmall({ files: [file('a', { additions: 2, deletions: 3 })] }, 'allow');
     await expectSmall({ files: [file('a', { additions: 2, deletions: 4 })] }, 'hold', 'too-many-lines');
   });
 
   test('the weightiest result comes first', async () => {
-    const { results } = await under([APPROVED, { id: 'threads', threads: {} }, CI])(
+    const { results } = await expectUnder([APPROVED, { id: 'threads', threads: {} }, CI])(
       { reviews: [], threads: unobserved('cut'), checks: [run('test', 'failure')] },
-      ...['hold', 'approval-missing', 'check-failed', 'evidence-unobserved'],
+      'hold',
+      'approval-missing',
+      'check-failed',
+      'evidence-unobserved',
     );
     expect(results.slice(0, 4).map(({ status }) => status)).toEqual(['failed', 'unknown', 'pending', 'passed']);
   });
@@ -104,7 +111,7 @@ describe('when, any and all', () => {
 
 describe('waivers', () => {
   const waiver = { id: 'hotfix', label: 'hotfix', rules: ['approved'], by: ['bob', '@acme/oncall'], for: '1h' };
-  const expectWaivable = under([CI, APPROVED], { waivers: [waiver] });
+  const expectWaivable = expectUnder([CI, APPROVED], { waivers: [waiver] });
   const applied = (fields = {}) => ({ label: 'hotfix', added: true, by: user('bob'), at: minute(3), ...fields });
   const labelled = (...labelEvents) => ({ reviews: [], labels: ['hotfix'], labelEvents });
 

@@ -52,7 +52,7 @@ test('patterns that make others backtrack for ever come to an end', () => {
 });
 
 test('no text makes it throw', () => {
-  const text = fc.string({ unit: fc.constantFrom(...'ab/*?[]{}!,\\-^.\n😀') });
+  const text = fc.string({ unit: fc.constantFrom(...Array.from('ab/*?[]{}!,\\-^.\n😀')) });
   fc.assert(
     fc.property(text, text, (pattern, path) => typeof pathGlobs([pattern])(path) === 'boolean'),
     { seed: 2, numRuns: 5000 },

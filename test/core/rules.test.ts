@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { parsePolicy, unobserved } from '../../src/index.ts';
-import { commit, file, H1, run, under, user } from '../support/evidence.ts';
+import { commit, file, H1, run, expectUnder, user } from '../support/evidence.ts';
 import { policyText } from '../support/judging.ts';
 
 describe('freeze', () => {
@@ -9,7 +9,7 @@ describe('freeze', () => {
     weekly: [{ from: 'Fri 16:00', to: 'monday 8:00' }],
     dates: [{ from: '2027-12-21', to: '2027-12-22' }],
   };
-  const expectFreeze = under([{ id: 'freeze', freeze }]);
+  const expectFreeze = expectUnder([{ id: 'freeze', freeze }]);
 
   test.each([
     ['2027-01-08T14:59:59Z', 'allow', '2027-01-08T15:00:00.000Z'],
@@ -45,7 +45,7 @@ describe('freeze', () => {
 
 describe('dependencies', () => {
   const BOT = 'dependabot[bot]';
-  const expectMinor = under([{ id: 'deps', dependencies: { by: BOT, 'max-bump': 'minor' } }]);
+  const expectMinor = expectUnder([{ id: 'deps', dependencies: { by: BOT, 'max-bump': 'minor' } }]);
   const byBot = (message, fields = {}) => commit({ message, author: BOT, signedBy: BOT, writers: [BOT], ...fields });
   const update = (...commits) => ({ change: { author: user(BOT) }, reviews: [], commits });
   const bump = (from, to) =>
@@ -109,23 +109,23 @@ describe('dependencies', () => {
 });
 
 describe('expr', () => {
-  const expression = (expr) => under([{ id: 'expr', expr }]);
+  const expectExpr = (expr) => expectUnder([{ id: 'expr', expr }]);
 
   test('sees the evidence, with superseded runs and stale approvals left out', () =>
-    expression(
+    expectExpr(
       'files.all(f, f.path.startsWith("src/") && f.additions < 2) && approvers == ["alice"] && checks.size() == 1 && openThreads == 0' +
         ' && !("wip" in labels) && commits[0].author == change.author && now - change.openedAt > duration("1h")',
     )({ checks: [run('test', 'failure', { sequence: 1 }), run('test', 'success', { sequence: 2 })] }, 'allow'));
 
   test('false fails; an error and unobserved evidence are unknown', async () => {
-    await expression('change.fork')({}, 'hold', 'expr-false');
-    await expression('labels[3] == "x"')({}, 'hold', 'expr-error');
-    await expression('!labels.exists(l, l == "wip")')({ labels: unobserved('cut') }, 'hold', 'evidence-unobserved');
+    await expectExpr('change.fork')({}, 'hold', 'expr-false');
+    await expectExpr('labels[3] == "x"')({}, 'hold', 'expr-error');
+    await expectExpr('!labels.exists(l, l == "wip")')({ labels: unobserved('cut') }, 'hold', 'evidence-unobserved');
   });
 
   test("matches is RE2's, inside loops too, and does not backtrack", async () => {
-    await expression('files.all(f, f.path.matches("^\\\\pL+/(?i:APP)"))')({}, 'allow');
-    await expression('change.title.matches("^(a+)+$")')(
+    await expectExpr('files.all(f, f.path.matches("^\\\\pL+/(?i:APP)"))')({}, 'allow');
+    await expectExpr('change.title.matches("^(a+)+$")')(
       { change: { title: `${'a'.repeat(200)}!` }, files: [file('a')] },
       'hold',
       'expr-false',
@@ -146,7 +146,7 @@ describe('expr', () => {
 });
 
 test("sign-off needs each author's own line", async () => {
-  const expectSigned = under([{ id: 'dco', 'sign-off': {} }]);
+  const expectSigned = expectUnder([{ id: 'dco', 'sign-off': {} }]);
   const signed = (email) => commit({ message: `Add\r\n\r\nSigned-off-by: Coder <${email}>\r\n` });
   await expectSigned({ commits: [signed('Coder@example.invalid'), commit({ merge: true })] }, 'allow');
   await expectSigned({ commits: [signed('other@example.invalid')] }, 'hold', 'sign-off-missing');
@@ -155,7 +155,7 @@ test("sign-off needs each author's own line", async () => {
 });
 
 test('protections tells a breach from what the token cannot see', async () => {
-  const expectUsual = under([{ id: 'base', protections: {} }]);
+  const expectUsual = expectUnder([{ id: 'base', protections: {} }]);
   const sound = {
     protected: true,
     gateRequired: true,
@@ -172,7 +172,7 @@ test('protections tells a breach from what the token cannot see', async () => {
     'bypass-allowed',
     'gate-not-required',
   );
-  await under([{ id: 'base', protections: { require: ['no-direct-push', 'no-deletion'] } }])(
+  await expectUnder([{ id: 'base', protections: { require: ['no-direct-push', 'no-deletion'] } }])(
     { protection: sound },
     'hold',
     'deletion-allowed',

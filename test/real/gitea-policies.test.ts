@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect } from 'vitest';
+import { vi } from 'vitest';
 import { describeDayOneContract } from '../contract/day-one.ts';
 import { describeFaultContract } from '../contract/faults.ts';
 import { startGitea } from '../worlds/gitea/index.ts';
@@ -22,7 +22,7 @@ describeDayOneContract('Gitea', startGitea, {
     await world.api('coder', 'POST', `/pulls/${change.number}/update?style=${style}`);
     change.head = await world.clone.obtain(world.remote, await world.tip(change.branch));
     const listed = async () => (await world.api('coder', 'GET', `/pulls/${change.number}/files`))[0].contents_url;
-    await expect.poll(listed, { timeout: 20_000 }).toContain(change.head);
+    await vi.waitUntil(async () => (await listed()).includes(change.head), { timeout: 20_000 });
     await sleep(1100);
   },
   labelBinding: async (world) => ({ 'label-id': (await world.api('owner', 'GET', '/labels'))[0].id }),

@@ -39,7 +39,10 @@ test('https goes through HTTPS_PROXY, which sees no token; NO_PROXY and certific
       splice(socket, port);
     }),
   );
-  onTestFinished(() => Promise.all([proxy.close(), forge.stop(), front.close()]));
+  onTestFinished(async () => {
+    front.close();
+    await Promise.all([proxy.close(), forge.stop()]);
+  });
 
   const url = change.url.replace(forge.url, `https://localhost:${port}`);
   const env = {

@@ -105,7 +105,7 @@ export function evidenceWith({ change = {}, ...altered } = {}) {
 }
 
 /** Gives `expectOn(facts, verdict, ...codes)` for one policy. `facts.now` sets the time. */
-export function under(rules, rest = {}) {
+export function expectUnder(rules, rest = {}) {
   const policy = parsePolicy(policyText(rules, rest));
   return async ({ now = minute(10), ...facts }, verdict, ...codes) =>
     expectDecision(decide(await policy, evidenceWith(facts), now), verdict, ...codes);

@@ -33,7 +33,8 @@ const Grant = z.strictObject({
   when: Conditions.optional().describe('The grant covers only changes for which all of these are true.'),
   method: z.enum(['merge', 'squash', 'rebase']).default('merge').describe('A branch with a queue is always enqueued.'),
   until: z
-    .union([Day.transform((day) => instantOf(Date.parse(day) + DAY_MS)), Instant])
+    .union([Day, Instant])
+    .transform((until) => (until.includes('T') ? until : instantOf(Date.parse(until) + DAY_MS)))
     .describe('The last day, in UTC, or the exact time at which the grant ends.'),
   'max-per-hour': z.int().min(1).optional().describe('The most merges under this grant in any hour.'),
 });

@@ -56,4 +56,7 @@ export const RepoPath = Text.refine(
   'Not a path from the root of the repository\nWrite it with no leading / and no . or .. in it.',
 );
 
-export const Day = z.iso.date('Not a date\nWrite it as year-month-day, such as 2027-06-30.');
+export const Day = z.iso.date({
+  error: ({ input }) =>
+    `${input === undefined ? 'Missing' : 'Not a date'}\nWrite it as year-month-day, such as 2027-06-30.`,
+});
