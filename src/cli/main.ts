@@ -12,7 +12,9 @@ import { registerLedger } from './commands/ledger.ts';
 import { registerMcp } from './commands/mcp.ts';
 import { registerMerge } from './commands/merge.ts';
 import { registerPolicy } from './commands/policy.ts';
+import { registerRecord } from './commands/record.ts';
 import { registerServe } from './commands/serve.ts';
+import { registerTrust } from './commands/trust.ts';
 import { registerVerify } from './commands/verify.ts';
 import { EXIT } from './output.ts';
 
@@ -21,6 +23,8 @@ const COMMANDS = [
   registerMerge,
   registerAudit,
   registerBranches,
+  registerTrust,
+  registerRecord,
   registerLedger,
   registerVerify,
   registerCalibrate,

@@ -101,13 +101,17 @@ export async function moveLedger(env: Env, url: string): Promise<Move> {
 export async function withExistingLedger<T>(env: Env, work: (backend: Backend) => Promise<T>): Promise<T> {
   const ledger = await openExistingLedger(env);
   if (ledger) return work(ledger.backend).finally(() => ledger.close());
-  throw new HeadlockError(
+  throw noLedger(env);
+}
+
+export function noLedger(env: Env): HeadlockError {
+  return new HeadlockError(
     `There is no ledger at ${locateLedger(env.HEADLOCK_LEDGER).name}.`,
     'Set HEADLOCK_LEDGER to where it is. The first merge or audit creates one.',
   );
 }
 
-function timeOf(text: string): Instant {
+export function timeOf(text: string): Instant {
   const ago = Duration.safeParse(text).data;
   if (ago !== undefined) return instantOf(Date.now() - ago);
   const time = [text, `${text}T00:00:00Z`].find((spelling) => Instant.safeParse(spelling).success);

@@ -27,7 +27,7 @@ export class Counter {
     byLabeller: { human: { passed: 0, total: 0 }, model: { passed: 0, total: 0 } },
     unreadable: { count: 0, examples: [] },
     unjudged: 0,
-    leftOut: { repeated: 0, future: 0, older: 0, otherCohort: 0, otherLabeller: 0 },
+    leftOut: { repeated: 0, future: 0, older: 0, otherCohort: 0, otherLabeller: 0, unproven: 0 },
   };
   #rows = 0;
   #newest = -Infinity;

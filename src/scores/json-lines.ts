@@ -31,7 +31,7 @@ function parseLine(line: string, place: () => string): Row {
   return rowOf((name) => valueIn(data, name) ?? (nested && valueIn(nested, name)), place);
 }
 
-function objectIn(text: string): Mapping | null {
+export function objectIn(text: string): Mapping | null {
   // A thrown error costs as much as fifty rows, and a file of the wrong kind would throw on every line.
   if (!text.startsWith('{') || !text.endsWith('}')) return null;
   try {
@@ -42,7 +42,7 @@ function objectIn(text: string): Mapping | null {
 }
 
 /** In any letter case. */
-function valueIn(data: Mapping, name: string): unknown {
+export function valueIn(data: Mapping, name: string): unknown {
   if (Object.hasOwn(data, name)) return data[name];
   for (const key in data) if (key.length === name.length && key.toLowerCase() === name) return data[key];
   return undefined;

@@ -23,7 +23,14 @@ const Tally = z.object({
   unreadable: z.object({ count, examples: z.array(z.string()).readonly() }),
   /** Outcomes of the population that have no label. */
   unjudged: count,
-  leftOut: z.object({ repeated: count, future: count, older: count, otherCohort: count, otherLabeller: count }),
+  leftOut: z.object({
+    repeated: count,
+    future: count,
+    older: count,
+    otherCohort: count,
+    otherLabeller: count,
+    unproven: count,
+  }),
 });
 
 export type Tally = z.infer<typeof Tally>;

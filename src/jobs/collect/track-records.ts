@@ -24,7 +24,7 @@ async function tallyOf(population: Population, sources: Sources): Promise<Tally>
   if ('scores' in source) return tallyFile(source.scores, population, sources);
   if ('mlflow' in source)
     return (await import('./mlflow.ts')).tallyMlflow(source.mlflow, population, sources.readAt, sources.env);
-  throw new HeadlockError('the ledger is no source yet.', 'Use another.');
+  return (await import('./merges.ts')).tallyLedger(source.ledger, population, sources);
 }
 
 /** At the commit that the policy was read at, so that the change cannot bring its own scores. */

@@ -21,7 +21,7 @@ const Mlflow = z.strictObject({
   sampled: z.boolean().default(false).describe('Only some traces are judged, so the others are no gap.'),
 });
 
-const Agent = z
+const AgentName = z
   .strictObject({
     account: Login.optional(),
     harness: Text.optional(),
@@ -32,6 +32,7 @@ const Agent = z
 
 const Cohort = z.union([z.record(Text, Text), Text.transform((cohort) => ({ cohort }))]);
 
+export type AgentName = z.infer<typeof AgentName>;
 export type Mlflow = z.infer<typeof Mlflow>;
 
 /** Which outcomes count. */
@@ -39,7 +40,7 @@ export interface Population {
   readonly source:
     | { readonly scores: string }
     | { readonly mlflow: Mlflow }
-    | { readonly ledger: 'author' | z.infer<typeof Agent> };
+    | { readonly ledger: 'author' | AgentName };
   /** Field names, in lower case and in order, each with the value that it must have. */
   readonly cohort: readonly (readonly [string, string])[];
   readonly labeller: 'human' | 'model' | 'any';
@@ -50,7 +51,7 @@ const Written = z.strictObject({
   scores: ScoresPath.optional().describe('A JSON Lines or CSV file on the default branch.'),
   mlflow: Mlflow.optional().describe('Traces on the server that MLFLOW_TRACKING_URI names.'),
   ledger: z
-    .union([Agent, z.literal('author')])
+    .union([AgentName, z.literal('author')])
     .optional()
     .describe("The audited merges of the change's `author`, or of a named agent."),
   'min-rate': z.number(SHARE_HELP).gt(0, SHARE_HELP).max(1, SHARE_HELP).describe('The pass rate to show.'),

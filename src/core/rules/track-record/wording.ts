@@ -10,6 +10,7 @@ const LEFT_OUT: Readonly<Record<keyof Tally['leftOut'], string>> = {
   older: 'older than the window',
   otherCohort: 'of other cohorts',
   otherLabeller: 'of other labellers',
+  unproven: 'that no receipt or record shows to be of this cohort',
 };
 
 export function sourceName({ source }: Population): string {
@@ -50,7 +51,7 @@ export function describePopulation(tally: Tally, { cohort, labeller, windowMs }:
     unreadable.count > 0 &&
       `Counted as failed: ${countOf(unreadable.count, 'unreadable row')} (${unreadable.examples.join('; ')}).`,
     unjudged > 0 && `Not judged: ${unjudged}.`,
-    omitted.length > 0 && `Left out: ${listOf(omitted)}.`,
+    omitted.length > 0 && `Left out: ${listOf(omitted, 6)}.`,
   ]
     .filter(Boolean)
     .join(' ');

@@ -1,0 +1,90 @@
+// How each agent's merges turned out.
+import { drawFrom, type Posterior, posteriorOf } from '../statistics/posterior.ts';
+import { type BetaQuantile, DEFAULT_CONFIDENCE, lowerBound } from '../statistics/rates.ts';
+import { type Instant, isAfter } from '../time.ts';
+import { type Agent, nameOf, spelled } from './agent.ts';
+import type { Attribution, Method } from './attribution.ts';
+
+/** A merge has one of these: the first that fits. */
+export type MergeOutcome = 'premature' | 'reverted' | 'unknown' | 'clean';
+export type Counts = Record<MergeOutcome, number>;
+
+export interface AttributedMerge {
+  readonly repo: string;
+  /** Null only for a record that no audit has met. */
+  readonly number: number | null;
+  readonly mergedAt: Instant;
+  readonly outcome: MergeOutcome;
+  /** The author and whoever merged, in lower case. */
+  readonly accounts: readonly string[];
+  readonly attribution: Attribution;
+}
+
+export interface Standing extends Agent, Readonly<Counts> {
+  readonly name: string;
+  readonly lastMergedAt: Instant;
+  readonly attributedBy: Partial<Record<Method, number>>;
+  /** Of the share of clean merges. Unknown merges are in neither this nor the bound. */
+  readonly posterior: Posterior;
+  /** The exact one-sided bound, as `track-record` computes it. */
+  readonly lowerBound: number;
+}
+
+export interface Draw {
+  readonly candidate: string;
+  /** Null for a candidate with no merges, which draws from the prior. */
+  readonly cohort: string | null;
+  readonly draw: number;
+}
+
+export function countOutcomes(merges: readonly AttributedMerge[]): Counts {
+  const counts = { clean: 0, premature: 0, reverted: 0, unknown: 0 };
+  for (const { outcome } of merges) counts[outcome]++;
+  return counts;
+}
+
+/** One for each cohort, the best lower bound first. */
+export function standingsOf(merges: readonly AttributedMerge[], quantile: BetaQuantile): Standing[] {
+  const cohorts = new Map<
+    string,
+    Pick<Standing, 'attributedBy'> & { agent: Agent; last: Instant; own: AttributedMerge[] }
+  >();
+  for (const merge of merges) {
+    const { agent, by } = merge.attribution;
+    if (!agent) continue;
+    const cohort = cohorts.get(nameOf(agent)) ?? { agent, last: merge.mergedAt, own: [], attributedBy: {} };
+    cohorts.set(nameOf(agent), cohort);
+    cohort.own.push(merge);
+    cohort.attributedBy[by] = (cohort.attributedBy[by] ?? 0) + 1;
+    if (isAfter(merge.mergedAt, cohort.last)) cohort.last = merge.mergedAt;
+  }
+  const standings = [...cohorts].map(([name, { agent, last, own, attributedBy }]): Standing => {
+    const counts = countOutcomes(own);
+    const sample = { passed: counts.clean, total: own.length - counts.unknown };
+    const belief = {
+      posterior: posteriorOf(quantile, sample),
+      lowerBound: lowerBound(quantile, sample, DEFAULT_CONFIDENCE),
+    };
+    return { name, ...agent, ...counts, ...belief, attributedBy, lastMergedAt: last };
+  });
+  return standings.sort((a, b) => b.lowerBound - a.lowerBound || (a.name < b.name ? -1 : 1));
+}
+
+/** Thompson sampling: one draw from each candidate's posterior, the highest first. Their order does not matter. */
+export function drawCandidates(
+  candidates: readonly string[],
+  standings: readonly Standing[],
+  seed: string,
+  quantile: BetaQuantile,
+): Draw[] {
+  const newestFirst = standings.toSorted((a, b) => Date.parse(b.lastMergedAt) - Date.parse(a.lastMergedAt));
+  const draws = candidates.map((candidate): Draw => {
+    const name = spelled(candidate);
+    const standing = newestFirst.find((each) =>
+      [each.name, nameOf({ ...each, config: null }), each.harness].includes(name),
+    );
+    const posterior = standing?.posterior ?? posteriorOf(quantile, { passed: 0, total: 0 });
+    return { candidate, cohort: standing?.name ?? null, draw: drawFrom(quantile, posterior, `${seed}\n${name}`) };
+  });
+  return draws.sort((a, b) => b.draw - a.draw);
+}
