@@ -33,3 +33,81 @@ export function fullsendRiskMarker(score, commit) {
 export function fullsendRisk(score, commit?) {
   return `<!-- fullsend:risk-assessment -->\n**Risk Assessment: rated (${score}/5)**\n${commit ? fullsendRiskMarker(score, commit) : ''}`;
 }
+
+/** The current run, with earlier runs folded below it, the latest first. */
+export function fullsendSticky(current, ...earlier) {
+  const fold = (run) =>
+    `<details>\n<summary>Previous run</summary>\n\n<!-- sticky:history-start -->\n${run.replace('<!-- fullsend:review-agent -->\n', '')}\n<!-- sticky:history-end -->\n\n</details>`;
+  return [current, ...earlier.map(fold)].join('\n\n');
+}
+
+export function fullsendFailure(commit, reason = 'tool-failure') {
+  return `<!-- fullsend:review-agent -->\n<!-- **Head SHA:** ${commit} -->\n## Review\n\n**Reason:** ${reason}\n\nNothing was reviewed.`;
+}
+
+const BASE = 'b'.repeat(40);
+const between = (commit) => `Reviewing files that changed from the base of the PR and between ${BASE} and ${commit}.`;
+
+export const coderabbitCoverage = (sourceCommitId, coveredCommitId = sourceCommitId, kind = 'reviewed') =>
+  `<!-- final_review_risk_coverage:${JSON.stringify({ sourceCommitId, coveredCommitId, kind })} -->`;
+
+/** `kind` is `rate limited`, `skip review`, `review paused`, `failure` or `review in progress`. */
+export function coderabbitNotice(kind, commit) {
+  const marker = `auto-generated comment: ${kind} by coderabbit.ai -->`;
+  return `<!-- This is an ${marker}\n\n> [!WARNING]\n> ## Notice\n>\n> ${between(commit)}\n\n<!-- end of ${marker}`;
+}
+
+export function coderabbitSummary(
+  commit,
+  { isClean = true, notice = '', range = between(commit), markers = coderabbitCoverage(commit), summary = 'Adds a retry.' } = {},
+) {
+  const recent = `<!-- recent_review_start -->\n\nNo actionable comments were generated in the recent review. 🎉\n\n<details>\n<summary>📥 Commits</summary>\n\n${range}\n\n</details>\n\n<!-- recent_review_end -->`;
+  return [
+    '<!-- This is an auto-generated comment: summarize by coderabbit.ai -->',
+    notice,
+    isClean ? recent : '',
+    `<!-- walkthrough_start -->\n\n## Walkthrough\n\n${summary}\n\n<!-- walkthrough_end -->`,
+    markers,
+  ].join('\n');
+}
+
+export function coderabbitReview(count, commit, summary = '') {
+  return `**Actionable comments posted: ${count}**\n\n${summary}\n\n<details>\n<summary>📥 Commits</summary>\n\n${between(commit)}\n\n</details>`;
+}
+
+const COPILOT_HEADINGS = { green: '🟢 Approval recommended', yellow: '🟡 Changes recommended', blue: '🔵 Needs a closer look' };
+
+export function copilotOverview(colour, findings = '**Findings:** None', summary = 'The retry is bounded.') {
+  return `<!-- ccr-overview-v2 -->\n\n## Copilot review overview\n\n### ${COPILOT_HEADINGS[colour]}\n\n${summary}\n\n${findings}\n`;
+}
+
+export function copilotTally(comments, { read = 2, files = 2, summary = 'Adds a retry.' } = {}) {
+  return `## Pull request overview\n\n${summary}\n\nCopilot reviewed ${read} out of ${files} changed files in this pull request and generated ${comments || 'no new'} comments.`;
+}
+
+export function claudeOutput(normal, summary = 'The change was read.') {
+  return `${summary}\n\n<!-- bughunter-severity: ${JSON.stringify({ normal, nit: 1, pre_existing: 2 })} -->\n`;
+}
+
+export function bugbotReview(count, commit, summary = '') {
+  const found = count ? `Cursor Bugbot has reviewed your changes and found ${count} potential issues.` : '✅ Bugbot reviewed your changes and found no new issues!';
+  return `<!-- BUGBOT_REVIEW -->\n${found}\n\n${summary}\n\n<sup>Reviewed by Cursor Bugbot for commit ${commit}.</sup>`;
+}
+
+export const codexState = (commit_sha, fields = {}) => ({
+  commit_sha,
+  status: 'completed',
+  has_any_findings: false,
+  has_unresolved_findings: false,
+  ...fields,
+});
+
+export function codexSummary(commit, fields = {}, { security = { commit_sha: null, status: null }, summary = '' } = {}) {
+  const state = JSON.stringify({ code_review: codexState(commit, fields), security_review: security });
+  return `<!-- codex-pull-request-review-summary -->\n<!-- codex-review-state:v1 ${state} -->\n\n## Codex Review Summary\n\n${summary}`;
+}
+
+export const codexCleanPass = (commit) =>
+  `Codex Review: Didn't find any major issues. Well done.\n\n**Reviewed commit:** \`${commit.slice(0, 10)}\``;
+
+export const codexFindings = (summary = 'Suggestions follow.') => `\n### 💡 Codex Review\n\n${summary}`;

@@ -1,12 +1,16 @@
-import type { Review } from '../evidence/evidence.ts';
-import { isReview, type Reading, type Reviewer } from './reviewer.ts';
+import type { Post, Review } from '../evidence/evidence.ts';
+import { clean, isReview, objects, type Reading, type Reviewer } from './reviewer.ts';
 
-/** What the state of a formal review says, whatever its body does. */
-export function formalReading({ state, commit }: Review): Reading | null {
-  if (state === 'commented') return null;
-  if (state === 'approved') return { verdict: 'clean', commit, said: 'approved' };
-  if (state === 'dismissed') return { verdict: 'running', commit, said: 'had its review dismissed' };
-  return { verdict: 'objects', commit, said: 'requested changes', code: 'review-objects' };
+/** What a request for changes or a dismissal says, whoever the reviewer is and whatever the body holds. */
+export function formalObjection(post: Post | Review): Reading | null {
+  if (!isReview(post)) return null;
+  const { state, commit } = post;
+  if (state === 'dismissed') return { verdict: 'withdrawn', commit, said: 'had its review dismissed' };
+  return state === 'changes-requested' ? objects('requested changes', commit) : null;
+}
+
+export function isApproval(post: Post | Review): post is Review {
+  return isReview(post) && post.state === 'approved';
 }
 
 /** Any other account, judged by its formal review. */
@@ -19,6 +23,6 @@ export function formalReviewer(login: string): Reviewer {
     ignoresText: true,
     thresholds: [],
     askAgain: `Request a review from ${login}.`,
-    read: (post) => (isReview(post) ? formalReading(post) : null),
+    read: (post) => (isApproval(post) ? clean('approved', post.commit) : null),
   };
 }

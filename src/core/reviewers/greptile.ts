@@ -1,53 +1,64 @@
-import { formalReading } from './formal.ts';
-import { captures, ownWords } from './markers.ts';
-import { isReview, type Reviewer, unrecognised } from './reviewer.ts';
+import type { Post } from '../evidence/evidence.ts';
+import { captures, linesOf, ownLines, ownWords, splitOpening } from './markers.ts';
+import { clean, declined, isReview, objects, type Reading, type Reviewer, unrecognised } from './reviewer.ts';
 
 const BEST_SCORE = 5;
-const SCORE_HEADING = /^ {0,3}(?:<h[1-4]>|#{1,4} |\*\*)\s{0,9}Confidence Score:[\s*]{0,9}(\d) ?\/ ?5(?!\d)/im;
-const SCORE_MARKER = /^ {0,3}(?:<!--[^>]{0,80}-->)?<!-- greptile_confidence_score: ?\d -->/m;
-const ANY_SCORE = /(?:Confidence Score:[\s*]{0,9}(?=\d ?\/ ?5)|greptile_confidence_score: ?)(\d)/gi;
+const SCORE_HEADING =
+  /^ {0,3}(?:<h[1-4]>|#{1,4} |\*\*)(?:<[^<>\n]{1,400}>|[ *]){0,20}Confidence Score:[ *]{0,9}\d ?\/ ?5(?!\d)/im;
+const SCORE_MARKER = /(?:^|>) {0,3}<!-- greptile_confidence_score: ?\d -->/m;
+const ANY_SCORE = /(?:Confidence Score:[ *]{0,9}|greptile_confidence_score: ?)(\d{1,3}(?:\.\d)?)/gi;
 const FOOTER = 'Last reviewed commit:';
 const COMMIT_LINK = /\/commit\/([0-9a-f]{40}(?:[0-9a-f]{24})?)\)/g;
 const REFUSAL =
-  /too many files|(trial|credits?|quota|limit).{0,40}(ended|expired|exhausted|reached)|encountered an error/i;
+  /^skipped\b|too many files|encountered an error|(?:trial|credits?|quota|limit).{0,40}(?:ended|expired|exhausted|reached)|reached .{0,40}limit/i;
+const LONGEST_NOTICE = 600;
 
 export const greptile: Reviewer = {
   name: 'greptile',
   title: 'Greptile',
   bot: { login: 'greptile-apps[bot]', id: 165735046 },
   readsComments: true,
+  rewritesReviews: true,
   thresholds: ['min-score'],
   askAgain: 'Comment: @greptileai review',
   read(post, { thresholds }) {
-    if (isReview(post) && (post.state === 'changes-requested' || post.state === 'dismissed'))
-      return formalReading(post);
-    if (post.body.trim() === '') return null;
-
-    const footerStart = post.body.indexOf(FOOTER);
-    const commit = footerStart < 0 ? null : reviewedCommit(post.body.slice(footerStart));
-    const summary = ownWords(footerStart < 0 ? post.body : post.body.slice(0, footerStart));
-    if (!SCORE_HEADING.test(summary) && !SCORE_MARKER.test(summary)) {
-      if (footerStart >= 0) return unrecognised('gave no confidence score', commit);
-      if (REFUSAL.test(summary.slice(0, 300))) return { verdict: 'declined', commit: null, said: 'declined to review' };
-      // A review that only carries inline comments counts them in a line, beside the scored summary.
-      return isReview(post) && /\d files? reviewed/.test(summary)
-        ? null
-        : unrecognised('posted text with no confidence score');
-    }
+    // The footer's line holds the author's commit title, so no score is read there.
+    const lines = linesOf(post.body);
+    const footer = lines.findLast((line) => line.includes(FOOTER));
+    const summary = lines.map((line) => (line === footer ? line.slice(0, line.indexOf(FOOTER)) : line)).join('\n');
+    const commit = footer !== undefined && ownLines(post.body).includes(footer) ? reviewedCommit(footer) : null;
+    const words = ownWords(summary);
+    if (!SCORE_HEADING.test(words) && !SCORE_MARKER.test(words))
+      return footer === undefined ? readNotice(post) : unrecognised('gave no confidence score', commit);
     if (commit === null) return unrecognised('gave a score that names no commit');
 
     // Taking the lowest means that an imitation can only lower the score.
-    const score = Math.min(...captures(post.body, ANY_SCORE).map(Number));
+    const score = lowestScore(words);
     const floor = thresholds['min-score'] ?? BEST_SCORE;
     if (score > BEST_SCORE) return unrecognised(`gave the impossible score ${score}/5`, commit);
-    return score >= floor
-      ? { verdict: 'clean', commit, said: `scored ${score}/5` }
-      : { verdict: 'objects', commit, said: `scored ${score}/5, below the ${floor} needed`, code: 'review-score-low' };
+    if (score < floor) return objects(`scored ${score}/5, below the ${floor} needed`, commit, 'review-score-low');
+    // Quoted code can unbalance the fences, and so make the real score look like the quoted one.
+    return lowestScore(summary) < floor
+      ? unrecognised(`gave ${score}/5 beside a lower score in quoted text`, commit)
+      : clean(`scored ${score}/5`, commit);
   },
 };
 
-/** The link's text is the author's commit title and may imitate a link, but the real target always comes after it. */
+function lowestScore(text: string): number {
+  return Math.min(...captures(text, ANY_SCORE).map(Number));
+}
+
+/** The link's text may imitate a link, but the real target always comes after it. */
 function reviewedCommit(footer: string): string | null {
-  const [line = ''] = footer.slice(footer.lastIndexOf(FOOTER)).split('\n', 1);
-  return [...line.matchAll(COMMIT_LINK)].at(-1)?.[1] ?? null;
+  const isInlineCode = footer.slice(0, footer.indexOf(FOOTER)).includes('`');
+  return isInlineCode ? null : ([...footer.matchAll(COMMIT_LINK)].at(-1)?.[1] ?? null);
+}
+
+function readNotice(post: Post): Reading | null {
+  const { rest } = splitOpening(post.body);
+  const [firstLine = ''] = linesOf(rest);
+  // A review that only carries inline comments is empty or counts them in a line, beside the scored summary.
+  if (isReview(post) && (rest === '' || /\d files? reviewed/.test(firstLine))) return null;
+  const isRefusal = rest.length <= LONGEST_NOTICE && !/^[<#]/.test(firstLine) && REFUSAL.test(firstLine);
+  return isRefusal ? declined('declined to review') : unrecognised('posted text with no confidence score');
 }

@@ -1,8 +1,13 @@
-import { fullsend } from './fullsend.ts';
+import { bugbot } from './bugbot.ts';
+import { claude } from './claude.ts';
+import { coderabbit } from './coderabbit.ts';
+import { codex } from './codex.ts';
+import { copilot } from './copilot.ts';
+import { fullsend } from './fullsend/index.ts';
 import { greptile } from './greptile.ts';
 import type { Reviewer } from './reviewer.ts';
 
-export const REVIEWERS: readonly Reviewer[] = [greptile, fullsend];
+export const REVIEWERS: readonly Reviewer[] = [greptile, fullsend, coderabbit, copilot, claude, bugbot, codex];
 
 const REVIEWER_APPS = new Set(REVIEWERS.flatMap(({ bot }) => (bot ? [bot.login, bot.login.replace('[bot]', '')] : [])));
 

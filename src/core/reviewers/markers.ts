@@ -1,17 +1,62 @@
 // A reviewer's body quotes the author's code and commit titles, and those can imitate any marker.
+import type * as z from 'zod';
 
-/** The body without its code and quoted lines. An unclosed fence hides the rest. */
-export function ownWords(body: string): string {
+const FENCE = /^[ \t]{0,12}(?:(?:[-*+]|\d{1,3}[.)]) {1,4})?(`{3,}|~{3,})(.*)/;
+const QUOTED_LINE = /^(?: {4}|\t| {0,3}>)/;
+const HTML_QUOTE = /<(\/?)(?:pre|code|blockquote)\b/g;
+
+/** The lines of a body, with every other character that a pattern would take for a line's end made a space. */
+export function linesOf(body: string): string[] {
+  return body.split(/\r?\n/).map((line) => line.replace(/[\r\u2028\u2029]/g, ' '));
+}
+
+/** The lines that stand in no code block and no quotation. One that is never closed hides the rest. */
+export function ownLines(body: string): string[] {
   let fence: string | null = null;
+  let htmlDepth = 0;
   const kept: string[] = [];
-  for (const line of body.split(/\r?\n/)) {
-    const [, marks = '', rest = ''] = /^\s{0,12}(`{3,}|~{3,})(.*)/s.exec(line) ?? [];
+  for (const line of linesOf(body)) {
+    const [, marks = '', rest = ''] = FENCE.exec(line) ?? [];
     if (fence !== null) {
-      if (marks.startsWith(fence) && rest.trim() === '') fence = null;
-    } else if (marks && !rest.includes('`')) fence = marks;
-    else if (!/^\s{0,12}>/.test(line)) kept.push(line.replace(/(`{1,3})[^`]{1,2000}\1/g, '…'));
+      if (marks.startsWith(fence) && rest.trim() === '' && line.trimStart().startsWith(marks)) fence = null;
+    } else if (marks && !(marks.startsWith('`') && rest.includes('`'))) fence = marks;
+    else if (!QUOTED_LINE.test(line)) {
+      if (htmlDepth === 0) kept.push(line);
+      for (const [, closing] of withoutInlineCode(line).matchAll(HTML_QUOTE))
+        htmlDepth = Math.max(0, htmlDepth + (closing ? -1 : 1));
+    }
   }
-  return kept.join('\n');
+  return kept;
+}
+
+/** The body without any code or quotation. */
+export function ownWords(body: string): string {
+  return ownLines(body)
+    .map((line) => withoutInlineCode(line).replace(/<(?:pre|code|blockquote)\b.*/, '…'))
+    .join('\n');
+}
+
+/** From the first backtick to the last, as the quoted text may hold backticks of its own. */
+function withoutInlineCode(line: string): string {
+  const start = line.indexOf('`');
+  return start < 0 ? line : `${line.slice(0, start)}…${line.slice(line.lastIndexOf('`') + 1)}`;
+}
+
+/** The run of HTML comments that opens a body, and the rest. Nothing of the author's can come before or among them. */
+export function splitOpening(body: string): { opening: string[]; rest: string } {
+  const opening: string[] = [];
+  let rest = body.trimStart();
+  while (rest.startsWith('<!--')) {
+    const end = rest.indexOf('-->');
+    if (end < 0) break;
+    opening.push(rest.slice(0, end + 3));
+    rest = rest.slice(end + 3).trimStart();
+  }
+  return { opening, rest };
+}
+
+export function opensWith(body: string, marker: string): boolean {
+  return splitOpening(body).opening.includes(marker);
 }
 
 /** The distinct texts that the global pattern's first group captures. */
@@ -21,14 +66,23 @@ export function captures(body: string, pattern: RegExp): string[] {
 
 /** What the marker holds, if the reviewer wrote it and no other value of it stands anywhere in the body. */
 export function soleMarker(body: string, pattern: RegExp): string | undefined {
-  return captures(body, pattern).length === 1 ? captures(ownWords(body), pattern)[0] : undefined;
+  const [only, other] = captures(body, pattern);
+  return other === undefined && only !== undefined && captures(ownWords(body), pattern).includes(only)
+    ? only
+    : undefined;
 }
 
-/** The value of a marker's JSON, or undefined if it is not JSON. */
-export function markerJson(json: string): unknown {
+/** The value of a marker's JSON, or undefined if it is not JSON of that shape. */
+export function markerJson<T>(json: string | undefined, schema: z.ZodType<T>): T | undefined {
   try {
-    return JSON.parse(json);
+    return schema.safeParse(JSON.parse(json ?? ''), { jitless: true }).data;
   } catch {
     return undefined;
   }
+}
+
+/** A clean verdict covers the head only if every mention of its commit does. */
+export function leastCurrent(commits: readonly (string | null | undefined)[], head: string): string | null {
+  const named = commits.filter((commit) => typeof commit === 'string');
+  return named.find((commit) => commit !== head) ?? named[0] ?? null;
 }

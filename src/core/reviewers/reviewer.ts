@@ -13,10 +13,10 @@ export interface Thresholds {
 
 /**
  * What one post says of `commit`. `said` completes "Greptile …", as in "scored 4/5". `declined` means out of quota,
- * skipped or failed: the one case in which a fallback reviewer counts.
+ * skipped or failed: the one case in which a fallback reviewer counts. A `withdrawn` verdict was dismissed or superseded.
  */
 export type Reading = { readonly commit: string | null; readonly said: string } & (
-  | { readonly verdict: 'clean' | 'declined' | 'running' | 'unrecognised' }
+  | { readonly verdict: 'clean' | 'declined' | 'running' | 'withdrawn' | 'unrecognised' }
   | { readonly verdict: 'objects'; readonly code: string }
 );
 
@@ -24,7 +24,7 @@ export type Reading = { readonly commit: string | null; readonly said: string } 
 export interface Activity {
   readonly comments: readonly Post[];
   readonly reviews: readonly Review[];
-  /** The latest runs of its checks on the head, for a reviewer that names an `outputOf` app. */
+  /** Every run of its checks on the head, for a reviewer that names an `outputOf` app. */
   readonly checks: readonly Check[];
 }
 
@@ -48,10 +48,17 @@ export interface Reviewer {
   readonly readsComments: boolean;
   /** Set where no text of its posts is read, so that an edit changes nothing. */
   readonly ignoresText?: true;
+  /** Set where it rewrites a review's body for a later run, and names the commit there. */
+  readonly rewritesReviews?: true;
+  /** Set where a clean pass means only that it found nothing new, so that its earlier findings may be open. */
+  readonly incremental?: true;
   readonly thresholds: readonly (keyof Thresholds)[];
   /** The next step that gets a new review. */
   readonly askAgain: string;
-  /** What a comment or review says, or null for one that is known to carry no verdict. */
+  /**
+   * What a comment or review says, or null for one that is known to carry no verdict. It is not asked about a request
+   * for changes or a dismissed review.
+   */
   read(post: Post | Review, situation: Situation): Reading | null;
   readCheck?(check: Check, situation: Situation): Reading | null;
   /** Further conditions on a clean, current reading of `post`. Null if they are met. */
@@ -62,8 +69,33 @@ export function isReview(post: Post | Review): post is Review {
   return 'state' in post;
 }
 
+export function clean(said: string, commit: string | null): Reading {
+  return { verdict: 'clean', commit, said };
+}
+
+export function objects(said: string, commit: string | null, code = 'review-objects'): Reading {
+  return { verdict: 'objects', commit, said, code };
+}
+
+export function hasFindings(said: string, commit: string | null): Reading {
+  return objects(said, commit, 'review-findings-open');
+}
+
+export function declined(said: string, commit: string | null = null): Reading {
+  return { verdict: 'declined', commit, said };
+}
+
+export function running(commit: string | null = null): Reading {
+  return { verdict: 'running', commit, said: 'is still reviewing' };
+}
+
 export function unrecognised(said: string, commit: string | null = null): Reading {
   return { verdict: 'unrecognised', commit, said };
+}
+
+/** The commit that the forge attached a review to. A comment has none. */
+export function commitOf(post: Post | Review): string | null {
+  return isReview(post) ? post.commit : null;
 }
 
 /** When the text last changed. */

@@ -3,21 +3,25 @@ import type { PartName } from '../../evidence/evidence.ts';
 import { given } from '../../evidence/parts.ts';
 import { Login } from '../../policy/values.ts';
 import { anyOf, type Outcome, pending, unknown } from '../../result.ts';
+import { describedReviewer, Patterns } from '../../reviewers/described.ts';
 import { formalReviewer } from '../../reviewers/formal.ts';
 import { REVIEWERS } from '../../reviewers/index.ts';
 import { SEVERITIES, type Thresholds } from '../../reviewers/reviewer.ts';
 import { shortSha } from '../../text/phrases.ts';
 import { type Context, defineRule } from '../rule.ts';
-import { type Assignment, appOf, assessReviewer } from './verdict.ts';
+import { type Assignment, appOf } from './identity.ts';
+import { assessReviewer } from './verdict.ts';
 
 const ANY_KNOWN = 'any';
+const THREADS: readonly PartName[] = ['threads'];
 const Rating = z.int().min(1).max(5);
 
 const assignmentShape = {
   by: Login.describe(
-    `${REVIEWERS.map(({ name }) => `\`${name}\``).join(', ')}; \`any\` of those; or a login, judged by its formal review.`,
+    `${REVIEWERS.map(({ name }) => `\`${name}\``).join(', ')}; \`any\` of those; or a login, judged by its formal review or by \`patterns\`.`,
   ),
   account: Login.optional().describe("The reviewer's login. Needed on every host but github.com."),
+  patterns: Patterns.optional().describe('With a login in `by`: RE2 patterns that tell what its posts say.'),
   'min-score': Rating.optional().describe('Greptile: the lowest confidence score that passes. Default 5.'),
   'max-risk': Rating.optional().describe(
     'Fullsend: the highest risk that passes. Setting it makes the risk assessment required.',
@@ -29,9 +33,9 @@ const assignmentShape = {
 };
 const Named = z.strictObject(assignmentShape);
 
-function assignmentsOf({ by, account, ...thresholds }: z.infer<typeof Named>, context: z.RefinementCtx): Assignment[] {
+function assignmentsOf({ by, account, patterns, ...thresholds }: z.infer<typeof Named>, context: z.RefinementCtx): Assignment[] {
   const known = REVIEWERS.find(({ name, bot }) => name === by || bot?.login === by);
-  const reviewers = by === ANY_KNOWN ? REVIEWERS : [known ?? formalReviewer(by)];
+  const reviewers = by === ANY_KNOWN ? REVIEWERS : [known ?? (patterns ? describedReviewer(by, patterns) : formalReviewer(by))];
   const refuse = (key: string): void =>
     context.addIssue({
       code: 'custom',
@@ -39,6 +43,7 @@ function assignmentsOf({ by, account, ...thresholds }: z.infer<typeof Named>, co
       message: `Does not apply to "${by}"\nRemove it, or correct "by".`,
     });
   if (account && !known) refuse('account');
+  if (patterns && (known || by === ANY_KNOWN)) refuse('patterns');
   for (const key of Object.keys(thresholds) as (keyof Thresholds)[]) if (!known?.thresholds.includes(key)) refuse(key);
   return reviewers.map((reviewer) => ({ reviewer, thresholds, account: account ?? (reviewer.bot ? null : by) }));
 }
@@ -61,6 +66,8 @@ export const review = defineRule({
   options: Options,
   codes: {
     'review-missing': 'The reviewer has given no verdict on the head.',
+    'review-running': 'The reviewer is still at work on the head.',
+    'review-withdrawn': "The reviewer's verdict on the head was dismissed or superseded.",
     'review-stale': "The reviewer's verdict is of an older head or base.",
     'review-declined': 'The reviewer is out of quota, skipped the change or failed.',
     'review-objects': 'The reviewer requested changes, or would not approve.',
@@ -76,16 +83,15 @@ export const review = defineRule({
   demands({ first, fallback }) {
     const all = [...first, ...fallback];
     return {
-      parts: all.flatMap(partsOf),
+      parts: [...all.flatMap(partsOf), ...(all.some(({ reviewer }) => reviewer.incremental) ? THREADS : [])],
       reviewers: all.flatMap(({ account, reviewer }) => account ?? reviewer.bot?.login ?? []),
       outputsOf: all.flatMap((assignment) => appOf(assignment) ?? []),
     };
   },
   assess({ first, fallback }, _facts, context) {
     const outcome = assessEither(first, context);
-    return outcome.code === 'review-declined' && fallback.length > 0
-      ? withFallback(outcome, assessEither(fallback, context))
-      : outcome;
+    const hasDeclined = (outcome.children ?? [outcome]).every(({ code }) => code === 'review-declined');
+    return hasDeclined && fallback.length > 0 ? withFallback(outcome, assessEither(fallback, context)) : outcome;
   },
 });
 
@@ -108,6 +114,7 @@ function assessOne(assignment: Assignment, context: Context): Outcome {
       `Name it in the policy: review: { by: ${name}, account: LOGIN }`,
     );
   }
+  // Any writer can edit any comment on Gitea, and it keeps no record of who did.
   const parts = partsOf(assignment).filter((part) => part !== 'comments' || forge !== 'gitea');
   return given(context.evidence, parts, (facts) => assessReviewer(assignment, facts, context));
 }

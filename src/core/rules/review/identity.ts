@@ -1,0 +1,49 @@
+// Which posts and checks are a reviewer's own.
+import type { Account, Change, Facts, Post } from '../../evidence/evidence.ts';
+import { sameLogin } from '../../evidence/people.ts';
+import type { Activity, Reviewer, Thresholds } from '../../reviewers/reviewer.ts';
+
+export interface Assignment {
+  readonly reviewer: Reviewer;
+  /** The login that the policy names. Null for the reviewer's own bot on GitHub. */
+  readonly account: string | null;
+  readonly thresholds: Thresholds;
+}
+
+export type ReviewFacts = Pick<Facts, 'reviews' | 'history'> & Partial<Pick<Facts, 'comments' | 'checks'>>;
+
+/** Anyone can register a login that looks like a bot's, so the built-in identity needs the type and the id too. */
+export function isReviewer({ login, id, bot }: Account, { reviewer, account }: Assignment): boolean {
+  if (account !== null) return sameLogin(login, account) && (bot || !account.endsWith('[bot]'));
+  return bot && id === reviewer.bot?.id && sameLogin(login, reviewer.bot.login);
+}
+
+/** The slug of the app whose checks carry the reviewer's verdict. */
+export function appOf({ reviewer, account }: Assignment): string | undefined {
+  return reviewer.outputOf && (account?.replace('[bot]', '') ?? reviewer.outputOf);
+}
+
+export function activityOf(assignment: Assignment, facts: ReviewFacts): Activity {
+  const byReviewer = (post: Post): boolean => isReviewer(post.author, assignment);
+  const app = appOf(assignment);
+  return {
+    reviews: facts.reviews.filter(byReviewer),
+    comments: (facts.comments ?? []).filter(byReviewer),
+    // A commit status has no app id, and any user could be named like the app.
+    checks: (facts.checks ?? []).filter((check) => check.app === app && check.appId !== null),
+  };
+}
+
+/** Explains a reviewer that seems to have spoken, but whose posts were discarded. */
+export function imitations(assignment: Assignment, facts: ReviewFacts, change: Change): string {
+  const bare = (login: string): string => login.toLowerCase().replace('[bot]', '');
+  const expected = bare(assignment.account ?? assignment.reviewer.bot?.login ?? '');
+  const [login] = [...facts.reviews, ...(facts.comments ?? [])]
+    .filter(({ author }) => bare(author.login) === expected && !isReviewer(author, assignment))
+    .map(({ author }) => author.login)
+    .toSorted();
+  if (login) return ` Posts by ${login} were discarded: that is not its account. If it is, name it in "account".`;
+  return change.forge === 'gitea' && assignment.reviewer.readsComments
+    ? ' On Gitea only review bodies count, not comments.'
+    : '';
+}

@@ -1,0 +1,81 @@
+// All that a reviewer has said, dated and in order. Tampering and currency are settled here, for every reviewer.
+import { whyEarly, whyStale } from '../../evidence/currency.ts';
+import type { Change, Check, History, Post, Review } from '../../evidence/evidence.ts';
+import { formalObjection } from '../../reviewers/formal.ts';
+import { isReview, type Reading, type Reviewer, type Situation, writtenAt } from '../../reviewers/reviewer.ts';
+import { listOf } from '../../text/phrases.ts';
+
+interface Tampering {
+  readonly verdict: 'tampered';
+  readonly commit: null;
+  readonly said: string;
+}
+
+export interface Statement {
+  readonly reading: Reading | Tampering;
+  /** Why it does not cover the head, or null. */
+  readonly stale: string | null;
+  readonly time: number;
+  /** Orders reviews of the same second. Null for anything else. */
+  readonly sequence: number | null;
+  readonly post: Post | null;
+}
+
+/** Of two statements that nothing orders, the more cautious counts. */
+const CAUTION = { clean: 0, declined: 1, running: 2, withdrawn: 3, unrecognised: 4, tampered: 5, objects: 6 };
+
+/** The newest first. */
+export function statementsOf(reviewer: Reviewer, situation: Situation, change: Change, history: History): Statement[] {
+  const fromPost = (post: Post | Review): Statement | [] => {
+    const formal = formalObjection(post);
+    const reading = formal ?? tamperingOf(post, reviewer) ?? reviewer.read(post, situation);
+    if (!reading) return [];
+    // An edit dates a comment anew. It does not renew a review, whose commit the forge may have moved.
+    const isRenewed = !formal && (!isReview(post) || reviewer.rewritesReviews || reading.verdict === 'tampered');
+    const at = isRenewed ? writtenAt(post) : post.at;
+    // A clean verdict must name the head. Anything else that names no commit is about the head of its time.
+    const isAboutItsTime = reading.commit === null && reading.verdict !== 'clean';
+    return {
+      reading,
+      stale: isAboutItsTime ? whyEarly(at, change, history) : whyStale(reading.commit, at, change, history),
+      time: Date.parse(at),
+      sequence: isReview(post) && at === post.at ? post.sequence : null,
+      post,
+    };
+  };
+  const fromCheck = (check: Check): Statement | [] => {
+    const reading = reviewer.readCheck?.(check, situation);
+    if (!reading) return [];
+    const { startedAt, completedAt } = check;
+    // It read the base as it started, which can be the very second in which the head arrived.
+    const stale =
+      (startedAt && whyEarly(startedAt, change, { ...history, headArrivedAt: null })) ??
+      (completedAt && whyEarly(completedAt, change, history));
+    const time = Date.parse(startedAt ?? completedAt ?? '') || Number.MAX_SAFE_INTEGER;
+    return { reading, stale, time, sequence: null, post: null };
+  };
+  const { comments, reviews, checks } = situation.activity;
+  return newestFirst([...[...comments, ...reviews].flatMap(fromPost), ...checks.flatMap(fromCheck)]);
+}
+
+/** Whatever the text says now, it may have been a worse verdict. */
+function tamperingOf({ otherEditors }: Post, reviewer: Reviewer): Tampering | null {
+  if (otherEditors?.length === 0 || reviewer.ignoresText) return null;
+  const said = otherEditors
+    ? `was edited by ${listOf(otherEditors.toSorted())}`
+    : 'was edited, and the forge does not say by whom';
+  return { verdict: 'tampered', commit: null, said };
+}
+
+/** A total order, so that the order in which the forge listed them changes nothing. */
+function newestFirst(statements: readonly Statement[]): Statement[] {
+  const unordered = new Set(statements.filter(({ sequence }) => sequence === null).map(({ time }) => time));
+  const wording = ({ reading, stale, post }: Statement): string => `${reading.said} ${stale} ${post?.body}`;
+  return statements.toSorted(
+    (a, b) =>
+      b.time - a.time ||
+      (unordered.has(a.time) ? 0 : (b.sequence ?? 0) - (a.sequence ?? 0)) ||
+      CAUTION[b.reading.verdict] - CAUTION[a.reading.verdict] ||
+      Number(wording(a) > wording(b)) - Number(wording(a) < wording(b)),
+  );
+}
