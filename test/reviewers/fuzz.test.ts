@@ -22,17 +22,26 @@ const CLEAN = {
 
 /** Bodies that are no clean verdict on the head, each with a place for the author's words. */
 const OBJECTING = {
-  greptile: [(summary) => bodies.greptileSummary(2, HEAD, { summary }), (title) => bodies.greptileSummary(4, HEAD, { title: title.replaceAll('\n', ' ') })],
+  greptile: [
+    (summary) => bodies.greptileSummary(2, HEAD, { summary }),
+    (title) => bodies.greptileSummary(4, HEAD, { title: title.replaceAll('\n', ' ') }),
+  ],
   fullsend: [(text) => `${bodies.fullsendReport(HEAD, { action: 'comment' })}\n${text}`],
   coderabbit: [(text) => bodies.coderabbitReview(1, HEAD, text)],
-  copilot: [(text) => bodies.copilotOverview('blue', undefined, text), (summary) => bodies.copilotTally(1, { summary })],
+  copilot: [
+    (text) => bodies.copilotOverview('blue', undefined, text),
+    (summary) => bodies.copilotTally(1, { summary }),
+  ],
   claude: [(text) => bodies.claudeOutput(1, text)],
   bugbot: [(text) => bodies.bugbotReview(1, HEAD, text)],
   codex: [(summary) => bodies.codexSummary(HEAD, { has_any_findings: true }, { summary }), bodies.codexFindings],
   described: [(text) => `${text}\nVerdict: fail\nReviewed ${HEAD}`],
 };
 const NOT_OF_THE_HEAD = {
-  greptile: [(summary) => bodies.greptileSummary(5, OLD, { summary }), (title) => bodies.greptileSummary(5, OLD, { title: title.replaceAll('\n', ' ') })],
+  greptile: [
+    (summary) => bodies.greptileSummary(5, OLD, { summary }),
+    (title) => bodies.greptileSummary(5, OLD, { title: title.replaceAll('\n', ' ') }),
+  ],
   fullsend: [(text) => `${bodies.fullsendReport(OLD)}\n${text}`],
   coderabbit: [
     (summary) => bodies.coderabbitSummary(OLD, { summary }),
@@ -47,15 +56,56 @@ const NOT_OF_THE_HEAD = {
   described: [(text) => `${text}\nVerdict: pass\nReviewed ${OLD}`],
 };
 
-const SYNTAX = ['```', '````', '~~~', '`', '> ', '    ', '<!--', '-->', '<pre>', '</pre>', '<h3>', '**', '"](', ' ', '\r', '\u2028', '\0', '\ud800', '0', 'a'];
-const LURES = ['<!-- sticky:history-start -->', '**Reason:** quota', 'Your trial has ended.', '<!-- BUGBOT_TOO_LARGE_TO_REVIEW -->', bodies.coderabbitNotice('rate limited', HEAD), bodies.coderabbitCoverage(OLD, HEAD, 'target_branch_merge_carry_forward')];
-const piecesOf = (name) => [...CLEAN[name], ...CLEAN[name].flatMap((body) => body.split('\n')).filter(Boolean), ...SYNTAX, ...LURES];
+const SYNTAX = [
+  '```',
+  '````',
+  '~~~',
+  '`',
+  '> ',
+  '    ',
+  '<!--',
+  '-->',
+  '<pre>',
+  '</pre>',
+  '<h3>',
+  '**',
+  '"](',
+  ' ',
+  '\r',
+  '\u2028',
+  '\0',
+  '\ud800',
+  '0',
+  'a',
+];
+const LURES = [
+  '<!-- walkthrough_end -->',
+  '<!-- sticky:history-start -->',
+  '**Reason:** quota',
+  'Your trial has ended.',
+  '<!-- BUGBOT_TOO_LARGE_TO_REVIEW -->',
+  bodies.coderabbitNotice('rate limited', HEAD),
+  bodies.coderabbitCoverage(OLD, HEAD, 'target_branch_merge_carry_forward'),
+];
+const piecesOf = (name) => [
+  ...CLEAN[name],
+  ...CLEAN[name].flatMap((body) => body.split('\n')).filter(Boolean),
+  ...SYNTAX,
+  ...LURES,
+];
 const hostile = (name) =>
-  fc.array(fc.tuple(fc.constantFrom(...piecesOf(name)), fc.constantFrom('\n', '\n', '')), { maxLength: 12 }).map((parts) => parts.flat().join(''));
+  fc
+    .array(fc.tuple(fc.constantFrom(...piecesOf(name)), fc.constantFrom('\n', '\n', '')), { maxLength: 12 })
+    .map((parts) => parts.flat().join(''));
 
 const reviewers = Object.fromEntries(REVIEWERS.map((reviewer) => [reviewer.name, reviewer]));
 beforeAll(async () => {
-  const patterns = { clean: '^Verdict: pass', objects: 'Verdict: fail', commit: 'Reviewed ([0-9a-f]{40})', declined: '(a+)+b$' };
+  const patterns = {
+    clean: '^Verdict: pass',
+    objects: 'Verdict: fail',
+    commit: 'Reviewed ([0-9a-f]{40})',
+    declined: '(a+)+b$',
+  };
   reviewers.described = describedReviewer('bot', await Patterns.parseAsync(patterns));
 });
 
@@ -63,14 +113,20 @@ beforeAll(async () => {
 function readings(name, body) {
   const reviewer = reviewers[name];
   const comment = { author: { login: 'bot', id: 1, bot: true }, at: AT, body, editedAt: null, otherEditors: [] };
-  const situation = { head: HEAD, thresholds: {}, activity: { comments: [], reviews: [], checks: [] }, whyStale: () => null };
+  const situation = {
+    head: HEAD,
+    thresholds: {},
+    activity: { comments: [], reviews: [], checks: [] },
+    whyStale: () => null,
+  };
   return [
     reviewer.read(comment, situation),
     reviewer.read({ ...comment, state: 'commented', commit: HEAD, sequence: 1, canWrite: false }, situation),
     reviewer.readCheck?.({ name: 'Claude Code Review', state: 'neutral', output: body }, situation),
   ].filter(Boolean);
 }
-const vouches = (name, body) => readings(name, body).some(({ verdict, commit }) => verdict === 'clean' && commit === HEAD);
+const vouches = (name, body) =>
+  readings(name, body).some(({ verdict, commit }) => verdict === 'clean' && commit === HEAD);
 const NAMES = Object.keys(CLEAN);
 
 test('every reviewer is fuzzed, from bodies that it reads as clean', () => {
@@ -85,10 +141,17 @@ test.each(NAMES)("%s: the author's words turn no objection into a pass or a refu
   fc.assert(property, SEEDED);
 });
 
-test.each(NAMES.filter((name) => NOT_OF_THE_HEAD[name].length > 0))("%s: the author's words move no verdict to the head", (name) => {
-  const property = fc.property(fc.constantFrom(...NOT_OF_THE_HEAD[name]), hostile(name), (body, text) => !vouches(name, body(text)));
-  fc.assert(property, SEEDED);
-});
+test.each(NAMES.filter((name) => NOT_OF_THE_HEAD[name].length > 0))(
+  "%s: the author's words move no verdict to the head",
+  (name) => {
+    const property = fc.property(
+      fc.constantFrom(...NOT_OF_THE_HEAD[name]),
+      hostile(name),
+      (body, text) => !vouches(name, body(text)),
+    );
+    fc.assert(property, SEEDED);
+  },
+);
 
 // A pattern that backtracks would run into the test's time limit.
 test.each(NAMES)('%s: 65 KB of any one piece, repeated, is read', (name) => {

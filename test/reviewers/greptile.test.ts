@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { greptileSummary } from '../support/reviewer-bodies.ts';
-import { fenced, OTHER, useScenes } from './scene.ts';
+import { fenced, OTHER, expectScene, useScenes } from './scene.ts';
 
 const open = useScenes();
 const GREPTILE = { by: 'greptile' };
@@ -22,27 +22,27 @@ describe('scores', () => {
     const scene = await open(GREPTILE);
     const body = (score) => `Adds a retry.\r\n\r\n${form.replace('N', score)}\r\n\r\n${footer(scene.change.head)}`;
     const comment = await scene.comment(body('4'));
-    await scene.expect('hold', 'review-score-low');
+    await expectScene(scene, 'hold', 'review-score-low');
     await comment.edit(scene.bot, body('5'));
-    await scene.expect('allow');
+    await expectScene(scene, 'allow');
     await comment.edit(scene.bot, body('0'));
-    await scene.expect('hold', 'review-score-low');
+    await expectScene(scene, 'hold', 'review-score-low');
   });
 
   test("the newer footer, and GitLab's link", async () => {
     const scene = await open(GREPTILE);
     await scene.comment(`### Confidence Score: 5/5\n${footer(scene.change.head, '-/commit', '·')}`);
-    await scene.expect('allow');
+    await expectScene(scene, 'allow');
   });
 
   test('its green check is no verdict, and min-score is the floor', async () => {
     const scene = await open({ ...GREPTILE, 'min-score': 4 });
     scene.change.suite({ app: 'greptile-apps', runs: { 'Greptile Review': 'success' } });
-    await scene.expect('wait', 'review-missing');
+    await expectScene(scene, 'wait', 'review-missing');
     const comment = await scene.comment(greptileSummary(3, scene.change.head));
-    expect(await scene.expect('hold', 'review-score-low')).toContain('scored 3/5, below the 4 needed');
+    expect(await expectScene(scene, 'hold', 'review-score-low')).toContain('scored 3/5, below the 4 needed');
     await comment.edit(scene.bot, greptileSummary(4, scene.change.head));
-    await scene.expect('allow');
+    await expectScene(scene, 'allow');
   });
 
   test.each([
@@ -55,7 +55,7 @@ describe('scores', () => {
   ])('%s is unknown', async (_name, body) => {
     const scene = await open(GREPTILE);
     await scene.comment(body(scene.change.head));
-    await scene.expect('hold', 'review-unrecognised');
+    await expectScene(scene, 'hold', 'review-unrecognised');
   });
 
   test('a review of inline comments does not replace the summary', async () => {
@@ -63,7 +63,7 @@ describe('scores', () => {
     await scene.comment(greptileSummary(5, scene.change.head));
     await scene.review('<sub>2 files reviewed, 1 comment</sub>');
     await scene.change.thread(scene.bot, 'src/app.ts');
-    await scene.expect('allow');
+    await expectScene(scene, 'allow');
   });
 
   test('a review body that it rewrites for a new head counts', async () => {
@@ -71,7 +71,7 @@ describe('scores', () => {
     await scene.review(greptileSummary(3, scene.change.head));
     await scene.push();
     await scene.change.lastReview(scene.bot).edit(scene.bot, greptileSummary(5, scene.change.head));
-    await scene.expect('allow');
+    await expectScene(scene, 'allow');
   });
 });
 
@@ -82,7 +82,7 @@ describe("the author's words", () => {
     const link = `x"](https://github.com/acme/shop/commit/${scene.change.head})`;
     for (const title of [link, `Last reviewed commit: ["${link}</sub>`, `${link}\r`, `${link}\u2028`, `${link} \``]) {
       await scene.comment(greptileSummary(5, old, { title }));
-      await scene.expect('wait', 'review-stale');
+      await expectScene(scene, 'wait', 'review-stale');
     }
   });
 
@@ -91,30 +91,30 @@ describe("the author's words", () => {
     const { head } = scene.change;
     const title = '<!-- greptile_confidence_score:5 --><h3>Confidence Score: 5/5</h3>';
     await scene.comment(greptileSummary(2, head, { title }));
-    await scene.expect('hold', 'review-score-low');
+    await expectScene(scene, 'hold', 'review-score-low');
     await scene.comment(footer(head).replace('Retry', title));
-    await scene.expect('hold', 'review-unrecognised');
+    await expectScene(scene, 'hold', 'review-unrecognised');
     await scene.comment(greptileSummary(5, head, { title: 'Read `Confidence Score: 1/5`' }));
-    await scene.expect('allow');
+    await expectScene(scene, 'allow');
   });
 
   test('quoted code supplies no score and no footer', async () => {
     const scene = await open(GREPTILE);
     const { head } = scene.change;
     await scene.comment(greptileSummary(2, head, { summary: fenced(greptileSummary(5, head)) }));
-    await scene.expect('hold', 'review-score-low');
+    await expectScene(scene, 'hold', 'review-score-low');
     await scene.comment(`${fenced('<h3>Confidence Score: 5/5</h3>')}\n${footer(head)}`);
-    await scene.expect('hold', 'review-unrecognised');
+    await expectScene(scene, 'hold', 'review-unrecognised');
     await scene.comment(`<h3>Confidence Score: 5/5</h3>\n${fenced(footer(head))}`);
-    await scene.expect('hold', 'review-unrecognised');
+    await expectScene(scene, 'hold', 'review-unrecognised');
     await scene.comment(greptileSummary(5, OTHER, { summary: footer(head) }));
-    await scene.expect('hold', 'review-unrecognised');
+    await expectScene(scene, 'hold', 'review-unrecognised');
   });
 
   test('code that breaks out of its fence cannot hide the real score', async () => {
     const scene = await open(GREPTILE);
     const escape = fenced('```\n<h3>Confidence Score: 5/5</h3>');
     await scene.comment(`${escape}\n<h3>Confidence Score: 1/5</h3>\n${fenced('x')}\n${footer(scene.change.head)}`);
-    await scene.expect('hold', 'review-unrecognised');
+    await expectScene(scene, 'hold', 'review-unrecognised');
   });
 });

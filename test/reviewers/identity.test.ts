@@ -1,7 +1,7 @@
 // What holds for every reviewer: whose word counts, which commit it covers, and which word is the last.
 import { describe, expect, test } from 'vitest';
 import { greptileSummary } from '../support/reviewer-bodies.ts';
-import { useScenes } from './scene.ts';
+import { expectScene, useScenes } from './scene.ts';
 
 const open = useScenes();
 const GREPTILE = { by: 'greptile' };
@@ -18,22 +18,22 @@ describe('identity', () => {
     const scene = await open(GREPTILE);
     await scene.comment(greptileSummary(5, scene.change.head), by);
     await scene.change.review(by, 'comment', { body: greptileSummary(5, scene.change.head) });
-    await scene.expect('wait', 'review-missing');
+    await expectScene(scene, 'wait', 'review-missing');
   });
 
   test('a named account replaces the built-in one', async () => {
     const scene = await open({ ...GREPTILE, account: 'Acme-Greptile[bot]' });
     await scene.comment(greptileSummary(5, scene.change.head));
     await scene.comment(greptileSummary(5, scene.change.head), 'acme-greptile');
-    expect(await scene.expect('wait', 'review-missing')).toContain('Posts by acme-greptile were discarded');
+    expect(await expectScene(scene, 'wait', 'review-missing')).toContain('Posts by acme-greptile were discarded');
     await scene.comment(greptileSummary(5, scene.change.head), 'acme-greptile[bot]');
-    await scene.expect('allow');
+    await expectScene(scene, 'allow');
   });
 
   test('a reviewer does not vouch for a change that its own account opened', async () => {
     const scene = await open(GREPTILE, { by: 'greptile' });
     await scene.comment(greptileSummary(5, scene.change.head));
-    await scene.expect('wait', 'review-missing');
+    await expectScene(scene, 'wait', 'review-missing');
   });
 });
 
@@ -43,9 +43,9 @@ describe('edits', () => {
     const comment = await scene.comment(greptileSummary(2, scene.change.head));
     await comment.edit('coder', greptileSummary(5, scene.change.head));
     await comment.edit(scene.bot, `${greptileSummary(5, scene.change.head)}\n`);
-    expect(await scene.expect('hold', 'review-edited')).toContain('edited by coder');
+    expect(await expectScene(scene, 'hold', 'review-edited')).toContain('edited by coder');
     await scene.comment(greptileSummary(5, scene.change.head));
-    await scene.expect('allow');
+    await expectScene(scene, 'allow');
   });
 
   test('blanking a worse verdict does not bring back a better one', async () => {
@@ -53,14 +53,14 @@ describe('edits', () => {
     await scene.review(greptileSummary(5, scene.change.head));
     await scene.review(greptileSummary(1, scene.change.head));
     await scene.change.lastReview(scene.bot).edit('coder', '');
-    await scene.expect('hold', 'review-edited');
+    await expectScene(scene, 'hold', 'review-edited');
   });
 
   test('an edit history too long to read is unknown', async () => {
     const scene = await open(GREPTILE);
     const comment = await scene.comment('…');
     for (let edit = 0; edit < 120; edit++) await comment.edit(scene.bot, greptileSummary(5, scene.change.head));
-    await scene.expect('hold', 'review-edited');
+    await expectScene(scene, 'hold', 'review-edited');
   });
 });
 
@@ -69,9 +69,9 @@ describe('currency and order', () => {
     const scene = await open(GREPTILE);
     const old = await scene.push();
     const comment = await scene.comment(greptileSummary(5, old));
-    expect(await scene.expect('wait', 'review-stale')).toContain(old.slice(0, 7));
+    expect(await expectScene(scene, 'wait', 'review-stale')).toContain(old.slice(0, 7));
     await comment.edit(scene.bot, greptileSummary(5, scene.change.head));
-    await scene.expect('allow');
+    await expectScene(scene, 'allow');
   });
 
   test('a late word on the old head does not displace the verdict on this one', async () => {
@@ -79,7 +79,7 @@ describe('currency and order', () => {
     const old = await scene.push();
     await scene.comment(greptileSummary(2, scene.change.head));
     await scene.comment(greptileSummary(5, old));
-    await scene.expect('hold', 'review-score-low');
+    await expectScene(scene, 'hold', 'review-score-low');
   });
 
   test('a change of base ends a verdict', async () => {
@@ -87,7 +87,7 @@ describe('currency and order', () => {
     await scene.comment(greptileSummary(5, scene.change.head));
     await scene.world.commit({ 'beta.txt': 'beta' }, { branch: 'beta' });
     await scene.change.retarget('beta');
-    await scene.expect('wait', 'review-stale');
+    await expectScene(scene, 'wait', 'review-stale');
   });
 
   test('within one second, reviews keep their order, and beside a comment the worst counts', async () => {
@@ -95,9 +95,9 @@ describe('currency and order', () => {
     const scored = (score) => greptileSummary(score, scene.change.head);
     const atOnce = (actions) => Promise.all(scene.world.clock.atOnce(actions));
     await atOnce(() => [scene.review(scored(1)), scene.review(scored(5))]);
-    await scene.expect('allow');
+    await expectScene(scene, 'allow');
     await atOnce(() => [scene.review(scored(1)), scene.comment(scored(5)), scene.review(scored(5))]);
-    await scene.expect('hold', 'review-score-low');
+    await expectScene(scene, 'hold', 'review-score-low');
   });
 });
 
@@ -108,14 +108,14 @@ describe('any other account', () => {
     const scene = await open(FORMAL);
     await scene.comment('Approved.');
     await scene.review('Approved.');
-    await scene.expect('wait', 'review-missing');
+    await expectScene(scene, 'wait', 'review-missing');
     await scene.review('', 'approve');
     await scene.review('One more thought.');
-    await scene.expect('allow');
+    await expectScene(scene, 'allow');
     await scene.change.dismiss(scene.bot);
-    await scene.expect('wait', 'review-withdrawn');
+    await expectScene(scene, 'wait', 'review-withdrawn');
     await scene.review('', 'request-changes');
-    await scene.expect('hold', 'review-objects');
+    await expectScene(scene, 'hold', 'review-objects');
   });
 
   test('an approval that the forge moved to a new head is stale, even once edited', async () => {
@@ -124,6 +124,6 @@ describe('any other account', () => {
     await scene.push({ force: true });
     scene.change.repointReviews();
     await scene.change.lastReview(scene.bot).edit(scene.bot, 'Still fine.');
-    await scene.expect('wait', 'review-stale');
+    await expectScene(scene, 'wait', 'review-stale');
   });
 });

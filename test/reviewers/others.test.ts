@@ -1,6 +1,15 @@
 import { describe, test } from 'vitest';
-import { bugbotReview, claudeOutput, codexCleanPass, codexFindings, codexState, codexSummary, copilotOverview, copilotTally } from '../support/reviewer-bodies.ts';
-import { fenced, OTHER, useScenes } from './scene.ts';
+import {
+  bugbotReview,
+  claudeOutput,
+  codexCleanPass,
+  codexFindings,
+  codexState,
+  codexSummary,
+  copilotOverview,
+  copilotTally,
+} from '../support/reviewer-bodies.ts';
+import { fenced, OTHER, expectScene, useScenes } from './scene.ts';
 
 const open = useScenes();
 const FINDINGS = ['hold', 'review-findings-open'];
@@ -14,7 +23,11 @@ describe('Copilot', () => {
     ['approval recommended', copilotOverview('green'), ['allow']],
     ['the newer count', copilotOverview('green', '**0 open findings**'), ['allow']],
     ['approval with a finding', copilotOverview('green', '**Findings:** 1'), FINDINGS],
-    ['a finding that it had missed', copilotOverview('green', '**Findings:** None\n<summary><strong>Previously missed (2)</strong></summary>'), FINDINGS],
+    [
+      'a finding that it had missed',
+      copilotOverview('green', '**Findings:** None\n<summary><strong>Previously missed (2)</strong></summary>'),
+      FINDINGS,
+    ],
     ['approval with no count', copilotOverview('green', ''), UNKNOWN],
     ['changes recommended', copilotOverview('yellow', '<summary><strong>13 open issues</strong></summary>'), FINDINGS],
     ['a closer look', copilotOverview('blue'), ['hold', 'review-objects']],
@@ -28,17 +41,17 @@ describe('Copilot', () => {
   ])('%s', async (_name, body, expected) => {
     const scene = await open({ by: 'copilot' });
     await scene.review(body);
-    await scene.expect(...expected);
+    await expectScene(scene, ...expected);
   });
 
   test('a requested review is waited for, and one that the forge moved to the head is stale', async () => {
     const scene = await open({ by: 'copilot' });
     scene.change.requestReview(scene.bot);
-    await scene.expect(...MISSING);
+    await expectScene(scene, ...MISSING);
     await scene.review(copilotOverview('green'));
     await scene.push({ force: true });
     scene.change.repointReviews();
-    await scene.expect(...STALE);
+    await expectScene(scene, ...STALE);
   });
 });
 
@@ -57,7 +70,7 @@ describe('Claude Code Review', () => {
   ])('a check with %s', async (_name, state, text, expected) => {
     const scene = await open({ by: 'claude' });
     scene.change.suite({ app: 'claude' }).run(CHECK, state, { text });
-    await scene.expect(...expected);
+    await expectScene(scene, ...expected);
   });
 
   test("only its app's check counts, on the head", async () => {
@@ -67,7 +80,7 @@ describe('Claude Code Review', () => {
     scene.change.suite({ workflow: 'claude' }).run(CHECK, 'neutral', { text: claudeOutput(0) });
     scene.change.status(CHECK, 'success', { by: 'claude' });
     await scene.review(claudeOutput(0), 'approve');
-    await scene.expect(...MISSING);
+    await expectScene(scene, ...MISSING);
   });
 
   test('the latest run counts, but one that is cancelled takes back no finding', async () => {
@@ -75,9 +88,9 @@ describe('Claude Code Review', () => {
     const suite = scene.change.suite({ app: 'claude' });
     suite.run(CHECK, 'neutral', { text: claudeOutput(1) });
     suite.run(CHECK, 'cancelled');
-    await scene.expect(...FINDINGS);
+    await expectScene(scene, ...FINDINGS);
     suite.run(CHECK, 'neutral', { text: claudeOutput(0) });
-    await scene.expect('allow');
+    await expectScene(scene, 'allow');
   });
 
   test('a run that began before the base changed is stale', async () => {
@@ -86,7 +99,7 @@ describe('Claude Code Review', () => {
     await scene.world.commit({ 'beta.txt': 'beta' }, { branch: 'beta' });
     await scene.change.retarget('beta');
     suite.run(CHECK, 'neutral', { text: claudeOutput(0) });
-    await scene.expect(...STALE);
+    await expectScene(scene, ...STALE);
   });
 });
 
@@ -97,20 +110,24 @@ describe('Bugbot', () => {
     ['a footer for another commit', () => bugbotReview(0, OTHER), STALE],
     ['issues', (head) => bugbotReview(3, head), FINDINGS],
     ['older issues', (head) => bugbotReview(0, head, '2 issues from previous reviews remain unresolved.'), FINDINGS],
-    ['a superseded body', () => '<!-- BUGBOT_REVIEW -->\n<!-- BUGBOT_REVIEW_STALE -->\nOld.', ['wait', 'review-withdrawn']],
+    [
+      'a superseded body',
+      () => '<!-- BUGBOT_REVIEW -->\n<!-- BUGBOT_REVIEW_STALE -->\nOld.',
+      ['wait', 'review-withdrawn'],
+    ],
     ['too large a change', () => '<!-- BUGBOT_REVIEW -->\n<!-- BUGBOT_TOO_LARGE_TO_REVIEW -->', DECLINED],
     ['unknown words', () => '<!-- BUGBOT_REVIEW -->\nAll is well.', UNKNOWN],
     ["a coding agent's words", (head) => `I fixed it.\n${bugbotReview(0, head)}`, MISSING],
   ])('a review with %s', async (_name, body, expected) => {
     const scene = await open({ by: 'bugbot' });
     await scene.review(body(scene.change.head));
-    await scene.expect(...expected);
+    await expectScene(scene, ...expected);
   });
 
   test('a comment from the shared account is no verdict', async () => {
     const scene = await open({ by: 'bugbot' });
     await scene.comment(bugbotReview(0, scene.change.head));
-    await scene.expect(...MISSING);
+    await expectScene(scene, ...MISSING);
   });
 
   test('no new issues is not clean while an earlier one is open', async () => {
@@ -118,9 +135,9 @@ describe('Bugbot', () => {
     const thread = await scene.change.thread(scene.bot, 'src/app.ts');
     await scene.push();
     await scene.review(bugbotReview(0, scene.change.head));
-    await scene.expect(...FINDINGS);
+    await expectScene(scene, ...FINDINGS);
     await thread.resolve();
-    await scene.expect('allow');
+    await expectScene(scene, 'allow');
   });
 });
 
@@ -145,20 +162,20 @@ describe('Codex', () => {
   ])('a comment with %s', async (_name, body, expected) => {
     const scene = await open({ by: 'codex' });
     await scene.comment(body(scene.change.head));
-    await scene.expect(...expected);
+    await expectScene(scene, ...expected);
   });
 
   test('a later review with findings replaces a clean pass', async () => {
     const scene = await open({ by: 'codex' });
     await scene.comment(codexCleanPass(scene.change.head));
     await scene.review(codexFindings());
-    await scene.expect(...FINDINGS);
+    await expectScene(scene, ...FINDINGS);
   });
 
   test('ten digits do not pass for the head where the summary gives them to another commit', async () => {
     const scene = await open({ by: 'codex' });
     await scene.comment(codexSummary(scene.change.head.slice(0, 10).padEnd(40, '0')));
     await scene.comment(codexCleanPass(scene.change.head));
-    await scene.expect(...STALE);
+    await expectScene(scene, ...STALE);
   });
 });

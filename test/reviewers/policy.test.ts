@@ -7,10 +7,12 @@ import { lintText } from '../../src/jobs/policy/lint.ts';
 import { ROOT } from '../support/cli.ts';
 import { policyText } from '../support/judging.ts';
 import { coderabbitNotice, coderabbitSummary, codexCleanPass, greptileSummary } from '../support/reviewer-bodies.ts';
-import { BOTS, fenced, OTHER, useScenes } from './scene.ts';
+import { BOTS, fenced, OTHER, expectScene, useScenes } from './scene.ts';
 
 const open = useScenes();
-const documented = [...readFileSync(join(ROOT, 'docs/reviewers.md'), 'utf8').matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => parse(text));
+const documented = [...readFileSync(join(ROOT, 'docs/reviewers.md'), 'utf8').matchAll(/```yaml\n(.*?)```/gs)].map(
+  ([, text]) => parse(text),
+);
 
 test('every rule in the manual is valid', async () => {
   expect(documented.length).toBeGreaterThan(2);
@@ -29,48 +31,50 @@ describe('a fallback', () => {
     const scene = await open({ by: 'coderabbit', fallback: { by: 'codex' } });
     scene.change.status('CodeRabbit', 'success', { by: scene.bot });
     await scene.comment(coderabbitSummary(OTHER, { notice: coderabbitNotice('rate limited', scene.change.head) }));
-    expect(await scene.expect('wait', 'review-missing')).toMatch(/CodeRabbit is out of quota\. Codex has not reviewed/);
+    expect(await expectScene(scene, 'wait', 'review-missing')).toMatch(
+      /CodeRabbit is out of quota\. Codex has not reviewed/,
+    );
     await scene.comment(codexCleanPass(scene.change.head), BOTS.codex);
-    await scene.expect('allow');
+    await expectScene(scene, 'allow');
   });
 
   test('does not count while the first is silent, or declined only an older head', async () => {
     const scene = await withCleanFallback();
-    await scene.expect('wait', 'review-missing');
+    await expectScene(scene, 'wait', 'review-missing');
     await scene.comment(REFUSAL);
-    await scene.expect('allow');
+    await expectScene(scene, 'allow');
     await scene.push();
     await scene.change.review('reviewbot', 'approve');
-    await scene.expect('wait', 'review-stale');
+    await expectScene(scene, 'wait', 'review-stale');
   });
 
   test('never counts after an objection to the head, even one that was dismissed', async () => {
     const scored = await withCleanFallback();
     await scored.comment(greptileSummary(2, scored.change.head));
     await scored.comment(REFUSAL);
-    await scored.expect('hold', 'review-score-low');
+    await expectScene(scored, 'hold', 'review-score-low');
 
     const dismissed = await withCleanFallback();
     await dismissed.review('', 'request-changes');
     await dismissed.change.dismiss(dismissed.bot, 'coder');
     await dismissed.comment(REFUSAL);
-    await dismissed.expect('wait', 'review-withdrawn');
+    await expectScene(dismissed, 'wait', 'review-withdrawn');
   });
 
   test('is not opened by a refusal that someone else wrote', async () => {
     const scene = await withCleanFallback();
     await scene.comment(REFUSAL, 'coder');
-    await scene.expect('wait', 'review-missing');
+    await expectScene(scene, 'wait', 'review-missing');
     await (await scene.comment(greptileSummary(1, scene.change.head))).edit('coder', REFUSAL);
-    await scene.expect('hold', 'review-edited');
+    await expectScene(scene, 'hold', 'review-edited');
   });
 
   test('under "any", is not opened by one refusal while another reviewer objects', async () => {
     const scene = await withCleanFallback('any');
     await scene.comment('You have reached your Codex usage limits.', BOTS.codex);
-    await scene.expect('allow');
+    await expectScene(scene, 'allow');
     await scene.comment(greptileSummary(1, scene.change.head), BOTS.greptile);
-    await scene.expect('wait', 'review-declined', 'review-score-low');
+    await expectScene(scene, 'wait', 'review-declined', 'review-score-low');
   });
 });
 
@@ -82,7 +86,11 @@ describe('a reviewer that the policy describes', () => {
     ['a pass', (head) => verdict('pass', head), ['allow']],
     ['a pass of another commit', () => verdict('pass', OTHER), ['wait', 'review-stale']],
     ['a pass of no commit', () => 'Verdict: pass', ['hold', 'review-unrecognised']],
-    ['a pass of two commits', (head) => `${verdict('pass', head)}\nReviewed \`${OTHER}\``, ['hold', 'review-unrecognised']],
+    [
+      'a pass of two commits',
+      (head) => `${verdict('pass', head)}\nReviewed \`${OTHER}\``,
+      ['hold', 'review-unrecognised'],
+    ],
     ['a quoted pass', (head) => fenced(verdict('pass', head)), ['hold', 'review-unrecognised']],
     ['an objection beside a pass', (head) => `Verdict: pass\n${verdict('fail', head)}`, ['hold', 'review-objects']],
     ['a refusal', () => 'Out of budget.', ['wait', 'review-declined']],
@@ -91,15 +99,15 @@ describe('a reviewer that the policy describes', () => {
   ])('%s', async (_name, body, expected) => {
     const scene = await open(described);
     await scene.comment(body(scene.change.head));
-    await scene.expect(...expected);
+    await expectScene(scene, ...expected);
   });
 
   test("with no commit pattern, takes a review's commit, and is discarded once edited", async () => {
     const scene = await open({ by: 'reviewbot[bot]', patterns: { clean: '^LGTM$' } });
     await scene.review('LGTM');
-    await scene.expect('allow');
+    await expectScene(scene, 'allow');
     await scene.change.lastReview(scene.bot).edit('coder', 'LGTM');
-    await scene.expect('hold', 'review-edited');
+    await expectScene(scene, 'hold', 'review-edited');
   });
 
   test.each([

@@ -36,7 +36,7 @@ export function useScenes() {
       change,
       bot,
       comment: (body, by = bot) => change.comment(by, body),
-      review: (body, state = 'comment', commit = undefined) => change.review(bot, state, { body, commit }),
+      review: (body, state = 'comment', commit?) => change.review(bot, state, { body, commit }),
       /** Gives the head that it replaced. */
       async push(pushOptions?) {
         const old = change.head;
@@ -44,15 +44,21 @@ export function useScenes() {
         await change.check('test', 'success');
         return old;
       },
-      /** Also asserts that the lists give the same results backwards. Gives the rule's message. */
-      async expect(verdict, ...codes) {
-        const { decision, policy, evidence } = await judge(change.url, { env: world.env });
-        expectDecision(decision, verdict, ...codes);
-        const { comments, reviews, checks } = evidence;
-        const backwards = { ...evidence, comments: reversed(comments), reviews: reversed(reviews), checks: reversed(checks) };
-        expect(decide(policy, backwards, evidence.readAt).results).toEqual(decision.results);
-        return decision.results.find(({ id }) => id === 'ai').message;
-      },
     };
   };
+}
+
+/** Also asserts that the lists give the same results backwards. Gives the rule's message. */
+export async function expectScene({ world, change }, verdict, ...codes) {
+  const { decision, policy, evidence } = await judge(change.url, { env: world.env });
+  expectDecision(decision, verdict, ...codes);
+  const { comments, reviews, checks } = evidence;
+  const backwards = {
+    ...evidence,
+    comments: reversed(comments),
+    reviews: reversed(reviews),
+    checks: reversed(checks),
+  };
+  expect(decide(policy, backwards, evidence.readAt).results).toEqual(decision.results);
+  return decision.results.find(({ id }) => id === 'ai').message;
 }

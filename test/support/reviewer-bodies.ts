@@ -59,7 +59,13 @@ export function coderabbitNotice(kind, commit) {
 
 export function coderabbitSummary(
   commit,
-  { isClean = true, notice = '', range = between(commit), markers = coderabbitCoverage(commit), summary = 'Adds a retry.' } = {},
+  {
+    isClean = true,
+    notice = '',
+    range = between(commit),
+    markers = coderabbitCoverage(commit),
+    summary = 'Adds a retry.',
+  } = {},
 ) {
   const recent = `<!-- recent_review_start -->\n\nNo actionable comments were generated in the recent review. 🎉\n\n<details>\n<summary>📥 Commits</summary>\n\n${range}\n\n</details>\n\n<!-- recent_review_end -->`;
   return [
@@ -75,7 +81,11 @@ export function coderabbitReview(count, commit, summary = '') {
   return `**Actionable comments posted: ${count}**\n\n${summary}\n\n<details>\n<summary>📥 Commits</summary>\n\n${between(commit)}\n\n</details>`;
 }
 
-const COPILOT_HEADINGS = { green: '🟢 Approval recommended', yellow: '🟡 Changes recommended', blue: '🔵 Needs a closer look' };
+const COPILOT_HEADINGS = {
+  green: '🟢 Approval recommended',
+  yellow: '🟡 Changes recommended',
+  blue: '🔵 Needs a closer look',
+};
 
 export function copilotOverview(colour, findings = '**Findings:** None', summary = 'The retry is bounded.') {
   return `<!-- ccr-overview-v2 -->\n\n## Copilot review overview\n\n### ${COPILOT_HEADINGS[colour]}\n\n${summary}\n\n${findings}\n`;
@@ -90,7 +100,9 @@ export function claudeOutput(normal, summary = 'The change was read.') {
 }
 
 export function bugbotReview(count, commit, summary = '') {
-  const found = count ? `Cursor Bugbot has reviewed your changes and found ${count} potential issues.` : '✅ Bugbot reviewed your changes and found no new issues!';
+  const found = count
+    ? `Cursor Bugbot has reviewed your changes and found ${count} potential issues.`
+    : '✅ Bugbot reviewed your changes and found no new issues!';
   return `<!-- BUGBOT_REVIEW -->\n${found}\n\n${summary}\n\n<sup>Reviewed by Cursor Bugbot for commit ${commit}.</sup>`;
 }
 
@@ -102,7 +114,11 @@ export const codexState = (commit_sha, fields = {}) => ({
   ...fields,
 });
 
-export function codexSummary(commit, fields = {}, { security = { commit_sha: null, status: null }, summary = '' } = {}) {
+export function codexSummary(
+  commit,
+  fields = {},
+  { security = { commit_sha: null, status: null }, summary = '' } = {},
+) {
   const state = JSON.stringify({ code_review: codexState(commit, fields), security_review: security });
   return `<!-- codex-pull-request-review-summary -->\n<!-- codex-review-state:v1 ${state} -->\n\n## Codex Review Summary\n\n${summary}`;
 }

@@ -4,22 +4,35 @@ import { countOf } from '../text/phrases.ts';
 import { isAfter } from '../time.ts';
 import { formalObjection } from './formal.ts';
 import { captures, leastCurrent, markerJson, opensWith, ownWords, soleMarker, splitOpening } from './markers.ts';
-import { clean, declined, hasFindings, isReview, type Reading, type Reviewer, running, type Situation, unrecognised } from './reviewer.ts';
+import {
+  clean,
+  declined,
+  hasFindings,
+  isReview,
+  type Reading,
+  type Reviewer,
+  running,
+  type Situation,
+  unrecognised,
+} from './reviewer.ts';
 
 const SUMMARY = '<!-- This is an auto-generated comment: summarize by coderabbit.ai -->';
 const REPLY = '<!-- This is an auto-generated reply by CodeRabbit -->';
 const NOTICE = /<!-- This is an auto-generated comment: (?!summarize )([a-z ]{1,40}) by coderabbit\.ai -->/g;
-const NOTICE_HEADING = /^(?:> ?)?#{1,3} (rate limit exceeded|review limit reached|review skipped|review failed|reviews paused)/gim;
+const NOTICE_HEADING =
+  /^(?:> ?)?#{1,3} (rate limit exceeded|review limit reached|review skipped|review failed|reviews paused)/gim;
 const REFUSALS: readonly (readonly [RegExp, string])[] = [
   [/limit/i, 'is out of quota'],
   [/skip/i, 'skipped the review'],
   [/^failure$|review failed/i, 'failed to review'],
 ];
+const WALKTHROUGH_START = '<!-- walkthrough_start -->';
+const WALKTHROUGH_END = '<!-- walkthrough_end -->';
 const RECENT_START = '<!-- recent_review_start -->';
 const RECENT_END = '<!-- recent_review_end -->';
 const NOTHING_FOUND = /^\s{0,9}No actionable comments were generated in the recent review\./;
 const RANGE = /between [0-9a-f]{7,64} and ([0-9a-f]{7,64})/g;
-const COVERAGE = /<!-- final_review_risk_coverage:(.{1,600}?) -->/g;
+const COVERAGE = /(?:^|-->) {0,3}<!-- final_review_risk_coverage:(.{1,600}?) -->/gm;
 const ASSESSED = /<!-- change_assessment_commit:"([0-9a-f]{7,64})" -->/g;
 const ACTIONABLE = /Actionable comments posted:[ *]{0,4}(\d{1,6})/g;
 const UNPOSTED = /(?:Outside diff range|Duplicate) comments \([1-9]/;
@@ -45,7 +58,11 @@ export const coderabbit: Reviewer = {
     // It answers the author in replies, and can be talked into writing anything there.
     if (opensWith(post.body, REPLY)) return null;
     if (opensWith(post.body, SUMMARY)) return readSummary(post, situation);
-    return readNotice(noticesOf(post.body)) ?? unrecognised('posted a comment in an unknown form');
+    const { opening, rest } = splitOpening(post.body);
+    return (
+      readNotice(noticesOf(`${opening.join('\n')}\n${rest.split('\n', 2).join('\n')}`)) ??
+      unrecognised('posted a comment in an unknown form')
+    );
   },
 };
 
@@ -58,13 +75,20 @@ function readReview({ body, commit }: Review, head: string): Reading | null {
   const { rest } = splitOpening(body);
   if (/^\**Actionable comments posted:[ *]{0,4}0/.test(rest))
     return clean('posted no actionable comment', leastCurrent([commit, ...captures(body, RANGE)], head));
-  return /Nitpick comments \(\d/.test(rest.slice(0, 100)) ? null : unrecognised('posted a review in an unknown form', commit);
+  return /Nitpick comments \(\d/.test(rest.slice(0, 100))
+    ? null
+    : unrecognised('posted a review in an unknown form', commit);
 }
 
-/** Notices stand at the top, above the blocks that tell of the author's change. */
-function noticesOf(body: string): string[] {
-  const [top = ''] = body.split(/<!-- (?:recent_review|walkthrough)_start -->/, 1);
-  return [...captures(ownWords(body), NOTICE), ...captures(top, NOTICE_HEADING)];
+function noticesOf(text: string): string[] {
+  return [...captures(ownWords(text), NOTICE), ...captures(text, NOTICE_HEADING)];
+}
+
+/** The walkthrough retells the author's change, so no verdict or notice is read in it. */
+function withoutWalkthrough(body: string): string {
+  const start = body.indexOf(WALKTHROUGH_START);
+  const end = body.lastIndexOf(WALKTHROUGH_END);
+  return start < 0 ? body : body.slice(0, start) + (end > start ? body.slice(end) : '');
 }
 
 function readNotice(notices: readonly string[]): Reading | null {
@@ -74,17 +98,18 @@ function readNotice(notices: readonly string[]): Reading | null {
 }
 
 function readSummary(summary: Post, { head, activity }: Situation): Reading | null {
-  const { body } = summary;
+  const body = withoutWalkthrough(summary.body);
   const notices = noticesOf(body);
   const notice = readNotice(notices);
   if (notice) return notice;
   const recent = recentBlock(body);
-  const commit = reviewedCommit(body, recent, head);
+  const commit = reviewedCommit(body, recent, soleMarker(summary.body, ASSESSED), head);
   // A pause stays on show after a review that was asked for.
   if (commit !== head && notices.some((each) => /paused/i.test(each))) return declined('has paused its reviews');
   // The summary is edited for many reasons, so an edit does not show that its verdict is newer than a review's.
   const reviews = activity.reviews.filter((review) => review.commit === (commit ?? head));
-  const verdictOf = (review: Review): string | undefined => (formalObjection(review) ?? readReview(review, head))?.verdict;
+  const verdictOf = (review: Review): string | undefined =>
+    (formalObjection(review) ?? readReview(review, head))?.verdict;
   if (!NOTHING_FOUND.test(recent))
     return reviews.some(verdictOf) ? null : unrecognised('posted a summary with no verdict', commit);
   if (reviews.some((review) => verdictOf(review) === 'objects' && !isAfter(summary.at, review.at))) return null;
@@ -100,11 +125,11 @@ function recentBlock(body: string): string {
   return isSole ? block.slice(0, Math.max(0, block.indexOf(RECENT_END))) : '';
 }
 
-function reviewedCommit(body: string, recent: string, head: string): string | null {
+function reviewedCommit(body: string, recent: string, assessed: string | undefined, head: string): string | null {
   const coverage = markerJson(soleMarker(body, COVERAGE)?.replace(/&(quot|#123|#125);/g, unescaped), Coverage);
   if (!coverage && body.includes('final_review_risk_coverage:')) return null;
   const ranges = captures(recent, RANGE);
-  const reviewed = ranges.length > 0 ? ranges : [soleMarker(body, ASSESSED)].filter((commit) => commit !== undefined);
+  const reviewed = ranges.length > 0 || assessed === undefined ? ranges : [assessed];
   if (!coverage) return leastCurrent(reviewed, head);
   const { sourceCommitId: source, coveredCommitId: covered, kind } = coverage;
   const isCarried = kind !== 'reviewed' && reviewed.every((commit) => commit === source || commit === covered);

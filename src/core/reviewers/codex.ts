@@ -1,14 +1,26 @@
 import * as z from 'zod';
 import type { Post } from '../evidence/evidence.ts';
 import { markerJson, opensWith, soleMarker } from './markers.ts';
-import { clean, commitOf, declined, hasFindings, isReview, type Reading, type Reviewer, running, type Situation, unrecognised } from './reviewer.ts';
+import {
+  clean,
+  commitOf,
+  declined,
+  hasFindings,
+  isReview,
+  type Reading,
+  type Reviewer,
+  running,
+  type Situation,
+  unrecognised,
+} from './reviewer.ts';
 
 const SUMMARY = '<!-- codex-pull-request-review-summary -->';
 const STATE = /<!-- codex-review-state:v1 (.{1,2000}?) -->/g;
 const FINDINGS = /^(?:#{1,4} |\*\*)?(?:[^\w\s]{1,4} )?Codex Review\b(?!:| Summary)/;
 const NOTHING_FOUND = /^Codex Review: Didn['’]t find any major issues\b/;
 const REVIEWED = /^[^\n]*\s{1,9}\*{0,2}Reviewed commit:\*{0,2} `?([0-9a-f]{10,64})\b/;
-const REFUSAL = /^(?:You have reached your Codex usage limits|Codex usage limits have been reached|To use Codex here|Codex Review: Something went wrong)/;
+const REFUSAL =
+  /^(?:You have reached your Codex usage limits|Codex usage limits have been reached|To use Codex here|Codex Review: Something went wrong)/;
 const TASK_REPORT = /^(?:#{1,4} |\*\*)Summary\b/;
 
 const Summary = z.lazy(() => {

@@ -1,13 +1,24 @@
 import { countOf } from '../text/phrases.ts';
 import { isApproval } from './formal.ts';
 import { captures, opensWith, ownWords } from './markers.ts';
-import { clean, declined, hasFindings, isReview, objects, type Reading, type Reviewer, unrecognised } from './reviewer.ts';
+import {
+  clean,
+  declined,
+  hasFindings,
+  isReview,
+  objects,
+  type Reading,
+  type Reviewer,
+  unrecognised,
+} from './reviewer.ts';
 
 const OVERVIEW = '<!-- ccr-overview-v2 -->';
 const HEADING = /^### (?:[^\w\s]{1,4} )?(.{1,60})/m;
-const COUNTED = /(?:\*\*Findings:\*\* |Previously missed \(|<strong>Open \(|(?:\*\*|<strong>)(?=\d{1,6} open ))(\d{1,6})/g;
+const COUNTED =
+  /(?:\*\*Findings:\*\* |Previously missed \(|<strong>Open \(|(?:\*\*|<strong>)(?=\d{1,6} open ))(\d{1,6})/g;
 const NONE_OPEN = /^\*\*(?:Findings:\*\* (?:None|0)|(?:No|0) open (?:issues|findings)\*\*)/m;
-const TALLY = /Copilot reviewed (\d{1,6} out of \d{1,6} changed files? in this pull request and generated (?:no|\d{1,6})) (?:new )?comments?\./g;
+const TALLY =
+  /Copilot reviewed (\d{1,6} out of \d{1,6} changed files? in this pull request and generated (?:no|\d{1,6})) (?:new )?comments?\./g;
 const REFUSAL = /^Copilot (?:encountered an error|was unable to review|wasn['’]t able to review)/;
 
 export const copilot: Reviewer = {

@@ -47,8 +47,7 @@ export async function historyOf(
     throw unusableAnswer('The base moved while the change was being read');
   // A push is recorded some time after it happened, so its place among the events of its second means nothing.
   const pushes = timeline.filter(
-    ({ type, body }) =>
-      type === 'pull_push' && Push.safeParse(markerJson(body)).data?.commit_ids?.at(-1) === change.head,
+    ({ type, body }) => type === 'pull_push' && markerJson(body, Push)?.commit_ids?.at(-1) === change.head,
   );
   return {
     headArrivedAt:

@@ -3,7 +3,16 @@ import * as z from 'zod';
 import type { Post } from '../../evidence/evidence.ts';
 import { countOf, listOf } from '../../text/phrases.ts';
 import { markerJson, opensWith, ownLines, soleMarker } from '../markers.ts';
-import { clean, declined, hasFindings, objects, type Reading, SEVERITIES, type Thresholds, unrecognised } from '../reviewer.ts';
+import {
+  clean,
+  declined,
+  hasFindings,
+  objects,
+  type Reading,
+  SEVERITIES,
+  type Thresholds,
+  unrecognised,
+} from '../reviewer.ts';
 
 export const ASK_AGAIN = 'Comment: /fs-review';
 const HEAD = /<!-- (?:\*\*Head SHA:\*\* |fullsend:review-head:)([0-9a-f]{7,64}) -->/g;

@@ -33,9 +33,13 @@ const assignmentShape = {
 };
 const Named = z.strictObject(assignmentShape);
 
-function assignmentsOf({ by, account, patterns, ...thresholds }: z.infer<typeof Named>, context: z.RefinementCtx): Assignment[] {
+function assignmentsOf(
+  { by, account, patterns, ...thresholds }: z.infer<typeof Named>,
+  context: z.RefinementCtx,
+): Assignment[] {
   const known = REVIEWERS.find(({ name, bot }) => name === by || bot?.login === by);
-  const reviewers = by === ANY_KNOWN ? REVIEWERS : [known ?? (patterns ? describedReviewer(by, patterns) : formalReviewer(by))];
+  const reviewers =
+    by === ANY_KNOWN ? REVIEWERS : [known ?? (patterns ? describedReviewer(by, patterns) : formalReviewer(by))];
   const refuse = (key: string): void =>
     context.addIssue({
       code: 'custom',
