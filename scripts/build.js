@@ -1,5 +1,5 @@
 // Bundles the command, the library and the memory verifier into dist/.
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -30,15 +30,14 @@ await build({
 });
 // One file, so that its digest covers all that it runs. It can load only Node's own modules, and is valid both as
 // CommonJS and as an ES module, so a copy runs whatever package.json stands above it.
-if (existsSync('src/memory/main.ts'))
-  await build({
-    ...common,
-    entryPoints: ['src/memory/main.ts'],
-    outfile: 'dist/headlock-memory.js',
-    format: 'iife',
-    loader: { '.wasm': 'binary' },
-    // Comments that name each module's path would make the digest depend on where the build ran.
-    minifyWhitespace: true,
-    banner: { js: '((require, __dirname, __filename) => {' },
-    footer: { js: "})(process.getBuiltinModule, '.', '.');" },
-  });
+await build({
+  ...common,
+  entryPoints: ['src/memory/main.ts'],
+  outfile: 'dist/headlock-memory.js',
+  format: 'iife',
+  loader: { '.wasm': 'binary' },
+  // Comments that name each module's path would make the digest depend on where the build ran.
+  minifyWhitespace: true,
+  banner: { js: '((require, __dirname, __filename) => {' },
+  footer: { js: "})(process.getBuiltinModule, '.', '.');" },
+});
