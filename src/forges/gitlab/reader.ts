@@ -1,6 +1,39 @@
-import { HeadlockError } from '../../core/errors.ts';
 import type { Connection, Reader } from '../forge.ts';
+import { openApi, readPaged } from './api.ts';
+import { readTested } from './pipelines.ts';
+import { answerStatusCheck, postStatus } from './publishing.ts';
+import { readingOf } from './reading.ts';
+import { readCommit, readFile, readPolicyFile, readProject } from './repository.ts';
+import { RequestRow, readRequest } from './request.ts';
+import { readStatusChecks } from './status-checks.ts';
 
-export function openReader(_connection: Connection): Reader {
-  throw new HeadlockError('GitLab is not supported yet.', 'Use GitHub or Gitea.');
+export function openReader(connection: Connection): Reader {
+  const { site, env } = connection;
+  const api = openApi(connection);
+
+  return {
+    site,
+    async readChange(number) {
+      const [request, policyFile] = await Promise.all([readRequest(api, connection, number), readPolicyFile(api)]);
+      return readingOf(request, policyFile, env);
+    },
+    async findChanges(headRepo, branch) {
+      const path = `${api.repoPath}/merge_requests?state=opened&source_branch=${encodeURIComponent(branch)}`;
+      const [open, source] = await Promise.all([
+        readPaged(api, 'merge requests', path, RequestRow),
+        readProject(api, headRepo),
+      ]);
+      return open.filter(({ source_project_id }) => source_project_id === source.id).map(({ iid }) => iid);
+    },
+    readFile: async (repo, path, commit) => (await readFile(api, repo, path, commit))?.text ?? null,
+    streamFile: async (path, commit, consume) =>
+      (await import('./streaming.ts')).streamFile(api, path, commit, consume),
+    defaultTip: async (repo) => (await readCommit(api, repo, 'HEAD')).id,
+    async publishStatus({ number, head }, status) {
+      const request = await readRequest(api, connection, number);
+      if (request.change.head !== head) return;
+      const [tested, statusChecks] = await Promise.all([readTested(request, env), readStatusChecks(request)]);
+      await Promise.all([answerStatusCheck(request, statusChecks, status), postStatus(request, tested, status)]);
+    },
+  };
 }

@@ -16,7 +16,6 @@ import {
   addJob,
   createPipeline,
   type PipelineKind,
-  pipelinesOf,
   postStatus,
   reportJob,
   startPipeline,
@@ -30,7 +29,7 @@ export type GitLabChange = ReturnType<typeof changeOf>;
 const STATUSES = { success: 'success', failure: 'failed', running: 'running', skipped: 'skipped' };
 const RESPONSES = { success: 'passed', failure: 'failed', running: 'pending', skipped: 'failed' };
 /** GitLab's words for a status, in those of world.ts. */
-const PLAIN_STATES = { failed: 'failure', passed: 'success' };
+const PLAIN_STATES = { failed: 'failure' };
 
 /** A pipeline to act on. Statuses are in GitLab's words. */
 export function actionsOn(pipeline: Pipeline) {
@@ -177,10 +176,9 @@ export function changeOf(request: MergeRequest) {
 
     async statuses() {
       const head = headOf(request);
-      const posted = pipelinesOf(request)
-        .filter(({ commit, sourceCommit }) => (sourceCommit ?? commit) === head)
-        .flatMap(({ jobs }) => jobs.filter(({ type }) => type === 'GenericCommitStatus'))
-        .sort((a, b) => a.id - b.id);
+      const posted = project.posts
+.filter(({ pipeline }) => (pipeline.sourceCommit ?? pipeline.commit) === head)
+.map(({ job }) => job);
       return posted.map(({ name, status, description = '', targetUrl = null }) => ({
         context: name,
         state: PLAIN_STATES[status] ?? status,

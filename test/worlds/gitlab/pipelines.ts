@@ -133,9 +133,10 @@ export function postStatus(project: Project, user: User, commit: Commit, params)
   const open = pipeline.jobs.find(
     (job) => job.type === fields.type && job.name === name && job.user === user && !FINISHED.includes(job.status),
   );
-  if (!open) return { pipeline, job: addJob(pipeline, name, state, fields) };
-  if (state === 'pending' || state === open.status)
+  if (open && (state === 'pending' || state === open.status))
     refuse(400, `Cannot transition status via :${state === 'pending' ? 'enqueue' : 'run'} from :${open.status}`);
   project.clock.tick();
-  return { pipeline, job: setStatus(pipeline, Object.assign(open, fields), state) };
+  const job = open ? setStatus(pipeline, Object.assign(open, fields), state) : addJob(pipeline, name, state, fields);
+  project.posts.push({ pipeline, job: { ...job } });
+  return { pipeline, job };
 }

@@ -42,6 +42,7 @@ export function createProject(site: Site, path: string, parent?: Project): Proje
     protectedBranches: [],
     statusChecks: [],
     cars: [],
+    posts: [],
     settings: {
       tier: 'ultimate',
       mergeMethod: 'merge',
@@ -51,6 +52,7 @@ export function createProject(site: Site, path: string, parent?: Project): Proje
       trains: false,
       resetApprovalsOnPush: false,
       datesApprovals: true,
+      showsPipelines: true,
       maxDiffFiles: 1000,
       maxPatchBytes: 200 * 1024,
     },

@@ -30,8 +30,8 @@ export async function serve(site: Site, request: IncomingMessage, response: Serv
   const payload = await text(request).catch(() => null);
   if (payload === null) return;
   const { status, body, headers } = replyTo(site, request, payload);
-  const json = JSON.stringify(body) ?? '';
+  const content = typeof body === 'string' ? body : (JSON.stringify(body) ?? '');
   response
-    .writeHead(status, { 'content-type': 'application/json', 'content-length': Buffer.byteLength(json), ...headers })
-    .end(json);
+    .writeHead(status, { 'content-type': 'application/json', 'content-length': Buffer.byteLength(content), ...headers })
+    .end(content);
 }

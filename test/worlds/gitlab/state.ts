@@ -46,6 +46,8 @@ export type Project = {
   protectedBranches: { name: string; push: number[]; merge: number[]; allowForcePush: boolean }[];
   statusChecks: { id: number; name: string }[];
   cars: Car[];
+  /** Every commit status as it was posted. GitLab itself updates an unfinished one in place. */
+  posts: { pipeline: Pipeline; job: Job }[];
   settings: Settings;
 };
 
@@ -60,6 +62,8 @@ export type Settings = {
   resetApprovalsOnPush: boolean;
   /** Older releases leave `approved_at` out. */
   datesApprovals: boolean;
+  /** False where no token may read pipelines. Their lists are then empty, with no error. */
+  showsPipelines: boolean;
   maxDiffFiles: number;
   maxPatchBytes: number;
 };

@@ -3,8 +3,8 @@
 import { buildSchema } from 'graphql';
 
 const PAGING = 'first: Int, after: String';
-const connections = (...types: string[]) =>
-  types.map((type) => `type ${type}Connection { nodes: [${type}] pageInfo: PageInfo! }`).join('\n');
+const connections = (types: string[], more = '') =>
+  types.map((type) => `type ${type}Connection { nodes: [${type}] pageInfo: PageInfo! ${more} }`).join('\n');
 
 export const schema = buildSchema(`
   directive @cost(points: Int!) on FIELD_DEFINITION
@@ -14,7 +14,6 @@ export const schema = buildSchema(`
   type Query {
     currentUser: UserCore
     project(fullPath: ID!): Project
-    users(ids: [ID!], ${PAGING}): UserCoreConnection @scaled
   }
   type PageInfo { hasNextPage: Boolean! endCursor: String }
   type UserCore { id: ID! username: String! bot: Boolean! publicEmail: String }
@@ -23,7 +22,10 @@ export const schema = buildSchema(`
     fullPath: ID!
     mergeRequest(iid: String!): MergeRequest
     pipeline(iid: ID): Pipeline
+    repository: Repository
   }
+  type Repository { blobs(paths: [String!]!, ref: String, ${PAGING}): RepositoryBlobConnection @scaled }
+  type RepositoryBlob { path: String! mode: String rawSize: String }
 
   enum MergeRequestState { opened closed locked merged }
   type MergeRequest {
@@ -41,8 +43,9 @@ export const schema = buildSchema(`
     diffHeadSha: String @cost(points: 2)
     diffStats: [DiffStats!] @cost(points: 2)
     commitCount: Int
+    userNotesCount: Int
+    resolvableDiscussionsCount: Int
     commits(${PAGING}): CommitConnection @cost(points: 2)
-    commitsWithoutMergeCommits(${PAGING}): CommitConnection @cost(points: 2)
     committers(${PAGING}): UserCoreConnection @cost(points: 5)
     approvedBy(${PAGING}): UserCoreConnection
     reviewers(${PAGING}): MergeRequestReviewerConnection @cost(points: 5)
@@ -59,7 +62,6 @@ export const schema = buildSchema(`
     bot: Boolean!
     mergeRequestInteraction: UserMergeRequestInteraction
   }
-  type DiffPosition { filePath: String! }
   type Note {
     id: ID!
     system: Boolean!
@@ -68,7 +70,6 @@ export const schema = buildSchema(`
     createdAt: Time!
     lastEditedAt: Time
     lastEditedBy: UserCore
-    position: DiffPosition
   }
 
   type Commit {
@@ -105,5 +106,6 @@ export const schema = buildSchema(`
     downstreamPipeline: Pipeline
   }
 
-  ${connections('UserCore', 'Commit', 'MergeRequestReviewer', 'Label', 'Note', 'CiJob')}
+  ${connections(['UserCore', 'Commit', 'MergeRequestReviewer', 'Note', 'RepositoryBlob'])}
+  ${connections(['Label', 'CiJob'], 'count: Int!')}
 `);

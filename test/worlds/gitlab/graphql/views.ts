@@ -1,8 +1,9 @@
 // What the token may not see is null, with no error.
 import { hunkOf } from '../../github/git/diff.ts';
+import { entryAt, isTree } from '../../github/git/tree.ts';
 import { isDraft, urlOf } from '../merge-requests.ts';
 import { statusOf } from '../pipelines.ts';
-import { changesOf } from '../repository.ts';
+import { changesOf, findCommit } from '../repository.ts';
 import {
   type Commit,
   canRead,
@@ -25,6 +26,7 @@ function connection<T>(items: T[], view: (item: T) => unknown) {
     const start = after ? Number(atob(after)) : 0;
     const end = start + Math.min(first, 100);
     return {
+      count: items.length,
       nodes: items.slice(start, end).map(view),
       pageInfo: { hasNextPage: end < items.length, endCursor: start < items.length ? btoa(String(end)) : null },
     };
@@ -37,11 +39,6 @@ export function queryView(site: Site, viewer: User) {
   return {
     currentUser: userView(viewer),
     project: ({ fullPath }) => projectView(site.projects.get(fullPath.toLowerCase()), viewer),
-    users: ({ ids, ...paging }) =>
-      connection(
-        [...site.users.values()].filter(({ id }) => ids.includes(gid('User', id))),
-        userView,
-      )(paging),
   };
 }
 
@@ -52,6 +49,13 @@ function projectView(project: Project | undefined, viewer: User) {
     fullPath: project.path,
     mergeRequest: ({ iid }) => requestView(project.mergeRequests[Number(iid) - 1]),
     pipeline: ({ iid }) => pipelineView(project.pipelines[Number(iid) - 1], viewer),
+    repository: {
+      blobs({ paths, ref = 'HEAD', ...paging }) {
+        const tree = findCommit(project, ref)?.tree ?? new Map();
+        const files = paths.map((path) => ({ path, file: entryAt(tree, path) })).filter(({ file }) => file && !isTree(file));
+        return connection(files, ({ path, file }) => ({ path, mode: file.mode, rawSize: Buffer.byteLength(file.content) }))(paging);
+      },
+    },
   };
 }
 
@@ -75,8 +79,9 @@ function requestView(request?: MergeRequest) {
     // These come from git, so no limit on stored diffs cuts them short.
     diffStats: () => changesOf(version).map((change) => ({ path: change.path, ...hunkOf(change) })),
     commitCount: version.commits.length,
+    userNotesCount: request.notes.filter(({ system }) => !system).length,
+    resolvableDiscussionsCount: request.notes.filter(({ thread }) => thread).length,
     commits: connection(version.commits, commitView),
-    commitsWithoutMergeCommits: connection(plain, commitView),
     committers: connection([...new Set(plain.map(({ committer }) => committer))], userView),
     approvedBy: connection([...request.approvals.keys()], userView),
     reviewers: connection([...request.reviewers], ([user, reviewState]) => ({
@@ -102,7 +107,6 @@ function noteView({ id, system, body, author, createdAt, updatedAt, editedAt, ed
     // With no edit, it gives the last time that anything touched the note.
     lastEditedAt: time(editedAt ?? updatedAt),
     lastEditedBy: editor && userView(editor),
-    position: thread?.path && { filePath: thread.path },
   };
 }
 

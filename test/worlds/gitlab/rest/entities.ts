@@ -7,7 +7,6 @@ import { headPipelineOf, statusOf } from '../pipelines.ts';
 import { changesOf, patchIdOf } from '../repository.ts';
 import {
   type Commit,
-  canRead,
   type Job,
   type MergeRequest,
   type Note,
@@ -185,7 +184,7 @@ export function requestView(request: MergeRequest, user: User) {
     ...listedRequestView(request),
     changes_count: versionView(request.project, version).real_size,
     diff_refs: { base_sha: version.base.oid, head_sha: version.head.oid, start_sha: version.start.oid },
-    ...((!pipeline || canRead(pipeline.project, user)) && { head_pipeline: pipeline ? pipelineView(pipeline) : null }),
+    ...(request.project.settings.showsPipelines && { head_pipeline: pipeline ? pipelineView(pipeline) : null }),
     user: { can_merge: canMerge(request, user) },
   };
 }

@@ -28,8 +28,7 @@ export const REQUEST_ROUTES: Record<string, (call: RequestCall, ...parts: string
     );
     return {
       ...versionView(project, version),
-      // Stored commits have lost their parents.
-      commits: version.commits.map((commit) => ({ ...commitView(commit), parent_ids: [] })),
+      commits: version.commits.map(commitView),
       diffs: storedDiffs(project, version).map((change) => diffView(project, change)),
     };
   },
@@ -57,7 +56,7 @@ export const REQUEST_ROUTES: Record<string, (call: RequestCall, ...parts: string
       label: { id: label.id, name: label.title },
     })),
   'GET /pipelines'(call) {
-    const visible = pipelinesOf(call.request).filter(({ project }) => canRead(project, call.token.user));
+    const visible = pipelinesOf(call.request).filter(({ project }) => project.settings.showsPipelines && canRead(project, call.token.user));
     return paged(call, visible, pipelineView);
   },
   'GET /status_checks'(call) {

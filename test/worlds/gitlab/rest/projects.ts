@@ -15,11 +15,8 @@ const commitAt = (project: Project, ref: string) => found(findCommit(project, re
 /** Below `/projects/:id`. */
 export const PROJECT_ROUTES: Record<string, (call: ProjectCall, ...parts: string[]) => unknown> = {
   'GET ': ({ project, token }) => projectView(project, token.user),
-  'GET /members/all'(call) {
-    const ids = call.url.searchParams.getAll('user_ids[]').map(Number);
-    const members = [...call.project.roles].filter(([user]) => ids.length === 0 || ids.includes(user.id));
-    return paged(call, members, ([user, level]) => ({ ...userView(user), access_level: level }));
-  },
+  'GET /members': listMembers,
+  'GET /members/all': listMembers,
   'GET /protected_branches'(call) {
     const levels = (list: number[]) =>
       list.map((level) => ({ access_level: level, access_level_description: LEVELS[level] }));
@@ -31,9 +28,7 @@ export const PROJECT_ROUTES: Record<string, (call: ProjectCall, ...parts: string
     }));
   },
   'GET /repository/files/:path'({ project, query }, path) {
-    const commit = commitAt(project, query.ref ?? refuse(400, 'ref is missing'));
-    const file = entryAt(commit.tree, path);
-    if (!file || isTree(file)) refuse(404, '404 File Not Found');
+    const { commit, file } = fileAt(project, path, query.ref ?? refuse(400, 'ref is missing'));
     return {
       file_path: path,
       size: Buffer.byteLength(file.content),
@@ -44,6 +39,8 @@ export const PROJECT_ROUTES: Record<string, (call: ProjectCall, ...parts: string
       commit_id: commit.oid,
     };
   },
+  'GET /repository/files/:path/raw': ({ project, query }, path) =>
+    new Reply(200, fileAt(project, path, query.ref ?? 'HEAD').file.content, { 'content-type': 'text/plain' }),
   'GET /repository/branches': (call) =>
     paged(call, [...call.project.branches.keys()].sort(), (name) => branchView(call.project, name)),
   'GET /repository/branches/:name': ({ project }, name) => branchView(project, name),
@@ -97,6 +94,18 @@ export const PROJECT_ROUTES: Record<string, (call: ProjectCall, ...parts: string
     return new Reply(201, statusView(pipeline, job));
   },
 };
+
+function fileAt(project: Project, path: string, ref: string) {
+  const commit = commitAt(project, ref);
+  const file = entryAt(commit.tree, path);
+  return !file || isTree(file) ? refuse(404, '404 File Not Found') : { commit, file };
+}
+
+function listMembers(call: ProjectCall) {
+  const ids = call.url.searchParams.getAll('user_ids[]').map(Number);
+  const members = [...call.project.roles].filter(([user, level]) => level > 0 && (ids.length === 0 || ids.includes(user.id)));
+  return paged(call, members, ([user, level]) => ({ ...userView(user), access_level: level }));
+}
 
 function branchView(project: Project, name: string) {
   return {

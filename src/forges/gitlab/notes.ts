@@ -1,0 +1,98 @@
+import * as z from 'zod';
+import type { History, LabelEvent, Post, Thread } from '../../core/evidence/evidence.ts';
+import type { Needs } from '../../core/policy/needs.ts';
+import { Instant, instantOf, isAfter } from '../../core/time.ts';
+import { bodyToKeep } from '../collecting.ts';
+import { expectAtLeast, GlobalId, numberIn, RestUser, readPaged, User } from './api.ts';
+import type { Details } from './details.ts';
+import type { MergeRequest } from './request.ts';
+
+const Note = z.object({
+  id: GlobalId.transform(numberIn),
+  /** GitLab wrote it. Nobody can post or edit one of these. */
+  system: z.boolean(),
+  body: z.string(),
+  author: User,
+  createdAt: Instant,
+  lastEditedAt: Instant.nullable(),
+  lastEditedBy: z.object({ username: z.string() }).nullable(),
+});
+export type Note = z.infer<typeof Note>;
+
+/** Oldest first. */
+export async function readNotes(details: Details): Promise<Note[]> {
+  const notes = await details.list('notes', 'notes', Note);
+  expectAtLeast('comments', notes.filter(({ system }) => !system).length, details.userNotesCount ?? 0);
+  return notes.toSorted((a, b) => a.id - b.id);
+}
+
+/** GraphQL drops the milliseconds that REST keeps. This is the latest that one of its times can mean. */
+function endOfSecond(at: Instant): Instant {
+  return instantOf(Date.parse(at) + 999);
+}
+
+/** A reaction or a resolve moves `lastEditedAt` too, so only an editor shows an edit. GitLab names just the last. */
+export function commentsOf(notes: readonly Note[], needs: Needs): Post[] {
+  return notes
+    .filter(({ system }) => !system)
+    .map(({ author, body, createdAt, lastEditedAt, lastEditedBy: editor }) => ({
+      author,
+      at: createdAt,
+      body: bodyToKeep(author, body, needs),
+      editedAt: editor && lastEditedAt,
+      otherEditors: editor && editor.username !== author.login ? [editor.username] : [],
+    }));
+}
+
+const RETARGET = /^(changed target branch from|deleted the .* branch\. This merge request now targets) /;
+
+export async function historyOf(request: MergeRequest, notes: readonly Note[]): Promise<History> {
+  const [version] = await request.versions();
+  const retarget = notes.findLast(({ system, body }) => system && RETARGET.test(body));
+  return { headArrivedAt: version.created_at, baseChangedAt: retarget ? endOfSecond(retarget.createdAt) : null };
+}
+
+const Discussion = z.object({
+  notes: z.array(
+    z.object({
+      resolvable: z.boolean(),
+      resolved: z.boolean().nullish(),
+      position: z.object({ new_path: z.string().nullish() }).nullish(),
+    }),
+  ),
+});
+
+export async function readThreads({ api, path, details }: MergeRequest): Promise<Thread[]> {
+  const discussions = await readPaged(api, 'threads', `${path}/discussions`, Discussion, { filtered: true });
+  const threads = discussions
+    .map(({ notes }) => notes.filter(({ resolvable }) => resolvable))
+    .filter((notes) => notes.length > 0)
+    .map((notes) => ({ resolved: notes.every((note) => note.resolved), path: notes[0]?.position?.new_path ?? null }));
+  expectAtLeast('threads', threads.length, (await details()).resolvableDiscussionsCount ?? 0);
+  return threads;
+}
+
+const Label = z.object({ title: z.string(), updatedAt: Instant });
+type Label = z.infer<typeof Label>;
+
+export function readLabels(details: Details): Promise<Label[]> {
+  return details.list('labels', 'labels', Label);
+}
+
+const LabelEventRow = z.object({
+  action: z.enum(['add', 'remove']),
+  user: RestUser,
+  created_at: Instant,
+  /** Null once the label is deleted. */
+  label: z.object({ name: z.string() }).nullable(),
+});
+
+/** An event shows its label's present name, and a Reporter can rename any label. */
+export async function readLabelEvents({ api, path }: MergeRequest, labels: readonly Label[]): Promise<LabelEvent[]> {
+  const rows = await readPaged(api, 'label events', `${path}/resource_label_events`, LabelEventRow, { filtered: true });
+  return rows.flatMap(({ action, user, created_at: at, label }): LabelEvent | [] => {
+    if (!label) return [];
+    const isEdited = labels.some(({ title, updatedAt }) => title === label.name && isAfter(endOfSecond(updatedAt), at));
+    return { label: label.name, added: action === 'add', by: user, at, ...(isEdited && { editedSince: true }) };
+  });
+}

@@ -1,0 +1,68 @@
+import type { Part } from '../../core/evidence/part.ts';
+import type { Needs } from '../../core/policy/needs.ts';
+import type { DefaultBranchFile } from '../../core/policy/source.ts';
+import { CODEOWNERS_PATHS } from '../../core/rules/approvals/codeowners.ts';
+import { firstFile, once, staleApprovals, valueOf } from '../collecting.ts';
+import type { Collectors, Reading } from '../forge.ts';
+import type { Environment } from '../site.ts';
+import { commitsOf } from './commits.ts';
+import { fileKindsOf, filesOf, patchesOf, readStoredDiff } from './diffs.ts';
+import { readTeams } from './members.ts';
+import { commentsOf, historyOf, readLabelEvents, readLabels, readNotes, readThreads } from './notes.ts';
+import { readTested } from './pipelines.ts';
+import { protectionOf } from './protection.ts';
+import { publishedStatusOf } from './publishing.ts';
+import { readFile } from './repository.ts';
+import { branchTipOf, type MergeRequest, mergeabilityOf } from './request.ts';
+import { reviewsOf } from './reviews.ts';
+import { checksOfResponses, gateCheckIn, readStatusChecks, requiredChecksOf } from './status-checks.ts';
+
+/** The second round of reads: what rests on the head, and only what the policy needs. */
+export function readingOf(request: MergeRequest, policyFile: Part<DefaultBranchFile>, env: Environment): Reading {
+  const { api, change, details, versions } = request;
+  const stored = once(async () => readStoredDiff(request, (await versions())[0]));
+  const files = once(async () => filesOf(await stored(), await details()));
+  const notes = once(async () => readNotes(await details()));
+  const history = once(async () => historyOf(request, await notes()));
+  const reviews = once(async () => reviewsOf(request, await notes()));
+  const labels = once(async () => readLabels(await details()));
+  const tested = once(() => readTested(request, env));
+  const statusChecks = once(() => readStatusChecks(request));
+  const codeowners = once(() =>
+    firstFile(
+      CODEOWNERS_PATHS.gitlab,
+      async (path) => (await readFile(api, api.repo, path, valueOf(policyFile).commit))?.text ?? null,
+    ),
+  );
+
+  const collectors = (needs: Needs): Collectors => ({
+    files,
+    history,
+    reviews,
+    codeowners,
+    mergeability: async () => mergeabilityOf(request),
+    branchTip: () => branchTipOf(request),
+    specialFiles: async () => fileKindsOf(await stored(), await files()),
+    commits: async () => commitsOf(await details(), await stored()),
+    async checks() {
+      const [{ checks }, responses] = await Promise.all([tested(), statusChecks()]);
+      return [...checks, ...checksOfResponses(responses)];
+    },
+    requiredChecks: async () => requiredChecksOf(await statusChecks()),
+    comments: async () => commentsOf(await notes(), needs),
+    threads: () => readThreads(request),
+    labels: async () => (await labels()).map(({ title }) => title),
+    labelEvents: async () => readLabelEvents(request, await labels()),
+    protection: async () => protectionOf(api, change.base, gateCheckIn(await statusChecks())?.required ?? false),
+    teams: () => readTeams(api, needs, codeowners),
+    patches: async () =>
+      patchesOf(request, staleApprovals(await reviews(), change, await history()), await stored(), await files()),
+  });
+
+  return {
+    change,
+    policyFile,
+    collectors,
+    publishedStatus: async () => publishedStatusOf(...(await Promise.all([tested(), statusChecks()]))),
+  };
+}

@@ -1,0 +1,54 @@
+import * as z from 'zod';
+import type { Part } from '../../core/evidence/part.ts';
+import { Sha } from '../../core/evidence/sha.ts';
+import { type DefaultBranchFile, POLICY_PATH } from '../../core/policy/source.ts';
+import { early, observe } from '../collecting.ts';
+import { ForgeError, unusableAnswer } from '../http/error.ts';
+import { type GitLabApi, projectPath } from './api.ts';
+
+/** A tier that lacks a feature leaves its setting out. */
+const Project = z.object({
+  id: z.int(),
+  only_allow_merge_if_all_status_checks_passed: z.boolean().nullish(),
+});
+export type Project = z.infer<typeof Project>;
+
+export function readProject({ http, repo: own }: GitLabApi, repo = own): Promise<Project> {
+  return http.get(projectPath(repo), Project);
+}
+
+const CommitRow = z.object({ id: Sha, parent_ids: z.array(Sha) });
+
+export function readCommit({ http }: GitLabApi, repo: string, ref: Sha | 'HEAD'): Promise<z.infer<typeof CommitRow>> {
+  return http.get(`${projectPath(repo)}/repository/commits/${ref}`, CommitRow);
+}
+
+const File = z.object({ commit_id: Sha, size: z.int(), encoding: z.literal('base64'), content: z.string() });
+
+/** Null only where GitLab says that it found the commit but not the file. Any other 404 is a failure. */
+export async function readFile(
+  { http }: GitLabApi,
+  repo: string,
+  path: string,
+  ref: Sha | 'HEAD',
+): Promise<{ commit: Sha; text: string } | null> {
+  const file = await http
+    .get(`${projectPath(repo)}/repository/files/${encodeURIComponent(path)}?ref=${ref}`, File)
+    .catch((error: unknown) => {
+      if (error instanceof ForgeError && error.status === 404 && error.message.endsWith(', 404 File Not Found.'))
+        return null;
+      throw error;
+    });
+  if (!file) return null;
+  const bytes = Buffer.from(file.content, 'base64');
+  if (bytes.length !== file.size) throw unusableAnswer(`GitLab does not give ${path} whole`);
+  return { commit: file.commit_id, text: bytes.toString() };
+}
+
+/** `HEAD` is the default branch, and no tag of that branch's name can stand in for it. */
+export function readPolicyFile(api: GitLabApi): Promise<Part<DefaultBranchFile>> {
+  const tip = early(() => readCommit(api, api.repo, 'HEAD'));
+  return observe(
+    async () => (await readFile(api, api.repo, POLICY_PATH, 'HEAD')) ?? { commit: (await tip()).id, text: null },
+  );
+}

@@ -1,0 +1,145 @@
+// The first round of reads on a merge request: all that its number alone can ask for.
+import * as z from 'zod';
+import type { Change, Facts } from '../../core/evidence/evidence.ts';
+import { Sha } from '../../core/evidence/sha.ts';
+import { Instant } from '../../core/time.ts';
+import { early, noSuchChange, observe } from '../collecting.ts';
+import type { Connection } from '../forge.ts';
+import { ForgeError, onStatus } from '../http/error.ts';
+import { changeUrl } from '../site.ts';
+import { type GitLabApi, notSettled, projectPath, RestUser, readPaged } from './api.ts';
+import { type Details, movedWhileRead, readDetails } from './details.ts';
+import { type Project, readProject } from './repository.ts';
+
+export const PipelineRow = z.object({
+  id: z.int(),
+  iid: z.int(),
+  project_id: z.int(),
+  sha: Sha,
+  ref: z.string(),
+  source: z.string(),
+  created_at: Instant,
+});
+export type PipelineRow = z.infer<typeof PipelineRow>;
+
+const STATES = { opened: 'open', locked: 'open', closed: 'closed', merged: 'merged' } as const;
+
+export const RequestRow = z.object({
+  iid: z.int(),
+  title: z.string(),
+  author: RestUser,
+  state: z.enum(['opened', 'locked', 'closed', 'merged']),
+  draft: z.boolean(),
+  sha: Sha.nullable(),
+  source_branch: z.string(),
+  target_branch: z.string(),
+  source_project_id: z.int().nullable(),
+  target_project_id: z.int(),
+  created_at: Instant,
+  has_conflicts: z.boolean(),
+  merge_status: z.string().optional(),
+  detailed_merge_status: z.string(),
+  /** Left out of lists, and for a token that may not read pipelines. */
+  head_pipeline: z.unknown().optional(),
+});
+export type RequestRow = z.infer<typeof RequestRow>;
+
+/** GitLab stores the diff anew at each push, retarget and reopening. */
+export const Version = z.object({
+  id: z.int(),
+  head_commit_sha: Sha.nullable(),
+  created_at: Instant,
+  patch_id_sha: z.string().nullish(),
+});
+export type Version = z.infer<typeof Version>;
+
+export interface MergeRequest {
+  readonly api: GitLabApi;
+  /** Its REST path. */
+  readonly path: string;
+  readonly row: RequestRow;
+  readonly change: Change;
+  readonly project: () => Promise<Project>;
+  /** Of the same head and base as `change`. */
+  readonly details: () => Promise<Details>;
+  /** Newest first, which is the head's. */
+  readonly versions: () => Promise<[Version, ...Version[]]>;
+  /** Those of every head that it ever had. */
+  readonly pipelines: () => Promise<PipelineRow[]>;
+}
+
+export async function readRequest(api: GitLabApi, connection: Connection, number: number): Promise<MergeRequest> {
+  const path = `${api.repoPath}/merge_requests/${number}`;
+  const project = early(() => readProject(api));
+  const details = early(() => readDetails(api, number));
+  const versions = early(() => readPaged(api, 'diff versions', `${path}/versions`, Version));
+  const pipelines = early(() => readPaged(api, 'pipelines', `${path}/pipelines`, PipelineRow));
+
+  const row = await api.http.get(path, RequestRow).catch(onStatus([404], null));
+  if (!row) throw noSuchChange(connection, number);
+  const head = row.sha;
+  if (!head) throw notSettled(`GitLab has not worked out the head of !${number}`);
+  const author = await observe(async () => (await details()).author);
+  return {
+    api,
+    path,
+    row,
+    project,
+    pipelines,
+    change: {
+      forge: 'gitlab',
+      url: changeUrl(connection.site, number),
+      repo: api.repo,
+      number,
+      title: row.title,
+      author: author.observed && author.value.id === row.author.id ? author.value : row.author,
+      state: STATES[row.state],
+      draft: row.draft,
+      fork: row.source_project_id !== row.target_project_id,
+      head,
+      headBranch: row.source_branch,
+      base: row.target_branch,
+      openedAt: row.created_at,
+    },
+    async details() {
+      const read = await details();
+      if (read.diffHeadSha !== head || read.targetBranch !== row.target_branch) throw movedWhileRead();
+      return read;
+    },
+    async versions() {
+      const [newest, ...older] = (await versions()).toSorted((a, b) => b.id - a.id);
+      if (newest?.head_commit_sha !== head) throw notSettled("GitLab's newest diff is not of the head");
+      return [newest, ...older];
+    },
+  };
+}
+
+const COMPUTING = ['unchecked', 'checking', 'preparing', 'approvals_syncing'];
+
+/** What GitLab enforces by itself at the merge. The gate's own status causes some, so none can be its input. */
+const NO_CONFLICT = `mergeable ci_must_pass ci_still_running commits_status code_owners_approval discussions_not_resolved
+  draft_status jira_association_missing locked_lfs_files locked_paths merge_request_blocked merge_time need_rebase
+  not_approved not_open requested_changes security_policy_pipeline_check security_policy_violations
+  status_checks_must_pass title_regex`.split(/\s+/);
+
+/** `detailed_merge_status` gives one reason at a time, so another reason can hide a conflict or an unfinished check. */
+export function mergeabilityOf({ api, row }: MergeRequest): Facts['mergeability'] {
+  const { detailed_merge_status: status, merge_status = 'can_be_merged' } = row;
+  if (COMPUTING.includes(status) || row.state === 'locked') return 'computing';
+  if (row.has_conflicts || status === 'conflict') return 'conflict';
+  if (NO_CONFLICT.includes(status)) return merge_status === 'can_be_merged' ? 'clean' : 'computing';
+  throw new ForgeError(
+    `GitLab gives the merge status "${api.http.quote(status)}", which Headlock does not know.`,
+    "See what the merge request's page says blocks it.",
+  );
+}
+
+/** Null once the branch is gone, and for a fork that the token cannot see. */
+export async function branchTipOf({ api, row, change }: MergeRequest): Promise<Sha | null> {
+  if (row.source_project_id === null) return null;
+  const path = `${projectPath(row.source_project_id)}/repository/branches/${encodeURIComponent(row.source_branch)}`;
+  const branch = await api.http
+    .get(path, z.object({ commit: z.object({ id: Sha }) }))
+    .catch(onStatus(change.fork ? [403, 404] : [404], null));
+  return branch?.commit.id ?? null;
+}
