@@ -8,7 +8,8 @@ import { CODE, useGitLab } from './support.ts';
 
 const { forge, opened, tapped } = useGitLab();
 const SMALL = { id: 'small', change: { 'max-lines': 50 } };
-const filesNamed = (count) => Object.fromEntries(Array.from({ length: count }, (_, index) => [`a/${index}`, `${index}\n`]));
+const filesNamed = (count) =>
+  Object.fromEntries(Array.from({ length: count }, (_, index) => [`a/${index}`, `${index}\n`]));
 
 test('a diff that GitLab cut off is unknown, and a whole one shows the guarded file', async () => {
   const { world, change } = await opened([CI], { change: { ...filesNamed(1000), 'z/.gitlab-ci.yml': 'test: {}\n' } });

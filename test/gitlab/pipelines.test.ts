@@ -7,30 +7,36 @@ const { forge, opened } = useGitLab();
 const ANY_CI = { id: 'ci', checks: {} };
 const LATE = { 'src/late.ts': 'export {};\n' };
 
-test.each(['merge-request', 'merged-results'])('a green %s pipeline does not hide the branch pipeline', async (kind) => {
-  const { world, change } = await opened([ANY_CI]);
-  const branch = change.pipeline('branch');
-  branch.job('test', 'running');
-  change.pipeline(kind).job('test', 'success');
-  await expectVerdict(world, change, 'wait', 'check-running');
-  branch.job('test', 'failed');
-  expect(messagesOf(await expectVerdict(world, change, 'hold', 'check-failed'))).toContain('test (branch: failed)');
-  branch.job('test', 'success');
-  await expectVerdict(world, change, 'allow');
-});
+test.each(['merge-request', 'merged-results'])(
+  'a green %s pipeline does not hide the branch pipeline',
+  async (kind) => {
+    const { world, change } = await opened([ANY_CI]);
+    const branch = change.pipeline('branch');
+    branch.job('test', 'running');
+    change.pipeline(kind).job('test', 'success');
+    await expectVerdict(world, change, 'wait', 'check-running');
+    branch.job('test', 'failed');
+    expect(messagesOf(await expectVerdict(world, change, 'hold', 'check-failed'))).toContain('test (branch: failed)');
+    branch.job('test', 'success');
+    await expectVerdict(world, change, 'allow');
+  },
+);
 
-test.each(['branch', 'merge-request', 'merged-results'])('a %s pipeline counts for its own head alone', async (kind) => {
-  const { world, change } = await opened([CI]);
-  const first = change.head;
-  const old = change.pipeline(kind);
-  old.job('test', 'running');
-  await change.push(LATE);
-  old.job('test', 'success');
-  await expectVerdict(world, change, 'wait', 'check-missing');
-  world.clock.advance(120);
-  change.reset(first);
-  await expectVerdict(world, change, 'allow');
-});
+test.each(['branch', 'merge-request', 'merged-results'])(
+  'a %s pipeline counts for its own head alone',
+  async (kind) => {
+    const { world, change } = await opened([CI]);
+    const first = change.head;
+    const old = change.pipeline(kind);
+    old.job('test', 'running');
+    await change.push(LATE);
+    old.job('test', 'success');
+    await expectVerdict(world, change, 'wait', 'check-missing');
+    world.clock.advance(120);
+    change.reset(first);
+    await expectVerdict(world, change, 'allow');
+  },
+);
 
 test('a policy can demand a merged-results pipeline', async () => {
   const { world, change } = await opened([
@@ -101,7 +107,9 @@ test('an optional manual job is passed over unless it is required, and a blockin
   pipeline.job('test', 'success');
   await expectVerdict(world, change, 'allow');
   pipeline.job('sign', 'manual');
-  expect(messagesOf(await expectVerdict(world, change, 'wait', 'check-running'))).toContain('sign (merge-request: manual)');
+  expect(messagesOf(await expectVerdict(world, change, 'wait', 'check-running'))).toContain(
+    'sign (merge-request: manual)',
+  );
   pipeline.job('sign', 'success');
   pipeline.job('preview', 'failed');
   await expectVerdict(world, change, 'hold', 'check-failed');

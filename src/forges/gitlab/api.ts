@@ -74,7 +74,10 @@ function tooLong(what: string): ForgeError {
   return unusableAnswer(`The list of ${what} does not end within ${MAX_PAGES * PAGE} entries`);
 }
 
-const Envelope = z.object({ data: z.unknown().optional(), errors: z.array(z.object({ message: z.string() })).default([]) });
+const Envelope = z.object({
+  data: z.unknown().optional(),
+  errors: z.array(z.object({ message: z.string() })).default([]),
+});
 
 /** Any error spoils the whole answer, as the null that it leaves could pass for "none". */
 export function query<T>(

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Commit } from '../../core/evidence/evidence.ts';
 import { Sha } from '../../core/evidence/sha.ts';
-import { coAuthorEmails, expectCount } from '../collecting.ts';
+import { coAuthorsAmong, expectCount } from '../collecting.ts';
 import type { Details } from './details.ts';
 import type { StoredDiff } from './diffs.ts';
 
@@ -32,19 +32,20 @@ export async function commitsOf(details: Details, stored: StoredDiff): Promise<C
   ]);
   expectCount('commits', nodes.length, details.commitCount ?? stored.commits.length);
 
-  const known = new Map([
-    ...approvers.map(({ publicEmail, username }) => [publicEmail.toLowerCase(), username] as const),
-    ...nodes.flatMap(({ author, authorEmail }) => (author ? [[authorEmail.toLowerCase(), author.username] as const] : [])),
-  ]);
-  known.delete('');
+  const people = [
+    ...approvers.map(({ username, publicEmail }) => ({ login: username, email: publicEmail })),
+    ...nodes.flatMap(({ author, authorEmail }) => (author ? { login: author.username, email: authorEmail } : [])),
+  ];
+  const known = new Map(people.flatMap(({ login, email }) => (email ? [[email.toLowerCase(), login] as const] : [])));
   const loginOf = (email: string): string | undefined => known.get(email.toLowerCase()) ?? NOREPLY.exec(email)?.[1];
+  const distinct = [...new Map(people.map((person) => [`${person.login} ${person.email}`, person])).values()];
   const merges = new Set(stored.commits.filter(({ parent_ids }) => parent_ids.length > 1).map(({ id }) => id));
 
   return nodes.toReversed().map(({ sha, message, author, authorEmail, committerEmail, signature }) => {
     const writers = [
       author?.username ?? [],
       loginOf(committerEmail) ?? committers.map(({ username }) => username),
-      coAuthorEmails(message).flatMap((email) => loginOf(email) ?? []),
+      coAuthorsAmong(distinct, message.replace(/<\d+-([\w.-]+)@users\.noreply\./g, '<$1@noreply.')),
     ];
     return {
       sha,

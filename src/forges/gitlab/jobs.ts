@@ -93,9 +93,7 @@ async function runsOf(api: GitLabApi, pipeline: Pipeline, triggers: readonly str
 function isExplained(status: string, jobs: readonly Job[]): boolean {
   const state = stateOf(status);
   if (state !== 'running' && state !== 'failure') return true;
-  return jobs.some(
-    (job) => !job.retried && !isOptional(job) && [state, 'running'].includes(stateOf(job.status)),
-  );
+  return jobs.some((job) => !job.retried && !isOptional(job) && [state, 'running'].includes(stateOf(job.status)));
 }
 
 function isOptional({ status, allowFailure }: Job): boolean {

@@ -20,7 +20,9 @@ const KINDS: Readonly<Record<string, string>> = { head: 'merge-request', merge: 
 
 /** It is a check's `workflow`. */
 function kindOf({ source, ref }: PipelineRow): string {
-  return (source === 'merge_request_event' && KINDS[/^refs\/merge-requests\/\d+\/(\w+)$/.exec(ref)?.[1] ?? '']) || 'branch';
+  return (
+    (source === 'merge_request_event' && KINDS[/^refs\/merge-requests\/\d+\/(\w+)$/.exec(ref)?.[1] ?? '']) || 'branch'
+  );
 }
 
 const StatusRow = z.object({

@@ -57,7 +57,11 @@ export async function postStatus({ api }: MergeRequest, tested: Tested, status: 
   const link = targetUrl && targetUrl.length <= MAX_URL ? targetUrl : undefined;
   const last = lastStatusIn(pipeline, tested);
   const standing = last && gateStatusIn(last);
-  if (standing?.state === status.state && standing.description === description && (!link || link === standing.targetUrl))
+  if (
+    standing?.state === status.state &&
+    standing.description === description &&
+    (!link || link === standing.targetUrl)
+  )
     return;
 
   const post = (state: string): Promise<unknown> =>

@@ -117,7 +117,8 @@ export async function readRequest(api: GitLabApi, connection: Connection, number
 const COMPUTING = ['unchecked', 'checking', 'preparing', 'approvals_syncing'];
 
 /** What GitLab enforces by itself at the merge. The gate's own status causes some, so none can be its input. */
-const NO_CONFLICT = `mergeable ci_must_pass ci_still_running commits_status code_owners_approval discussions_not_resolved
+const NO_CONFLICT =
+  `mergeable ci_must_pass ci_still_running commits_status code_owners_approval discussions_not_resolved
   draft_status jira_association_missing locked_lfs_files locked_paths merge_request_blocked merge_time need_rebase
   not_approved not_open requested_changes security_policy_pipeline_check security_policy_violations
   status_checks_must_pass title_regex`.split(/\s+/);

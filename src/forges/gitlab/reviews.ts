@@ -108,8 +108,9 @@ async function withLiveApprovals(
   // Nothing says when these ended, so they count at no time.
   const past = noted
     .filter((verdict) => !superseded.has(verdict))
-    .map((verdict): Verdict =>
-      verdict.state === 'approved' ? { dismissal: { at: verdict.at, was: 'approved' }, ...verdict } : verdict,
+    .map(
+      (verdict): Verdict =>
+        verdict.state === 'approved' ? { dismissal: { at: verdict.at, was: 'approved' }, ...verdict } : verdict,
     );
   return [...past, ...live];
 }

@@ -177,8 +177,8 @@ export function changeOf(request: MergeRequest) {
     async statuses() {
       const head = headOf(request);
       const posted = project.posts
-.filter(({ pipeline }) => (pipeline.sourceCommit ?? pipeline.commit) === head)
-.map(({ job }) => job);
+        .filter(({ pipeline }) => (pipeline.sourceCommit ?? pipeline.commit) === head)
+        .map(({ job }) => job);
       return posted.map(({ name, status, description = '', targetUrl = null }) => ({
         context: name,
         state: PLAIN_STATES[status] ?? status,

@@ -52,8 +52,14 @@ function projectView(project: Project | undefined, viewer: User) {
     repository: {
       blobs({ paths, ref = 'HEAD', ...paging }) {
         const tree = findCommit(project, ref)?.tree ?? new Map();
-        const files = paths.map((path) => ({ path, file: entryAt(tree, path) })).filter(({ file }) => file && !isTree(file));
-        return connection(files, ({ path, file }) => ({ path, mode: file.mode, rawSize: Buffer.byteLength(file.content) }))(paging);
+        const files = paths
+          .map((path) => ({ path, file: entryAt(tree, path) }))
+          .filter(({ file }) => file && !isTree(file));
+        return connection(files, ({ path, file }) => ({
+          path,
+          mode: file.mode,
+          rawSize: Buffer.byteLength(file.content),
+        }))(paging);
       },
     },
   };

@@ -56,7 +56,9 @@ export const REQUEST_ROUTES: Record<string, (call: RequestCall, ...parts: string
       label: { id: label.id, name: label.title },
     })),
   'GET /pipelines'(call) {
-    const visible = pipelinesOf(call.request).filter(({ project }) => project.settings.showsPipelines && canRead(project, call.token.user));
+    const visible = pipelinesOf(call.request).filter(
+      ({ project }) => project.settings.showsPipelines && canRead(project, call.token.user),
+    );
     return paged(call, visible, pipelineView);
   },
   'GET /status_checks'(call) {

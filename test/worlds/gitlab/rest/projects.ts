@@ -103,7 +103,9 @@ function fileAt(project: Project, path: string, ref: string) {
 
 function listMembers(call: ProjectCall) {
   const ids = call.url.searchParams.getAll('user_ids[]').map(Number);
-  const members = [...call.project.roles].filter(([user, level]) => level > 0 && (ids.length === 0 || ids.includes(user.id)));
+  const members = [...call.project.roles].filter(
+    ([user, level]) => level > 0 && (ids.length === 0 || ids.includes(user.id)),
+  );
   return paged(call, members, ([user, level]) => ({ ...userView(user), access_level: level }));
 }
 
