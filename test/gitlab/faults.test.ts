@@ -1,8 +1,10 @@
 // Every request of a check is spoiled in every way, one at a time.
 import { expect, test, vi } from 'vitest';
 import { HeadlockError } from '../../src/core/errors.ts';
+import { describeFaultContract } from '../contract/faults.ts';
 import { APPROVED, CI } from '../support/judging.ts';
 import { greptileSummary } from '../support/reviewer-bodies.ts';
+import { startGitLab } from '../worlds/gitlab/index.ts';
 import { dropElement, FAULTS, failField, fieldPaths, listPaths, rateLimit, respond } from '../worlds/tap.ts';
 import { useGitLab } from './support.ts';
 
@@ -10,6 +12,8 @@ import { useGitLab } from './support.ts';
 vi.mock('node:timers/promises', () => ({ setTimeout: async () => {} }));
 
 const { opened, tapped } = useGitLab();
+
+describeFaultContract('GitLab stand-in', startGitLab);
 
 const RULES = [
   CI,
@@ -19,24 +23,30 @@ const RULES = [
   { id: 'risky', when: { labels: ['risky'] }, approvals: { count: 2 } },
 ];
 
-/** Each is one fact away from allow, so that losing that fact would show. */
+/** Each is one fact away from allow, so that losing that fact would show. The pattern finds the answers that hold it. */
 const FLAWS = {
-  'a red job': ({ branch }) => branch.job('scan', 'failed', { allowFailure: true }),
-  'a red child': ({ child }) => child.job('scan', 'failed'),
-  'a red status': ({ change }) => change.check('scan', 'failure', { by: 'bob' }),
-  'a red status check': ({ change }) => change.check('compliance', 'failure'),
-  'a guarded file': async ({ change, pass }) => {
-    await change.push({ 'z/CODEOWNERS': '* @coder\n' }, { by: 'alice' });
-    await pass();
-  },
-  'a request for changes': ({ change }) => change.review('bob', 'request-changes'),
-  'a stale approval': async ({ change, pass }) => {
-    await change.push({ 'late.ts': '1\n' });
-    await pass({ approve: false });
-  },
-  'a worse review': ({ change }) => change.comment('greptile', greptileSummary(2, change.head)),
-  'an open thread': ({ change }) => change.thread('bob', 'src/app.ts'),
-  'a label': ({ change }) => change.label('risky'),
+  'a red job': [/"scan"|"source":"push"/, ({ branch }) => branch.job('scan', 'failed', { allowFailure: true })],
+  'a red child': [/"scan"|parent_ids/, ({ child }) => child.job('scan', 'failed')],
+  'a red status': [/"scan"/, ({ change }) => change.check('scan', 'failure', { by: 'bob' })],
+  'a red status check': [/compliance|status_checks_passed/, ({ change }) => change.check('compliance', 'failure')],
+  'a guarded file': [
+    /CODEOWNERS/,
+    async ({ change, pass }) => {
+      await change.push({ 'z/CODEOWNERS': '* @coder\n' }, { by: 'alice' });
+      await pass();
+    },
+  ],
+  'a request for changes': [/"bob"/, ({ change }) => change.review('bob', 'request-changes')],
+  'a stale approval': [
+    /"alice"|head_commit_sha/,
+    async ({ change, pass }) => {
+      await change.push({ 'late.ts': '1\n' });
+      await pass({ approve: false });
+    },
+  ],
+  'a worse review': [/2\/5/, ({ change }) => change.comment('greptile', greptileSummary(2, change.head))],
+  'an open thread': [/A question/, ({ change }) => change.thread('bob', 'src/app.ts')],
+  'a label': [/risky/, ({ change }) => change.label('risky')],
 };
 
 async function arrange(flaw?) {
@@ -55,26 +65,25 @@ async function arrange(flaw?) {
   const pipelines = await pass();
   await flaw?.({ change, pass, ...pipelines });
   const proxy = await tapped(world);
-  const verdictOf = (env?) =>
-    proxy.check(change, env).then(
+  const verdictOf = () =>
+    proxy.check(change).then(
       ({ verdict }) => verdict,
       (error) => (error instanceof HeadlockError ? 'refused' : Promise.reject(error)),
     );
   const clean = await verdictOf();
   const requests = [...proxy.requests];
-  async function verdictWith(request, fault, env?) {
+  async function verdictWith(request, fault) {
     proxy.clear();
     proxy.fail(({ path, body }) => path === request.path && body === request.body, fault);
-    return verdictOf(env);
+    return verdictOf();
   }
   return { change, proxy, clean, requests, verdictOf, verdictWith };
 }
 
 test('a change that would be allowed is not, once any read that it rests on fails', async () => {
   const { clean, requests, verdictWith } = await arrange();
-  const { hang, 'hang-after': _late, 'drop-element': _dropped, partial: _partial, ...outright } = FAULTS;
   const faults = {
-    ...outright,
+    '500': FAULTS['500'],
     'long rate limit': rateLimit({ seconds: 600 }),
     '401': respond(401, { message: '401 Unauthorized' }),
     '403': respond(403, { message: '403 Forbidden' }),
@@ -82,34 +91,34 @@ test('a change that would be allowed is not, once any read that it rests on fail
     empty: respond(200, {}),
     null: respond(200, null),
   };
-  // The tip is needed only where there is no policy file.
-  const needed = requests.filter(({ path }) => !path.endsWith('/commits/HEAD'));
   const allowed = [];
-  for (const request of needed) {
+  for (const request of requests) {
     for (const [name, fault] of Object.entries(faults))
       if ((await verdictWith(request, fault)) === 'allow') allowed.push(`${name} ${request.path}`);
-    if ((await verdictWith(request, hang, { HEADLOCK_REQUEST_TIMEOUT: '0.1s' })) === 'allow')
-      allowed.push(`hang ${request.path}`);
   }
-  expect([clean, needed.length > 15, allowed]).toEqual(['allow', true, []]);
+  expect([clean, requests.length > 15, allowed]).toEqual(['allow', true, []]);
 });
 
 test.each(Object.keys(FLAWS))('no dropped element or null field hides %s', async (name) => {
-  const { clean, requests, verdictWith } = await arrange(FLAWS[name]);
+  const [mark, flaw] = FLAWS[name];
+  const { clean, requests, verdictWith } = await arrange(flaw);
+  const carriers = requests.filter(({ response }) => mark.test(response.body));
   const allowed = [];
-  for (const request of requests) {
+  for (const request of carriers) {
     const json = JSON.parse(request.response.body);
     const faults = [
-      ...listPaths(json).flatMap((path) => [0, -1].map((index) => [`drop ${path}`, dropElement(path, index)])),
+      ...listPaths(json).flatMap((path) =>
+        [0, -1].map((index) => [`drop ${path.join('.')}`, dropElement(path, index)]),
+      ),
       ...fieldPaths(json)
         .filter((path) => !/\d/.test(path.at(-1)) && !['author', 'pageInfo'].includes(path.at(-1)))
-        .map((path) => [`null ${path}`, failField(path, { silent: true })]),
+        .map((path) => [`null ${path.join('.')}`, failField(path, { silent: true })]),
       ['error', failField()],
     ];
     for (const [what, fault] of faults)
-      if ((await verdictWith(request, fault)) === 'allow') allowed.push(`${what} in ${request.path}`);
+      if ((await verdictWith(request, fault)) === 'allow') allowed.push(`${String(what)} in ${request.path}`);
   }
-  expect([clean === 'allow', allowed]).toEqual([false, []]);
+  expect([clean === 'allow', carriers.length > 0, allowed]).toEqual([false, true, []]);
 });
 
 test('a push at any point of the reading never gets the new head allowed', async () => {

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll } from 'vitest';
+import { afterAll, afterEach, beforeAll } from 'vitest';
 import { check } from '../../src/index.ts';
 import { worldWith } from '../support/judging.ts';
 import { startGitLab } from '../worlds/gitlab/index.ts';
@@ -13,19 +13,17 @@ export function useGitLab() {
   beforeAll(async () => {
     forge = await startGitLab();
   });
-  afterAll(async () => {
-    await Promise.all(taps.map((each) => each.stop()));
-    await forge?.stop();
-  });
+  afterEach(() => Promise.all(taps.splice(0).map((each) => each.stop())));
+  afterAll(() => forge?.stop());
   return {
     forge: () => forge,
     /** A world with the policy, and one open change. */
-    async opened(rules, { change: files = CODE, open = {}, ...rest } = {}) {
+    opened: async (rules, { change: files = CODE, open = {}, ...rest } = {}) => {
       const world = await worldWith(forge, rules, rest);
       return { world, change: await world.open(files, open) };
     },
     /** A tap on the world, with a `check` that goes through it. */
-    async tapped(world, options?) {
+    tapped: async (world, options?) => {
       const proxy = await tap(world, options);
       taps.push(proxy);
       return Object.assign(proxy, {

@@ -33,6 +33,15 @@ export function openApi({ site, credential, env }: Connection): GitLabApi {
   return { http, repo: site.repo, repoPath: projectPath(site.repo) };
 }
 
+/** For `catch`. GitLab names what it did not find, and answers 404 as well for a project that it hides. */
+export function onMissing(what: 'File' | 'Branch'): (error: unknown) => null {
+  return (error) => {
+    if (error instanceof ForgeError && error.status === 404 && error.message.endsWith(`, 404 ${what} Not Found.`))
+      return null;
+    throw error;
+  };
+}
+
 /** For answers that a moment may reconcile: GitLab's workers lag behind a push, and reads run side by side. */
 export function notSettled(message: string): ForgeError {
   return new ForgeError(`${message}.`, 'Check again in a moment.', { retryAt: instantOf(Date.now()) });

@@ -2,9 +2,9 @@ import * as z from 'zod';
 import type { Part } from '../../core/evidence/part.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import { type DefaultBranchFile, POLICY_PATH } from '../../core/policy/source.ts';
-import { early, observe } from '../collecting.ts';
-import { ForgeError, unusableAnswer } from '../http/error.ts';
-import { type GitLabApi, projectPath } from './api.ts';
+import { observe } from '../collecting.ts';
+import { unusableAnswer } from '../http/error.ts';
+import { type GitLabApi, onMissing, projectPath } from './api.ts';
 
 /** A tier that lacks a feature leaves its setting out. */
 const Project = z.object({
@@ -25,7 +25,7 @@ export function readCommit({ http }: GitLabApi, repo: string, ref: Sha | 'HEAD')
 
 const File = z.object({ commit_id: Sha, size: z.int(), encoding: z.literal('base64'), content: z.string() });
 
-/** Null only where GitLab says that it found the commit but not the file. Any other 404 is a failure. */
+/** Null only where GitLab says that it found the commit but not the file. */
 export async function readFile(
   { http }: GitLabApi,
   repo: string,
@@ -34,11 +34,7 @@ export async function readFile(
 ): Promise<{ commit: Sha; text: string } | null> {
   const file = await http
     .get(`${projectPath(repo)}/repository/files/${encodeURIComponent(path)}?ref=${ref}`, File)
-    .catch((error: unknown) => {
-      if (error instanceof ForgeError && error.status === 404 && error.message.endsWith(', 404 File Not Found.'))
-        return null;
-      throw error;
-    });
+    .catch(onMissing('File'));
   if (!file) return null;
   const bytes = Buffer.from(file.content, 'base64');
   if (bytes.length !== file.size) throw unusableAnswer(`GitLab does not give ${path} whole`);
@@ -47,8 +43,11 @@ export async function readFile(
 
 /** `HEAD` is the default branch, and no tag of that branch's name can stand in for it. */
 export function readPolicyFile(api: GitLabApi): Promise<Part<DefaultBranchFile>> {
-  const tip = early(() => readCommit(api, api.repo, 'HEAD'));
-  return observe(
-    async () => (await readFile(api, api.repo, POLICY_PATH, 'HEAD')) ?? { commit: (await tip()).id, text: null },
-  );
+  return observe(async () => {
+    const [file, tip] = await Promise.all([
+      readFile(api, api.repo, POLICY_PATH, 'HEAD'),
+      readCommit(api, api.repo, 'HEAD'),
+    ]);
+    return file ?? { commit: tip.id, text: null };
+  });
 }

@@ -7,7 +7,7 @@ import { early, noSuchChange, observe } from '../collecting.ts';
 import type { Connection } from '../forge.ts';
 import { ForgeError, onStatus } from '../http/error.ts';
 import { changeUrl } from '../site.ts';
-import { type GitLabApi, notSettled, projectPath, RestUser, readPaged } from './api.ts';
+import { type GitLabApi, notSettled, onMissing, projectPath, RestUser, readPaged } from './api.ts';
 import { type Details, movedWhileRead, readDetails } from './details.ts';
 import { type Project, readProject } from './repository.ts';
 
@@ -141,6 +141,6 @@ export async function branchTipOf({ api, row, change }: MergeRequest): Promise<S
   const path = `${projectPath(row.source_project_id)}/repository/branches/${encodeURIComponent(row.source_branch)}`;
   const branch = await api.http
     .get(path, z.object({ commit: z.object({ id: Sha }) }))
-    .catch(onStatus(change.fork ? [403, 404] : [404], null));
+    .catch(change.fork ? onStatus([403, 404], null) : onMissing('Branch'));
   return branch?.commit.id ?? null;
 }

@@ -4,6 +4,8 @@ import { getProxyForUrl } from 'proxy-from-env';
 
 const MAX_ANSWER_BYTES = 64 * 1024 * 1024;
 const MAX_SOCKETS = 16;
+/** An idle connection is closed after this, or a process that checks many changes would run out of files. */
+const IDLE_MS = 4000;
 /** A streamed body may take this many time-outs in all, and none of them in silence. */
 const STREAM_ALLOWANCE = 20;
 
@@ -32,7 +34,7 @@ export async function openTransport(origin: URL): Promise<Transport> {
   const { request, Agent } = isSecure ? await import('node:https') : await import('node:http');
   // A proxy would see a plain request's token, and plain requests only go to loopback.
   const proxy = isSecure ? getProxyForUrl(origin.href) : '';
-  const pooling = { keepAlive: true, maxSockets: MAX_SOCKETS };
+  const pooling = { keepAlive: true, maxSockets: MAX_SOCKETS, timeout: IDLE_MS };
   const agent: Agent = proxy
     ? new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, pooling)
     : new Agent(pooling);
