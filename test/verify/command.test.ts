@@ -138,6 +138,7 @@ describe('revisions', () => {
     const { statement } = verifyStatement(VERIFY_RESULT, read('result.dsse.json'), parsePublicKeys(publicPem, 'key'));
     expect(statement.subject[0].digest).toEqual({ gitCommit: second });
     expect(statement.predicate).toEqual(result);
+    expect(read('comment.md')).toContain(`\n\n<!-- ${read('result.dsse.json').trim()} -->`);
   });
 
   test('a path that the head lacks denies, and a folder cannot stand in for a branch', async () => {

@@ -4,6 +4,7 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { readOutput } from '../../src/core/verification/outputs.ts';
 import { parseVerifyPolicy } from '../../src/core/verification/policy.ts';
+import { parsePolicy } from '../../src/index.ts';
 import { MEMORY } from '../memory/run.ts';
 import { folderOf } from '../sandbox/folders.ts';
 import { COMMAND, cleanEnvironment, ROOT, scratchFolder } from '../support/cli.ts';
@@ -31,4 +32,9 @@ test('the policy and the JSON form that are shown can be read', () => {
   const policy = parseVerifyPolicy(blocksOf('verify.md', 'yaml')[0], 'verify.md');
   const printed = { exitCode: 1, stdout: blocksOf('verify.md', 'json')[0], stderr: '' };
   expect(readOutput({ ...policy.steps[0], output: 'json' }, printed).findings).toHaveLength(1);
+});
+
+test("the gate's policy that is shown is valid", async () => {
+  const { needs } = await parsePolicy(blocksOf('verify.md', 'yaml').find((block) => block.includes('verified:')));
+  expect(needs.parts).toContain('verifications');
 });

@@ -5,6 +5,7 @@ import { type Part, partSchema } from './part.ts';
 import { Sha } from './sha.ts';
 import { TrackRecords } from './track-records.ts';
 import { Transitions } from './transitions.ts';
+import { Verifications } from './verifications.ts';
 
 type Frozen<T> = T extends string | number | boolean | null | undefined ? T : { readonly [K in keyof T]: Frozen<T[K]> };
 type Fact<Schema extends z.ZodType> = Frozen<z.infer<Schema>>;
@@ -183,6 +184,7 @@ const Facts = {
   /** Null where no approval could be carried over, so that no patch was read. */
   patches: Patches.nullable(),
   trackRecords: TrackRecords,
+  verifications: Verifications,
   transitions: Transitions,
 };
 

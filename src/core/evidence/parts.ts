@@ -22,6 +22,7 @@ const PART_TITLES: Readonly<Record<PartName, string>> = {
   teams: 'the teams',
   patches: 'the earlier patches',
   trackRecords: 'the scores',
+  verifications: 'the verify results',
   transitions: "the files' contents",
 };
 

@@ -13,6 +13,7 @@ import { signOff } from './sign-off.ts';
 import { threads } from './threads.ts';
 import { trackRecord } from './track-record/index.ts';
 import { transition } from './transition/index.ts';
+import { verified } from './verified/index.ts';
 
 const NestedRequirement: z.ZodType<Requirement> = z.lazy(() =>
   withRequirement({}).transform(({ requirement }) => requirement),
@@ -31,6 +32,7 @@ export const RULE_KINDS: readonly RuleKind[] = [
   expr,
   trackRecord,
   transition,
+  verified,
   ...combinations(NestedRequirement),
 ];
 

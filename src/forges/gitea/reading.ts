@@ -11,7 +11,7 @@ import { checksOf, readStatuses } from './checks.ts';
 import { changeOf, filesOf, mergeabilityOf, type Pull, readCommits, readFileRows, withCoAuthors } from './pull.ts';
 import { protectionOf, readBranch, readFile, requiredChecksOf, teamMembers } from './repository.ts';
 import { readAssignees, readPermissions, readReviewRows, readThreads, reviewsOf } from './reviews.ts';
-import { historyOf, labelEventsOf, readTimeline } from './timeline.ts';
+import { commentsOf, historyOf, labelEventsOf, readTimeline } from './timeline.ts';
 
 /**
  * Gitea has no query language, so what every verdict needs is asked for side by side, in two rounds: first what the
@@ -68,6 +68,7 @@ export async function readPull(
           (await reviewRows()).flatMap(({ user }) => user ?? []),
         ),
       requiredChecks: async () => requiredChecksOf(await branch()),
+      comments: async () => commentsOf(await timeline(), needs),
       threads: async () => readThreads(api, number, await reviewRows()),
       labels: async () => pull.labels.map(({ name }) => name),
       labelEvents: async () => labelEventsOf(await timeline()),

@@ -1,8 +1,9 @@
 import * as z from 'zod';
-import type { Change, Check, History, LabelEvent } from '../../core/evidence/evidence.ts';
+import type { Change, Check, History, LabelEvent, Post } from '../../core/evidence/evidence.ts';
+import type { Needs } from '../../core/policy/needs.ts';
 import { markerJson } from '../../core/reviewers/markers.ts';
 import { earliest, Instant, instantOf, latest } from '../../core/time.ts';
-import { expectCount } from '../collecting.ts';
+import { bodyToKeep, expectCount } from '../collecting.ts';
 import { unusableAnswer } from '../http/error.ts';
 import { type GiteaApi, readCounted, User } from './api.ts';
 
@@ -11,6 +12,7 @@ const Event = z.object({
   type: z.string(),
   body: z.string(),
   created_at: Instant,
+  updated_at: Instant,
   user: User,
   review_id: z.int(),
   new_ref: z.string(),
@@ -64,4 +66,17 @@ export function labelEventsOf(timeline: Timeline): LabelEvent[] {
       ? { label: label.name, labelId: label.id, added: body === '1', by: user, at: created_at }
       : [],
   );
+}
+
+/** Any writer can edit any comment, and Gitea never says who did. */
+export function commentsOf(timeline: Timeline, needs: Needs): Post[] {
+  return timeline
+    .filter(({ type }) => type === 'comment')
+    .map(({ user, at, body, created_at, updated_at }) => ({
+      author: user,
+      at,
+      body: bodyToKeep(user, body, needs),
+      editedAt: updated_at === created_at ? null : updated_at,
+      otherEditors: null,
+    }));
 }

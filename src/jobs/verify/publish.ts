@@ -35,8 +35,12 @@ export async function verifyToFolder(
 
   const files = { [FILES.result]: `${JSON.stringify(result, null, 2)}\n`, [FILES.comment]: renderComment(result) };
   const { kind, commit } = result.head;
-  if (key && kind === 'revision' && commit)
-    files[FILES.signed] = envelopeText(signStatement(VERIFY_RESULT, commitSubjects('head', commit), result, key));
+  if (key && kind === 'revision' && commit) {
+    const envelope = envelopeText(signStatement(VERIFY_RESULT, commitSubjects('head', commit), result, key));
+    files[FILES.signed] = envelope;
+    // Hidden from readers, and found by the `verified` rule once the comment is posted.
+    files[FILES.comment] += `\n<!-- ${envelope.trim()} -->\n`;
+  }
   for (const [name, content] of Object.entries(files)) await writeUserFile(join(request.out, name), content);
   return { result, written: Object.keys(files).map((name) => join(request.out, name)) };
 }

@@ -1,0 +1,74 @@
+import type { History } from '../../evidence/evidence.ts';
+import type { Verification } from '../../evidence/verifications.ts';
+import { failed, type Outcome, passed, pending, retryingAt } from '../../result.ts';
+import { listOf, shortSha } from '../../text/phrases.ts';
+import { formatDuration, type Instant, instantOf, isAfter } from '../../time.ts';
+import { defineRule } from '../rule.ts';
+import { Options } from './options.ts';
+
+const PINS = ['policy', 'verifier', 'trust'] as const;
+const RUN_IT = 'Run headlock verify on the head with a signing key, and post its comment.md on the change.';
+
+export const verified = defineRule({
+  kind: 'verified',
+  summary:
+    'A key in `keys` signed a passing result of `headlock verify` for this head, policy and executable. It comes in a comment, or in the file that HEADLOCK_VERIFY_RESULT names.',
+  options: Options,
+  codes: {
+    'verify-missing': 'No result is signed by a key in `keys`.',
+    'verify-stale': 'The result is for another head, came before the base changed, or is older than `max-age`.',
+    'verify-other-pins': 'The result for the head is of another policy, executable or trust file.',
+    'verify-denied': 'The latest result for the head is a denial.',
+  },
+  needs: ['verifications', 'history'],
+  assess(options, { verifications: { results, refused }, history }, { change, now }) {
+    const head = shortSha(change.head);
+    const signed = results.filter(({ key }) => options.keys.includes(key)).toSorted(latestFirst);
+    const forHead = signed.filter((result) => result.head === change.head);
+    const result = forHead.find((each) => wrongPins(each, options).length === 0);
+    if (result)
+      return assessResult(result, `${head} under ${result.profile}, in ${result.source}`, options, history, now);
+
+    const stopShort = (code: string, message: string): Outcome =>
+      pending(code, [message, ...refused].join(' '), RUN_IT);
+    if (forHead[0])
+      return stopShort('verify-other-pins', `${head} was verified with ${listOf(wrongPins(forHead[0], options))}.`);
+    if (!signed[0]) return stopShort('verify-missing', 'No verify result is signed by a key of this rule.');
+    const subject = signed[0].head ? shortSha(signed[0].head) : 'a folder';
+    return stopShort('verify-stale', `The latest verify result is for ${subject}, but the head is ${head}.`);
+  },
+});
+
+/** By the signed time, so that posting an old pass again does not outrank a denial. A denial wins a tie. */
+function latestFirst(a: Verification, b: Verification): number {
+  return Date.parse(b.at) - Date.parse(a.at) || Number(a.verdict === 'pass') - Number(b.verdict === 'pass');
+}
+
+function wrongPins(result: Verification, options: Options): string[] {
+  return PINS.flatMap((name) => {
+    const [wanted, used] = [options[`${name}-sha256`], result[name]];
+    if (wanted === undefined || wanted === used) return [];
+    return used ? `the ${name} digest ${used}, not ${wanted}` : `no ${name} file`;
+  });
+}
+
+function assessResult(
+  { verdict, reasons, at }: Verification,
+  subject: string,
+  { 'max-age': maxAge }: Options,
+  { baseChangedAt }: History,
+  now: Instant,
+): Outcome {
+  if (verdict === 'deny')
+    return failed(
+      'verify-denied',
+      `The verifier denied ${subject}: ${listOf(reasons)}.`,
+      'Mend what its report names.',
+    );
+  const stale = (why: string): Outcome => pending('verify-stale', `The verifier passed ${subject}, ${why}.`, RUN_IT);
+  if (isAfter(at, now)) return retryingAt(stale(`but the result is dated in the future, at ${at}`), at);
+  if (baseChangedAt && !isAfter(at, baseChangedAt)) return stale('before the base changed');
+  const endsAt = maxAge === undefined ? null : instantOf(Date.parse(at) + maxAge);
+  if (maxAge !== undefined && endsAt && !isAfter(endsAt, now)) return stale(`over ${formatDuration(maxAge)} ago`);
+  return retryingAt(passed(`The verifier passed ${subject}.`), endsAt);
+}

@@ -1,0 +1,81 @@
+// What the `verified` rule must do on every forge.
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { VERIFY_RESULT } from '../../src/core/verification/result.ts';
+import { check } from '../../src/index.ts';
+import { envelopeText, signStatement } from '../../src/signing/envelope.ts';
+import { generateKeyPair, parseSigningKey } from '../../src/signing/keys.ts';
+import { commitSubjects } from '../../src/signing/statement.ts';
+import { commit, folderOf } from '../sandbox/folders.ts';
+import { headlock, scratchFile, scratchFolder } from '../support/cli.ts';
+import { expectDecision, expectVerdict, messagesOf, worldWith } from '../support/judging.ts';
+import { verify } from '../verify/run.ts';
+
+const NOTES = { 'memory/a.md': 'A note.\n' };
+const OTHER = 'f'.repeat(64);
+
+export function describeVerifiedContract(name, startForge) {
+  describe(`the verified rule on ${name}`, () => {
+    const [signer, outsider] = [generateKeyPair(), generateKeyPair()];
+    let forge, sample, world;
+
+    /** A real result, signed again for a change of the world. */
+    const signed = ({ head }, fields = {}, pair = signer) => {
+      const result = { ...sample, head: { ...sample.head, commit: head }, ...fields };
+      const key = parseSigningKey(pair.privatePem, 'key');
+      return envelopeText(signStatement(VERIFY_RESULT, commitSubjects('head', head), result, key));
+    };
+
+    beforeAll(async () => {
+      forge = await startForge();
+      const repo = folderOf({});
+      sample = (await verify({ repo, base: commit(repo), head: commit(repo, NOTES) })).result;
+      const pins = { 'policy-sha256': sample.policy.sha256, 'verifier-sha256': sample.verifier.sha256 };
+      world = await worldWith(forge, [{ id: 'notes', verified: { keys: signer.publicPem, ...pins } }]);
+    });
+    afterAll(() => forge?.stop());
+
+    test("passes on a result in anyone's comment, replays, and waits again after a push", async () => {
+      const change = await world.open(NOTES);
+      await expectVerdict(world, change, 'wait', 'verify-missing');
+      await change.comment('ci', `Passed.\r\n\r\n<!-- ${signed(change).trim()} -->\r\n`);
+
+      const saved = `${scratchFolder()}/evidence.json`;
+      const live = await headlock(['check', change.url, '--save', saved], { env: world.env });
+      expect(live).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('under basic, in a comment by') });
+      expect((await headlock(['check', saved])).stdout).toBe(live.stdout);
+
+      await change.push({ 'memory/a.md': 'Another note.\n' });
+      await expectVerdict(world, change, 'wait', 'verify-stale');
+    });
+
+    test('counts no other key, altered result, folder, policy or executable', async () => {
+      const change = await world.open(NOTES);
+      const forged = {
+        ...JSON.parse(signed(change, { verdict: 'deny' })),
+        payload: JSON.parse(signed(change)).payload,
+      };
+      await change.comment('stranger', signed(change, {}, outsider) + JSON.stringify(forged));
+      const said = messagesOf(await expectVerdict(world, change, 'wait', 'verify-missing'));
+      expect(said).toMatch(/not among the trusted keys.*has been altered/);
+
+      await change.comment('ci', signed(change, { head: { ...sample.head, kind: 'folder', commit: change.head } }));
+      await expectVerdict(world, change, 'wait', 'verify-stale');
+      for (const pin of ['policy', 'verifier'])
+        await change.comment('ci', signed(change, { [pin]: { sha256: OTHER } }));
+      await expectVerdict(world, change, 'wait', 'verify-other-pins');
+    });
+
+    test("reads the operator's file, holds if it cannot, and lets a later denial outrank it", async () => {
+      const change = await world.open(NOTES);
+      const withFile = (path) => check(change.url, { env: { ...world.env, HEADLOCK_VERIFY_RESULT: path } });
+      const file = scratchFile('result.dsse.json', `\uFEFF${signed(change).trim()}\r\n`);
+      expectDecision(await withFile(file), 'allow');
+      expectDecision(await withFile(`${file}.gone`), 'hold', 'evidence-unobserved');
+
+      const reasons = [{ code: 'dimension-failed', message: 'It failed.', next: 'Mend it.' }];
+      await change.comment('ci', signed(change, { verdict: 'deny', reasons, at: new Date().toISOString() }));
+      await change.comment('coder', signed(change));
+      expect(messagesOf(expectDecision(await withFile(file), 'hold', 'verify-denied'))).toContain('dimension-failed');
+    });
+  });
+}
