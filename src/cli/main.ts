@@ -43,7 +43,11 @@ for (const register of COMMANDS) register(program);
 
 // A reader such as `head` may close the pipe early; the exit code still carries the result.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') fail(error);
+  if (error.code === 'EPIPE') return;
+  const next = error.code === 'ENOSPC' ? 'Free some space on that disk.' : 'Check where the output is sent.';
+  fail(new HeadlockError(`Cannot write the output: ${messageOf(error)}.`, next));
+  // The command may yet set the exit code of a result that nobody got.
+  process.once('exit', () => (process.exitCode = EXIT.error));
 });
 
 program.parseAsync().catch(fail);

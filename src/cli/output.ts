@@ -16,6 +16,11 @@ export function parseDuration(text: string): number {
   return ms;
 }
 
+/** Reads a flag that may be repeated. */
+export function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
 export function timeoutOption(): Option {
   return new Option('--timeout <duration>', 'how long --wait goes on (default: 30m)').argParser(parseDuration);
 }

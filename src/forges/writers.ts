@@ -1,8 +1,10 @@
 import { HeadlockError } from '../core/errors.ts';
 import type { ForgeName } from '../core/evidence/evidence.ts';
 import { listOf } from '../core/text/phrases.ts';
+import { once } from './collecting.ts';
 import { type Credential, credentialIn } from './credentials.ts';
 import type { Connection } from './forge.ts';
+import { remembering } from './remembering.ts';
 import { type Environment, HOSTING, ownHost, type Site } from './site.ts';
 import type { Writer } from './writer.ts';
 
@@ -27,13 +29,25 @@ export function noWriterCredential(): HeadlockError {
 
 /** A writer that holds the writer's credential from the environment, or the one given. */
 export async function connectWriter(site: Site, env: Environment, credential?: Credential): Promise<Writer> {
-  const connection = { site, env, credential: credential ?? (await writerCredential(site, env)) };
+  const connection = { site, env, credential: credential ?? (await credentialSource(site, env)()) };
   return (await WRITERS[site.forge]()).openWriter(connection);
 }
 
-async function writerCredential(site: Site, env: Environment): Promise<Credential> {
-  if (site.forge === 'github' && (env.HEADLOCK_APP_ID?.trim() || env.HEADLOCK_APP_KEY?.trim()))
-    return (await (await import('./github/app.ts')).openApp(env)).tokenFor(site, 'write');
+/** Connects at the first call, and again only once an App's token has been renewed. Null without a credential. */
+export function writerFrom(site: Site, env: Environment): (() => Promise<Writer>) | null {
+  if (!hasWriterCredential(env)) return null;
+  const credential = credentialSource(site, env);
+  const connected = remembering((current: Credential) => connectWriter(site, env, current));
+  return async () => connected(await credential());
+}
+
+function credentialSource(site: Site, env: Environment): () => Promise<Credential> {
+  const isApp = site.forge === 'github' && (env.HEADLOCK_APP_ID?.trim() || env.HEADLOCK_APP_KEY?.trim());
+  const app = once(async () => (await import('./github/app.ts')).openApp(env));
+  return async () => (isApp ? (await app()).tokenFor(site, 'write') : writerToken(site, env));
+}
+
+function writerToken(site: Site, env: Environment): Credential {
   const credential = credentialIn([TOKEN], env);
   if (!credential) throw noWriterCredential();
   const { host } = new URL(site.baseUrl);

@@ -36,6 +36,8 @@ export interface Refusal {
 export type Verified<Predicate> =
   { readonly ok: true; readonly keyId: string; readonly statement: Statement<Predicate> } | Refusal;
 
+const MALFORMED = refuse('malformed', 'is not a well-formed DSSE envelope');
+
 export function signStatement<Predicate>(
   kind: PredicateKind<Predicate>,
   subject: readonly Subject[],
@@ -60,7 +62,7 @@ export function verifyStatement<Predicate>(
   keys: readonly PublicKey[],
 ): Verified<Predicate> {
   const { data: envelope } = Envelope.safeParse(typeof given === 'string' ? parseJson(given.trim()) : given);
-  if (!envelope) return refuse('malformed', 'is not a well-formed DSSE envelope');
+  if (!envelope) return MALFORMED;
   if (typeof given === 'string' && `${given.replace(/\r?\n$/, '')}\n` !== envelopeText(envelope))
     return refuse('malformed', 'has been reformatted: it was issued as one line of JSON, as `jq -c` prints it');
 
@@ -71,6 +73,13 @@ export function verifyStatement<Predicate>(
   if (!verify(null, signedBytes(payload), key.publicKey, Buffer.from(sig, 'base64')))
     return refuse('bad-signature', 'has been altered: its signature does not match');
   return readStatement(kind, payload, key.id);
+}
+
+/** What an envelope says, with no check of who said it. */
+export function openStatement<Predicate>(kind: PredicateKind<Predicate>, text: string): Verified<Predicate> {
+  const { data: envelope } = Envelope.safeParse(parseJson(text.trim()));
+  if (!envelope) return MALFORMED;
+  return readStatement(kind, Buffer.from(envelope.payload, 'base64'), envelope.signatures[0].keyid);
 }
 
 function readStatement<Predicate>(kind: PredicateKind<Predicate>, payload: Buffer, keyId: string): Verified<Predicate> {

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import type { ListOptions } from '../../jobs/ledger.ts';
 import type { VerifyOptions } from '../../jobs/ledger-verify.ts';
 import type { Style } from '../../reports/style.ts';
-import { EXIT, examples, formatOption, print, printJson, terminalStyle } from '../output.ts';
+import { collect, EXIT, examples, formatOption, print, printJson, terminalStyle } from '../output.ts';
 
 interface Formatted {
   readonly format: 'text' | 'json';
@@ -127,10 +127,6 @@ async function report<T>(
 ): Promise<void> {
   if (format === 'json') printJson(result);
   else print(pick(await import('../../reports/ledger.ts'))(result, terminalStyle()));
-}
-
-function collect(value: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, value];
 }
 
 function wholeNumber(text: string): number {
