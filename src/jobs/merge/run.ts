@@ -44,7 +44,11 @@ export async function withMerger<T>(
   const key = await receiptKey(env, options.key);
   const ledger = await openLedger(env);
   const writer = writerFrom(reader.site, env);
-  return work({ reader, writer, ledger, key, env, agent: agentOf(options) }).finally(() => ledger.close());
+  try {
+    return await work({ reader, writer, ledger, key, env, agent: agentOf(options) });
+  } finally {
+    await ledger.close();
+  }
 }
 
 function agentOf({ env, session, harness, model }: MergerOptions): Agent {

@@ -31,8 +31,12 @@ export interface ReceiptVerdict extends Partial<ShownReceipt> {
 async function readEnvelope(source: string, env: Environment): Promise<string> {
   if (!/^\d{1,15}$/.test(source)) return readUserFile(source, MAX_RECEIPT_MEGABYTES);
   const ledger = await openExistingLedger(env);
-  const entry = await ledger?.last(RECEIPT, { seq: Number(source) }).finally(() => ledger.close());
-  if (entry) return envelopeText(entry.body.envelope);
+  try {
+    const entry = await ledger?.last(RECEIPT, { seq: Number(source) });
+    if (entry) return envelopeText(entry.body.envelope);
+  } finally {
+    await ledger?.close();
+  }
   throw new HeadlockError(
     `The ledger has no receipt at ${source}.`,
     'List them with: headlock ledger list --kind receipt',
