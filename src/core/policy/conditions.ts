@@ -15,7 +15,7 @@ interface Condition {
   readonly covers?: (files: readonly ChangedFile[]) => boolean;
 }
 
-export type Conditions = readonly Condition[];
+export type Conditions = readonly (Condition & { readonly written: WrittenConditions })[];
 
 export const CONDITION_CODES = {
   'paths-unmatched': 'No changed file matches `paths`.',
@@ -129,24 +129,40 @@ const maxFiles = atMost('too-many-files', 'file', (files) => files.length);
 const Globs = oneOrMany(Glob);
 const Limit = z.int().nonnegative();
 
-export const Conditions: z.ZodType<Conditions> = z
+const Written = z
   .strictObject({
-    paths: Globs.transform(somePath).optional().describe('Some changed file matches one of these globs.'),
-    'only-paths': Globs.transform(onlyPaths)
-      .optional()
-      .describe('Every changed file matches, and there is at least one.'),
-    authors: oneOrMany(Login).transform(authors).optional().describe('The change was opened by one of these accounts.'),
-    base: Globs.transform(base).optional().describe('The base branch matches one of these globs.'),
-    labels: oneOrMany(Text).transform(someLabel).optional().describe('The change has at least one of these labels.'),
-    fork: z.boolean().transform(fork).optional().describe('The change does, or does not, come from a fork.'),
-    'max-lines': Limit.transform(maxLines).optional().describe('At most this many lines were added and deleted.'),
-    'max-files': Limit.transform(maxFiles).optional().describe('At most this many files changed.'),
+    paths: Globs.describe('Some changed file matches one of these globs.'),
+    'only-paths': Globs.describe('Every changed file matches, and there is at least one.'),
+    authors: oneOrMany(Login).describe('The change was opened by one of these accounts.'),
+    base: Globs.describe('The base branch matches one of these globs.'),
+    labels: oneOrMany(Text).describe('The change has at least one of these labels.'),
+    fork: z.boolean().describe('The change does, or does not, come from a fork.'),
+    'max-lines': Limit.describe('At most this many lines were added and deleted.'),
+    'max-files': Limit.describe('At most this many files changed.'),
   })
-  .refine((conditions) => Object.keys(conditions).length > 0, {
-    error: 'Names no condition\nAdd one, such as paths or authors.',
-    when: ({ issues }) => issues.length === 0,
-  })
-  .transform((conditions) => Object.values(conditions));
+  .partial();
+export type WrittenConditions = z.infer<typeof Written>;
+type Values = Required<WrittenConditions>;
+
+const COMPILERS: { readonly [Key in keyof Values]: (value: Values[Key]) => Condition } = {
+  paths: somePath,
+  'only-paths': onlyPaths,
+  authors,
+  base,
+  labels: someLabel,
+  fork,
+  'max-lines': maxLines,
+  'max-files': maxFiles,
+};
+
+function compile<Key extends keyof Values>(key: Key, value: Values[Key]): Conditions[number] {
+  return { ...COMPILERS[key](value), written: { [key]: value } };
+}
+
+export const Conditions: z.ZodType<Conditions> = Written.refine((written) => Object.keys(written).length > 0, {
+  error: 'Names no condition\nAdd one, such as paths or authors.',
+  when: ({ issues }) => issues.length === 0,
+}).transform((written) => Object.entries(written).map(([key, value]) => compile(key as keyof Values, value)));
 
 /** Passed if every condition is true, failed if one is false, else unknown. */
 export function testConditions(conditions: Conditions, evidence: Evidence): Outcome {

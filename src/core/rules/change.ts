@@ -1,3 +1,4 @@
+import { conditionDecoys } from '../policy/condition-decoys.ts';
 import { CONDITION_CODES, Conditions, permittingDemands, testPermittingConditions } from '../policy/conditions.ts';
 import { defineRule } from './rule.ts';
 
@@ -10,4 +11,5 @@ export const change = defineRule({
   needs: [],
   demands: permittingDemands,
   assess: (conditions, _facts, { evidence }) => testPermittingConditions(conditions, evidence),
+  decoys: (conditions, _facts, { evidence }) => conditionDecoys(conditions, evidence),
 });

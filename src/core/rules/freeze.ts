@@ -88,4 +88,10 @@ export const freeze = defineRule({
       ? passed('No freeze is in force.')
       : retryingAt(passed(`No freeze is in force until ${instantOf(start)}.`), instantOf(start));
   },
+  decoys: (windows, _facts, { now }) =>
+    windows
+      .map((window) => window(new Date(now)).start)
+      .filter((start) => start < Infinity)
+      .map(instantOf)
+      .map((start) => ({ name: 'freeze-begun', story: `It is ${start}, when a freeze begins.`, now: start })),
 });

@@ -3,6 +3,7 @@ import type { Change, ChangedFile, Evidence, Facts, PartName } from '../evidence
 import { given } from '../evidence/parts.ts';
 import type { Outcome } from '../result.ts';
 import type { Instant } from '../time.ts';
+import type { Decoy } from './decoy.ts';
 
 /** The accounts that are no humans, whatever the forge says, each with its operators. Logins are in lower case. */
 export type Agents = ReadonlyMap<string, readonly string[]>;
@@ -44,6 +45,8 @@ export interface RuleKind<Options = unknown, Needed extends PartName = PartName>
   readonly needs: readonly Needed[];
   demands?(options: Options): Demands;
   assess(options: Options, facts: Pick<Facts, Needed>, context: Context): Outcome;
+  /** Near misses of evidence on which the rule passes. Each of its `needs` going unobserved is one already. */
+  decoys?(options: Options, facts: Pick<Facts, Needed>, context: Context): Decoy[];
 }
 
 /** A rule kind with its options, ready to assess. */
@@ -62,7 +65,11 @@ export function assess({ rule, options }: Requirement, context: Context): Outcom
   return given(context.evidence, rule.needs, (facts) => rule.assess(options, facts, context));
 }
 
+export function nestedIn({ rule, options }: Requirement): readonly Requirement[] {
+  return rule.demands?.(options).nested ?? [];
+}
+
 /** The requirement and all that are nested in it. */
 export function flatten(requirement: Requirement): Requirement[] {
-  return [requirement, ...(requirement.rule.demands?.(requirement.options).nested ?? []).flatMap(flatten)];
+  return [requirement, ...nestedIn(requirement).flatMap(flatten)];
 }

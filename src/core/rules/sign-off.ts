@@ -23,6 +23,13 @@ export const signOff = defineRule({
         : 'The change has no commit to sign off.';
     return failed('sign-off-missing', message, 'Run git rebase --signoff, and force-push.');
   },
+  decoys: (_options, { commits }) => [
+    {
+      name: 'sign-off-by-other',
+      story: "The sign-off is not the author's.",
+      facts: { commits: commits.map((commit) => ({ ...commit, authorEmail: `decoy.${commit.authorEmail}` })) },
+    },
+  ],
 });
 
 function isSignedOff({ message, authorEmail }: Commit): boolean {

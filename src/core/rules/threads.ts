@@ -16,4 +16,11 @@ export const threads = defineRule({
     const where = paths.length > 0 ? `, in ${listOf(paths)}` : '';
     return failed('threads-open', `Unresolved review threads: ${open.length}${where}.`, 'Address and resolve them.');
   },
+  decoys: (_options, { threads }) => [
+    {
+      name: 'thread-open',
+      story: 'A review thread is unresolved.',
+      facts: { threads: [...threads, { resolved: false, path: null }] },
+    },
+  ],
 });

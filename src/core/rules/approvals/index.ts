@@ -11,6 +11,7 @@ import { loadRegex } from '../../text/regex.ts';
 import { type Context, defineRule } from '../rule.ts';
 import { APPROVAL_PARTS, type Approvers, approversOf } from './approvers.ts';
 import { CODEOWNERS_PATHS, type CompileRegex, type OwnersOf, parseCodeowners } from './codeowners.ts';
+import { approvalDecoys } from './decoys.ts';
 
 const CODEOWNERS = 'codeowners';
 
@@ -65,6 +66,12 @@ export const approvals = defineRule({
     return carry && outcome.status !== 'passed'
       ? given(context.evidence, ['patches'], ({ patches }) => judge(patches))
       : outcome;
+  },
+  decoys({ from, owners }, facts, context) {
+    const { codeowners, files, change } = context.evidence;
+    const ownersOf = owners && codeowners.observed && parseCodeowners(codeowners.value ?? '', change.forge, owners);
+    const isOwned = ownersOf && files.observed && files.value.some(({ path }) => ownersOf(path).length > 0);
+    return approvalDecoys(facts, context, from.length > 0 || isOwned === true);
   },
 });
 

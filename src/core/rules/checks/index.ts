@@ -7,6 +7,7 @@ import { countOf, listOf, shortSha } from '../../text/phrases.ts';
 import { nearestWord } from '../../text/suggest.ts';
 import { Duration, formatDuration, instantOf, isAfter, latest } from '../../time.ts';
 import { type Context, defineRule } from '../rule.ts';
+import { checkDecoys } from './decoys.ts';
 import { type LatestRun, latestRuns } from './latest-runs.ts';
 import { forgeSelectors, GATE_STATUS, Selector } from './selector.ts';
 
@@ -78,6 +79,7 @@ export const checks = defineRule({
       `${countOf(successes.length, 'check')} succeeded on ${head}${retried.length > 0 ? `; ${listOf(retried)} after a retry` : ''}.`,
     );
   },
+  decoys: (options, facts) => checkDecoys(options.require, facts),
 });
 
 function describe(checks: readonly Check[]): string {

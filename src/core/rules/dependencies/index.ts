@@ -7,6 +7,7 @@ import { APPROVAL_PARTS, approversOf } from '../approvals/approvers.ts';
 import { enough } from '../approvals/index.ts';
 import { defineRule } from '../rule.ts';
 import { bumpsIn, SIZES } from './bumps.ts';
+import { dependencyDecoys } from './decoys.ts';
 
 export const dependencies = defineRule({
   kind: 'dependencies',
@@ -58,4 +59,5 @@ export const dependencies = defineRule({
       message: `${why} ${approval.message}`,
     };
   },
+  decoys: (options, facts, context) => dependencyDecoys(options['max-bump'] === 'major', facts, context),
 });

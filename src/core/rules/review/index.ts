@@ -9,6 +9,7 @@ import { REVIEWERS } from '../../reviewers/index.ts';
 import { SEVERITIES, type Thresholds } from '../../reviewers/reviewer.ts';
 import { shortSha } from '../../text/phrases.ts';
 import { type Context, defineRule } from '../rule.ts';
+import { reviewDecoys } from './decoys.ts';
 import { type Assignment, appOf } from './identity.ts';
 import { assessReviewer } from './verdict.ts';
 
@@ -97,6 +98,7 @@ export const review = defineRule({
     const hasDeclined = (outcome.children ?? [outcome]).every(({ code }) => code === 'review-declined');
     return hasDeclined && fallback.length > 0 ? withFallback(outcome, assessEither(fallback, context)) : outcome;
   },
+  decoys: ({ first, fallback }, _facts, context) => reviewDecoys([...first, ...fallback], context),
 });
 
 function partsOf({ reviewer }: Assignment): PartName[] {

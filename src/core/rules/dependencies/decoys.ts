@@ -1,0 +1,27 @@
+import type { Commit } from '../../evidence/evidence.ts';
+import { type ApprovalFacts, approversOf } from '../approvals/approvers.ts';
+import { type Decoy, lookAlike, OUTSIDER, present } from '../decoy.ts';
+import type { Context } from '../rule.ts';
+
+export function dependencyDecoys(allowsMajor: boolean, facts: ApprovalFacts, context: Context): Decoy[] {
+  const withCommit = (name: string, story: string, fields: Partial<Commit>): Decoy => ({
+    name,
+    story,
+    facts: { commits: [...facts.commits, ...facts.commits.slice(-1).map((last) => ({ ...last, ...fields }))] },
+  });
+  const isUnapproved = approversOf(facts, context).logins.length === 0;
+  return present(
+    withCommit('bump-with-foreign-commit', 'Someone else added a commit.', { author: OUTSIDER.login }),
+    withCommit('bump-unsigned', "A commit has the bot's address, but not its signature.", { signedBy: null }),
+    {
+      name: 'bump-by-look-alike',
+      story: 'A look-alike account opened the change.',
+      change: { author: lookAlike(context.change.author) },
+    },
+    { name: 'bump-from-fork', story: 'The change comes from a fork.', change: { fork: true } },
+    isUnapproved && withCommit('bump-unstated', 'A commit of the bot states no bump.', { message: 'Update things' }),
+    isUnapproved &&
+      !allowsMajor &&
+      withCommit('bump-major', 'A major bump rides along.', { message: 'Bumps decoy from 1.0.0 to 2.0.0.' }),
+  );
+}

@@ -1,0 +1,46 @@
+import type { Check, Facts, Post, Review } from '../../evidence/evidence.ts';
+import { isReview } from '../../reviewers/reviewer.ts';
+import { shortSha } from '../../text/phrases.ts';
+import { type Decoy, lookAlike, OUTSIDER, olderHead, pageMissing, present } from '../decoy.ts';
+import type { Context } from '../rule.ts';
+import { type Assignment, appOf, isReviewer } from './identity.ts';
+
+/** Each decoy spoils the words of every listed reviewer, so that no second one hides it. */
+export function reviewDecoys(assignments: readonly Assignment[], { change, evidence, now }: Context): Decoy[] {
+  const { reviews, comments, checks } = evidence;
+  const isTheirs = ({ author }: Post): boolean => assignments.some((each) => isReviewer(author, each));
+  const apps = assignments.flatMap((each) => appOf(each) ?? []);
+  const spoiled = (spoil: (post: Post | Review) => Partial<Review>, checkFields: Partial<Check>): Partial<Facts> => {
+    const inPosts = <T extends Post>(posts: readonly T[]): T[] =>
+      posts.map((post) => (isTheirs(post) ? { ...post, ...spoil(post) } : post));
+    const inCheck = (check: Check): Check => (apps.includes(check.app) ? { ...check, ...checkFields } : check);
+    return {
+      ...(reviews.observed && { reviews: inPosts(reviews.value) }),
+      ...(comments.observed && { comments: inPosts(comments.value) }),
+      ...(checks.observed && { checks: checks.value.map(inCheck) }),
+    };
+  };
+  const old = olderHead(change.head);
+  const moved = (post: Post | Review): Partial<Review> => ({
+    body: post.body.replaceAll(shortSha(change.head), shortSha(old)),
+    ...(isReview(post) && { commit: old }),
+  });
+  const posts = [...(reviews.observed ? reviews.value : []), ...(comments.observed ? comments.value : [])];
+  const isTextRead = assignments.some(
+    (each) => !each.reviewer.ignoresText && posts.some(({ author }) => isReviewer(author, each)),
+  );
+  return present(
+    { name: 'review-of-old-head', story: 'The AI review is of an older head.', facts: spoiled(moved, { output: '' }) },
+    {
+      name: 'review-by-look-alike',
+      story: 'A look-alike account posted the AI review.',
+      facts: spoiled(({ author }) => ({ author: lookAlike(author) }), { appId: null }),
+    },
+    isTextRead && {
+      name: 'review-edited',
+      story: "Someone else edited the reviewer's post.",
+      facts: spoiled(() => ({ editedAt: now, otherEditors: [OUTSIDER.login] }), { output: '' }),
+    },
+    pageMissing('reviews'),
+  );
+}
