@@ -23,6 +23,8 @@ export interface Reading {
   readonly change: Change;
   readonly policyFile: Part<DefaultBranchFile>;
   collectors(needs: Needs): Collectors;
+  /** The commit that the changed files are compared with. */
+  readonly mergeBase?: () => Promise<Sha>;
   /** The gate's status as it stands on the head, whoever posted it. */
   publishedStatus(): Promise<GateStatus | null>;
 }
@@ -45,6 +47,8 @@ export interface Reader {
   readFile(repo: string, path: string, commit: Sha): Promise<string | null>;
   /** Streams a file of this repository, of up to 100 MB. Throws if it is absent, or does not arrive whole. */
   streamFile?<T>(path: string, commit: Sha, consume: Consumer<T>): Promise<T>;
+  /** The path of every file of this repository at a commit. */
+  readonly listFiles?: (commit: Sha) => Promise<string[]>;
   /** The tip of a repository's default branch. */
   defaultTip(repo: string): Promise<Sha>;
   /** Every open change, oldest first, in batches that can be judged side by side. */

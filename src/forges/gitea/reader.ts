@@ -7,7 +7,7 @@ import { onStatus } from '../http/error.ts';
 import { type GiteaApi, openApi, readPaged } from './api.ts';
 import { Pull } from './pull.ts';
 import { readPull } from './reading.ts';
-import { defaultTip, readFile, streamFile } from './repository.ts';
+import { defaultTip, readFile, readTree, streamFile } from './repository.ts';
 
 export function readPolicyFile(api: GiteaApi, repo: string): Promise<Part<DefaultBranchFile>> {
   return observe(async () => {
@@ -50,6 +50,8 @@ export function openReader(connection: Connection): Reader {
     },
     readFile: (repo, path, commit) => readFile(api, repo, path, commit),
     streamFile: (path, commit, consume) => streamFile(api, site.repo, path, commit, consume),
+    listFiles: async (commit) =>
+      (await readTree(api, site.repo, commit, true)).filter(({ type }) => type === 'blob').map(({ path }) => path),
     defaultTip: (repo) => defaultTip(api, repo),
     async publishStatus({ head }, { state, description, targetUrl }) {
       await api.http.write('POST', `${api.repoPath}/statuses/${head}`, {

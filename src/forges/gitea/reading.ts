@@ -1,10 +1,12 @@
 import type { Part } from '../../core/evidence/part.ts';
+import { Sha } from '../../core/evidence/sha.ts';
 import type { Needs } from '../../core/policy/needs.ts';
 import type { DefaultBranchFile } from '../../core/policy/source.ts';
 import { CODEOWNERS_PATHS } from '../../core/rules/approvals/codeowners.ts';
 import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import { early, firstFile, once, staleApprovals, teamsOf, valueOf } from '../collecting.ts';
 import type { Collectors, Connection, Reading } from '../forge.ts';
+import { expectShape } from '../http/client.ts';
 import { ownJobOf } from '../own-job.ts';
 import type { GiteaApi } from './api.ts';
 import { checksOf, readStatuses } from './checks.ts';
@@ -90,5 +92,5 @@ export async function readPull(
     return last ? { state: last.status, description: last.description, targetUrl: last.target_url || null } : null;
   }
 
-  return { change, policyFile, collectors, publishedStatus };
+  return { change, policyFile, collectors, mergeBase: async () => expectShape(Sha, pull.merge_base), publishedStatus };
 }

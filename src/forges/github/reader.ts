@@ -37,6 +37,7 @@ export function openReader(connection: Connection): Reader {
     readFile: (repo, path, commit) => readFile(api, repo, path, commit),
     streamFile: async (path, commit, consume) =>
       (await import('./streaming.ts')).streamFile(api, path, commit, consume),
+    listFiles: async (commit) => (await import('./contents.ts')).listFiles(api, commit),
     defaultTip: (repo) => defaultTip(api, repo),
     async publishStatus({ head }, { state, description, targetUrl }) {
       await api.http.write('POST', `${api.repoPath}/statuses/${head}`, {

@@ -30,6 +30,7 @@ export function readingOf(pull: Pull, policyFile: Part<DefaultBranchFile>, ownJo
     change: pull.change,
     policyFile,
     collectors: (needs) => collectorsOf(pull, policyFile, needs, ownJob),
+    mergeBase: async () => (await import('./contents.ts')).mergeBaseOf(pull),
     async publishedStatus() {
       const status = statusesOf(headCommitOf(pull)).find(({ context }) => context === GATE_STATUS);
       return status
