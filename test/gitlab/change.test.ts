@@ -70,9 +70,9 @@ test('protection is that of every rule that matches, and only a status check mak
   const { world, change } = await opened([{ id: 'protected', protections: {} }]);
   await expectVerdict(world, change, 'hold', 'base-unprotected', 'gate-not-required');
   world.configure({ pipelinesMustSucceed: true });
-  await world.protect('main');
+  await world.protect('main', { push: [0] });
   await expectVerdict(world, change, 'hold', 'gate-not-required');
-  await world.protect('main', { requiredChecks: ['headlock'] });
+  await world.protect('main', { requiredChecks: ['headlock'], push: [0] });
   await expectVerdict(world, change, 'allow');
   await world.protect('m*', { requiredChecks: ['headlock'], push: [40] });
   expect(messagesOf(await expectVerdict(world, change, 'hold', 'bypass-allowed'))).toContain('Maintainers');

@@ -1,3 +1,5 @@
+import * as z from 'zod';
+import { early } from '../collecting.ts';
 import type { Connection, Reader } from '../forge.ts';
 import { openApi, readPaged } from './api.ts';
 import { readTested } from './pipelines.ts';
@@ -6,6 +8,9 @@ import { readingOf } from './reading.ts';
 import { readCommit, readFile, readPolicyFile, readProject } from './repository.ts';
 import { RequestRow, readRequest } from './request.ts';
 import { readStatusChecks } from './status-checks.ts';
+
+/** The flag is set for a merge request on a train too. */
+const Listed = z.object({ iid: z.int(), merge_when_pipeline_succeeds: z.boolean().nullish() });
 
 export function openReader(connection: Connection): Reader {
   const { site, env } = connection;
@@ -16,6 +21,19 @@ export function openReader(connection: Connection): Reader {
     async readChange(number) {
       const [request, policyFile] = await Promise.all([readRequest(api, connection, number), readPolicyFile(api)]);
       return readingOf(request, policyFile, env);
+    },
+    async *openChanges() {
+      const project = early(() => readProject(api));
+      const [open, policyFile] = await Promise.all([
+        readPaged(api, 'merge requests', `${api.repoPath}/merge_requests?state=opened&sort=asc`, Listed),
+        readPolicyFile(api),
+      ]);
+      // GitLab caches the list's rows, so each merge request is read afresh.
+      yield open.map(({ iid, merge_when_pipeline_succeeds }) => ({
+        number: iid,
+        queued: merge_when_pipeline_succeeds !== false,
+        read: async () => readingOf(await readRequest(api, connection, iid, project), policyFile, env),
+      }));
     },
     async findChanges(headRepo, branch) {
       const path = `${api.repoPath}/merge_requests?state=opened&source_branch=${encodeURIComponent(branch)}`;

@@ -23,6 +23,11 @@ export function readCommit({ http }: GitLabApi, repo: string, ref: Sha | 'HEAD')
   return http.get(`${projectPath(repo)}/repository/commits/${ref}`, CommitRow);
 }
 
+export async function readBranchTip({ http }: GitLabApi, project: string | number, branch: string): Promise<Sha> {
+  const path = `${projectPath(project)}/repository/branches/${encodeURIComponent(branch)}`;
+  return (await http.get(path, z.object({ commit: z.object({ id: Sha }) }))).commit.id;
+}
+
 const File = z.object({ commit_id: Sha, size: z.int(), encoding: z.literal('base64'), content: z.string() });
 
 /** Null only where GitLab says that it found the commit but not the file. */

@@ -7,9 +7,9 @@ import { early, noSuchChange, observe } from '../collecting.ts';
 import type { Connection } from '../forge.ts';
 import { ForgeError, onStatus } from '../http/error.ts';
 import { changeUrl } from '../site.ts';
-import { type GitLabApi, notSettled, onMissing, projectPath, RestUser, readPaged } from './api.ts';
+import { type GitLabApi, notSettled, onMissing, RestUser, readPaged } from './api.ts';
 import { type Details, movedWhileRead, readDetails } from './details.ts';
-import { type Project, readProject } from './repository.ts';
+import { type Project, readBranchTip, readProject } from './repository.ts';
 
 export const PipelineRow = z.object({
   id: z.int(),
@@ -22,7 +22,7 @@ export const PipelineRow = z.object({
 });
 export type PipelineRow = z.infer<typeof PipelineRow>;
 
-const STATES = { opened: 'open', locked: 'open', closed: 'closed', merged: 'merged' } as const;
+export const STATES = { opened: 'open', locked: 'open', closed: 'closed', merged: 'merged' } as const;
 
 export const RequestRow = z.object({
   iid: z.int(),
@@ -68,9 +68,13 @@ export interface MergeRequest {
   readonly pipelines: () => Promise<PipelineRow[]>;
 }
 
-export async function readRequest(api: GitLabApi, connection: Connection, number: number): Promise<MergeRequest> {
+export async function readRequest(
+  api: GitLabApi,
+  connection: Connection,
+  number: number,
+  project: () => Promise<Project> = early(() => readProject(api)),
+): Promise<MergeRequest> {
   const path = `${api.repoPath}/merge_requests/${number}`;
-  const project = early(() => readProject(api));
   const details = early(() => readDetails(api, number));
   const versions = early(() => readPaged(api, 'diff versions', `${path}/versions`, Version));
   const pipelines = early(() => readPaged(api, 'pipelines', `${path}/pipelines`, PipelineRow));
@@ -114,7 +118,7 @@ export async function readRequest(api: GitLabApi, connection: Connection, number
   };
 }
 
-const COMPUTING = ['unchecked', 'checking', 'preparing', 'approvals_syncing'];
+export const COMPUTING = ['unchecked', 'checking', 'preparing', 'approvals_syncing'];
 
 /** What GitLab enforces by itself at the merge. The gate's own status causes some, so none can be its input. */
 const NO_CONFLICT =
@@ -138,9 +142,6 @@ export function mergeabilityOf({ api, row }: MergeRequest): Facts['mergeability'
 /** Null once the branch is gone, and for a fork that the token cannot see. */
 export async function branchTipOf({ api, row, change }: MergeRequest): Promise<Sha | null> {
   if (row.source_project_id === null) return null;
-  const path = `${projectPath(row.source_project_id)}/repository/branches/${encodeURIComponent(row.source_branch)}`;
-  const branch = await api.http
-    .get(path, z.object({ commit: z.object({ id: Sha }) }))
-    .catch(change.fork ? onStatus([403, 404], null) : onMissing('Branch'));
-  return branch?.commit.id ?? null;
+  const isGone = change.fork ? onStatus([403, 404], null) : onMissing('Branch');
+  return readBranchTip(api, row.source_project_id, row.source_branch).catch(isGone);
 }

@@ -45,9 +45,9 @@ export function canMerge({ project, base }: MergeRequest, user: User): boolean {
   return levels.some((level) => level > 0 && roleOf(project, user) >= level);
 }
 
-/** The project's setting outranks what the caller asks for. */
-export const squashes = ({ settings }: Project, asked?: boolean) =>
-  settings.squash === 'always' || (settings.squash !== 'never' && (asked ?? settings.squash === 'default_on'));
+/** The project's setting outranks the merge request's. */
+export const squashes = ({ project: { settings }, squash }: MergeRequest) =>
+  settings.squash === 'always' || (settings.squash !== 'never' && (squash ?? settings.squash === 'default_on'));
 
 function commitsFor(request: MergeRequest, target: Commit, by: User, squash: boolean, fastForward: boolean) {
   const { project, title, branch, base, author } = request;

@@ -53,6 +53,7 @@ export function createProject(site: Site, path: string, parent?: Project): Proje
       resetApprovalsOnPush: false,
       datesApprovals: true,
       showsPipelines: true,
+      protectionReaders: 'reporter',
       maxDiffFiles: 1000,
       maxPatchBytes: 200 * 1024,
     },

@@ -64,6 +64,8 @@ export type Settings = {
   datesApprovals: boolean;
   /** False where no token may read pipelines. Their lists are then empty, with no error. */
   showsPipelines: boolean;
+  /** The role that may list protected branches. Older releases ask for Maintainer. */
+  protectionReaders: keyof typeof ROLES;
   maxDiffFiles: number;
   maxPatchBytes: number;
 };
@@ -107,6 +109,10 @@ export type MergeRequest = {
   labelEvents: { id: number; label: Label; action: 'add' | 'remove'; user: User; at: string }[];
   /** By the check's id and the commit. */
   statusResponses: Map<string, string>;
+  /** The author's choice. A merge call can set it, but never clear it. */
+  squash?: boolean;
+  /** What git or a push rule will answer to a merge. */
+  mergeError?: string;
   /** Replaces the computed `detailed_merge_status`. */
   mergeStatus?: string;
   merged?: { at: string; by: User; commit?: Commit; squash?: Commit };

@@ -46,7 +46,7 @@ export function worldOf(project: Project) {
 
     /** The name may hold `*`. GitLab can require a check by name only as an external status check. */
     async protect(name: string, options: { requiredChecks?: string[]; push?: number[]; merge?: number[] } = {}) {
-      const { requiredChecks = [], push = [ROLES.none], merge = [ROLES.maintainer] } = options;
+      const { requiredChecks = [], push = [ROLES.maintainer], merge = [ROLES.maintainer] } = options;
       project.protectedBranches = project.protectedBranches.filter((rule) => rule.name !== name);
       project.protectedBranches.push({ name, push, merge, allowForcePush: false });
       project.statusChecks = requiredChecks.map((check) => ({ id: nextId(site), name: check }));

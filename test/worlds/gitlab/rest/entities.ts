@@ -2,7 +2,7 @@
 import { type FileChange, hunkOf } from '../../github/git/diff.ts';
 import { isBinary } from '../../github/git/tree.ts';
 import { carOf, isDraft, urlOf } from '../merge-requests.ts';
-import { canMerge, hasConflict, mergeStatusOf } from '../merging.ts';
+import { canMerge, hasConflict, mergeStatusOf, squashes } from '../merging.ts';
 import { headPipelineOf, statusOf } from '../pipelines.ts';
 import { changesOf, patchIdOf } from '../repository.ts';
 import {
@@ -170,6 +170,7 @@ export function listedRequestView(request: MergeRequest) {
     merge_user: merged ? userView(merged.by) : carOf(request) ? userView(carOf(request).user) : null,
     merge_commit_sha: merged?.commit?.oid ?? null,
     squash_commit_sha: merged?.squash?.oid ?? null,
+    squash_on_merge: squashes(request),
     merge_when_pipeline_succeeds: carOf(request) !== undefined,
     merge_status: isChecked ? (conflicts ? 'cannot_be_merged' : 'can_be_merged') : 'checking',
     detailed_merge_status: status,
@@ -185,6 +186,7 @@ export function requestView(request: MergeRequest, user: User) {
     changes_count: versionView(request.project, version).real_size,
     diff_refs: { base_sha: version.base.oid, head_sha: version.head.oid, start_sha: version.start.oid },
     ...(request.project.settings.showsPipelines && { head_pipeline: pipeline ? pipelineView(pipeline) : null }),
+    merge_error: request.mergeError ?? null,
     user: { can_merge: canMerge(request, user) },
   };
 }

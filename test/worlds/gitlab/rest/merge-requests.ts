@@ -75,14 +75,14 @@ export const REQUEST_ROUTES: Record<string, (call: RequestCall, ...parts: string
     return new Reply(201, { id: check.id, external_status_check: check });
   },
   /** It merges at once even where there is a train. */
-  'PUT /merge'({ project, request, token, body }) {
+  'PUT /merge'({ request, token, body }) {
     if (body.auto_merge || body.merge_when_pipeline_succeeds) throw new Error('Auto-merge is not modelled.');
     if (!canMerge(request, token.user)) refuse(401, '401 Unauthorized');
     demandHead({ request, body });
-    const status = mergeStatusOf(request);
-    if (status === 'conflict') refuse(422, 'Branch cannot be merged');
-    if (status !== 'mergeable') refuse(405, '405 Method Not Allowed');
-    land(request, token.user, squashes(project, body.squash));
+    if (body.squash) request.squash = true;
+    if (mergeStatusOf(request) !== 'mergeable') refuse(405, '405 Method Not Allowed');
+    if (request.mergeError) refuse(422, 'Branch cannot be merged');
+    land(request, token.user, squashes(request));
     if (body.should_remove_source_branch) request.source.branches.delete(request.branch);
     return requestView(request, token.user);
   },
@@ -127,7 +127,8 @@ export const LIST_ROUTES: Record<string, (call: ProjectCall, ...parts: string[])
     demandHead({ request, body });
     if (!project.settings.trains || !['mergeable', 'need_rebase'].includes(mergeStatusOf(request)))
       refuse(400, 'Failed to merge');
-    board(request, token.user, squashes(project, body.squash));
+    if (body.squash) request.squash = true;
+    board(request, token.user, squashes(request));
     return new Reply(201, trainOf(project, request.base).map(carView));
   },
 };

@@ -18,6 +18,8 @@ export const PROJECT_ROUTES: Record<string, (call: ProjectCall, ...parts: string
   'GET /members': listMembers,
   'GET /members/all': listMembers,
   'GET /protected_branches'(call) {
+    if (roleOf(call.project, call.token.user) < ROLES[call.project.settings.protectionReaders])
+      refuse(403, '403 Forbidden');
     const levels = (list: number[]) =>
       list.map((level) => ({ access_level: level, access_level_description: LEVELS[level] }));
     return paged(call, call.project.protectedBranches, ({ name, push, merge, allowForcePush }) => ({
