@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { GOVERNING_PATHS } from '../src/core/always/gate-files.ts';
 import { ALWAYS_CODES } from '../src/core/always/index.ts';
 import { DECISION_CODES } from '../src/core/decide.ts';
+import { GROUP_CODES } from '../src/core/group/decide.ts';
 import { FLOOR_CODES } from '../src/core/policy/floors.ts';
 import { GRANT_CODES } from '../src/core/policy/grants.ts';
 import { POLICY_CODES } from '../src/core/policy/policy.ts';
@@ -67,6 +68,8 @@ function reference() {
     ),
     '## Codes of the policy as a whole',
     codeTable({ ...DECISION_CODES, ...POLICY_CODES, ...FLOOR_CODES, ...WAIVER_CODES }),
+    '## Codes of a merge group',
+    codeTable(GROUP_CODES),
     '## Codes of the writer',
     codeTable({ ...GRANT_CODES, ...MERGE_CODES }),
   ];

@@ -22,6 +22,9 @@ export interface Decision {
   readonly results: readonly Result[];
 }
 
+/** What a decision on a change shares with one on a merge group. */
+export type Ruling = Pick<Decision, 'verdict' | 'head' | 'retryAt' | 'results'>;
+
 export const DECISION_CODES = {
   'evidence-unobserved': 'A part of the evidence that the rule needs could not be read in full.',
   'no-rule-applies': "Every rule's `when` is false, so nothing vouches for the change.",
@@ -54,7 +57,7 @@ export function decide(policy: Policy, evidence: Evidence, now: Instant | Date):
   const results = weightiestFirst([...faults, ...ruleResults, ...alwaysInForce(policy.needs.gateFiles, context)]);
 
   return {
-    verdict: VERDICT_OF[results[0]?.status ?? 'unknown'],
+    verdict: verdictOf(results),
     head: change.head,
     change,
     policy: policy.identity,
@@ -62,6 +65,11 @@ export function decide(policy: Policy, evidence: Evidence, now: Instant | Date):
     retryAt: earliest(results.map((result) => result.retryAt)),
     results,
   };
+}
+
+/** Of results that are ordered weightiest first. */
+export function verdictOf([lead]: readonly Outcome[]): Verdict {
+  return VERDICT_OF[lead?.status ?? 'unknown'];
 }
 
 function resultOf(rule: Rule, context: Context): Result {

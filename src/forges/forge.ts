@@ -5,7 +5,7 @@ import type { Sha } from '../core/evidence/sha.ts';
 import type { Needs } from '../core/policy/needs.ts';
 import type { DefaultBranchFile } from '../core/policy/source.ts';
 import type { Credential } from './credentials.ts';
-import type { GateStatus } from './gate-status.ts';
+import type { GateStatus, StatusBoard } from './gate-status.ts';
 import type { Environment, Site } from './site.ts';
 import type { Consumer } from './streaming.ts';
 
@@ -37,6 +37,19 @@ export interface OpenChange {
   read(): Promise<Reading>;
 }
 
+/** The commit that a merge queue or train has built, and is about to land. */
+export interface GroupReading extends StatusBoard {
+  /**
+   * The changes in it, front first: each with its enqueued `head`, and the `commit` that combines it with all ahead.
+   * Empty unless the queue accounts for everything between the base's tip and the group's commit.
+   */
+  readonly entries: readonly { readonly number: number; readonly head: Sha; readonly commit: Sha }[];
+  /** The checks on an entry's `commit`. */
+  checks(commit: Sha, required: Facts['requiredChecks']): Promise<Facts['checks']>;
+  /** Every path that differs between the base's tip and the group's commit, on both sides of a rename. */
+  paths(): Promise<string[]>;
+}
+
 export interface Reader {
   readonly site: Site;
   /** Throws ForgeError if the change cannot be read at all. */
@@ -53,5 +66,7 @@ export interface Reader {
   defaultTip(repo: string): Promise<Sha>;
   /** Every open change, oldest first, in batches that can be judged side by side. */
   openChanges?(): AsyncIterable<OpenChange[]>;
+  /** Absent on a forge that has no merge queue. `base` defaults to the default branch. */
+  readGroup?(commit: Sha, base?: string): Promise<GroupReading>;
   publishStatus(change: Change, status: GateStatus): Promise<void>;
 }

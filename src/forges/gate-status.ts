@@ -1,4 +1,4 @@
-import type { Decision, Verdict } from '../core/decide.ts';
+import type { Ruling, Verdict } from '../core/decide.ts';
 import { GATE_STATUS } from '../core/rules/checks/selector.ts';
 import { plainText } from '../core/text/escape.ts';
 import { truncated } from '../core/text/phrases.ts';
@@ -10,11 +10,18 @@ export interface GateStatus {
   readonly targetUrl: string | null;
 }
 
+/** The gate's status on one commit. */
+export interface StatusBoard {
+  /** As it stands, whoever posted it. */
+  publishedStatus(): Promise<GateStatus | null>;
+  publishStatus(status: GateStatus): Promise<void>;
+}
+
 const STATES: Readonly<Record<Verdict, string>> = { allow: 'success', wait: 'pending', hold: 'failure' };
 const OWN_DESCRIPTION = /^Headlock: (allow|wait|hold)\. /;
 const MAX_DESCRIPTION = 140;
 
-export function gateStatusOf({ verdict, results }: Decision, targetUrl: string | null = null): GateStatus {
+export function gateStatusOf({ verdict, results }: Ruling, targetUrl: string | null = null): GateStatus {
   const reason = verdict === 'allow' ? 'Every rule passed.' : (results[0]?.message ?? '');
   // GitHub refuses a description with characters beyond the basic plane.
   const text = plainText(`Headlock: ${verdict}. ${reason}`).replace(/[\u{10000}-\u{10FFFF}\uD800-\uDFFF]/gu, '?');

@@ -1,6 +1,6 @@
 // What every report of a decision shows, whatever its format.
 import { ALWAYS } from '../core/always/index.ts';
-import type { Decision } from '../core/decide.ts';
+import type { Ruling } from '../core/decide.ts';
 import type { PolicyIdentity } from '../core/policy/policy.ts';
 import type { Outcome, Status } from '../core/result.ts';
 import { shortSha } from '../core/text/phrases.ts';
@@ -17,8 +17,8 @@ export interface Row {
 }
 
 /** The weightiest first. The conditions that are always in force share one row, as far as they passed. */
-export function rowsOf({ results }: Decision): Row[] {
-  const isRoutine = ({ id, status }: Decision['results'][number]): boolean =>
+export function rowsOf({ results }: Ruling): Row[] {
+  const isRoutine = ({ id, status }: Ruling['results'][number]): boolean =>
     id.startsWith(ALWAYS) && status === 'passed';
   const routine = results.filter(isRoutine).map(({ id }) => id.slice(ALWAYS.length));
   const rows = results

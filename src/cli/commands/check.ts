@@ -1,8 +1,10 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import type { Ruling } from '../../core/decide.ts';
+import { HeadlockError } from '../../core/errors.ts';
 import { plainText } from '../../core/text/escape.ts';
 import { judge } from '../../jobs/check/run.ts';
 import { DECISION_FORMATS, type DecisionFormat, printDecision, VERDICT_EXIT } from '../decision.ts';
-import { examples, formatOption, timeoutOption, withProgress } from '../output.ts';
+import { examples, formatOption, print, printJson, terminalStyle, timeoutOption, withProgress } from '../output.ts';
 
 interface Flags {
   readonly format: DecisionFormat;
@@ -11,6 +13,8 @@ interface Flags {
   readonly wait?: boolean;
   readonly timeout?: number;
   readonly publish?: boolean;
+  readonly group?: string;
+  readonly base?: string;
 }
 
 export function registerCheck(program: Command): void {
@@ -23,6 +27,13 @@ export function registerCheck(program: Command): void {
     .option('--wait', 'read again until the verdict is no longer "wait"')
     .addOption(timeoutOption())
     .option('--publish', 'set the commit status "headlock" on the head, if it has changed')
+    .addOption(
+      new Option(
+        '--group <commit>',
+        "judge a merge queue's commit; the argument is then the repository's URL",
+      ).conflicts(['policy', 'save']),
+    )
+    .option('--base <branch>', 'with --group, the branch whose queue it is (default: the default branch)')
     .addOption(formatOption(...DECISION_FORMATS))
     .addHelpText(
       'after',
@@ -32,15 +43,34 @@ export function registerCheck(program: Command): void {
       'after',
       examples('headlock check https://github.com/OWNER/REPO/pull/7', 'headlock check examples/evidence/clean.json'),
     )
-    .action(async (target: string | undefined, { format, timeout, ...flags }: Flags) => {
-      const judgement = await withProgress((show) =>
-        judge(target, {
-          ...flags,
-          timeoutMs: timeout,
-          onWait: ({ results }) => show(plainText(`Waiting: ${results[0]?.message}`)),
-        }),
-      );
-      await printDecision(judgement, format);
-      process.exitCode = VERDICT_EXIT[judgement.decision.verdict];
-    });
+    .action((target: string | undefined, flags: Flags) =>
+      flags.group === undefined ? checkChange(target, flags) : checkGroup(target, flags.group, flags),
+    );
+}
+
+function waitOptions(
+  { timeout }: Flags,
+  show: (text: string) => void,
+): { timeoutMs?: number; onWait: (ruling: Ruling) => void } {
+  return { timeoutMs: timeout, onWait: ({ results }) => show(plainText(`Waiting: ${results[0]?.message}`)) };
+}
+
+async function checkChange(target: string | undefined, flags: Flags): Promise<void> {
+  if (flags.base !== undefined)
+    throw new HeadlockError('--base goes with --group.', 'Leave it out: a change names its own base.');
+  const judgement = await withProgress((show) => judge(target, { ...flags, ...waitOptions(flags, show) }));
+  await printDecision(judgement, flags.format);
+  process.exitCode = VERDICT_EXIT[judgement.decision.verdict];
+}
+
+async function checkGroup(target: string | undefined, commit: string, flags: Flags): Promise<void> {
+  if (flags.format === 'gemara') throw new HeadlockError('A merge group has no Gemara form.', 'Use --format json.');
+  const [job, reports] = await Promise.all([import('../../jobs/check/group.ts'), import('../../reports/group.ts')]);
+  const decision = await withProgress((show) =>
+    job.checkGroup(target, commit, { ...flags, ...waitOptions(flags, show), env: process.env }),
+  );
+  if (flags.format === 'json') printJson(decision);
+  else if (flags.format === 'markdown') print(reports.groupMarkdown(decision));
+  else print(reports.groupText(decision, terminalStyle(), process.stdout.columns || undefined));
+  process.exitCode = VERDICT_EXIT[decision.verdict];
 }

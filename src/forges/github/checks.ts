@@ -1,9 +1,10 @@
 import * as z from 'zod';
-import type { Check, CheckState } from '../../core/evidence/evidence.ts';
+import type { Check, CheckState, RequiredCheck } from '../../core/evidence/evidence.ts';
 import type { Sha } from '../../core/evidence/sha.ts';
+import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import { Instant } from '../../core/time.ts';
 import { once } from '../collecting.ts';
-import { isOwnStatus } from '../gate-status.ts';
+import { type GateStatus, isOwnStatus } from '../gate-status.ts';
 import { onStatus, unusableAnswer } from '../http/error.ts';
 import type { OwnJob } from '../own-job.ts';
 import { allNodes, at, type GitHubApi, take } from './api.ts';
@@ -64,6 +65,16 @@ export interface CheckOptions {
 /** The latest status of each context, from a commit's COMMIT_CHECKS fields. */
 export function statusesOf(commit: unknown): Status[] {
   return take(Statuses, at(commit, 'status'))?.contexts ?? [];
+}
+
+export function gateStatusOn(commit: unknown): GateStatus | null {
+  const status = statusesOf(commit).find(({ context }) => context === GATE_STATUS);
+  if (!status) return null;
+  return {
+    state: status.state.toLowerCase(),
+    description: status.description ?? '',
+    targetUrl: status.targetUrl || null,
+  };
 }
 
 /** Every suite of a commit, with every run. `commit` holds its COMMIT_CHECKS fields. */
@@ -193,8 +204,9 @@ async function withOutput({ http, repoPath }: GitHubApi, check: Check, { outputs
 export async function withAppIds(
   { http, restPath }: GitHubApi,
   checks: readonly Check[],
-  pinnedNames: readonly string[],
+  required: readonly RequiredCheck[],
 ): Promise<Check[]> {
+  const pinnedNames = required.flatMap(({ name, appId }) => (name && appId ? name.toLowerCase() : []));
   const identify = async (check: Check): Promise<Check> => {
     if (check.own || !check.app.endsWith('[bot]') || !pinnedNames.includes(check.name.toLowerCase())) return check;
     const path = `${restPath}/apps/${encodeURIComponent(check.app.replace('[bot]', ''))}`;

@@ -1,7 +1,9 @@
+import type { Sha } from '../../core/evidence/sha.ts';
 import { POLICY_PATH } from '../../core/policy/source.ts';
 import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import { noSuchChange, observe } from '../collecting.ts';
 import type { Connection, Reader } from '../forge.ts';
+import type { GateStatus } from '../gate-status.ts';
 import { ownJobOf } from '../own-job.ts';
 import { at, Failure, openApi } from './api.ts';
 import { openPull } from './pull.ts';
@@ -17,6 +19,10 @@ const CHANGE_QUERY = repositoryQuery(
 export function openReader(connection: Connection): Reader {
   const { site, env } = connection;
   const api = openApi(connection);
+  async function postStatus(commit: Sha, { state, description, targetUrl }: GateStatus): Promise<void> {
+    const status = { context: GATE_STATUS, state, description, target_url: targetUrl };
+    await api.http.write('POST', `${api.repoPath}/statuses/${commit}`, status);
+  }
   return {
     site,
     async readChange(number) {
@@ -39,13 +45,10 @@ export function openReader(connection: Connection): Reader {
       (await import('./streaming.ts')).streamFile(api, path, commit, consume),
     listFiles: async (commit) => (await import('./contents.ts')).listFiles(api, commit),
     defaultTip: (repo) => defaultTip(api, repo),
-    async publishStatus({ head }, { state, description, targetUrl }) {
-      await api.http.write('POST', `${api.repoPath}/statuses/${head}`, {
-        context: GATE_STATUS,
-        state,
-        description,
-        target_url: targetUrl,
-      });
+    async readGroup(commit, base) {
+      const group = await (await import('./group.ts')).readGroup(api, commit, base, ownJobOf(site, env));
+      return { ...group, publishStatus: (status) => postStatus(commit, status) };
     },
+    publishStatus: ({ head }, status) => postStatus(head, status),
   };
 }

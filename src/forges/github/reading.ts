@@ -5,13 +5,12 @@ import { Sha } from '../../core/evidence/sha.ts';
 import type { Needs } from '../../core/policy/needs.ts';
 import type { DefaultBranchFile } from '../../core/policy/source.ts';
 import { CODEOWNERS_PATHS } from '../../core/rules/approvals/codeowners.ts';
-import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import { earliest, type Instant, isAfter, latest } from '../../core/time.ts';
 import { firstFile, observe, once, staleApprovals, teamsOf, valueOf } from '../collecting.ts';
 import type { Collectors, Reading } from '../forge.ts';
 import type { OwnJob } from '../own-job.ts';
 import { take } from './api.ts';
-import { checksOf, statusesOf, suitesOf, withAppIds } from './checks.ts';
+import { checksOf, gateStatusOn, statusesOf, suitesOf, withAppIds } from './checks.ts';
 import { commitsOf, fileKindsOf, filesOf } from './files.ts';
 import { commentsOf, reviewsOf } from './posts.ts';
 import type { Pull } from './pull.ts';
@@ -31,16 +30,7 @@ export function readingOf(pull: Pull, policyFile: Part<DefaultBranchFile>, ownJo
     policyFile,
     collectors: (needs) => collectorsOf(pull, policyFile, needs, ownJob),
     mergeBase: async () => (await import('./contents.ts')).mergeBaseOf(pull),
-    async publishedStatus() {
-      const status = statusesOf(headCommitOf(pull)).find(({ context }) => context === GATE_STATUS);
-      return status
-        ? {
-            state: status.state.toLowerCase(),
-            description: status.description ?? '',
-            targetUrl: status.targetUrl || null,
-          }
-        : null;
-    },
+    publishedStatus: async () => gateStatusOn(headCommitOf(pull)),
   };
 }
 
@@ -104,10 +94,7 @@ function collectorsOf(
         outputsOf: needs.outputsOf,
       });
       const required = needs.parts.has('requiredChecks') ? await observe(requiredChecks) : null;
-      const pinned = required?.observed
-        ? required.value.flatMap(({ name, appId }) => (name && appId ? name.toLowerCase() : []))
-        : [];
-      return withAppIds(api, checks, pinned);
+      return withAppIds(api, checks, required?.observed ? required.value : []);
     },
     threads: async () =>
       (await pull.nodes('reviewThreads', Thread)).map(({ isResolved, path }) => ({

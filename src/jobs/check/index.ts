@@ -1,11 +1,11 @@
-import { type Decision, decide } from '../../core/decide.ts';
+import { type Decision, decide, type Ruling } from '../../core/decide.ts';
 import type { Evidence } from '../../core/evidence/evidence.ts';
 import type { Policy } from '../../core/policy/policy.ts';
 import { type PolicySource, repositorySource } from '../../core/policy/source.ts';
 import { instantOf } from '../../core/time.ts';
 import { observe } from '../../forges/collecting.ts';
 import type { Reader, Reading } from '../../forges/forge.ts';
-import { gateStatusOf } from '../../forges/gate-status.ts';
+import { gateStatusOf, type StatusBoard } from '../../forges/gate-status.ts';
 import type { Environment } from '../../forges/site.ts';
 import { collectEvidence, withUsualParts } from '../collect/evidence.ts';
 import { loadPolicy } from '../policy/load.ts';
@@ -46,13 +46,21 @@ export async function publish(
   targetUrl?: string,
 ): Promise<boolean> {
   if (decision.change.state !== 'open') return false;
-  const current = await observe(() => reading.publishedStatus());
+  const board: StatusBoard = {
+    publishedStatus: () => reading.publishedStatus(),
+    publishStatus: (status) => reader.publishStatus(decision.change, status),
+  };
+  return publishOnChange(board, decision, targetUrl);
+}
+
+export async function publishOnChange(board: StatusBoard, ruling: Ruling, targetUrl?: string): Promise<boolean> {
+  const current = await observe(() => board.publishedStatus());
   const standing = current.observed ? current.value : null;
-  const status = gateStatusOf(decision, targetUrl);
+  const status = gateStatusOf(ruling, targetUrl);
   const isUnchanged =
     standing?.state === status.state &&
     standing.description === status.description &&
     (!targetUrl || standing.targetUrl === targetUrl);
-  if (!isUnchanged) await reader.publishStatus(decision.change, status);
+  if (!isUnchanged) await board.publishStatus(status);
   return !isUnchanged;
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Decision } from '../../core/decide.ts';
+import type { Ruling } from '../../core/decide.ts';
 import { ForgeError } from '../../forges/http/error.ts';
 
 const FIRST_PAUSE_MS = 1000;
@@ -8,16 +8,16 @@ const BACK_OFF = 1.5;
 
 export const DEFAULT_WAIT_MS = 30 * 60_000;
 
-export interface WaitOptions {
+export interface WaitOptions<D> {
   readonly timeoutMs: number;
-  readonly onWait?: (decision: Decision) => void;
+  readonly onWait?: (decision: D) => void;
   readonly signal?: AbortSignal;
 }
 
 /** Judges again, ever less often, until the verdict settles or time runs out. Gives the last judgement. */
-export async function untilSettled<T extends { readonly decision: Decision }>(
+export async function untilSettled<T extends { readonly decision: Ruling }>(
   judge: () => Promise<T>,
-  { timeoutMs, onWait, signal }: WaitOptions,
+  { timeoutMs, onWait, signal }: WaitOptions<T['decision']>,
 ): Promise<T> {
   const deadline = Date.now() + timeoutMs;
   let last: T | ForgeError = await judge();
@@ -34,8 +34,8 @@ export async function untilSettled<T extends { readonly decision: Decision }>(
 }
 
 /** A hold that only a failed read or a lagging forge caused can clear by itself, as a wait can. */
-function isSettled({ verdict, results }: Decision): boolean {
-  const mayClear = ({ code, retryAt }: Decision['results'][number]): boolean =>
+function isSettled({ verdict, results }: Ruling): boolean {
+  const mayClear = ({ code, retryAt }: Ruling['results'][number]): boolean =>
     code === 'head-moved' || (code === 'evidence-unobserved' && retryAt !== undefined);
   return (
     verdict === 'allow' ||
@@ -44,7 +44,7 @@ function isSettled({ verdict, results }: Decision): boolean {
 }
 
 /** How much longer the forge has asked to be left alone. */
-function limitedFor(last: { readonly decision: Decision } | ForgeError): number {
+function limitedFor(last: { readonly decision: Ruling } | ForgeError): number {
   const retryAt =
     last instanceof ForgeError
       ? last.retryAt

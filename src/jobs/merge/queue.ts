@@ -1,4 +1,5 @@
 // Changes that the writer put in a merge queue: they land, leave, or are taken out when they no longer qualify.
+import { decideQueued } from '../../core/group/decide.ts';
 import { failed, type Outcome, passed, unknown } from '../../core/result.ts';
 import { shortSha } from '../../core/text/phrases.ts';
 import { instantOf } from '../../core/time.ts';
@@ -12,15 +13,9 @@ import { recordIfShown } from './settle.ts';
 
 /** Why the change may not stay in the queue, or null. */
 export function disqualification(judgement: Judgement): Outcome | null {
-  const { decision, policy } = judgement;
-  // A forge works out mergeability anew whenever the base moves, and its queue drops a conflict by itself.
-  const results = decision.results.filter(({ code }) => code !== 'mergeability-pending');
-  const isAllowed = results.every(({ status }) => status === 'passed' || status === 'skipped');
-  const verdict = isAllowed ? 'allow' : decision.verdict;
-  const { grants, outcome } = permissionOf(
-    { ...judgement, decision: { ...decision, verdict, results } },
-    instantOf(Date.now()),
-  );
+  const { policy, evidence } = judgement;
+  const decision = decideQueued(policy, evidence);
+  const { grants, outcome } = permissionOf({ policy, evidence, decision }, instantOf(Date.now()));
   if (grants.length === 0) return outcome;
   return policy.mode === 'enforce' ? null : IN_SHADOW;
 }

@@ -1,0 +1,97 @@
+// A merge group names no pull request. The queue's entries do, each with the commit that it builds on.
+import * as z from 'zod';
+import type { Check } from '../../core/evidence/evidence.ts';
+import { Sha } from '../../core/evidence/sha.ts';
+import type { GroupReading } from '../forge.ts';
+import { unusableAnswer } from '../http/error.ts';
+import type { OwnJob } from '../own-job.ts';
+import { remembering } from '../remembering.ts';
+import { allNodes, at, type GitHubApi, pageOf } from './api.ts';
+import { checksOf, gateStatusOn, statusesOf, suitesOf, withAppIds } from './checks.ts';
+import { Oid } from './pull.ts';
+import { COMMIT_CHECKS, NEXT_PAGE, repositoryQuery } from './queries.ts';
+
+const MAX_COMPARED_FILES = 300;
+
+const QUEUE_QUERY = repositoryQuery(
+  '$branch: String, $after: String',
+  `mergeQueue(branch: $branch) { entries(${NEXT_PAGE}) ${pageOf(
+    `baseCommit { oid } headCommit { oid parents(first: 2) { nodes { oid } } }
+    pullRequest { number headRefOid baseRef { target { oid } } }`,
+  )} }`,
+);
+const CHECKS_QUERY = repositoryQuery('$sha: GitObjectID!', `object(oid: $sha) { ... on Commit { ${COMMIT_CHECKS} } }`);
+
+/** An entry has no commits until the queue builds it. */
+const Entry = z.object({
+  baseCommit: Oid.nullable(),
+  headCommit: Oid.extend({ parents: z.object({ nodes: z.array(Oid) }) }).nullable(),
+  pullRequest: z.object({ number: z.int(), headRefOid: Sha, baseRef: z.object({ target: Oid }) }),
+});
+type Entry = z.infer<typeof Entry>;
+
+export async function readGroup(
+  api: GitHubApi,
+  commit: Sha,
+  branch: string | undefined,
+  ownJob: OwnJob | null,
+): Promise<Omit<GroupReading, 'publishStatus'>> {
+  const readPage = async (after?: string): Promise<unknown> =>
+    at(await api.query(QUEUE_QUERY, { ...api.repository, branch, after }), 'repository', 'mergeQueue', 'entries');
+  const firstPage = await readPage();
+  const queue = firstPage === null ? [] : await allNodes('queue entries', Entry, firstPage, readPage);
+  const baseTip = queue[0]?.pullRequest.baseRef.target.oid ?? commit;
+  const readCommit = remembering(async (sha: Sha) =>
+    at(await api.query(CHECKS_QUERY, { ...api.repository, sha }), 'repository', 'object'),
+  );
+  return {
+    entries: chainOf(queue, baseTip, commit),
+    async checks(sha, required): Promise<Check[]> {
+      const fields = await readCommit(sha);
+      const options = { ownJob, outputsOf: new Set<string>() };
+      return withAppIds(
+        api,
+        await checksOf(api, await suitesOf(api, sha, fields), statusesOf(fields), options),
+        required,
+      );
+    },
+    paths: () => pathsBetween(api, baseTip, commit),
+    publishedStatus: async () => gateStatusOn(await readCommit(commit)),
+  };
+}
+
+/** From the base's tip up to `commit`. Empty if a link is missing, as when the group holds a change that has left. */
+function chainOf(queue: readonly Entry[], baseTip: Sha, commit: Sha): GroupReading['entries'] {
+  const chain: GroupReading['entries'][number][] = [];
+  for (let link = commit; link !== baseTip; ) {
+    const entry = queue.find(({ headCommit }) => headCommit?.oid === link);
+    if (!entry?.baseCommit || chain.length === queue.length) return [];
+    const { number, headRefOid } = entry.pullRequest;
+    // Only a merge commit records the head that it took in. A push takes any change out of the queue.
+    chain.unshift({ number, head: entry.headCommit?.parents.nodes[1]?.oid ?? headRefOid, commit: link });
+    link = entry.baseCommit.oid;
+  }
+  return chain;
+}
+
+const Compared = z.object({
+  files: z.array(z.object({ filename: z.string(), previous_filename: z.string().optional() })),
+});
+const Tree = z.object({
+  truncated: z.boolean(),
+  tree: z.array(z.object({ path: z.string(), mode: z.string(), type: z.string(), sha: z.string() })),
+});
+
+async function pathsBetween({ http, repoPath }: GitHubApi, from: Sha, to: Sha): Promise<string[]> {
+  const { files } = await http.get(`${repoPath}/compare/${from}...${to}?per_page=1&page=1`, Compared);
+  if (files.length < MAX_COMPARED_FILES)
+    return files.flatMap((file) => [file.filename, file.previous_filename ?? []].flat());
+  const leavesOf = async (sha: Sha): Promise<Map<string, string>> => {
+    const { truncated, tree } = await http.get(`${repoPath}/git/trees/${sha}?recursive=1`, Tree);
+    if (truncated)
+      throw unusableAnswer(`The group changes ${MAX_COMPARED_FILES} files or more, and GitHub cut its tree short`);
+    return new Map(tree.filter(({ type }) => type !== 'tree').map((leaf) => [leaf.path, leaf.mode + leaf.sha]));
+  };
+  const [before, after] = await Promise.all([leavesOf(from), leavesOf(to)]);
+  return [...new Set([...before.keys(), ...after.keys()])].filter((path) => before.get(path) !== after.get(path));
+}
