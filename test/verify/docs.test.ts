@@ -1,31 +1,21 @@
-import { readFileSync, symlinkSync } from 'node:fs';
+import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { readOutput } from '../../src/core/verification/outputs.ts';
 import { parseVerifyPolicy } from '../../src/core/verification/policy.ts';
 import { parsePolicy } from '../../src/index.ts';
-import { MEMORY } from '../memory/run.ts';
 import { folderOf } from '../sandbox/folders.ts';
-import { COMMAND, cleanEnvironment, ROOT, scratchFolder } from '../support/cli.ts';
-
-const blocksOf = (page, language) =>
-  [...readFileSync(join(ROOT, 'docs', page), 'utf8').matchAll(/^```(\w+)\n(.*?)^```/gms)]
-    .filter((block) => block[1] === language)
-    .map((block) => block[2]);
+import { ROOT, scratchFolder } from '../support/cli.ts';
+import { blocksOf, runBlocks } from '../support/docs.ts';
 
 test.each([
   ['verify.md', 'result.dsse.json'],
   ['memory.md', 'Passed under strict-team'],
 ])('the commands of %s run', async (page, expected) => {
-  const [bin, cwd] = [scratchFolder(), scratchFolder()];
-  symlinkSync(COMMAND, join(bin, 'headlock'));
-  symlinkSync(MEMORY, join(bin, 'headlock-memory'));
+  const cwd = scratchFolder();
   symlinkSync(join(ROOT, 'examples'), join(cwd, 'examples'));
   const HOME = folderOf({ '.gitconfig': '[user]\nname = test\nemail = test@example.invalid\n' });
-  const env = cleanEnvironment({ HOME, PATH: `${bin}:${process.env.PATH}` });
-  const { stdout } = await execa('sh', ['-ec', blocksOf(page, 'sh').join('\n')], { cwd, env, extendEnv: false });
-  expect(stdout).toContain(expected);
+  expect(await runBlocks(blocksOf(page, 'sh'), { cwd, env: { HOME } })).toContain(expected);
 });
 
 test('the policy and the JSON form that are shown can be read', () => {

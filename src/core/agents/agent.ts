@@ -8,7 +8,7 @@ type Name = string | null | undefined;
 
 /** One spelling, so that "Claude Code" and "claude-code" share a record. */
 export function spelled(name: string): string {
-  return name.trim().toLowerCase().replace(/\s+/g, '-');
+  return name.normalize('NFKC').trim().toLowerCase().replace(/\s+/g, '-');
 }
 
 export function agentOf(harness: string, model?: Name, config?: Name): Agent {

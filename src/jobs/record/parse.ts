@@ -9,14 +9,14 @@ import type { MergeRecord } from './records.ts';
 const MAX_FAULTS = 10;
 const CLOCK_SKEW_MS = 86_400_000;
 
-const REPO = /^(?:(https?:\/\/)(?:[^/@]*@)?([\w.:[\]-]+\/))?([\w.-]+(?:\/[\w.-]+)+?)(?:\.git)?\/?$/;
+const REPO = /^(?:(https?:\/\/)(?:[^/@]*@)?([\w.:[\]-]+\/))?([\w.-]+(?:\/[\w.-]+?)+)(?:\.git)?\/?$/;
 const NAME = /^[^\p{Cc}\p{Cs}]{1,200}$/u;
 
 /** Every record, or an error that names the bad lines. */
 export function parseRecords(text: string, name: string, now: number): MergeRecord[] {
   const records: MergeRecord[] = [];
   const faults: string[] = [];
-  for (const [index, line] of text.split('\n').entries()) {
+  for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
     if (!line.trim()) continue;
     const data = objectIn(line.trim());
     const record = data ? recordOf((field) => valueIn(data, field), now) : 'it is not one JSON object in UTF-8';
