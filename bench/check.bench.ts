@@ -1,0 +1,103 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { execa } from 'execa';
+import { stringify } from 'yaml';
+import { ROOT, scratchFile } from '../test/support/cli.ts';
+import { startGitHub } from '../test/worlds/github/index.ts';
+import { tap } from '../test/worlds/tap.ts';
+import { isInstalled, median, printTable, randomFrom, timeBareNode, timeHeadlock } from './measure.ts';
+
+const ROUND_TRIP_MS = 100;
+const SIZES = { small: [1, 2], usual: [20, 20], 'ten times': [200, 200], largest: [3000, 1000] };
+
+/** The policy on which the peers were measured. */
+const POLICY = stringify({
+  version: 1,
+  rules: [
+    { id: 'ci', checks: { require: ['test', 'lint'] } },
+    { id: 'approved', approvals: { count: 1 } },
+    { id: 'guarded', when: { paths: ['auth/**', '.github/**', '**/AGENTS.md'] }, approvals: { from: ['bob'] } },
+  ],
+});
+
+async function stage(forge, [files, checks], random) {
+  const world = await forge.world();
+  await world.commit({ '.headlock.yml': POLICY });
+  const word = () => random().toString(36).slice(2, 8);
+  const change = await world.open(world.seed.files(files, `src/${word()}`));
+  change.suite({ runs: { test: 'success', lint: 'success', ...world.seed.runs(checks - 2, 'success', word()) } });
+  await change.review('alice', 'approve');
+  return { world, change };
+}
+
+async function timeCommand(size, { world, change }, library, bare) {
+  const wire = await tap(world, { latency: ROUND_TRIP_MS });
+  const { env } = wire;
+  const url = wire.url(change.url);
+  const saved = scratchFile('evidence.json', '');
+  await timeHeadlock(['check', url], { env, runs: 1 });
+  const [requests, roundTrips] = [wire.requests.length, wire.roundTrips];
+  const command = await timeHeadlock(['check', url], { env, runs: size === 'largest' ? 3 : 15 });
+  const start = performance.now();
+  await library.check(url, { env });
+  const libraryMs = performance.now() - start;
+  await timeHeadlock(['check', url, '--save', saved], { env, runs: 1 });
+  const replay = await timeHeadlock(['check', saved]);
+  await wire.stop();
+  return {
+    change: `${size}: ${SIZES[size][0]} files, ${SIZES[size][1]} checks`,
+    requests,
+    'round trips': roundTrips,
+    'command ms': command.ms,
+    'over Node and the round trips, ms': command.ms - bare.ms - roundTrips * ROUND_TRIP_MS,
+    MB: command.mb,
+    'library ms': libraryMs,
+    'replay / bare Node': replay.ms / bare.ms,
+    saved,
+  };
+}
+
+/** Each decision gets its own copy of the evidence, freshly parsed, so that nothing can be remembered. */
+async function timeDecide(library, saved, copies) {
+  const policy = await library.parsePolicy(POLICY);
+  const text = JSON.stringify(JSON.parse(readFileSync(saved, 'utf8')).evidence);
+  const rounds = Array.from({ length: 15 }, () => {
+    const inputs = Array.from({ length: copies }, () => JSON.parse(text));
+    const start = performance.now();
+    for (const input of inputs)
+      if (library.decide(policy, input, input.readAt).verdict !== 'allow') throw new Error('It was not allowed.');
+    return ((performance.now() - start) * 1000) / copies;
+  });
+  return median(rounds);
+}
+
+async function timeOpa() {
+  const folder = process.env.HEADLOCK_PEER_INPUTS ?? join(ROOT, '../shared/bench');
+  if (!existsSync(folder) || !(await isInstalled('opa'))) return undefined;
+  const args = ['bench', '--format', 'json', '-d', 'gate.rego', '-i', 'input.json', 'data.gate.allow'];
+  const { T, N } = JSON.parse((await execa('opa', args, { cwd: folder })).stdout);
+  return T / N / 1000;
+}
+
+export default async function bench({ seed }) {
+  const library = await import(pathToFileURL(join(ROOT, 'dist/index.js')).href);
+  const random = randomFrom(seed);
+  const forge = await startGitHub();
+  const bare = await timeBareNode();
+  const rows = [];
+  for (const size of Object.keys(SIZES))
+    rows.push(await timeCommand(size, await stage(forge, SIZES[size], random), library, bare));
+  await forge.stop();
+  console.log(`Bare Node starts in ${bare.ms.toFixed(0)} ms. A round trip takes ${ROUND_TRIP_MS} ms.\n`);
+  printTable(rows.map(({ saved: _saved, ...row }) => row));
+
+  const opa = await timeOpa();
+  const decisions = [];
+  for (const [index, { change, saved }] of rows.entries()) {
+    const micros = await timeDecide(library, saved, [2000, 2000, 200, 20][index]);
+    const peer = index === 1 && opa ? { 'OPA µs': opa, "times OPA's rate": opa / micros } : {};
+    decisions.push({ change, 'decide µs': micros, ...peer });
+  }
+  printTable(decisions);
+}
