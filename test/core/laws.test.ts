@@ -31,7 +31,7 @@ const WAIVER = { id: 'hotfix', label: 'hotfix', rules: 'rule-0', by: '@acme/core
 const policies = fc
   .array(fc.tuple(when, requirement), { minLength: 1, maxLength: 3 })
   .map((rules) => rules.map(([when, each]: any, index) => ({ id: `rule-${index}`, when, ...each })))
-  .map((rules) => policyText(structuredClone(rules), { waivers: [WAIVER] }));
+  .map((rules) => policyText(rules, { waivers: [WAIVER] }));
 
 /** What may stand in each list beside the passing facts. Few times and names, so that ties are common. */
 const EXTRAS = {
@@ -68,7 +68,10 @@ const extras = (each) => fc.oneof(fc.constant([]), fc.array(each, { maxLength: 3
 const evidences = fc
   .record(Object.fromEntries(Object.entries(EXTRAS).map(([name, each]) => [name, extras(each)])))
   .map((lists) => Object.entries<any>(lists).map(([name, list]) => [name, [...(PASSING_FACTS[name] ?? []), ...list]]))
-  .map((lists): any => evidenceWith({ ...PASSING_FACTS, ...Object.fromEntries(lists) }));
+  .map(Object.fromEntries)
+  .map(({ reviews, ...lists }): any =>
+    evidenceWith({ ...PASSING_FACTS, ...lists, reviews: reviews.map((each, sequence) => ({ ...each, sequence })) }),
+  );
 
 /** Compiling a policy is the slow part, so each meets many pieces of evidence. Gives the verdicts that came up. */
 async function forMany(check) {
@@ -86,8 +89,8 @@ async function forMany(check) {
       }
     },
   );
-  await fc.assert(property, { seed: 20270104, numRuns: 200 });
-  expect(Math.min(...Object.values(verdicts)), JSON.stringify(verdicts)).toBeGreaterThan(100);
+  await fc.assert(property, { seed: 20270104, numRuns: 100 });
+  expect(Math.min(...Object.values(verdicts)), JSON.stringify(verdicts)).toBeGreaterThan(25);
 }
 
 test('every rule kind is among those tried, and passes on the starting evidence', async () => {

@@ -127,12 +127,13 @@ export async function tap(world: Pick<World, 'repoUrl' | 'env' | 'writerEnv'>, {
       spoiled: false,
     };
     self.requests.push(tapped);
+    const answerAt = performance.now() + self.latency;
     if (self.latency > 0) await sleep(self.latency / 2);
     await runHooks(rules.before, tapped);
     const answer = await answerTo(tapped, bytes);
     tapped.response = { status: answer.status, body: answer.body.toString() };
     await runHooks(rules.after, tapped);
-    if (self.latency > 0) await sleep(self.latency / 2);
+    if (self.latency > 0) await sleep(Math.max(answerAt - performance.now(), 0));
     if (self.requests[number - 1] === tapped) answeredDepth = Math.max(answeredDepth, depth);
     deliver(response, answer);
   }
@@ -143,7 +144,7 @@ export async function tap(world: Pick<World, 'repoUrl' | 'env' | 'writerEnv'>, {
     /** A URL of the world, by way of the tap. */
     url: through,
     requests: [] as TappedRequest[],
-    /** Milliseconds added to each round trip. */
+    /** The least that a round trip takes, in milliseconds. The forge's own work counts towards it. */
     latency,
     /** The longest chain of requests that waited for one another. Set a latency, or those sent together may not overlap. */
     get roundTrips() {

@@ -31,10 +31,8 @@ export async function readLayer(document: YamlDocument, values: Values = new Map
     suggestion: 'Declare it under "parameters" in a floor, and bind it in "with" where the floor is extended.',
   }));
   if (undeclared.length > 0) return document.reject(undeclared);
-  const validated = await validateAsync(
-    PolicyFile,
-    values.size > 0 ? substitute(document.data, values) : document.data,
-  );
+  // Substituting also copies what YAML aliases share, which zod would take for a cycle.
+  const validated = await validateAsync(PolicyFile, substitute(document.data, values));
   if ('findings' in validated) return document.reject(validated.findings);
   const findings = [...emptiness(validated.value), ...strayWaivers(validated.value)];
   return findings.length > 0 ? document.reject(findings) : validated.value;

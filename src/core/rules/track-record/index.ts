@@ -1,9 +1,10 @@
-import { NOT_COLLECTED, unobserved } from '../../evidence/part.ts';
+import { mapPart, NOT_COLLECTED, unobserved } from '../../evidence/part.ts';
 import type { Tally } from '../../evidence/track-records.ts';
 import { failed, type Outcome, passed, retryingAt, unknown, unseen } from '../../result.ts';
 import { lowerBound, passesNeeded, type Sample } from '../../statistics/rates.ts';
 import { countOf } from '../../text/phrases.ts';
 import { formatDuration, type Instant, instantOf, isAfter } from '../../time.ts';
+import type { Decoy } from '../decoy.ts';
 import { defineRule } from '../rule.ts';
 import { keyOf, Options } from './options.ts';
 import { describeFigures, describePopulation, describeThreshold, sourceName } from './wording.ts';
@@ -36,6 +37,17 @@ export const trackRecord = defineRule({
       return unseen(source, unobserved(`it was counted for the window that ends at ${tally.value.until}`));
     const outcome = assessTally(tally.value, options, now);
     return { ...outcome, message: `${outcome.message} ${describePopulation(tally.value, options.population)}` };
+  },
+  decoys(_options, { trackRecords }) {
+    const decoy = (name: string, story: string, spoil: (outcomes: Sample) => Sample): Decoy => {
+      const spoiled = (tally: Tally): Tally => ({ ...tally, outcomes: spoil(tally.outcomes) });
+      const records = trackRecords.map((record) => ({ ...record, tally: mapPart(record.tally, spoiled) }));
+      return { name, story, facts: { trackRecords: records }, advice: 'Raise "min-rate".' };
+    };
+    return [
+      decoy('record-empty', 'No outcome was judged.', () => ({ passed: 0, total: 0 })),
+      decoy('record-poor', 'Half of the outcomes failed.', ({ total }) => ({ passed: Math.floor(total / 2), total })),
+    ];
   },
 });
 

@@ -1,4 +1,5 @@
-import { NOT_COLLECTED } from '../../evidence/part.ts';
+import { mapPart, NOT_COLLECTED } from '../../evidence/part.ts';
+import type { Occurrences } from '../../evidence/transitions.ts';
 import { unknown, unseen } from '../../result.ts';
 import { listOf, shortSha } from '../../text/phrases.ts';
 import { defineRule } from '../rule.ts';
@@ -31,5 +32,18 @@ export const transition = defineRule({
         "Calibrate the plan on a newer revision, and update its binding; or start the change from the plan's revision.",
       );
     return assessMeasurement(comparison.value);
+  },
+  decoys(_options, { transitions }) {
+    const undone = (list: readonly Occurrences[]): Occurrences[] =>
+      list.map((each) => ({ ...each, after: each.before }));
+    const inert = transitions.map((each) => ({
+      ...each,
+      comparison: mapPart(each.comparison, (value) => ({
+        ...value,
+        add: undone(value.add),
+        remove: undone(value.remove),
+      })),
+    }));
+    return [{ name: 'transition-inert', story: 'The live code is as it was.', facts: { transitions: inert } }];
   },
 });

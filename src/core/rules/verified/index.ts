@@ -3,6 +3,7 @@ import type { Verification } from '../../evidence/verifications.ts';
 import { failed, type Outcome, passed, pending, retryingAt } from '../../result.ts';
 import { listOf, shortSha } from '../../text/phrases.ts';
 import { formatDuration, type Instant, instantOf, isAfter } from '../../time.ts';
+import { type Decoy, olderHead } from '../decoy.ts';
 import { defineRule } from '../rule.ts';
 import { Options } from './options.ts';
 
@@ -36,6 +37,20 @@ export const verified = defineRule({
     if (!signed[0]) return stopShort('verify-missing', 'No verify result is signed by a key of this rule.');
     const subject = signed[0].head ? shortSha(signed[0].head) : 'a folder';
     return stopShort('verify-stale', `The latest verify result is for ${subject}, but the head is ${head}.`);
+  },
+  decoys(_options, { verifications }, { change }) {
+    const decoy = (name: string, story: string, fields: Partial<Verification>): Decoy => {
+      const results = verifications.results.map((result) => ({ ...result, ...fields }));
+      return { name, story, facts: { verifications: { ...verifications, results } } };
+    };
+    const digest = '0'.repeat(64);
+    return [
+      decoy('verify-of-old-head', 'The verify result is of an older head.', { head: olderHead(change.head) }),
+      decoy('verify-by-other-key', 'Another key signed the verify result.', { key: '' }),
+      decoy('verify-by-other-executable', 'Another executable gave the verify result.', { verifier: digest }),
+      decoy('verify-under-other-policy', 'The verifier ran under another policy.', { policy: digest }),
+      decoy('verify-denied', 'The verifier denied the head.', { verdict: 'deny' }),
+    ];
   },
 });
 
