@@ -114,7 +114,7 @@ export function calibrationText(report: PolicyReport, style: Style): string {
   ].join('\n');
 }
 
-export function calibrationJunit(report: PolicyReport): string {
+export async function calibrationJunit(report: PolicyReport): Promise<string> {
   const summary: Entry = { status: report.decoys > 0 ? 'passed' : 'failed', title: headline(report), details: [] };
   const entries = [...entriesOf(report), summary];
   const text = (raw: string): string => plainText(raw).replace(/[\ufffe\uffff]/g, '');
@@ -125,8 +125,10 @@ export function calibrationJunit(report: PolicyReport): string {
       : html`<system-out>${details}</system-out>`;
     return html`  <testcase classname="headlock.calibrate" name="${text(entry.title)}">${body}</testcase>\n`;
   });
-  return String(html`<?xml version="1.0" encoding="UTF-8"?>
+  return String(
+    await html`<?xml version="1.0" encoding="UTF-8"?>
 <testsuite name="${text(report.policy.path)}" tests="${entries.length}" failures="${entries.filter(isFinding).length}">
 ${testCases}  <system-out>${GRANTS_NOTHING}</system-out>
-</testsuite>`);
+</testsuite>`,
+  );
 }
