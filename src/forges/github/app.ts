@@ -7,7 +7,7 @@ import { HeadlockError } from '../../core/errors.ts';
 import { Instant } from '../../core/time.ts';
 import type { Credential } from '../credentials.ts';
 import { parseJson } from '../http/client.ts';
-import { onStatus } from '../http/error.ts';
+import { ForgeError, onStatus } from '../http/error.ts';
 import { type Environment, ownHost, type Site } from '../site.ts';
 import { type GitHubApi, openApi } from './api.ts';
 
@@ -33,17 +33,17 @@ const NEEDED: Readonly<Record<Purpose, Permissions>> = {
 const USEFUL_TO_READ = ['actions', 'members', 'administration', 'merge_queues'];
 
 const RENEW_BEFORE_MS = 10 * 60_000;
-const SOURCE = 'HEADLOCK_APP_KEY';
 
 const Installation = z.object({ id: z.int(), permissions: z.record(z.string(), z.string()) });
 const Minted = z.object({ token: z.string().min(1), expires_at: Instant });
 
 /** The App of HEADLOCK_APP_ID and HEADLOCK_APP_KEY, which lives on GH_HOST or else on github.com. */
-export async function openApp(env: Environment): Promise<GitHubApp> {
-  const [appId, keySetting] = [env.HEADLOCK_APP_ID?.trim(), env.HEADLOCK_APP_KEY?.trim()];
+export async function openApp(env: Environment, prefix = 'HEADLOCK_APP'): Promise<GitHubApp> {
+  const source = `${prefix}_KEY`;
+  const [appId, keySetting] = [env[`${prefix}_ID`]?.trim(), env[source]?.trim()];
   if (!appId || !keySetting)
-    throw new HeadlockError(`${appId ? SOURCE : 'HEADLOCK_APP_ID'} is not set.`, "Set both the App's id and its key.");
-  const sign = createAppAuth({ appId, privateKey: await readAppKey(keySetting) });
+    throw new HeadlockError(`${appId ? source : `${prefix}_ID`} is not set.`, "Set both the App's id and its key.");
+  const sign = createAppAuth({ appId, privateKey: await readAppKey(keySetting, source) });
   const home = ownHost('github', env)?.host ?? 'github.com';
   const kept = new Map<string, { credential: Credential; renewAt: number }>();
 
@@ -54,7 +54,7 @@ export async function openApp(env: Environment): Promise<GitHubApp> {
         `The App is on ${home}, so it does not sign in to ${host}.`,
         'Check the URL and GH_HOST.',
       );
-    return openApi({ site, env, credential: { token: (await sign({ type: 'app' })).token, source: SOURCE } });
+    return openApi({ site, env, credential: { token: (await sign({ type: 'app' })).token, source } });
   }
 
   async function tokenFor(site: Site, purpose: Purpose): Promise<Credential> {
@@ -73,7 +73,7 @@ export async function openApp(env: Environment): Promise<GitHubApp> {
 
 async function mint(api: GitHubApi, { repo }: Site, purpose: Purpose): Promise<z.infer<typeof Minted>> {
   const installation = await api.http.get(`${api.repoPath}/installation`, Installation).catch(onStatus([404], null));
-  if (!installation) throw new HeadlockError(`The App is not installed on ${repo}.`, 'Install it there.');
+  if (!installation) throw new ForgeError(`The App is not installed on ${repo}.`, 'Install it there.', { status: 404 });
   const { id, permissions: granted } = installation;
   const lacking = Object.entries(NEEDED[purpose]).filter(
     ([name, level]) => ![level, 'write'].includes(granted[name] ?? ''),
@@ -93,7 +93,7 @@ async function mint(api: GitHubApi, { repo }: Site, purpose: Purpose): Promise<z
 }
 
 /** PEM text or a path. No message quotes the setting. */
-async function readAppKey(setting: string): Promise<string> {
+async function readAppKey(setting: string, source: string): Promise<string> {
   try {
     const pem = setting.includes('-----') ? setting.replaceAll('\\n', '\n') : await readFile(setting, 'utf8');
     const key = createPrivateKey(pem);
@@ -102,7 +102,7 @@ async function readAppKey(setting: string): Promise<string> {
     // Reported below, with the key of another type.
   }
   throw new HeadlockError(
-    `${SOURCE} is not an RSA private key, as PEM text or the path of a file.`,
+    `${source} is not an RSA private key, as PEM text or the path of a file.`,
     "Use the whole .pem file from the App's settings.",
   );
 }

@@ -33,7 +33,11 @@ function leadOf({ results: [lead], retryAt }: Decision): Outcome {
 }
 
 /** Records what `mode: enforce` would have done. */
-export async function actInShadow({ ledger }: Merger, { decision }: Judgement, permission: Permission): Promise<Act> {
+export async function actInShadow(
+  { ledger }: Pick<Merger, 'ledger'>,
+  { decision }: Judgement,
+  permission: Permission,
+): Promise<Act> {
   const { change, head, verdict, policy } = decision;
   const { outcome } = permission;
   if (change.state !== 'open') return nothing(outcome);

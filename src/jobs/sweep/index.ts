@@ -1,18 +1,15 @@
-import pLimit from 'p-limit';
 import { HeadlockError } from '../../core/errors.ts';
 import { type Instant, instantOf } from '../../core/time.ts';
-import { remembering } from '../../forges/remembering.ts';
-import type { OpenChange, Reader } from '../../forges/forge.ts';
+import type { OpenChange } from '../../forges/forge.ts';
 import { ForgeError } from '../../forges/http/error.ts';
 import { changeUrl, repoUrl } from '../../forges/site.ts';
-import { judgeChange, publish } from '../check/index.ts';
+import { type LiveJudgement, publish } from '../check/index.ts';
 import { mergeChange } from '../merge/index.ts';
 import { unsettledChanges } from '../merge/intents.ts';
 import { type MergeResult, type Merger, nothing } from '../merge/merger.ts';
 import { actInShadow, permissionOf } from '../merge/permission.ts';
 import { disqualification } from '../merge/queue.ts';
-
-const JUDGED_AT_ONCE = 4;
+import { judgeOpenChanges } from './open.ts';
 
 export interface SweepOptions {
   /** Set the gate's status on each head where it has changed. */
@@ -85,28 +82,21 @@ async function triageAll(
   triaged: Map<number, Triage>,
   noting: (number: number) => (error: unknown) => void,
 ): Promise<void> {
-  const { reader } = merger;
-  if (!reader.openChanges)
-    throw new HeadlockError("This forge's open changes cannot be listed.", 'Run headlock merge on each.');
-  const sharing: Reader = {
-    ...reader,
-    readFile: remembering((repo, path, commit) => reader.readFile(repo, path, commit)),
-  };
-  const limit = pLimit(JUDGED_AT_ONCE);
-  for await (const batch of reader.openChanges()) {
-    await limit.map(batch, async (open) => {
-      await triage({ ...merger, reader: sharing }, open, options).then(
-        (result) => triaged.set(open.number, result),
-        noting(open.number),
-      );
-      options.onProgress?.(`Judged ${triaged.size} changes`);
-    });
-  }
+  await judgeOpenChanges(merger.reader, merger.env, async (open, judging) => {
+    await judging
+      .then((judgement) => triage(merger, open, judgement, options))
+      .then((result) => triaged.set(open.number, result), noting(open.number));
+    options.onProgress?.(`Judged ${triaged.size} changes`);
+  });
 }
 
-async function triage(merger: Merger, open: OpenChange, options: SweepOptions): Promise<Triage> {
-  const { reader, env } = merger;
-  const judgement = await judgeChange({ ...reader, readChange: () => open.read() }, open.number, { env });
+async function triage(
+  merger: Merger,
+  open: OpenChange,
+  judgement: LiveJudgement,
+  options: SweepOptions,
+): Promise<Triage> {
+  const { reader } = merger;
   const { decision, policy } = judgement;
   if (open.queued && merger.writer && disqualification(judgement)) return 'revoke';
   const permission = permissionOf(judgement, instantOf(Date.now()));

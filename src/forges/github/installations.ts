@@ -1,0 +1,42 @@
+import * as z from 'zod';
+import type { Part } from '../../core/evidence/part.ts';
+import { observe } from '../collecting.ts';
+import { parseJson } from '../http/client.ts';
+import type { Environment, Site } from '../site.ts';
+import { allItems, openApi, PAGE } from './api.ts';
+import type { GitHubApp } from './app.ts';
+
+const Installation = z.object({ id: z.int(), suspended_at: z.string().nullish() });
+const Minted = z.object({ token: z.string().min(1) });
+const Listed = z.object({
+  repositories: z.array(z.object({ full_name: z.string(), archived: z.boolean().optional() })),
+});
+
+/** The names of the App's repositories, one installation at a time. One that fails hides no other. */
+export async function* installedRepositories(
+  app: GitHubApp,
+  site: Site,
+  env: Environment,
+): AsyncGenerator<Part<string[]>> {
+  const asApp = await app.api(site);
+  for (const { id, suspended_at } of await allItems(asApp, `${asApp.restPath}/app/installations`, Installation))
+    if (!suspended_at) yield await observe(() => repositoriesOf(app, id, site, env));
+}
+
+async function repositoriesOf(app: GitHubApp, id: number, site: Site, env: Environment): Promise<string[]> {
+  const { http: asApp, restPath } = await app.api(site);
+  const request = { method: 'POST', body: { permissions: { metadata: 'read' } } };
+  const { token } = await asApp.read(`${restPath}/app/installations/${id}/access_tokens`, request, (answer) =>
+    parseJson(answer, Minted),
+  );
+  const { http } = openApi({ site, env, credential: { token, source: "the App's installation" } });
+  const names: string[] = [];
+  for (let page = 1; ; page++) {
+    const { repositories } = await http.get(
+      `${restPath}/installation/repositories?per_page=${PAGE}&page=${page}`,
+      Listed,
+    );
+    names.push(...repositories.filter(({ archived }) => !archived).map(({ full_name }) => full_name));
+    if (repositories.length < PAGE) return names;
+  }
+}

@@ -1,0 +1,41 @@
+import * as z from 'zod';
+import { Sha } from '../../core/evidence/sha.ts';
+import { ChangeNumber, type Dialect, type Hint, hmac, isSameSecret, Push, pushHints } from './dialect.ts';
+
+const [TOKEN, SIGNATURE] = ['x-gitlab-token', 'webhook-signature'] as const;
+
+const Request = z.object({ iid: ChangeNumber });
+
+function aboutRequest(request: z.infer<typeof Request> | null | undefined): Hint[] {
+  return request ? [{ about: 'change', number: request.iid }] : [];
+}
+
+const EVENTS: Readonly<Record<string, z.ZodType<Hint[]>>> = {
+  'Merge Request Hook': z.object({ object_attributes: Request }).transform((it) => aboutRequest(it.object_attributes)),
+  'Note Hook': z.object({ merge_request: Request.nullish() }).transform((it) => aboutRequest(it.merge_request)),
+  // A merged-results pipeline runs on a commit that is no change's head, and a branch pipeline names no change.
+  'Pipeline Hook': z
+    .object({ object_attributes: z.object({ sha: Sha }), merge_request: Request.nullish() })
+    .transform((it) =>
+      it.merge_request ? aboutRequest(it.merge_request) : [{ about: 'commit', head: it.object_attributes.sha }],
+    ),
+  'Job Hook': z.object({ sha: Sha }).transform(({ sha: head }) => [{ about: 'commit', head }]),
+  'Push Hook': Push.extend({ project: z.object({ default_branch: z.string().nullable() }) }).transform((it) =>
+    pushHints(it, it.project.default_branch ?? ''),
+  ),
+};
+
+export const gitlab: Dialect = {
+  eventHeader: 'x-gitlab-event',
+  deliveryHeader: 'idempotency-key',
+  signatureHeaders: [TOKEN, SIGNATURE],
+  isAuthentic(headers, body, secret) {
+    if (isSameSecret(headers.get(TOKEN), secret)) return true;
+    const key = Buffer.from(/^whsec_(.*)$/.exec(secret)?.[1] ?? '', 'base64');
+    const prefix = Buffer.from(`${headers.get('webhook-id')}.${headers.get('webhook-timestamp')}.`);
+    const expected = `v1,${hmac(key, Buffer.concat([prefix, body]), 'base64')}`;
+    return key.length > 0 && (headers.get(SIGNATURE) ?? '').split(' ', 5).some((one) => isSameSecret(one, expected));
+  },
+  repository: z.object({ project: z.object({ web_url: z.string() }) }).transform((it) => it.project.web_url),
+  events: new Map(Object.entries(EVENTS)),
+};

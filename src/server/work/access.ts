@@ -1,0 +1,83 @@
+// The server's credentials: which host of each forge it serves, and as whom.
+import { HeadlockError } from '../../core/errors.ts';
+import type { ForgeName } from '../../core/evidence/evidence.ts';
+import { type Credential, readCredential } from '../../forges/credentials.ts';
+import type { Reader } from '../../forges/forge.ts';
+import { type GitHubApp, openApp } from '../../forges/github/app.ts';
+import { connect } from '../../forges/index.ts';
+import { type Environment, HOSTING, ownHost, repoUrl, type Site } from '../../forges/site.ts';
+import type { Writer } from '../../forges/writer.ts';
+import { connectWriter } from '../../forges/writers.ts';
+import type { Settings } from '../settings.ts';
+
+/** A kept reader keeps its connections open, which saves each event a handshake. */
+const MAX_KEPT = 200;
+
+export interface Access {
+  /** The web root of each forge that there is a credential for. */
+  readonly hosts: ReadonlyMap<ForgeName, string>;
+  /** The App that reads GitHub, if no token does. */
+  readonly app: GitHubApp | null;
+  /** Names whose rate limit a request about the site counts against. */
+  accountOf(site: Site): string;
+  reader(site: Site): Promise<Reader>;
+  writer(site: Site): Promise<Writer>;
+}
+
+export async function openAccess({ env, gates }: Settings): Promise<Access> {
+  const writerApp = await appIn(env, 'HEADLOCK_APP');
+  const app = (await appIn(env, 'HEADLOCK_READER_APP')) ?? (hasGitHubToken(env) ? null : writerApp);
+  const hosts = await hostsOf(env, app !== null);
+  const byApp = (site: Site): GitHubApp | null => (site.forge === 'github' ? app : null);
+  const reader = keeping((site, credential) => connect(site, env, credential));
+  const writer = keeping((site, credential) => connectWriter(site, env, credential));
+  return {
+    hosts,
+    app,
+    // An App has one installation, with a limit of its own, for each owner.
+    accountOf: (site) => (byApp(site) ? `${site.baseUrl}/${site.repo.split('/')[0]?.toLowerCase()}` : site.baseUrl),
+    reader: async (site) => reader(site, await byApp(site)?.tokenFor(site, gates ? 'publish' : 'read')),
+    writer: async (site) =>
+      writer(site, site.forge === 'github' ? await writerApp?.tokenFor(site, 'write') : undefined),
+  };
+}
+
+function appIn(env: Environment, prefix: string): Promise<GitHubApp> | null {
+  return env[`${prefix}_ID`]?.trim() || env[`${prefix}_KEY`]?.trim() ? openApp(env, prefix) : null;
+}
+
+/** A server never borrows the login of `gh`, as the commands do. */
+function hasGitHubToken(env: Environment): boolean {
+  const isPublic = (ownHost('github', env)?.host ?? 'github.com') === 'github.com';
+  return Boolean(isPublic ? env.GH_TOKEN || env.GITHUB_TOKEN : env.GH_ENTERPRISE_TOKEN || env.GITHUB_ENTERPRISE_TOKEN);
+}
+
+async function hostsOf(env: Environment, hasApp: boolean): Promise<Map<ForgeName, string>> {
+  const hasCredential = { github: hasApp || hasGitHubToken(env), gitlab: Boolean(env.GITLAB_TOKEN), gitea: false };
+  const hosts = new Map<ForgeName, string>();
+  for (const forge of Object.keys(HOSTING) as ForgeName[]) {
+    const own = ownHost(forge, env)?.href.replace(/\/$/, '');
+    if (!own && !hasCredential[forge]) continue;
+    const baseUrl = own ?? `https://${HOSTING[forge].publicHost}`;
+    if (forge !== 'github' || !hasApp) await readCredential({ forge, baseUrl, repo: '' }, env);
+    hosts.set(forge, baseUrl);
+  }
+  if (hosts.size > 0) return hosts;
+  throw new HeadlockError(
+    'There is no credential for any forge.',
+    'Set GH_TOKEN, GITLAB_TOKEN, GITEA_HOST with GITEA_TOKEN, or HEADLOCK_READER_APP_ID with HEADLOCK_READER_APP_KEY.',
+  );
+}
+
+type Opener<T> = (site: Site, credential?: Credential) => Promise<T>;
+
+function keeping<T>(open: Opener<T>): Opener<T> {
+  const kept = new Map<string, T>();
+  return async (site, credential) => {
+    const key = `${repoUrl(site)} ${credential?.token}`;
+    const opened = kept.get(key) ?? (await open(site, credential));
+    if (kept.size >= MAX_KEPT) kept.clear();
+    kept.set(key, opened);
+    return opened;
+  };
+}

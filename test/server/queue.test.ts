@@ -1,0 +1,4 @@
+import { queueContract } from './queue-contract.ts';
+import { newLedger } from './running.ts';
+
+queueContract(newLedger);

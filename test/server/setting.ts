@@ -1,0 +1,46 @@
+import { afterAll, beforeAll, onTestFinished } from 'vitest';
+import { startGitHub } from '../worlds/github/index.ts';
+import { tap } from '../worlds/tap.ts';
+import { newLedger, policy, serve } from './running.ts';
+
+/** A server that stops with the test. */
+export async function serveInTest(env, args = []) {
+  const server = await serve(env, args);
+  onTestFinished(() => server.stop('SIGKILL'));
+  return server;
+}
+
+/** Gives a function that makes a repository on the GitHub stand-in, behind a tap. */
+export function onGitHub() {
+  let github;
+  beforeAll(async () => void (github = await startGitHub()));
+  afterAll(() => github.stop());
+  return async (text = policy()) => {
+    const world = await github.world();
+    await world.commit({ '.headlock.yml': text });
+    const tapped = await tap(world);
+    onTestFinished(() => tapped.stop());
+    const ledger = { HEADLOCK_LEDGER: newLedger() };
+    return {
+      github,
+      world,
+      tapped,
+      repoUrl: tapped.url(world.repoUrl),
+      env: { ...tapped.env, ...ledger },
+      writerEnv: { ...tapped.writerEnv, ...ledger },
+      open: async (state = 'success', options = {}) => {
+        const change = await world.open({ [`src/${world.repo.pulls.length}.ts`]: 'export {};\n' }, options);
+        await change.check('test', state);
+        return change;
+      },
+    };
+  };
+}
+
+/** Keeps back the answer to the next request that matches, until `release`. */
+export function holdAnswer(tapped, match = /graphql/) {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  const reached = new Promise((resolve) => tapped.after(match, () => (resolve(), released)));
+  return { reached, release };
+}

@@ -1,0 +1,98 @@
+import { expect, test } from 'vitest';
+import { headlock } from '../support/cli.ts';
+import { checkEvent, policy, pullEvent, until, untilStatus } from './running.ts';
+import { holdAnswer, onGitHub, serveInTest } from './setting.ts';
+
+const setUp = onGitHub();
+const untilMerged = (change) => until('the merge', async () => (await change.state()) === 'merged');
+const isMerge = ({ path }) => path.endsWith('/merge');
+
+test('the gate publishes without the merge credential, and a writer that starts later merges', async () => {
+  const { env, writerEnv, repoUrl, open, tapped, world } = await setUp(policy('enforce'));
+  await world.protect('main', { requiredChecks: ['headlock'] });
+  const gate = await serveInTest(env, ['--role', 'gate']);
+  const [green, turned] = [await open(), await open()];
+  for (const change of [green, turned]) await gate.deliver(repoUrl, ...pullEvent(change));
+  await until('work for the writer', async () => (await gate.metric('headlock_backlog', 'merge')) === 2);
+  await turned.check('test', 'failure');
+
+  const writer = await serveInTest({ ...writerEnv, HEADLOCK_WEBHOOK_SECRET: '' }, ['--role', 'writer']);
+  await untilMerged(green);
+  await writer.idle();
+  expect(await turned.state()).toBe('open');
+  expect(tapped.requests.filter(isMerge)).toHaveLength(1);
+  expect((await writer.deliver(repoUrl, ...pullEvent(turned))).status).toBe(404);
+  expect((await headlock(['ledger', 'verify'], { env })).exitCode).toBe(0);
+});
+
+test('in shadow mode it records what it would do, and merges nothing', async () => {
+  const { writerEnv, repoUrl, open, tapped } = await setUp();
+  const server = await serveInTest(writerEnv);
+  await server.deliver(repoUrl, ...pullEvent(await open()));
+  await server.idle();
+  expect(tapped.requests.filter(isMerge)).toEqual([]);
+  expect((await headlock(['ledger', 'export'], { env: writerEnv })).stdout).toMatch(/would\W+merge/);
+});
+
+test('it enqueues, and takes out a change that turns red', async () => {
+  const { writerEnv, repoUrl, open, world } = await setUp(policy('enforce'));
+  world.ruleset({ mergeQueue: true });
+  const server = await serveInTest(writerEnv);
+  const change = await open();
+  await server.deliver(repoUrl, ...pullEvent(change));
+  await until('the enqueue', async () => world.queue.numbers().length === 1);
+  await change.check('test', 'failure');
+  await server.deliver(repoUrl, ...checkEvent(change));
+  await server.idle();
+  expect(world.queue.numbers()).toEqual([]);
+  expect(await server.metric('headlock_writer_acts_total', 'dequeued')).toBe(1);
+});
+
+test('the end of a grant takes a queued change out, with no event', async () => {
+  const { writerEnv, repoUrl, open, world } = await setUp(policy('enforce'));
+  world.ruleset({ mergeQueue: true });
+  const server = await serveInTest(writerEnv);
+  const change = await open();
+  await server.deliver(repoUrl, ...pullEvent(change));
+  await until('the enqueue', async () => world.queue.numbers().length === 1);
+  await world.commit({
+    '.headlock.yml': policy('enforce', undefined, `until: ${new Date(Date.now() + 3000).toISOString()}`),
+  });
+  await server.deliver(repoUrl, ...pullEvent(change));
+  await until('the dequeue', async () => server.log.some(({ action }) => action === 'dequeued'));
+  expect(server.log.find(({ action }) => action === 'dequeued').code).toBe('grant-expired');
+});
+
+test('a shutdown finishes the merge in hand, and records it', async () => {
+  const { writerEnv, repoUrl, open, tapped } = await setUp(policy('enforce'));
+  const server = await serveInTest(writerEnv);
+  const merging = holdAnswer(tapped, isMerge);
+  await server.deliver(repoUrl, ...pullEvent(await open()));
+  await merging.reached;
+  const stopped = server.stop();
+  await until('the signal', async () => server.log.some(({ msg }) => msg === 'stopping'));
+  merging.release();
+  expect(await stopped).toEqual({ exitCode: 0, stderr: '' });
+  expect(server.log.find(({ action }) => action === 'merged').receipt).toBeGreaterThan(0);
+});
+
+test('kill -9 loses no answered delivery, and repeats no merge', async () => {
+  const { writerEnv, repoUrl, open, tapped } = await setUp(policy('enforce'));
+  const server = await serveInTest(writerEnv);
+  const [merged, red] = [await open(), await open('failure')];
+  for (const [change, match] of [
+    [merged, isMerge],
+    [red, /graphql/],
+  ]) {
+    const { reached } = holdAnswer(tapped, match);
+    await server.deliver(repoUrl, ...pullEvent(change));
+    await reached;
+  }
+  await server.stop('SIGKILL');
+
+  const next = await serveInTest(writerEnv);
+  await untilStatus(red, 'failure');
+  await next.idle();
+  expect(next.log.find(({ action }) => action === 'merged').receipt).toBeGreaterThan(0);
+  expect(tapped.requests.filter(isMerge)).toHaveLength(1);
+});
