@@ -7,12 +7,21 @@ import { type PinnedArtifacts, pinnedArtifacts } from './pinned-artifacts.ts';
 import type { EvaluationLog } from './schemas/evaluation-log.ts';
 
 type References = NonNullable<EvaluationLog['metadata']['mapping-references']>;
+type Header = Pick<EvaluationLog, 'metadata' | 'target'> & { metadata: { 'mapping-references': References } };
 type Evaluation = EvaluationLog['evaluations'][number];
 
 export function evaluationLog(decision: Decision, policy: Policy): EvaluationLog {
-  const { change, head, verdict, decidedAt } = decision;
   const pinned = pinnedArtifacts(policy);
   const assessments = assessmentsOf(decision, policy, pinned);
+  return {
+    ...logHeader(decision, pinned),
+    result: worstOf(assessments),
+    evaluations: byControl(assessments).map((group) => evaluationOf(group, decision.decidedAt)),
+  };
+}
+
+export function logHeader(decision: Decision, pinned: PinnedArtifacts): Header {
+  const { change, head, verdict, decidedAt } = decision;
   return {
     metadata: {
       id: `${change.repo}#${change.number}@${head}/evaluation/${decidedAt}`,
@@ -30,8 +39,6 @@ export function evaluationLog(decision: Decision, policy: Policy): EvaluationLog
       version: head,
       uri: change.url,
     },
-    result: worstOf(assessments),
-    evaluations: byControl(assessments).map((group) => evaluationOf(group, decidedAt)),
   };
 }
 

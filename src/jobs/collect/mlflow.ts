@@ -64,14 +64,18 @@ function connectMlflow(env: Environment): HttpClient {
   const { origin, pathname, username } = parseWebUrl(uri);
   if (username)
     throw new HeadlockError('MLFLOW_TRACKING_URI holds a login, which goes in MLFLOW_TRACKING_USERNAME.', 'Move it.');
-  const { MLFLOW_TRACKING_USERNAME: user, MLFLOW_TRACKING_PASSWORD: password } = env;
+  const { MLFLOW_TRACKING_USERNAME: user, MLFLOW_TRACKING_PASSWORD: password, MLFLOW_WORKSPACE: workspace } = env;
   const basic = user && password ? Buffer.from(`${user}:${password}`).toString('base64') : null;
   const credential = basic
     ? { token: basic, source: 'MLFLOW_TRACKING_PASSWORD' }
     : credentialIn(['MLFLOW_TRACKING_TOKEN'], env);
   return new HttpClient({
     baseUrl: origin + pathname.replace(/\/+$/, ''),
-    headers: credential ? { authorization: `${basic ? 'Basic' : 'Bearer'} ${credential.token}` } : {},
+    headers: {
+      ...(credential && { authorization: `${basic ? 'Basic' : 'Bearer'} ${credential.token}` }),
+      // Without it, an experiment of the same name in the default workspace would answer.
+      ...(workspace && { 'x-mlflow-workspace': encodeURIComponent(workspace) }),
+    },
     credential: credential ?? { token: '', source: 'MLFLOW_TRACKING_TOKEN' },
     timeoutMs: timeoutOf(env),
   });

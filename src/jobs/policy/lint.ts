@@ -5,7 +5,7 @@ import { readYaml, type YamlDocument } from '../../core/document/yaml.ts';
 import { declaredParameters, MAX_POLICY_CHARACTERS, readLayer, readPolicyDocument } from '../../core/policy/layer.ts';
 import { sampleValues } from '../../core/policy/parameters.ts';
 import { POLICY_PATH } from '../../core/policy/source.ts';
-import { identify, looksLikeGemara } from '../../gemara/recognize.ts';
+import { identify, looksLikeGemara, mentionsGemara } from '../../gemara/recognize.ts';
 import { readUserFile } from '../files.ts';
 
 export interface LintReport {
@@ -28,11 +28,13 @@ export async function lintFile(path: string): Promise<LintReport> {
 
 /** Offline: floors are checked where they are fetched. */
 export async function lintText(text: string, file: string): Promise<LintReport> {
+  // A repository's own policy is always native, and nothing binds its parameters.
+  const isOwn = basename(file) === POLICY_PATH;
+  const type = !isOwn && mentionsGemara(text) && (await import('../../gemara/quick.ts')).plainlyValidType(text);
+  if (type) return reportOf(file, `Gemara ${type}`, []);
   let kind = 'policy';
   const problems = await problemsOf(async () => {
     const document = readYaml(text, file);
-    // A repository's own policy is always native, and nothing binds its parameters.
-    const isOwn = basename(file) === POLICY_PATH;
     if (!isOwn && looksLikeGemara(document)) {
       kind = `Gemara ${identify(document)?.type ?? 'artifact'}`;
       return (await import('../../gemara/artifact.ts')).readGemara(document);

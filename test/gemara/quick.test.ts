@@ -1,0 +1,23 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { readYaml } from '../../src/core/document/yaml.ts';
+import { readGemara } from '../../src/gemara/artifact.ts';
+import { plainlyValidType } from '../../src/gemara/quick.ts';
+import { EXAMPLE, read } from './scenes.ts';
+
+const CATALOG = read(EXAMPLE, 'catalog.yaml');
+
+test('a plain artifact takes the quick way, and one with an anchor does not', () => {
+  expect(plainlyValidType(CATALOG)).toBe('ControlCatalog');
+  expect(plainlyValidType(CATALOG.replace('title: ', 'title: &name '))).toBeNull();
+});
+
+test('the quick way accepts nothing that the full reader refuses', () => {
+  const typo = fc.constantFrom(...'#:-"\'[]{},>|@`?\\ \n\r\t*&!%'.split(''), '', ': ', ' #', '\n  ', '\n---\n');
+  const property = fc.property(fc.nat(CATALOG.length), fc.nat(3), typo, (at, cut, typed) => {
+    const text = CATALOG.slice(0, at) + typed + CATALOG.slice(at + cut);
+    const type = plainlyValidType(text);
+    if (type) expect(readGemara(readYaml(text, 'catalog.yaml')).metadata.type).toBe(type);
+  });
+  fc.assert(property, { seed: 7, numRuns: 400 });
+});
