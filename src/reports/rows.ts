@@ -1,6 +1,7 @@
 // What every report of a decision shows, whatever its format.
 import { ALWAYS } from '../core/always/index.ts';
 import type { Ruling } from '../core/decide.ts';
+import { nameOf } from '../core/policy/floors.ts';
 import type { PolicyIdentity } from '../core/policy/policy.ts';
 import type { Outcome, Status } from '../core/result.ts';
 import { shortSha } from '../core/text/phrases.ts';
@@ -44,8 +45,13 @@ function treeRows({ status, code, message, next, needs, children }: Outcome, id:
   ];
 }
 
-export function describePolicy({ origin, path, commit, floors }: PolicyIdentity): string {
+/** Each layer with its commit and the start of its digest. JSON and Gemara give both in full. */
+export function describePolicy({ origin, path, commit, sha256, floors }: PolicyIdentity): string {
   if (origin === 'built-in') return `the built-in policy, as the default branch has no ${path}`;
-  const own = origin === 'file' ? `the local file ${path}` : `${path}${commit ? ` at ${shortSha(commit)}` : ''}`;
-  return [own, ...floors.map((pin) => `${pin.repo}:${pin.path} at ${shortSha(pin.commit)}`)].join(', with ');
+  const own = describeLayer(origin === 'file' ? `the local file ${path}` : path, commit, sha256);
+  return [own, ...floors.map((pin) => describeLayer(nameOf(pin), pin.commit, pin.sha256))].join(', with ');
+}
+
+function describeLayer(name: string, commit: string | null, sha256: string | null): string {
+  return `${name}${commit ? ` at ${shortSha(commit)}` : ''}${sha256 ? ` (sha256 ${sha256.slice(0, 12)})` : ''}`;
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { plainText } from '../../core/text/escape.ts';
 import type { MergeRequest } from '../../jobs/merge/run.ts';
-import { VERDICT_EXIT } from '../decision.ts';
+import { DECISION_FORMATS, type DecisionFormat, VERDICT_EXIT } from '../decision.ts';
 import {
   collect,
   EXIT,
@@ -15,7 +15,7 @@ import {
 } from '../output.ts';
 
 interface Flags extends Omit<MergeRequest, 'env'> {
-  readonly format: 'text' | 'json' | 'markdown';
+  readonly format: DecisionFormat;
   readonly timeout?: number;
   readonly receipt?: string;
 }
@@ -49,13 +49,13 @@ function addMerge(program: Command): void {
     .option('--wait', 'try again for as long as the answer is "wait"')
     .addOption(timeoutOption())
     .option('--receipt <file>', 'also write the receipt to this file')
-    .addOption(formatOption('text', 'json', 'markdown'))
+    .addOption(formatOption(...DECISION_FORMATS))
     .addHelpText('after', 'Exit codes: 0 merged or queued, 1 not merged, 8 wait, 2 a wrong call or policy.')
     .addHelpText('after', examples('headlock merge https://github.com/OWNER/REPO/pull/7 --wait'))
     .action(async (target: string | undefined, { format, timeout, receipt, ...flags }: Flags) => {
       const { merge, saveReceipt, verdictOfMerge } = await import('../../jobs/merge/run.ts');
       const reports = await import('../../reports/merge.ts');
-      const { result } = await withProgress((show) =>
+      const { result, judgement } = await withProgress((show) =>
         merge(target, {
           ...flags,
           env: process.env,
@@ -66,6 +66,8 @@ function addMerge(program: Command): void {
       process.exitCode = VERDICT_EXIT[verdictOfMerge(result)];
       if (format === 'json') printJson(reports.mergeJson(result));
       else if (format === 'markdown') print(reports.mergeMarkdown(result));
+      else if (format === 'gemara')
+        print((await import('../../reports/gemara.ts')).mergeGemara(result, judgement.policy));
       else print(reports.mergeText(result, terminalStyle(), process.stdout.columns || undefined));
       if (receipt !== undefined) await saveReceipt(receipt, result);
     });
