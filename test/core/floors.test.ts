@@ -8,7 +8,7 @@ import { evidenceWith, file, H1, minute, review, run } from '../support/evidence
 import { APPROVED, CI, expectDecision, messagesOf, policyText } from '../support/judging.ts';
 
 const pinned = {};
-function floor(rules, rest = {}, path = undefined) {
+function floor(rules, rest = {}, path = null) {
   const text = policyText(rules, rest);
   const digest = sha256(text);
   pinned[digest] = observed(text);
@@ -53,7 +53,8 @@ test('nothing that a repository adds lets through what its floor stops', async (
   });
   const property = fc.asyncProperty(fc.subarray(own), facts, async (added, each) => {
     const [alone, extended] = [compiled([], rules), compiled([floor(rules)], added)];
-    if ((await decided(extended, each)).verdict === 'allow') expect((await decided(alone, each)).verdict).toBe('allow');
+    const allows = async (policy) => (await decided(policy, each)).verdict === 'allow';
+    expect([await allows(extended), await allows(alone)]).not.toEqual([true, false]);
   });
   await fc.assert(property, { seed: 4, numRuns: 60 });
 });

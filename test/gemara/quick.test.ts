@@ -17,7 +17,7 @@ test('the quick way accepts nothing that the full reader refuses', () => {
   const property = fc.property(fc.nat(CATALOG.length), fc.nat(3), typo, (at, cut, typed) => {
     const text = CATALOG.slice(0, at) + typed + CATALOG.slice(at + cut);
     const type = plainlyValidType(text);
-    if (type) expect(readGemara(readYaml(text, 'catalog.yaml')).metadata.type).toBe(type);
+    expect(type && readGemara(readYaml(text, 'catalog.yaml')).metadata.type).toBe(type);
   });
   fc.assert(property, { seed: 7, numRuns: 400 });
 });
