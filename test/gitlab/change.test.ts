@@ -1,5 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
+import { connect } from '../../src/forges/index.ts';
+import { parseRepoUrl } from '../../src/forges/site.ts';
 import { check } from '../../src/index.ts';
 import { headlock, scratchFolder } from '../support/cli.ts';
 import { APPROVED, CI, expectDecision, expectVerdict, messagesOf, readyChange } from '../support/judging.ts';
@@ -118,5 +120,16 @@ test('with no policy file, on the free tier and with a read-only token, it is tw
   const change = await readyChange(world);
   const proxy = await tapped(world, { latency: 200 });
   expectDecision(await proxy.check(change, { GITLAB_TOKEN: world.token('viewer', 'read_api') }), 'allow');
-  expect([proxy.roundTrips, proxy.requests.length]).toEqual([2, 14]);
+  expect([proxy.roundTrips, proxy.requests.length]).toEqual([2, 13]);
+});
+
+test("the merge base is where the branch left its base, and a commit's files are listed past a page", async () => {
+  const files = Object.fromEntries(Array.from({ length: 120 }, (_unused, index) => [`src/${index}/a.ts`, '1\n']));
+  const { world, change } = await opened([CI], { change: files });
+  const start = await world.tip('main');
+  await world.commit({ 'later.txt': '1\n' });
+  const reader = await connect(parseRepoUrl(world.repoUrl, world.env), world.env);
+  expect(await (await reader.readChange(change.number)).mergeBase()).toBe(start);
+  const listed = await reader.listFiles(change.head);
+  expect(listed.toSorted()).toEqual(['.headlock.yml', 'README.md', ...Object.keys(files)].toSorted());
 });

@@ -1,18 +1,24 @@
 import { expect, test } from 'vitest';
-import { APPROVED, CI, readyChange, worldWith } from '../support/judging.ts';
+import { describeWriterContract } from '../contract/writer.ts';
+import { readyChange } from '../support/judging.ts';
+import { GRANT, gist, grantingWorld, writerIn } from '../support/merging.ts';
+import { startGitLab } from '../worlds/gitlab/index.ts';
 import { respond } from '../worlds/tap.ts';
-import { actOf, granting, useGitLab, writerOn } from './support.ts';
+import { useGitLab } from './support.ts';
+
+describeWriterContract('the GitLab stand-in', startGitLab, { methods: ['merge', 'squash'] });
 
 const { forge, tapped } = useGitLab();
 const MERGE = /^PUT .*\/merge$/;
 
 async function ready(method?, settings = {}) {
-  const world = await worldWith(forge(), [CI, APPROVED], granting(method));
+  const world = await grantingWorld(forge(), { grants: [{ ...GRANT, method }] });
   world.configure(settings);
   const change = await readyChange(world);
   const proxy = await tapped(world);
+  const writer = writerIn(world, { wire: proxy });
   const writes = () => proxy.requests.filter(({ isWrite }) => isWrite).map(({ body }) => JSON.parse(body));
-  return { world, change, proxy, writes, merge: (...flags) => writerOn(world, proxy).merge(change, ...flags) };
+  return { world, change, proxy, writes, merge: (options?) => writer.merge(change, options) };
 }
 
 test.each([
@@ -45,22 +51,18 @@ test('a writer that may not merge is told so, and not that its token is bad', as
   expect((await merge()).outcome.message).toBe("The writer's account is not allowed to merge into main.");
 });
 
-test('a push just before the write merges nothing', async () => {
-  const { change, proxy, merge } = await ready();
-  proxy.before(MERGE, () => change.push({ 'late.ts': '1\n' }));
-  const { action, head } = await merge();
-  expect([action, head, await change.state()]).toEqual(['none', change.head, 'open']);
-});
-
 test('what GitLab still asks for blocks the write, and a published status frees a pipeline that waited for it', async () => {
   const { world, change, merge, writes } = await ready('merge', { pipelinesMustSucceed: true });
   change.setMergeStatus('not_approved');
-  expect([actOf(await merge()), writes()]).toEqual(['none merge-blocked', []]);
+  expect([gist(await merge()), writes()]).toEqual(['none merge-blocked', []]);
   change.setMergeStatus();
   await change.dismiss('alice');
-  expect((await merge('--publish')).verdict).toBe('wait');
+  expect((await merge({ publish: true })).decision.verdict).toBe('wait');
   await change.review('alice', 'approve');
-  expect([actOf(await merge('--publish')), await world.tip(change.branch)]).toEqual(['merged merged', change.head]);
+  expect([gist(await merge({ publish: true })), await world.tip(change.branch)]).toEqual([
+    'merged merged',
+    change.head,
+  ]);
 });
 
 test('a fast-forward project refuses a change that is behind', async () => {
@@ -78,12 +80,9 @@ test("a push rule's refusal is quoted", async () => {
 
 const failedAfterMerging = async (forward) => [await forward(), await respond(422, { message: 'No' })(forward)][1];
 
-test.each(['502', 'reset', 'cut', failedAfterMerging])(
-  'a merge with a lost answer is found by reading: %s',
-  async (fault) => {
-    const { world, proxy, writes, merge } = await ready();
-    proxy.fail(MERGE, fault);
-    const { action, commit } = await merge();
-    expect([action, commit, writes().length]).toEqual(['merged', await world.tip('main'), 1]);
-  },
-);
+test.each(['reset', 'cut', failedAfterMerging])('a merge with a lost answer is found by reading: %s', async (fault) => {
+  const { world, proxy, writes, merge } = await ready();
+  proxy.fail(MERGE, fault);
+  const { action, commit } = await merge();
+  expect([action, commit, writes().length]).toEqual(['merged', await world.tip('main'), 1]);
+});

@@ -1,34 +1,10 @@
 import { afterAll, afterEach, beforeAll } from 'vitest';
 import { check } from '../../src/index.ts';
-import { headlock, scratchFolder } from '../support/cli.ts';
 import { worldWith } from '../support/judging.ts';
 import { startGitLab } from '../worlds/gitlab/index.ts';
 import { tap } from '../worlds/tap.ts';
 
 export const CODE = { 'src/app.ts': 'export const app = 1;\n' };
-
-export const granting = (method = 'merge') => ({
-  mode: 'enforce',
-  grants: [{ id: 'all', method, until: '2099-01-01' }],
-});
-
-/** `merge` and `sweep` through the built command, on one ledger. `via` is a world, or a tap on one. */
-export function writerOn(world, via = world) {
-  const env = { ...via.writerEnv, HOME: scratchFolder() };
-  const run = async (command, url, flags) => {
-    const { stdout, stderr, json } = await headlock([command, via.url?.(url) ?? url, '--format', 'json', ...flags], {
-      env,
-    });
-    if (!stdout) throw new Error(stderr);
-    return json();
-  };
-  return {
-    merge: (change, ...flags) => run('merge', change.url, flags),
-    sweep: async (...flags) => (await run('sweep', world.repoUrl, flags)).changes.map(actOf),
-  };
-}
-
-export const actOf = ({ action, outcome }) => `${action} ${outcome.code}`;
 
 /** Starts the stand-in for a test file. */
 export function useGitLab() {

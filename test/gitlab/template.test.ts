@@ -5,8 +5,9 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { COMMAND, cleanEnvironment, ROOT, scratchFolder } from '../support/cli.ts';
-import { APPROVED, CI, readyChange, worldWith } from '../support/judging.ts';
-import { granting, useGitLab } from './support.ts';
+import { readyChange } from '../support/judging.ts';
+import { grantingWorld } from '../support/merging.ts';
+import { useGitLab } from './support.ts';
 
 const { forge } = useGitLab();
 const TEMPLATE = parse(readFileSync(join(ROOT, 'examples/gitlab/headlock.gitlab-ci.yml'), 'utf8'));
@@ -26,7 +27,7 @@ async function runJob(name, given) {
 }
 
 test('the scheduled job publishes and merges, and the train job judges once more with a read-only token', async () => {
-  const world = await worldWith(forge(), [CI, APPROVED], granting());
+  const world = await grantingWorld(forge());
   world.configure({ trains: true });
   const [change, unapproved] = [await readyChange(world), await world.open({ 'other.ts': '1\n' })];
   await unapproved.check('test', 'success');

@@ -1,25 +1,34 @@
 import { expect, test } from 'vitest';
-import { APPROVED, CI, policyText, readyChange, worldWith } from '../support/judging.ts';
-import { actOf, granting, useGitLab, writerOn } from './support.ts';
+import { CI, readyChange } from '../support/judging.ts';
+import { changePolicy, GRANT, gist, grantingWorld, writerIn } from '../support/merging.ts';
+import { useGitLab } from './support.ts';
 
 const { forge, tapped } = useGitLab();
 const BOARD = /^POST .*\/merge_trains\//;
 
 async function ready(settings = {}) {
-  const world = await worldWith(forge(), [CI, APPROVED], granting('squash'));
+  const world = await grantingWorld(forge(), { grants: [{ ...GRANT, method: 'squash' }] });
   world.configure({ trains: true, pipelinesMustSucceed: true, ...settings });
   const change = await readyChange(world);
   const proxy = await tapped(world);
+  const writer = writerIn(world, { wire: proxy });
   const writes = () => proxy.requests.filter(({ isWrite }) => isWrite);
-  return { world, change, proxy, writes, ...writerOn(world, proxy) };
+  return {
+    world,
+    change,
+    proxy,
+    writes,
+    merge: writer.merge,
+    sweep: async (options?) => (await writer.sweep(options)).changes.map(gist),
+  };
 }
 
 test('a green change boards the train and is never merged directly; its landing is recorded', async () => {
   const { world, change, writes, merge, sweep } = await ready();
-  expect([actOf(await merge(change)), await change.state()]).toEqual(['queued queued', 'open']);
+  expect([gist(await merge(change)), await change.state()]).toEqual(['queued queued', 'open']);
   const [car] = world.train.build();
   car.job('test', 'running');
-  expect(await sweep('--publish')).toEqual(['queued queued']);
+  expect(await sweep({ publish: true })).toEqual(['queued queued']);
   expect(car.pipeline.jobs).toHaveLength(1);
   car.job('test', 'success');
   expect([world.train.advance(), await sweep()]).toEqual([[1], ['merged merged']]);
@@ -35,8 +44,8 @@ test.each([
   ['an approval is withdrawn', ({ change }) => change.dismiss('alice')],
   ['changes are requested', ({ change }) => change.review('bob', 'request-changes')],
   ['a job of its head turns red', ({ change }) => change.check('test', 'failure')],
-  ['a freeze begins', ({ world }) => world.commit({ '.headlock.yml': policyText([CI, FREEZE], granting()) })],
-  ['the grant is taken back', ({ world }) => world.commit({ '.headlock.yml': policyText([CI], { mode: 'enforce' }) })],
+  ['a freeze begins', ({ world }) => changePolicy(world, { rules: [CI, FREEZE] })],
+  ['the grant is taken back', ({ world }) => changePolicy(world, { grants: [] })],
 ])('it is taken off the train when %s', async (_name, spoil) => {
   const scene = await ready();
   await scene.sweep();
@@ -51,7 +60,7 @@ test("with no ledger to go by, it takes off its own cars and leaves a person's",
   const theirs = await world.open({ 'other.ts': '1\n' });
   world.train.add(theirs);
   await change.dismiss('alice');
-  await writerOn(world).sweep();
+  await writerIn(world).sweep();
   expect(world.train.numbers()).toEqual([theirs.number]);
 });
 
@@ -77,13 +86,13 @@ test('a boarding with a lost answer is found by reading, and a fast-forward trai
   const { world, change, proxy, writes, merge } = await ready({ mergeMethod: 'ff' });
   await world.commit({ 'other.txt': '1\n' });
   proxy.fail(BOARD, '502');
-  expect([actOf(await merge(change)), writes().length]).toEqual(['queued queued', 1]);
+  expect([gist(await merge(change)), writes().length]).toEqual(['queued queued', 1]);
 });
 
 test('a boarding that GitLab only schedules is called off', async () => {
   const { world, change, proxy, merge } = await ready();
   proxy.fail(BOARD, async (forward) => ({ ...(await forward()), status: 202 }));
-  expect([actOf(await merge(change)), world.train.numbers()]).toEqual(['none merge-refused', []]);
+  expect([gist(await merge(change)), world.train.numbers()]).toEqual(['none merge-refused', []]);
 });
 
 test('a removal that did not happen is reported', async () => {

@@ -63,12 +63,14 @@ const Discussion = z.object({
 });
 
 export async function readThreads({ api, path, details }: MergeRequest): Promise<Thread[]> {
+  const { resolvableDiscussionsCount: stated } = await details();
+  if (stated === 0) return [];
   const discussions = await readPaged(api, 'threads', `${path}/discussions`, Discussion, { filtered: true });
   const threads = discussions
     .map(({ notes }) => notes.filter(({ resolvable }) => resolvable))
     .filter((notes) => notes.length > 0)
     .map((notes) => ({ resolved: notes.every((note) => note.resolved), path: notes[0]?.position?.new_path ?? null }));
-  expectAtLeast('threads', threads.length, (await details()).resolvableDiscussionsCount ?? 0);
+  expectAtLeast('threads', threads.length, stated ?? 0);
   return threads;
 }
 

@@ -5,7 +5,7 @@ import { openApi, readPaged } from './api.ts';
 import { readTested } from './pipelines.ts';
 import { answerStatusCheck, postStatus } from './publishing.ts';
 import { readingOf } from './reading.ts';
-import { readCommit, readFile, readPolicyFile, readProject } from './repository.ts';
+import { listFiles, readCommit, readFile, readPolicyFile, readProject } from './repository.ts';
 import { RequestRow, readRequest } from './request.ts';
 import { readStatusChecks } from './status-checks.ts';
 
@@ -46,6 +46,7 @@ export function openReader(connection: Connection): Reader {
     readFile: async (repo, path, commit) => (await readFile(api, repo, path, commit))?.text ?? null,
     streamFile: async (path, commit, consume) =>
       (await import('./streaming.ts')).streamFile(api, path, commit, consume),
+    listFiles: (commit) => listFiles(api, commit),
     defaultTip: async (repo) => (await readCommit(api, repo, 'HEAD')).id,
     async publishStatus({ number, head }, status) {
       const request = await readRequest(api, connection, number);

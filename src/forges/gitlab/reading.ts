@@ -1,9 +1,11 @@
 import type { Part } from '../../core/evidence/part.ts';
+import { Sha } from '../../core/evidence/sha.ts';
 import type { Needs } from '../../core/policy/needs.ts';
 import type { DefaultBranchFile } from '../../core/policy/source.ts';
 import { CODEOWNERS_PATHS } from '../../core/rules/approvals/codeowners.ts';
 import { firstFile, once, staleApprovals, valueOf } from '../collecting.ts';
 import type { Collectors, Reading } from '../forge.ts';
+import { expectShape } from '../http/client.ts';
 import type { Environment } from '../site.ts';
 import { commitsOf } from './commits.ts';
 import { fileKindsOf, filesOf, patchesOf, readStoredDiff } from './diffs.ts';
@@ -63,6 +65,7 @@ export function readingOf(request: MergeRequest, policyFile: Part<DefaultBranchF
     change,
     policyFile,
     collectors,
+    mergeBase: async () => expectShape(Sha, (await versions())[0].base_commit_sha),
     publishedStatus: async () => publishedStatusOf(...(await Promise.all([tested(), statusChecks()]))),
   };
 }

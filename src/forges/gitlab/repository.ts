@@ -4,7 +4,7 @@ import { Sha } from '../../core/evidence/sha.ts';
 import { type DefaultBranchFile, POLICY_PATH } from '../../core/policy/source.ts';
 import { observe } from '../collecting.ts';
 import { unusableAnswer } from '../http/error.ts';
-import { type GitLabApi, onMissing, projectPath } from './api.ts';
+import { type GitLabApi, onMissing, projectPath, readPaged } from './api.ts';
 
 /** A tier that lacks a feature leaves its setting out. */
 const Project = z.object({
@@ -44,6 +44,12 @@ export async function readFile(
   const bytes = Buffer.from(file.content, 'base64');
   if (bytes.length !== file.size) throw unusableAnswer(`GitLab does not give ${path} whole`);
   return { commit: file.commit_id, text: bytes.toString() };
+}
+
+export async function listFiles(api: GitLabApi, commit: Sha): Promise<string[]> {
+  const path = `${api.repoPath}/repository/tree?recursive=true&ref=${commit}`;
+  const entries = await readPaged(api, 'files', path, z.object({ path: z.string(), type: z.string() }));
+  return entries.filter(({ type }) => type === 'blob').map((entry) => entry.path);
 }
 
 /** `HEAD` is the default branch, and no tag of that branch's name can stand in for it. */

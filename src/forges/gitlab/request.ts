@@ -48,6 +48,7 @@ export type RequestRow = z.infer<typeof RequestRow>;
 export const Version = z.object({
   id: z.int(),
   head_commit_sha: Sha.nullable(),
+  base_commit_sha: Sha.nullish(),
   created_at: Instant,
   patch_id_sha: z.string().nullish(),
 });

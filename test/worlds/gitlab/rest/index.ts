@@ -3,6 +3,7 @@ import { type Call, found, paged } from './call.ts';
 import { userView } from './entities.ts';
 import { LIST_ROUTES, REQUEST_ROUTES } from './merge-requests.ts';
 import { PROJECT_ROUTES } from './projects.ts';
+import { TREE_ROUTES } from './trees.ts';
 
 const SITE_ROUTES = {
   'GET /user': ({ token }: Call) => ({ ...userView(token.user), bot: token.user.bot }),
@@ -33,7 +34,7 @@ export function answerRest(call: Call, method: string): unknown {
   const project =
     projects.get(decodeURIComponent(id).toLowerCase()) ?? [...projects.values()].find((each) => `${each.id}` === id);
   if (!canRead(project, call.token.user)) refuse(404, '404 Project Not Found');
-  if (!iid) return dispatch({ ...PROJECT_ROUTES, ...LIST_ROUTES }, { ...call, project }, method, rest);
+  if (!iid) return dispatch({ ...PROJECT_ROUTES, ...TREE_ROUTES, ...LIST_ROUTES }, { ...call, project }, method, rest);
   const request = project.mergeRequests[Number(iid) - 1] ?? refuse(404, '404 Not found');
   return dispatch(REQUEST_ROUTES, { ...call, project, request }, method, rest);
 }
