@@ -16,6 +16,10 @@ const Cause = z.object({
   message: text,
 });
 
+/** What a change or a commit says that it reverts. */
+const Claims = z.object({ commits: z.array(text), changes: z.array(z.int()) });
+export type Claims = z.infer<typeof Claims>;
+
 export const MergeFinding = z.object({
   finding: z.enum(FINDINGS),
   /** Empty for a clean merge. */
@@ -35,6 +39,11 @@ export const MergeFinding = z.object({
   trailers: z.array(z.object({ key: text, value: text })),
   evidence: z.enum(['receipt', 'forge']),
   policy: z.object({ origin: text, commit: text.nullable(), sha256: text.nullable() }).nullable(),
+  /** The base's tip just before the merge. */
+  onto: text.optional(),
+  /** The change's commits, and the copies of them that landed. */
+  commits: z.array(text).optional(),
+  reverts: Claims.optional(),
 });
 
 export type MergeFinding = z.infer<typeof MergeFinding>;
@@ -44,3 +53,7 @@ export type Cause = z.infer<typeof Cause>;
 /** What took a merge back: a later change, or a commit pushed straight to the default branch. */
 export const Revert = z.object({ byChange: z.int().nullable(), byCommit: text.nullable(), url: text });
 export type Revert = z.infer<typeof Revert>;
+
+/** A commit that reached the default branch through no change. Its author and date are its own word. */
+export const DirectPush = z.object({ commit: text, url: text, headline: text, author: text, reverts: Claims });
+export type DirectPush = z.infer<typeof DirectPush>;

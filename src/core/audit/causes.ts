@@ -1,0 +1,82 @@
+// The groups that reports count findings by.
+import { NO_HISTORY } from '../evidence/rewind.ts';
+import type { Outcome } from '../result.ts';
+
+/** In the order in which one explains a merge better than the next. */
+export const BREACHES = {
+  'red-ci': 'Red CI',
+  'ci-unfinished': 'CI unfinished',
+  'no-ci': 'No CI result',
+  'changes-requested': 'Changes requested',
+  'low-score': 'Low score',
+  'stale-review': 'Stale review',
+  'dependent-review': 'No independent review',
+  'no-review': 'No review',
+  'gate-change': 'Gate changed unapproved',
+  'other-rule': 'Another rule',
+} as const;
+
+export const DOUBTS = {
+  unread: 'Failed read',
+  'access-unknown': 'Write access unconfirmed',
+  'checks-expired': 'Checks expired',
+  'edited-since': 'Review edited',
+  'no-history': 'No history kept',
+  'head-unknown': 'Merged head unknown',
+  'landed-differs': 'Landed diff differs',
+  undecided: 'Policy cannot decide',
+} as const;
+
+export type Breach = keyof typeof BREACHES;
+export type Doubt = keyof typeof DOUBTS;
+
+export const CHECKS_EXPIRED = 'none is left, and GitHub deletes checks after 90 days';
+
+const BREACH_OF: Readonly<Record<string, Breach>> = {
+  'check-failed': 'red-ci',
+  'check-skipped': 'red-ci',
+  'check-reruns': 'red-ci',
+  'check-running': 'ci-unfinished',
+  'check-stale': 'ci-unfinished',
+  'check-missing': 'ci-unfinished',
+  'check-overdue': 'ci-unfinished',
+  'checks-absent': 'no-ci',
+  'changes-requested': 'changes-requested',
+  'review-objects': 'changes-requested',
+  'review-score-low': 'low-score',
+  'review-findings-open': 'low-score',
+  'review-risk-high': 'low-score',
+  'approval-stale': 'stale-review',
+  'review-stale': 'stale-review',
+  'approval-missing': 'no-review',
+  'review-missing': 'no-review',
+  'review-declined': 'no-review',
+  'gate-change-unapproved': 'gate-change',
+};
+
+const DOUBT_OF: Readonly<Record<string, Doubt>> = {
+  'approver-unconfirmed': 'access-unknown',
+  'objector-unconfirmed': 'access-unknown',
+  'review-edited': 'edited-since',
+};
+
+export function breachOf({ code, message }: Outcome): Breach {
+  if (code === 'approval-missing' && message.includes(' does not count: ')) return 'dependent-review';
+  return BREACH_OF[code] ?? 'other-rule';
+}
+
+export function doubtOf({ code, message }: Outcome): Doubt {
+  if (code !== 'evidence-unobserved') return DOUBT_OF[code] ?? 'undecided';
+  if (message.includes(CHECKS_EXPIRED)) return 'checks-expired';
+  return message.includes(NO_HISTORY) ? 'no-history' : 'unread';
+}
+
+/** Whether reading the merge again could settle it. */
+export function mayPass(cause: string): boolean {
+  return cause === 'unread' || cause === 'access-unknown';
+}
+
+export function titleOf(cause: string): string {
+  const titles: Readonly<Record<string, string>> = { ...BREACHES, ...DOUBTS };
+  return titles[cause] ?? cause;
+}
