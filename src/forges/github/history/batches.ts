@@ -1,0 +1,56 @@
+// Many merged pull requests in one query.
+import type { Part } from '../../../core/evidence/part.ts';
+import { observe } from '../../collecting.ts';
+import type { History, Merge, MergedChange } from '../../history.ts';
+import type { Site } from '../../site.ts';
+import { at, Failure, type GitHubApi } from '../api.ts';
+import { pullFields, repositoryQuery } from '../queries.ts';
+import { LANDING_FIELDS, readBlobs } from './landing.ts';
+import { openMerged } from './merged.ts';
+
+/** GitHub ends a query after 10 s, so a batch starts small and grows only while answers come quickly. */
+const [FIRST_BATCH, LARGEST_BATCH, QUICK_MS] = [10, 25, 3000];
+/** The rate limit counts what a query could return, so long lists are left to a second page. */
+const FIRST_ITEMS = 25;
+
+const FRAGMENT = `fragment merged on PullRequest { ${pullFields(FIRST_ITEMS)} body ${LANDING_FIELDS} }`;
+
+export function openBatches(api: GitHubApi, site: Site): Pick<History, 'batchSize' | 'readMerges'> {
+  const mergedChangeOf = openMerged(api, site);
+  let [size, ceiling] = [FIRST_BATCH, LARGEST_BATCH];
+
+  async function readPulls(merges: readonly Merge[]): Promise<unknown[]> {
+    const query = repositoryQuery(
+      merges.map((_merge, index) => `$n${index}: Int!`).join(', '),
+      merges.map((_merge, index) => `p${index}: pullRequest(number: $n${index}) { ...merged }`).join(' '),
+    );
+    const numbers = Object.fromEntries(merges.map(({ number }, index) => [`n${index}`, number]));
+    const data = await api.query(`${query} ${FRAGMENT}`, { ...api.repository, ...numbers });
+    return merges.map((_merge, index) => at(data, 'repository', `p${index}`));
+  }
+
+  async function readMerges(merges: readonly Merge[]): Promise<Part<MergedChange>[]> {
+    const startedAt = Date.now();
+    const pulls = await observe(() => readPulls(merges));
+    const isTooMuch = pulls.observed ? ranOutOfResources(pulls.value) : !pulls.retryAt;
+    if (isTooMuch && merges.length > 1) {
+      size = ceiling = Math.ceil(merges.length / 2);
+      return [...(await readMerges(merges.slice(0, size))), ...(await readMerges(merges.slice(size)))];
+    }
+    if (!pulls.observed) return merges.map(() => pulls);
+    if (Date.now() - startedAt < QUICK_MS) size = Math.min(2 * size, ceiling++, LARGEST_BATCH);
+    const blobs = await observe(() => readBlobs(api, pulls.value));
+    return Promise.all(
+      merges.map((merge, index) =>
+        observe(async () => mergedChangeOf(merge, pulls.value[index], blobs.observed ? blobs.value : new Map())),
+      ),
+    );
+  }
+
+  return { batchSize: () => size, readMerges };
+}
+
+function ranOutOfResources(value: unknown): boolean {
+  if (value instanceof Failure) return /resource limits/i.test(value.message);
+  return typeof value === 'object' && value !== null && Object.values(value).some(ranOutOfResources);
+}

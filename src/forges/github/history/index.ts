@@ -1,0 +1,118 @@
+import * as z from 'zod';
+import { Sha } from '../../../core/evidence/sha.ts';
+import { POLICY_PATH } from '../../../core/policy/source.ts';
+import { Instant } from '../../../core/time.ts';
+import type { Connection } from '../../forge.ts';
+import { type BranchCommit, type History, type MergePage, remembering } from '../../history.ts';
+import { unusableAnswer } from '../../http/error.ts';
+import { changeUrl, repoUrl } from '../../site.ts';
+import { at, Failure, openApi, take } from '../api.ts';
+import { Actor, Oid } from '../pull.ts';
+import { ACTOR, FIRST_PAGE, NEXT_PAGE, repositoryQuery } from '../queries.ts';
+import { readFile } from '../repository.ts';
+import { openBatches } from './batches.ts';
+
+const LIST_QUERY = repositoryQuery(
+  '$after: String',
+  `defaultBranchRef { name target { oid } }
+  pullRequests(${NEXT_PAGE}, states: MERGED, orderBy: { field: UPDATED_AT, direction: DESC }) {
+    pageInfo { hasNextPage endCursor }
+    nodes { number title baseRefName updatedAt mergedAt author ${ACTOR} mergedBy ${ACTOR} mergeCommit { oid } }
+  }`,
+);
+
+const Listed = z.object({
+  defaultBranchRef: z.object({ name: z.string(), target: Oid }),
+  pullRequests: z.object({
+    pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
+    nodes: z.array(
+      z.object({
+        number: z.int(),
+        title: z.string(),
+        baseRefName: z.string(),
+        updatedAt: Instant,
+        mergedAt: Instant,
+        author: Actor,
+        mergedBy: Actor,
+        mergeCommit: Oid.nullable(),
+      }),
+    ),
+  }),
+});
+
+const COMMITS_QUERY = repositoryQuery(
+  '$sha: GitObjectID!',
+  `object(oid: $sha) { ... on Commit { history(${FIRST_PAGE}) { nodes {
+    oid message committedDate author { email user { login } } parents(first: 2) { nodes { oid } }
+    associatedPullRequests(first: 10) { nodes { merged } } file(path: "${POLICY_PATH}") { oid }
+  } } } }`,
+);
+
+const CommitNode = z.object({
+  oid: Sha,
+  message: z.string(),
+  committedDate: Instant,
+  author: z.object({ email: z.string().nullish(), user: z.object({ login: z.string() }).nullable() }).nullable(),
+  parents: z.object({ nodes: z.array(Oid) }),
+  associatedPullRequests: z.object({ nodes: z.array(z.object({ merged: z.boolean() })) }),
+});
+
+export function openHistory(connection: Connection): History {
+  const { site } = connection;
+  const api = openApi(connection);
+  /** Each commit's policy file by its blob id, so that each version's text is read once. Null: it has none. */
+  const policyIds = new Map<string, string | null>();
+  const policyTexts = remembering<string | null>();
+  const merged = new Set<string>();
+
+  async function readPage(after?: string): Promise<MergePage> {
+    const answer = at(await api.query(LIST_QUERY, { ...api.repository, after }), 'repository');
+    const { defaultBranchRef, pullRequests } = take(Listed, answer);
+    const { hasNextPage, endCursor } = pullRequests.pageInfo;
+    const merges = pullRequests.nodes.map(({ baseRefName, author, mergedBy, mergeCommit, ...node }) => ({
+      ...node,
+      url: changeUrl(site, node.number),
+      author: { login: author.login, bot: author.bot },
+      base: baseRefName,
+      mergedBy: mergedBy.login,
+      mergeCommit: mergeCommit?.oid ?? null,
+    }));
+    const defaultBranch = { name: defaultBranchRef.name, tip: defaultBranchRef.target.oid };
+    if (!hasNextPage) return { defaultBranch, merges, rest: null };
+    const last = merges.at(-1);
+    if (!last || !endCursor || endCursor === after) throw unusableAnswer('The list of merges does not go on');
+    return { defaultBranch, merges, rest: { updatedAt: last.updatedAt, read: () => readPage(endCursor) } };
+  }
+
+  function commitOf(node: unknown): BranchCommit {
+    const { file, ...fields } = { ...(node as { file?: unknown }) };
+    const { oid, message, committedDate, author, parents, associatedPullRequests } = take(CommitNode, fields);
+    if (file instanceof Failure && file.type === 'NOT_FOUND') policyIds.set(oid, null);
+    const blob = Oid.safeParse(file).data?.oid;
+    if (blob) policyIds.set(oid, blob);
+    if (associatedPullRequests.nodes.some((pull) => pull.merged)) merged.add(oid);
+    return {
+      sha: oid,
+      parents: parents.nodes.map((parent) => parent.oid),
+      message,
+      author: author?.user?.login ?? author?.email ?? '',
+      committedAt: committedDate,
+      url: `${repoUrl(site)}/commit/${oid}`,
+    };
+  }
+
+  return {
+    ...openBatches(api, site),
+    listMerges: () => readPage(),
+    async readCommits(sha) {
+      const data = await api.query(COMMITS_QUERY, { ...api.repository, sha });
+      const nodes = at(data, 'repository', 'object', 'history', 'nodes');
+      return (Array.isArray(nodes) ? nodes : take(z.array(z.unknown()), nodes)).map(commitOf);
+    },
+    async readPolicy(commit) {
+      const id = policyIds.get(commit);
+      return id === null ? null : policyTexts(id ?? commit, () => readFile(api, site.repo, POLICY_PATH, commit));
+    },
+    cameByMerge: async (commit) => merged.has(commit),
+  };
+}

@@ -1,0 +1,105 @@
+// What every forge tells an audit about the past.
+import type { Commit, Review } from '../core/evidence/evidence.ts';
+import type { Part } from '../core/evidence/part.ts';
+import type { Sha } from '../core/evidence/sha.ts';
+import type { DefaultBranchFile } from '../core/policy/source.ts';
+import type { Instant } from '../core/time.ts';
+import type { Reading } from './forge.ts';
+import { unusableAnswer } from './http/error.ts';
+
+/** A merged change, as a list shows it. */
+export interface Merge {
+  readonly number: number;
+  readonly url: string;
+  readonly title: string;
+  readonly author: { readonly login: string; readonly bot: boolean };
+  readonly base: string;
+  readonly mergedAt: Instant;
+  readonly mergedBy: string | null;
+  /** The base's tip just after the merge. */
+  readonly mergeCommit: string | null;
+}
+
+export interface DefaultBranch {
+  readonly name: string;
+  readonly tip: Sha;
+}
+
+/** Merges, the most recently updated first. */
+export interface MergePage {
+  /** Read no later than the first page. */
+  readonly defaultBranch: DefaultBranch;
+  readonly merges: readonly (Merge & { readonly updatedAt: Instant })[];
+  /** Null on the last page. `updatedAt` is that of this page's last row. */
+  readonly rest: { readonly updatedAt: Instant; read(): Promise<MergePage> } | null;
+}
+
+export interface BranchCommit {
+  readonly sha: string;
+  readonly parents: readonly string[];
+  readonly message: string;
+  readonly author: string;
+  readonly committedAt: Instant;
+  readonly url: string;
+}
+
+/** How a merge changed its base. */
+export interface Landing {
+  /** The base's tip just before. */
+  readonly onto: string;
+  /** Newest first: a merge commit, a squash, or the commits of a rebase. */
+  readonly commits: readonly [BranchCommit, ...BranchCommit[]];
+}
+
+/** A merged change as the forge shows it today. */
+export interface MergedChange {
+  readonly description: string;
+  commits(): Promise<readonly Commit[]>;
+  /** Null where the head that was merged cannot be established. `landing` is null where that could not be read. */
+  open(landing: Landing | null, policyFile: Part<DefaultBranchFile>): Promise<MergedReading | null>;
+}
+
+export interface MergedReading extends Reading {
+  /** The last instant, on the clock of this reading's facts, that came before the merge. */
+  readonly asOf: Instant;
+  /** Whether what landed is the head's own diff. */
+  hasLandedIntact(landing: Landing): Promise<boolean>;
+}
+
+export interface History {
+  listMerges(): Promise<MergePage>;
+  /** How many merges to read next. */
+  batchSize(): number;
+  /** One answer for each merge, in order. */
+  readMerges(merges: readonly Merge[]): Promise<Part<MergedChange>[]>;
+  /** A commit, and some of its nearest ancestors. */
+  readCommits(from: string): Promise<BranchCommit[]>;
+  /** The policy's text at a commit, or null where it is proven absent. */
+  readPolicy(commit: Sha): Promise<string | null>;
+  /** Whether the forge knows a merged change that brought the commit. */
+  cameByMerge(commit: string): Promise<boolean>;
+}
+
+/** For a forge that tells only today's access: a person who cannot write now may have left since. */
+export function withUndatedAccess(reviews: readonly Review[]): Review[] {
+  return reviews.map((review) =>
+    review.canWrite === false && !review.author.bot ? { ...review, canWrite: null } : review,
+  );
+}
+
+/** Reads each key once for a whole audit. A failure is forgotten, so that it spoils no later merge. */
+export function remembering<T>(): (key: string, read: () => Promise<T>) => Promise<T> {
+  const results = new Map<string, Promise<T>>();
+  return (key, read) => {
+    const result = results.get(key) ?? read();
+    if (!results.has(key)) result.catch(() => results.delete(key));
+    results.set(key, result);
+    return result;
+  };
+}
+
+/** Anything else would be parsed as a diff that changes nothing. */
+export function expectDiff(text: string): string {
+  if (text === '' || text.startsWith('diff --git ')) return text;
+  throw unusableAnswer("The forge's answer is not a diff");
+}
