@@ -1,6 +1,8 @@
 import type { Decision } from './core/decide.ts';
 import type { Policy } from './core/policy/policy.ts';
 import { fileSource, POLICY_PATH } from './core/policy/source.ts';
+import type { AuditOptions } from './jobs/audit/index.ts';
+import type { Audit } from './jobs/audit/report.ts';
 import { type CheckOptions, judge } from './jobs/check/run.ts';
 import { expectValid, loadPolicy } from './jobs/policy/load.ts';
 
@@ -13,6 +15,8 @@ export type { Sha } from './core/evidence/sha.ts';
 export type { Policy, PolicyIdentity } from './core/policy/policy.ts';
 export type { Outcome, Result, Status } from './core/result.ts';
 export type { Instant } from './core/time.ts';
+export type { AuditOptions } from './jobs/audit/index.ts';
+export type { Audit, AuditedMerge } from './jobs/audit/report.ts';
 export type { Judgement } from './jobs/check/index.ts';
 export { type CheckOptions, judge } from './jobs/check/run.ts';
 
@@ -24,4 +28,9 @@ export async function check(target?: string, options?: CheckOptions): Promise<De
 /** A policy for `decide`, from YAML or JSON. Throws InvalidDocument. It fetches no floors, so `extends` holds. */
 export async function parsePolicy(text: string, name = POLICY_PATH): Promise<Policy> {
   return expectValid(await loadPolicy(fileSource(name, text)));
+}
+
+/** What `headlock audit --format json` prints, for the repositories with these URLs. */
+export async function audit(repositories: readonly string[], options?: AuditOptions): Promise<Audit> {
+  return (await import('./jobs/audit/index.ts')).audit(repositories, options);
 }

@@ -55,8 +55,8 @@ export interface Landing {
 export interface MergedChange {
   readonly description: string;
   commits(): Promise<readonly Commit[]>;
-  /** Null where the head that was merged cannot be established. `landing` is null where that could not be read. */
-  open(landing: Landing | null, policyFile: Part<DefaultBranchFile>): Promise<MergedReading | null>;
+  /** Null where the head that was merged cannot be established. */
+  open(landing: Part<Landing>, policyFile: Part<DefaultBranchFile>): Promise<MergedReading | null>;
 }
 
 export interface MergedReading extends Reading {
@@ -85,17 +85,6 @@ export function withUndatedAccess(reviews: readonly Review[]): Review[] {
   return reviews.map((review) =>
     review.canWrite === false && !review.author.bot ? { ...review, canWrite: null } : review,
   );
-}
-
-/** Reads each key once for a whole audit. A failure is forgotten, so that it spoils no later merge. */
-export function remembering<T>(): (key: string, read: () => Promise<T>) => Promise<T> {
-  const results = new Map<string, Promise<T>>();
-  return (key, read) => {
-    const result = results.get(key) ?? read();
-    if (!results.has(key)) result.catch(() => results.delete(key));
-    results.set(key, result);
-    return result;
-  };
 }
 
 /** Anything else would be parsed as a diff that changes nothing. */

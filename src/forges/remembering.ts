@@ -1,4 +1,4 @@
-/** Reads once for each distinct call, and gives every caller the same answer. */
+/** Reads once for each distinct call, and gives every caller the same answer. A failure is forgotten. */
 export function remembering<Call extends unknown[], T>(
   read: (...call: Call) => Promise<T>,
   keyOf: (...call: Call) => string = (...call) => JSON.stringify(call),
@@ -7,6 +7,7 @@ export function remembering<Call extends unknown[], T>(
   return (...call) => {
     const key = keyOf(...call);
     const result = results.get(key) ?? read(...call);
+    if (!results.has(key)) result.catch(() => results.delete(key));
     results.set(key, result);
     return result;
   };

@@ -21,6 +21,10 @@ export function renderTrust({ agents, unattributed, unaudited, merges }: Trust, 
   return [table(HEADINGS, rows, style), '', ...notes.map((note) => style('dim', note))].join('\n');
 }
 
+export function renderStandings(agents: readonly Standing[], style: Style): string {
+  return table(HEADINGS, agents.map(agentRow), style);
+}
+
 export function renderMerges(merges: readonly AttributedMerge[], style: Style): string {
   const rows = merges.map(({ repo, number, mergedAt, outcome, attribution }) => [
     mergedAt.replace(/\.\d+Z$/, 'Z'),

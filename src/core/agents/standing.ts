@@ -1,4 +1,5 @@
 // How each agent's merges turned out.
+import type { Finding } from '../audit/finding.ts';
 import { drawFrom, type Posterior, posteriorOf } from '../statistics/posterior.ts';
 import { type BetaQuantile, DEFAULT_CONFIDENCE, lowerBound } from '../statistics/rates.ts';
 import { type Instant, isAfter } from '../time.ts';
@@ -35,6 +36,10 @@ export interface Draw {
   /** Null for a candidate with no merges, which draws from the prior. */
   readonly cohort: string | null;
   readonly draw: number;
+}
+
+export function outcomeOf(finding: Finding, isReverted: boolean): MergeOutcome {
+  return isReverted && finding !== 'premature' ? 'reverted' : finding;
 }
 
 export function countOutcomes(merges: readonly AttributedMerge[]): Counts {

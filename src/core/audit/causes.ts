@@ -71,11 +71,6 @@ export function doubtOf({ code, message }: Outcome): Doubt {
   return message.includes(NO_HISTORY) ? 'no-history' : 'unread';
 }
 
-/** Whether reading the merge again could settle it. */
-export function mayPass(cause: string): boolean {
-  return cause === 'unread' || cause === 'access-unknown';
-}
-
 export function titleOf(cause: string): string {
   const titles: Readonly<Record<string, string>> = { ...BREACHES, ...DOUBTS };
   return titles[cause] ?? cause;

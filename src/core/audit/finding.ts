@@ -7,7 +7,7 @@ export const FINDINGS = ['clean', 'premature', 'unknown'] as const;
 const text = z.string();
 
 /** A gate that was broken, or a reason why the merge cannot be judged. */
-const Cause = z.object({
+export const Cause = z.object({
   /** The group that reports count by, such as `red-ci`. */
   cause: text,
   /** The policy's rule and its reason code. Null where no rule was reached. */
@@ -44,6 +44,8 @@ export const MergeFinding = z.object({
   /** The change's commits, and the copies of them that landed. */
   commits: z.array(text).optional(),
   reverts: Claims.optional(),
+  /** Set where a read failed, so that reading again could add to the finding. */
+  incomplete: z.literal(true).optional(),
 });
 
 export type MergeFinding = z.infer<typeof MergeFinding>;

@@ -12,7 +12,8 @@ export type Judged = Pick<MergeFinding, 'finding' | 'causes'>;
 
 const BREACH_ORDER = Object.keys(BREACHES);
 const EDITED = "The reviewer's post was edited after the merge or by someone else, so what it said then is not known.";
-const IN_DOUBT = 'That rests on what has no history: protection, teams, label names, or the order of runs around the merge.';
+const IN_DOUBT =
+  'That rests on what has no history: protection, teams, label names, or the order of runs around the merge.';
 
 /** Clean if the gate allows both views. Premature if some rule is broken in both, whatever else is unknown. */
 export function judgePast(policy: Policy, { strict, lenient }: Past): Judged {
@@ -36,8 +37,13 @@ export function isGranted(policy: Policy, { strict }: Past): boolean {
   return coverageOf(policy, strict, strict.readAt).grants.length > 0;
 }
 
-export function undecidable(cause: Doubt, message: string): Judged {
-  return { finding: 'unknown', causes: [{ cause, rule: null, code: null, message }] };
+/** A reason for doubt that comes from no rule. */
+export function doubted(cause: Doubt, message: string): Cause {
+  return { cause, rule: null, code: null, message };
+}
+
+export function undecidable(cause: Cause): Judged {
+  return { finding: 'unknown', causes: [cause] };
 }
 
 function isMet({ status }: Outcome): boolean {

@@ -43,7 +43,8 @@ export function rewindChecks(checks: readonly Check[], at: Instant): { strict: C
   }
 
   const placed = checks.flatMap(place);
-  const view = (other: Placed['only']): Check[] => placed.filter(({ only }) => only !== other).map(({ check }) => check);
+  const view = (other: Placed['only']): Check[] =>
+    placed.filter(({ only }) => only !== other).map(({ check }) => check);
   return { strict: view('lenient'), lenient: view('strict') };
 }
 

@@ -66,8 +66,8 @@ export function branchRules(page: string): string {
   return `rules(${page}) ${pageOf(`type parameters { ${parameters} }`)}`;
 }
 
-/** The fields of a pull request that a verdict usually needs. */
-export const PULL_FIELDS = `
+/** The fields of a pull request that a verdict usually needs, with the first `count` of each list. */
+export const pullFields = (count: number): string => `
   id number title state isDraft isCrossRepository createdAt mergeable changedFiles
   headRefOid headRefName baseRefName baseRefOid author ${ACTOR}
   headRef { target { oid } } headRepository { nameWithOwner }
@@ -78,8 +78,10 @@ export const PULL_FIELDS = `
   }
   lastCommit: commits(last: 1) { nodes { commit { ${COMMIT_CHECKS} } } }
   ${Object.values(CONNECTIONS)
-    .map((connection) => connection(FIRST_PAGE))
+    .map((connection) => connection(`first: ${count}`))
     .join('\n')}`;
+
+export const PULL_FIELDS = pullFields(PAGE);
 
 export const FILE_ENTRY = '{ object { ... on Blob { text isBinary isTruncated } } }';
 

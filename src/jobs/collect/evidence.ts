@@ -6,7 +6,7 @@ import { observe } from '../../forges/collecting.ts';
 import type { Collectors } from '../../forges/forge.ts';
 import type { Sources } from './sources.ts';
 
-const UNSUPPORTED = unobserved('this forge does not offer it');
+export const UNSUPPORTED = unobserved('this forge does not offer it');
 
 /** Reads the parts that the policy needs, side by side. A part that fails is unobserved, and spoils no other. */
 export async function collectEvidence(sources: Sources, needs: Needs): Promise<Evidence> {

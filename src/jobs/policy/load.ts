@@ -2,16 +2,16 @@ import type { FloorReader } from '../../core/policy/floors.ts';
 import { MAX_POLICY_CHARACTERS } from '../../core/policy/layer.ts';
 import { compilePolicy, type Policy } from '../../core/policy/policy.ts';
 import { fileSource, type PolicySource } from '../../core/policy/source.ts';
-import type { Reader } from '../../forges/forge.ts';
 import { mentionsGemara } from '../../gemara/recognize.ts';
 import { readUserFile } from '../files.ts';
+import type { PinReader } from './pinned.ts';
 
 /** A native floor loads none of the Gemara code. */
 const translate: FloorReader['translate'] = async (floor, catalogs) =>
   !mentionsGemara(floor.text) ? null : (await import('./translate.ts')).translateFloor(floor, catalogs);
 
 /** With a reader, floors come from the cache or the forge. Without one, only from what the source has stored. */
-export function loadPolicy(source: PolicySource, reader?: Reader): Promise<Policy> {
+export function loadPolicy(source: PolicySource, reader?: PinReader): Promise<Policy> {
   const fetch: FloorReader['fetch'] | undefined =
     reader && (async (pin) => (await import('./pinned.ts')).readPinned(reader, pin));
   return compilePolicy(source, { fetch, translate });

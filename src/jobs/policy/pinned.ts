@@ -9,8 +9,10 @@ import type { Pin } from '../../core/policy/schema.ts';
 import { observe } from '../../forges/collecting.ts';
 import type { Reader } from '../../forges/forge.ts';
 
+export type PinReader = Pick<Reader, 'readFile'> & { readonly site: { readonly baseUrl: string } };
+
 /** The text that a pin names: from the cache if its digest is right, else from the forge. */
-export async function readPinned(reader: Reader, pin: Pin): Promise<Part<string>> {
+export async function readPinned(reader: PinReader, pin: Pin): Promise<Part<string>> {
   // The name covers the whole pin, so that a wrong commit or path holds with a warm cache as it does with a cold one.
   const folder = join(envPaths('headlock', { suffix: '' }).cache, 'pins');
   const file = join(
@@ -27,7 +29,7 @@ export async function readPinned(reader: Reader, pin: Pin): Promise<Part<string>
   return fetched;
 }
 
-export async function fetchPinned(reader: Reader, { repo, path, commit }: Omit<Pin, 'sha256'>): Promise<string> {
+export async function fetchPinned(reader: PinReader, { repo, path, commit }: Omit<Pin, 'sha256'>): Promise<string> {
   const text = await reader.readFile(repo, path, commit);
   if (text === null)
     throw new HeadlockError(`There is no ${path} in ${repo} at ${commit}.`, 'Correct the path or the commit.');

@@ -1,6 +1,6 @@
 // Every audited merge with its outcome and its agent: what `trust`, the audit's reports and `track-record` read.
 import { attribute, byRecords } from '../../core/agents/attribution.ts';
-import type { AttributedMerge } from '../../core/agents/standing.ts';
+import { type AttributedMerge, outcomeOf } from '../../core/agents/standing.ts';
 import { type Instant, isAfter } from '../../core/time.ts';
 import type { Entries } from '../../ledger/ledger.ts';
 import { type FindingEntry, latestFindings, revertKind } from '../audit/findings.ts';
@@ -65,7 +65,7 @@ export async function attributedMerges(ledger: Entries, scope: Scope = {}): Prom
 function factsOf({ repo, number, body }: FindingEntry, isReverted: boolean): Omit<AttributedMerge, 'attribution'> {
   const { finding, mergedAt, author, mergedBy } = body;
   const accounts = [author.login, mergedBy].flatMap((login) => login?.toLowerCase() ?? []);
-  return { repo, number, mergedAt, accounts, outcome: isReverted && finding !== 'premature' ? 'reverted' : finding };
+  return { repo, number, mergedAt, accounts, outcome: outcomeOf(finding, isReverted) };
 }
 
 function unauditedMerge(claims: readonly ClaimEntry[]): AttributedMerge[] {

@@ -4,15 +4,15 @@ import { haveSameEffect } from '../../../core/audit/effect.ts';
 import type { Review } from '../../../core/evidence/evidence.ts';
 import { Sha } from '../../../core/evidence/sha.ts';
 import { type Instant, instantOf } from '../../../core/time.ts';
-import { once } from '../../collecting.ts';
+import { once, valueOf } from '../../collecting.ts';
 import type { Collectors, Connection } from '../../forge.ts';
 import { expectDiff, type Landing, type Merge, type MergedChange } from '../../history.ts';
-import { onStatus, unusableAnswer } from '../../http/error.ts';
+import { onStatus } from '../../http/error.ts';
 import type { GiteaApi } from '../api.ts';
 import { Pull, readCommits } from '../pull.ts';
 import { readPull } from '../reading.ts';
 import { type ReviewRow, readReviewRows } from '../reviews.ts';
-import { readTimeline } from '../timeline.ts';
+import { readTimeline, type Timeline } from '../timeline.ts';
 
 const Described = z.object({ ...Pull.shape, body: z.string() });
 const PullRef = z.tuple([z.object({ object: z.object({ sha: Sha }) })]);
@@ -20,11 +20,12 @@ const PullRef = z.tuple([z.object({ object: z.object({ sha: Sha }) })]);
 export async function readMerged(api: GiteaApi, connection: Connection, merge: Merge): Promise<MergedChange> {
   const { http, repoPath } = api;
   const { number } = merge;
+  const timeline = once(() => readTimeline(api, number));
   // The pull request reports its branch's live tip. Its ref stays, unless a push raced the merge.
   const [pull, [{ object: ref }], asOf] = await Promise.all([
     http.get(`${repoPath}/pulls/${number}`, Described),
     http.get(`${repoPath}/git/refs/pull/${number}/head`, PullRef),
-    momentOf(api, merge),
+    timeline().then((events) => momentOf(events, merge)),
   ]);
   const commits = once(() => readCommits(api, number));
   const diffAt = (path: string): Promise<string> =>
@@ -43,15 +44,15 @@ export async function readMerged(api: GiteaApi, connection: Connection, merge: M
 
   const asOfMerge = ({ reviews, requiredChecks, ...today }: Collectors): Collectors => ({
     ...today,
-    reviews: reviews && (async () => withAccessThen(await reviews(), (await readReviewRows(api, number)).rows)),
+    reviews: reviews && (async () => withAccessThen(await reviews(), await readReviewRows(api, number, timeline))),
     requiredChecks: requiredChecks && (() => requiredChecks().catch(onStatus([404], []))),
   });
 
   return {
     description: pull.body,
     commits,
-    async open(landing, policyFile) {
-      if (!landing) throw unusableAnswer('The commit that landed, which tells the merged head, could not be read');
+    async open(landed, policyFile) {
+      const landing = valueOf(landed);
       const proven = await headIn(landing);
       if (!proven && !(await matchesRef(landing))) return null;
       const sha = proven ?? ref.sha;
@@ -69,8 +70,8 @@ export async function readMerged(api: GiteaApi, connection: Connection, merge: M
 }
 
 /** Within the merge's second, the order of the timeline tells what came first. */
-async function momentOf(api: GiteaApi, { number, mergedAt }: Merge): Promise<Instant> {
-  const event = (await readTimeline(api, number)).find(({ type }) => type === 'merge_pull');
+function momentOf(timeline: Timeline, { mergedAt }: Merge): Instant {
+  const event = timeline.find(({ type }) => type === 'merge_pull');
   const second = Date.parse(mergedAt);
   return event && Date.parse(event.created_at) === second ? event.at : instantOf(second + 999);
 }
@@ -81,7 +82,9 @@ function withAccessThen(reviews: readonly Review[], rows: readonly ReviewRow[]):
     const row = rows.find(({ id }) => id === review.sequence);
     if (row?.official) return { ...review, canWrite: true };
     if (row?.state !== 'APPROVED') return review;
-    const mayBeCleared = rows.some(({ id, user, state }) => id > row.id && user?.id === row.user?.id && state !== 'COMMENT');
+    const mayBeCleared = rows.some(
+      ({ id, user, state }) => id > row.id && user?.id === row.user?.id && state !== 'COMMENT',
+    );
     return review.canWrite === false && !mayBeCleared ? review : { ...review, canWrite: null };
   });
 }

@@ -2,11 +2,13 @@ import * as z from 'zod';
 import { Sha } from '../../../core/evidence/sha.ts';
 import { POLICY_PATH } from '../../../core/policy/source.ts';
 import { Instant } from '../../../core/time.ts';
+import { expectCount } from '../../collecting.ts';
 import type { Connection } from '../../forge.ts';
-import { type BranchCommit, type History, type MergePage, remembering } from '../../history.ts';
+import type { BranchCommit, History, MergePage } from '../../history.ts';
 import { unusableAnswer } from '../../http/error.ts';
+import { remembering } from '../../remembering.ts';
 import { changeUrl, repoUrl } from '../../site.ts';
-import { at, Failure, openApi, take } from '../api.ts';
+import { at, Failure, openApi, PAGE, take } from '../api.ts';
 import { Actor, Oid } from '../pull.ts';
 import { ACTOR, FIRST_PAGE, NEXT_PAGE, repositoryQuery } from '../queries.ts';
 import { readFile } from '../repository.ts';
@@ -16,7 +18,7 @@ const LIST_QUERY = repositoryQuery(
   '$after: String',
   `defaultBranchRef { name target { oid } }
   pullRequests(${NEXT_PAGE}, states: MERGED, orderBy: { field: UPDATED_AT, direction: DESC }) {
-    pageInfo { hasNextPage endCursor }
+    totalCount pageInfo { hasNextPage endCursor }
     nodes { number title baseRefName updatedAt mergedAt author ${ACTOR} mergedBy ${ACTOR} mergeCommit { oid } }
   }`,
 );
@@ -24,6 +26,7 @@ const LIST_QUERY = repositoryQuery(
 const Listed = z.object({
   defaultBranchRef: z.object({ name: z.string(), target: Oid }),
   pullRequests: z.object({
+    totalCount: z.int(),
     pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
     nodes: z.array(
       z.object({
@@ -62,7 +65,10 @@ export function openHistory(connection: Connection): History {
   const api = openApi(connection);
   /** Each commit's policy file by its blob id, so that each version's text is read once. Null: it has none. */
   const policyIds = new Map<string, string | null>();
-  const policyTexts = remembering<string | null>();
+  const policyTexts = remembering(
+    (commit: Sha) => readFile(api, site.repo, POLICY_PATH, commit),
+    (commit) => policyIds.get(commit) ?? commit,
+  );
   const merged = new Set<string>();
 
   async function readPage(after?: string): Promise<MergePage> {
@@ -78,6 +84,8 @@ export function openHistory(connection: Connection): History {
       mergeCommit: mergeCommit?.oid ?? null,
     }));
     const defaultBranch = { name: defaultBranchRef.name, tip: defaultBranchRef.target.oid };
+    // Later pages lack what was merged or updated meanwhile, which the next audit lists first.
+    if (hasNextPage || !after) expectCount('merges', merges.length, Math.min(PAGE, pullRequests.totalCount));
     if (!hasNextPage) return { defaultBranch, merges, rest: null };
     const last = merges.at(-1);
     if (!last || !endCursor || endCursor === after) throw unusableAnswer('The list of merges does not go on');
@@ -109,10 +117,7 @@ export function openHistory(connection: Connection): History {
       const nodes = at(data, 'repository', 'object', 'history', 'nodes');
       return (Array.isArray(nodes) ? nodes : take(z.array(z.unknown()), nodes)).map(commitOf);
     },
-    async readPolicy(commit) {
-      const id = policyIds.get(commit);
-      return id === null ? null : policyTexts(id ?? commit, () => readFile(api, site.repo, POLICY_PATH, commit));
-    },
+    readPolicy: async (commit) => (policyIds.get(commit) === null ? null : policyTexts(commit)),
     cameByMerge: async (commit) => merged.has(commit),
   };
 }

@@ -1,12 +1,13 @@
 // One merged pull request, read by the same collectors as an open one.
 import * as z from 'zod';
 import { CHECKS_EXPIRED } from '../../../core/audit/causes.ts';
-import type { Check, RequiredCheck } from '../../../core/evidence/evidence.ts';
+import type { Check } from '../../../core/evidence/evidence.ts';
 import { Instant, isAfter } from '../../../core/time.ts';
 import { DELETED_ACCOUNT, once } from '../../collecting.ts';
 import type { Collectors } from '../../forge.ts';
-import { type Merge, type MergedChange, remembering, withUndatedAccess } from '../../history.ts';
+import { type Merge, type MergedChange, withUndatedAccess } from '../../history.ts';
 import { ForgeError } from '../../http/error.ts';
+import { remembering } from '../../remembering.ts';
 import type { Site } from '../../site.ts';
 import { allItems, at, type GitHubApi } from '../api.ts';
 import { commitsOf } from '../files.ts';
@@ -18,14 +19,11 @@ import { type Blobs, hasLandedIntact } from './landing.ts';
 const RETENTION_MS = 90 * 86_400_000;
 
 export function openMerged(api: GitHubApi, site: Site): (merge: Merge, data: unknown, blobs: Blobs) => MergedChange {
-  const requirements = remembering<RequiredCheck[]>();
-  const teams = remembering<unknown>();
+  const requirements = remembering(requiredChecksOf, ({ change }) => change.base);
+  const teams = remembering(api.query);
   const sharing: GitHubApi = {
     ...api,
-    query: (query, variables) =>
-      query.includes('team(slug')
-        ? teams(JSON.stringify(variables), () => api.query(query, variables))
-        : api.query(query, variables),
+    query: (query, variables) => (query.includes('team(slug') ? teams : api.query)(query, variables),
   };
 
   return ({ mergedAt }, data, blobs) => {
@@ -36,8 +34,7 @@ export function openMerged(api: GitHubApi, site: Site): (merge: Merge, data: unk
       commits,
       checks: checks && (async () => expectUnexpired(await checks(), pull, mergedAt)),
       reviews: reviews && (async () => withUndatedAccess(await reviews())),
-      requiredChecks: async () =>
-        pull.field('baseRef') === null ? [] : requirements(pull.change.base, () => requiredChecksOf(pull)),
+      requiredChecks: async () => (pull.field('baseRef') === null ? [] : requirements(pull)),
     });
     return {
       description: z.string().catch('').parse(pull.field('body')),

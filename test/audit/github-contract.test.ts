@@ -1,0 +1,4 @@
+import { describeAuditContract } from '../contract/audit.ts';
+import { startGitHub } from '../worlds/github/index.ts';
+
+describeAuditContract('GitHub', startGitHub);
