@@ -4,7 +4,7 @@ import type { History } from './history.ts';
 
 const HISTORIES: Readonly<Record<ForgeName, () => Promise<{ openHistory: (connection: Connection) => History }>>> = {
   github: () => import('./github/history/index.ts'),
-  gitlab: () => Promise.reject(new Error('Not available yet.')),
+  gitlab: () => import('./gitlab/history/index.ts'),
   gitea: () => import('./gitea/history/index.ts'),
 };
 

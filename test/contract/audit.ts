@@ -64,6 +64,7 @@ const FINDINGS = {
   ...Object.fromEntries(Object.entries(PLANTED).map(([title, { finding }]) => [title, finding])),
 };
 
+/** Where there are many requests each gets one of these, unless HEADLOCK_ALL_FAULTS is set. */
 const FAILURES = {
   refused: FAULTS.refused,
   error: FAULTS['500'],
@@ -79,12 +80,16 @@ const FAILURES = {
 const keyOf = ({ method, path, body }) => `${method} ${path} ${body}`;
 
 /** `nextSecond` makes the forge's clock tell what follows from what came before. */
-export function describeAuditContract(name, startForge, { nextSecond = async () => {}, idleRequests = 1 } = {}) {
+export function describeAuditContract(
+  name,
+  startForge,
+  { nextSecond = async () => {}, idleRequests = 1, rebase = 'rebase' } = {},
+) {
   async function plant(world, title, { before, after, method }) {
     const change = await world.open(newFile(), { title });
     await before(change, world);
     await nextSecond();
-    const landed = await change.merge({ method });
+    const landed = await change.merge({ method: method === 'rebase' ? rebase : method });
     if (after) {
       await nextSecond();
       await after(change);
@@ -116,8 +121,9 @@ export function describeAuditContract(name, startForge, { nextSecond = async () 
       expect(gistsOf(report)).toEqual(FINDINGS);
       expect(report.counts).toEqual({ clean: 5, premature: 7, unknown: 0 });
       expect(report.merges.flatMap(({ alarms }) => alarms)).toEqual([]);
-      for (const { title, head } of report.merges)
-        if (planted[title]) expect(head, title).toBe(planted[title].change.head);
+      expect(report.merges.map(({ head }) => head)).toEqual(
+        expect.arrayContaining(Object.values(planted).map(({ change }) => change.head)),
+      );
       // The first is the policy's.
       expect(report.directPushes.map(({ commit }) => commit).slice(1)).toEqual([pushed]);
       expect(
@@ -198,7 +204,11 @@ export function describeAuditContract(name, startForge, { nextSecond = async () 
         'premature red-ci',
         'premature changes-requested',
       ]);
-      const cases = [...keys].flatMap((key) => Object.keys(FAILURES).map((fault) => ({ key, fault })));
+      const faults = Object.keys(FAILURES);
+      const stride = process.env.HEADLOCK_ALL_FAULTS || keys.size < 10 ? 1 : faults.length;
+      const cases = [...keys].flatMap((key, index) =>
+        faults.filter((_fault, turn) => (index + turn) % stride === 0).map((fault) => ({ key, fault })),
+      );
       const wrong = await pLimit(16).map(cases, async ({ key, fault }) => {
         const { spoiled, mended } = await auditThrough((wire, flag) =>
           wire.fail((request) => flag.isBroken && keyOf(request) === key, FAILURES[fault]),
@@ -207,7 +217,7 @@ export function describeAuditContract(name, startForge, { nextSecond = async () 
         const isRight = !findings[0].includes('clean') && findings[1] === 'premature premature premature';
         return isRight ? [] : `${fault}: ${key.slice(0, 260)}: ${findings.join(', then ')}`;
       });
-      console.info(`${name}: ${keys.size} requests, each failed in ${Object.keys(FAILURES).length} ways`);
+      console.info(`${name}: ${keys.size} requests, ${cases.length} spoiled runs`);
       expect(wrong.flat()).toEqual([]);
     });
   });

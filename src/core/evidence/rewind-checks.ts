@@ -20,8 +20,15 @@ export function rewindChecks(checks: readonly Check[], at: Instant): { strict: C
   };
   const secondOfMerge = Math.floor(Date.parse(at) / 1000) * 1000;
 
-  function place(check: Check): Placed | [] {
+  function place(check: Check): Placed | Placed[] {
     const { startedAt, completedAt, triggeredAt, suite } = check;
+    // An answer that carries no time could have been any other then.
+    if (beginningOf(check) === null && check.state !== 'running') {
+      return [
+        { check: running(check), only: 'strict' },
+        { check: { ...check, state: 'success' }, only: 'lenient' },
+      ];
+    }
     if (isLater(beginningOf(check)) || (startedAt === null && completedAt === null)) {
       // It had not started. It was awaited only if its suite existed, and it is no rerun.
       if (isLater(triggeredAt ?? beginningOf(check)) || known.jobs.has(jobOf(check))) return [];
@@ -56,8 +63,8 @@ function jobOf({ app, suite, name }: Check): string {
   return JSON.stringify([app, suite, name]);
 }
 
-function running({ output: _, ...check }: Check): Check {
-  return { ...check, state: 'running', detail: 'unfinished at the merge', completedAt: null };
+function running(check: Check): Check {
+  return { ...check, output: undefined, state: 'running', detail: 'unfinished at the merge', completedAt: null };
 }
 
 /** The job in which Headlock merges is running at every merge. Afterwards only its name hints at what it was. */

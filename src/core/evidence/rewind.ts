@@ -42,7 +42,7 @@ export function rewind(today: Evidence, at: Instant): Past {
     checks: mapPart(checks, (views) => views.lenient),
     requiredChecks: observed([]),
     teams: mapPart(strict.teams, (teams) => teams.map((team) => withFormerMembers(team, strict))),
-    labelEvents: mapPart(strict.labelEvents, (events) => events.map(({ editedSince: _, ...event }) => event)),
+    labelEvents: mapPart(strict.labelEvents, (events) => events.map((event) => ({ ...event, editedSince: undefined }))),
   };
   return { strict, lenient };
 }

@@ -9,7 +9,7 @@ import { hidden, notSettled } from './api.ts';
 import type { Details } from './details.ts';
 import type { MergeRequest, Version } from './request.ts';
 
-const FileDiff = z.object({
+export const FileDiff = z.object({
   old_path: z.string(),
   new_path: z.string(),
   a_mode: z.string(),
@@ -20,7 +20,7 @@ const FileDiff = z.object({
   /** Empty for a file that is too large. */
   diff: z.string(),
 });
-type FileDiff = z.infer<typeof FileDiff>;
+export type FileDiff = z.infer<typeof FileDiff>;
 
 const StoredDiff = z.object({
   /** The number of files, with a plus sign where GitLab stopped at a limit. */

@@ -27,6 +27,7 @@ export const STATES = { opened: 'open', locked: 'open', closed: 'closed', merged
 export const RequestRow = z.object({
   iid: z.int(),
   title: z.string(),
+  description: z.string().nullish(),
   author: RestUser,
   state: z.enum(['opened', 'locked', 'closed', 'merged']),
   draft: z.boolean(),

@@ -82,8 +82,9 @@ function doubtOf(intact: Part<boolean>): Cause | null {
   return intact.value ? null : doubted('landed-differs', DIFFERS);
 }
 
-function bareFinding({ number: _, ...merge }: Merge, judged: Judged): MergeFinding {
-  return { ...judged, alarms: [], ...merge, head: null, trailers: [], evidence: 'forge', policy: null };
+function bareFinding(merge: Merge, judged: Judged): MergeFinding {
+  const { number: _, ...listed } = merge;
+  return { ...judged, alarms: [], ...listed, head: null, trailers: [], evidence: 'forge', policy: null };
 }
 
 /** What attribution, and the search for reverts and direct pushes, go by. */

@@ -5,6 +5,7 @@ import { instantOf } from '../../core/time.ts';
 import type { Site } from '../../forges/site.ts';
 import { Archive, type ArchiveOptions, oldestFirst } from './archive.ts';
 import { examineAll } from './batches.ts';
+import type { WriterRecords } from './receipts.ts';
 import { pastOf } from './stored.ts';
 
 export interface RecentMerge {
@@ -26,7 +27,7 @@ export async function recentMerges(
   const { defaultBranch, merges } = await archive.list(
     (listed) => listed.toSorted(oldestFirst).at(-count)?.mergedAt ?? instantOf(0),
   );
-  const writerRecords = async () => ({ receipt: null, isBypassed: false });
+  const writerRecords: WriterRecords = async () => ({ receipt: null, isBypassed: false });
   const examiner = { archive, defaultBranch, trial: options.policy, writerRecords };
   const recent: RecentMerge[] = [];
   for await (const batch of examineAll(examiner, merges.toReversed().slice(0, count), options))

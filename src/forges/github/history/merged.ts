@@ -20,10 +20,11 @@ const RETENTION_MS = 90 * 86_400_000;
 
 export function openMerged(api: GitHubApi, site: Site): (merge: Merge, data: unknown, blobs: Blobs) => MergedChange {
   const requirements = remembering(requiredChecksOf, ({ change }) => change.base);
-  const teams = remembering(api.query);
+  const ask: GitHubApi['query'] = (query, variables) => api.query(query, variables);
+  const teams = remembering(ask);
   const sharing: GitHubApi = {
     ...api,
-    query: (query, variables) => (query.includes('team(slug') ? teams : api.query)(query, variables),
+    query: (query, variables) => (query.includes('team(slug') ? teams : ask)(query, variables),
   };
 
   return ({ mergedAt }, data, blobs) => {

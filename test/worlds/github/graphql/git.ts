@@ -1,7 +1,7 @@
 import { demand, identityOf } from '../accounts.ts';
 import { findCommit, shownId } from '../commits.ts';
 import { refuse } from '../errors.ts';
-import { diff } from '../git/diff.ts';
+import { diff, hunkOf } from '../git/diff.ts';
 import { compare, historyOf } from '../git/graph.ts';
 import { entriesOf, entryAt, isBinary, isTree, type Leaf, modeOf, oidOf, type Tree, typeOf } from '../git/tree.ts';
 import type { Commit, Identity, Repo, Token } from '../state.ts';
@@ -78,6 +78,9 @@ function historyView(repo: Repo, tip: Commit, args) {
   return connection(commits, args, (commit) => commitView(repo, commit), { handled: ['path', 'since', 'until'] });
 }
 
+const linesOf = ({ parents, tree }: Commit, kind: 'additions' | 'deletions') =>
+  diff(parents[0]?.tree, tree).reduce((sum, change) => sum + hunkOf(change)[kind], 0);
+
 export function commitView(repo: Repo, commit?: Commit | null) {
   if (!commit) return null;
   const { oid, message, date, signature } = commit;
@@ -106,6 +109,8 @@ export function commitView(repo: Repo, commit?: Commit | null) {
       },
     parents: (args) => connection(commit.parents, args, (parent) => commitView(repo, parent)),
     history: (args) => historyView(repo, commit, args),
+    additions: () => linesOf(commit, 'additions'),
+    deletions: () => linesOf(commit, 'deletions'),
     changedFilesIfAvailable: () => diff(commit.parents[0]?.tree, commit.tree).length,
     tree: () => objectView(repo, commit.tree),
     file({ path }, token: Token) {
