@@ -1,3 +1,30 @@
 import type { Command } from 'commander';
+import { POLICY_PATH } from '../../core/policy/source.ts';
+import { plainText } from '../../core/text/escape.ts';
+import { EXIT, examples, formatOption, print, printJson } from '../output.ts';
 
-export function registerPolicyInit(_program: Command): void {}
+export function registerPolicyInit(policy: Command): void {
+  policy
+    .command('init')
+    .description("draft a shadow-mode policy from the repository's checks, rules and reviewers")
+    .argument('[repo]', "the repository's URL (default: this clone's)")
+    .option('--out <file>', 'a new file for the draft, or - to print it alone', POLICY_PATH)
+    .addOption(formatOption('text', 'json'))
+    .addHelpText(
+      'after',
+      '\nExit codes: 0 drafted, 1 drafted without something that could not be read, 2 a wrong call, a file that exists, or a repository that cannot be read.',
+    )
+    .addHelpText('after', examples('headlock policy init', 'headlock policy init https://github.com/OWNER/REPO --out -'))
+    .action(async (target: string | undefined, { format, out }: { format: string; out: string }) => {
+      const draft = await (await import('../../jobs/setup/init.ts')).initPolicy(target, { out });
+      const { file, branch, replaces, unread } = draft;
+      process.exitCode = unread.length > 0 ? EXIT.hold : EXIT.ok;
+      if (format === 'json') return printJson(draft);
+      if (file === null) return print(draft.policy);
+      const steps = [
+        `Wrote ${file}. Check each line marked "Guess", and try it with: headlock check --policy ${file}`,
+        `It takes effect as ${POLICY_PATH} at the root of ${branch}${replaces ? ', in place of the policy that is there' : ''}.`,
+      ];
+      print([draft.policy, ...steps.map(plainText)].join('\n'));
+    });
+}

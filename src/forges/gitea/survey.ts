@@ -1,0 +1,39 @@
+import * as z from 'zod';
+import { Instant } from '../../core/time.ts';
+import { once } from '../collecting.ts';
+import type { Connection } from '../forge.ts';
+import { canPush } from '../push-access.ts';
+import type { Survey } from '../survey.ts';
+import { listOf, openApi } from './api.ts';
+import { protectionOf, readBranch, requiredChecksOf } from './repository.ts';
+
+/** The list of closed changes also holds those that were not merged. */
+const CLOSED_PER_MERGED = 4;
+
+const Listed = z.object({ number: z.int(), merged_at: Instant.nullable() });
+
+export async function openSurvey(connection: Connection): Promise<Survey> {
+  const api = openApi(connection);
+  const { default_branch: name } = await api.http.get(api.repoPath, z.object({ default_branch: z.string() }));
+  const branch = once(() => readBranch(api, name));
+  return {
+    branch: name,
+    async latestChanges(state, most) {
+      const page = state === 'open' ? `open&limit=${most}` : `closed&limit=${most * CLOSED_PER_MERGED}`;
+      const path = `${api.repoPath}/pulls?base_branch=${encodeURIComponent(name)}&sort=recentupdate&state=${page}`;
+      return (await api.http.get(path, listOf(Listed)))
+        .filter(({ merged_at }) => state === 'open' || merged_at !== null)
+        .slice(0, most)
+        .map(({ number, merged_at }) => ({ number, mergedAt: merged_at }));
+    },
+    protection: async () => protectionOf(api, await branch()),
+    rules: async () => ({
+      checks: requiredChecksOf(await branch()),
+      approvals: (await branch()).required_approvals,
+      codeowners: false,
+      resolvedThreads: false,
+    }),
+    queue: async () => null,
+    canMerge: async () => (await branch()).user_can_merge && canPush(connection),
+  };
+}

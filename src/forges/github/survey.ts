@@ -1,0 +1,106 @@
+import * as z from 'zod';
+import { Instant } from '../../core/time.ts';
+import type { Connection } from '../forge.ts';
+import { encodePath } from '../http/client.ts';
+import { canPush } from '../push-access.ts';
+import type { BranchRules, MergeQueue, Survey } from '../survey.ts';
+import { allItems, at, type GitHubApi, openApi, take } from './api.ts';
+import { protectionOf } from './protection.ts';
+import { repositoryQuery } from './queries.ts';
+import { classicChecks, required } from './required-checks.ts';
+
+const Listed = z.array(z.object({ number: z.int(), mergedAt: Instant.nullable() }));
+const LIST_QUERY = repositoryQuery(
+  '$branch: String!, $state: PullRequestState!, $most: Int!',
+  `pullRequests(first: $most, states: [$state], baseRefName: $branch, orderBy: { field: UPDATED_AT, direction: DESC }) {
+    nodes { number mergedAt } }`,
+);
+
+export async function openSurvey(connection: Connection): Promise<Survey> {
+  const api = openApi(connection);
+  const { default_branch: branch } = await api.http.get(api.repoPath, z.object({ default_branch: z.string() }));
+  return {
+    branch,
+    async latestChanges(state, most) {
+      const data = await api.query(LIST_QUERY, { ...api.repository, branch, state: state.toUpperCase(), most });
+      return take(Listed, at(data, 'repository', 'pullRequests', 'nodes'));
+    },
+    protection: () => protectionOf(api, branch),
+    rules: () => rulesOf(api, branch),
+    queue: () => queueOf(api, branch),
+    canMerge: () => canPush(connection),
+  };
+}
+
+const Rule = z.object({
+  parameters: z
+    .object({
+      required_status_checks: z.array(z.object({ context: z.string(), integration_id: z.int().nullish() })),
+      required_approving_review_count: z.int(),
+      require_code_owner_review: z.boolean(),
+      required_review_thread_resolution: z.boolean(),
+    })
+    .partial()
+    .nullish(),
+});
+const Classic = z
+  .object({
+    requiredApprovingReviewCount: z.int().nullable(),
+    requiresCodeOwnerReviews: z.boolean(),
+    requiresConversationResolution: z.boolean(),
+  })
+  .nullable();
+const CLASSIC_QUERY = repositoryQuery(
+  '',
+  'defaultBranchRef { refUpdateRule { requiredApprovingReviewCount requiresCodeOwnerReviews requiresConversationResolution } }',
+);
+
+/** The strictest of the rulesets and classic protection. */
+async function rulesOf(api: GitHubApi, branch: string): Promise<BranchRules> {
+  const [rules, checks, data] = await Promise.all([
+    allItems(api, `${api.repoPath}/rules/branches/${encodePath(branch)}`, Rule),
+    classicChecks(api, branch),
+    api.query(CLASSIC_QUERY, api.repository),
+  ]);
+  const classic = take(Classic, at(data, 'repository', 'defaultBranchRef', 'refUpdateRule'));
+  const all = rules.flatMap(({ parameters }) => parameters ?? []);
+  const ofRulesets = all.flatMap((rule) => rule.required_status_checks ?? []);
+  return {
+    checks: [...ofRulesets.map(({ context, integration_id }) => required(context, integration_id)), ...checks],
+    approvals: Math.max(
+      classic?.requiredApprovingReviewCount ?? 0,
+      ...all.map((rule) => rule.required_approving_review_count ?? 0),
+    ),
+    codeowners: classic?.requiresCodeOwnerReviews === true || all.some((rule) => rule.require_code_owner_review),
+    resolvedThreads:
+      classic?.requiresConversationResolution === true || all.some((rule) => rule.required_review_thread_resolution),
+  };
+}
+
+const Queued = z.object({
+  mergeQueue: z.object({}).nullable(),
+  object: z
+    .object({
+      entries: z.array(
+        z.object({
+          name: z.string(),
+          object: z.object({ text: z.string().nullish(), isTruncated: z.boolean().optional() }).nullable(),
+        }),
+      ),
+    })
+    .nullable(),
+});
+const QUEUE_QUERY = repositoryQuery(
+  '$branch: String!',
+  `mergeQueue(branch: $branch) { id } object(expression: "HEAD:.github/workflows") {
+    ... on Tree { entries { name object { ... on Blob { text isTruncated } } } } }`,
+);
+
+async function queueOf(api: GitHubApi, branch: string): Promise<MergeQueue | null> {
+  const data = await api.query(QUEUE_QUERY, { ...api.repository, branch });
+  const { mergeQueue, object: folder } = take(Queued, at(data, 'repository'));
+  const workflows = (folder?.entries ?? [])
+    .filter(({ name }) => /\.ya?ml$/.test(name))
+    .map(({ name, object }) => ({ name, text: object?.isTruncated ? null : (object?.text ?? null) }));
+  return mergeQueue && { kind: 'queue', workflows };
+}

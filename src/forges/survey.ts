@@ -1,0 +1,40 @@
+// What every forge tells about a repository's set-up, for drafting a policy and for finding faults. It only reads.
+import type { Protection, RequiredCheck } from '../core/evidence/evidence.ts';
+import type { Instant } from '../core/time.ts';
+
+export interface ListedChange {
+  readonly number: number;
+  /** Null for an open change. */
+  readonly mergedAt: Instant | null;
+}
+
+/** What the forge itself asks of a change, as far as the token can see. */
+export interface BranchRules {
+  readonly checks: readonly RequiredCheck[];
+  readonly approvals: number;
+  readonly codeowners: boolean;
+  readonly resolvedThreads: boolean;
+}
+
+export interface WorkflowFile {
+  readonly name: string;
+  /** Null where the forge does not give it whole. */
+  readonly text: string | null;
+}
+
+/** A GitHub queue tests with the workflows that ask for it, and a GitLab train with merge request pipelines. */
+export type MergeQueue =
+  | { readonly kind: 'queue'; readonly workflows: readonly WorkflowFile[] }
+  | { readonly kind: 'train' };
+
+/** All of it is about the default branch. Each read gives its answer in full, or throws. */
+export interface Survey {
+  readonly branch: string;
+  /** Some of the most recently updated. */
+  latestChanges(state: 'open' | 'merged', most: number): Promise<ListedChange[]>;
+  protection(): Promise<Protection>;
+  rules(): Promise<BranchRules>;
+  queue(): Promise<MergeQueue | null>;
+  /** Whether this connection's token could merge a change that is in order. */
+  canMerge(): Promise<boolean>;
+}

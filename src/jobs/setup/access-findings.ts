@@ -1,0 +1,85 @@
+// Who can get a change into the branch without the gate's word.
+import { HeadlockError } from '../../core/errors.ts';
+import type { ForgeName, Protection, RequiredCheck } from '../../core/evidence/evidence.ts';
+import type { Policy } from '../../core/policy/policy.ts';
+import { allOf, failed, type Outcome, passed, skipped, unknown, unseen } from '../../core/result.ts';
+import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
+import { assessGuarantees } from '../../core/rules/protections.ts';
+import { observe } from '../../forges/collecting.ts';
+import { ForgeError } from '../../forges/http/error.ts';
+import { connectSurvey } from '../../forges/surveys.ts';
+import { hasWriterCredential, noWriterCredential, writerCredential } from '../../forges/writers.ts';
+import type { Repository } from './repository.ts';
+
+const NARROWER_READER: Readonly<Record<ForgeName, string>> = {
+  github: 'Use a token that can write commit statuses, and only read contents.',
+  gitlab: 'Use the read_api scope or, to publish, an account that is not allowed to merge into the branch.',
+  gitea: "Switch on the branch's merge allowlist, and leave this account off it.",
+};
+
+export function assessGate(protection: Protection, branch: string, forge: ForgeName): Outcome {
+  const outcome = assessGuarantees(['gate-required'], protection, branch);
+  if (forge !== 'gitlab' || outcome.status === 'passed') return outcome;
+  const next =
+    outcome.status === 'unknown'
+      ? 'Open a merge request, which shows the status checks.'
+      : `Add an external status check named ${GATE_STATUS}, and switch on "Status checks must succeed". That takes Ultimate.`;
+  return { ...outcome, next };
+}
+
+/** Nobody is listed as bypassing a protection that does not exist. */
+export function assessProtection(protection: Protection, branch: string): Outcome {
+  const isOpen = protection.protected === false;
+  return assessGuarantees(isOpen ? ['protected'] : ['protected', 'no-bypass', 'no-direct-push'], protection, branch);
+}
+
+export function assessGateSource(required: readonly RequiredCheck[], forge: ForgeName): Outcome {
+  const gates = required.filter(({ name }) => name?.toLowerCase() === GATE_STATUS);
+  if (forge !== 'github') return skipped(`This forge cannot limit who sets the status ${GATE_STATUS}.`);
+  if (gates.length === 0) return skipped(`The status ${GATE_STATUS} is not required yet.`);
+  return gates.some(({ appId }) => appId !== undefined)
+    ? passed(`The status ${GATE_STATUS} counts only from one app.`)
+    : failed(
+        'gate-unpinned',
+        `The status ${GATE_STATUS} counts from any source, so any writer can set it green.`,
+        "In the branch's rules, choose the app that publishes it as its source.",
+      );
+}
+
+export async function assessReader({ survey, connection: { site, credential } }: Repository): Promise<Outcome> {
+  const subject = `read token in ${credential.source}`;
+  const canMerge = await observe(() => survey.canMerge());
+  if (!canMerge.observed) return unseen(`whether the ${subject} can merge`, canMerge);
+  return canMerge.value
+    ? failed(
+        'reader-can-merge',
+        `The ${subject} can merge into ${survey.branch}, so whatever holds it needs no grant.`,
+        NARROWER_READER[site.forge],
+      )
+    : passed(`The ${subject} cannot merge.`);
+}
+
+export async function assessWriter({ connection, survey }: Repository, { mode, grants }: Policy): Promise<Outcome> {
+  const { site, env } = connection;
+  if (!hasWriterCredential(env)) {
+    return mode === 'enforce' && grants.length > 0
+      ? unknown('writer-unseen', "The writer's credential is not set here, so it was not tried.", noWriterCredential().next)
+      : skipped('Nothing merges unattended, so no writer is needed.');
+  }
+  try {
+    const credential = await writerCredential(site, env);
+    const canMerge = await (await connectSurvey({ site, env, credential })).canMerge();
+    const next = 'Give the writer an account or app of its own, which may merge.';
+    const problems = [
+      credential.token === connection.credential.token &&
+        failed('writer-is-reader', 'The writer and the reader share one token.', next),
+      !canMerge && failed('writer-cannot-merge', `The writer cannot merge into ${survey.branch}.`, next),
+    ].filter((problem) => problem !== false);
+    return problems.length > 0 ? allOf(problems) : passed(`The writer can merge into ${survey.branch}.`);
+  } catch (error) {
+    if (!(error instanceof HeadlockError)) throw error;
+    return error instanceof ForgeError
+      ? unknown('writer-unseen', error.message, error.next)
+      : failed('writer-cannot-merge', error.message, error.next);
+  }
+}

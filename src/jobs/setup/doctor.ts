@@ -1,0 +1,112 @@
+import type { Check, Evidence } from '../../core/evidence/evidence.ts';
+import type { Part } from '../../core/evidence/part.ts';
+import { given } from '../../core/evidence/parts.ts';
+import type { Policy, PolicyIdentity } from '../../core/policy/policy.ts';
+import { type Outcome, passed, type Result, unknown, unseen, weightiestFirst } from '../../core/result.ts';
+import { forgeSelectors } from '../../core/rules/checks/selector.ts';
+import { instantOf } from '../../core/time.ts';
+import { observe } from '../../forges/collecting.ts';
+import type { ListedChange, Survey } from '../../forges/survey.ts';
+import { withUsualParts } from '../collect/evidence.ts';
+import { expectValid, loadPolicy, readPolicyFile } from '../policy/load.ts';
+import { assessGate, assessGateSource, assessProtection, assessReader, assessWriter } from './access-findings.ts';
+import {
+  alwaysRequired,
+  assessAccess,
+  assessGrants,
+  assessPolicy,
+  assessPublishing,
+  assessRequiredChecks,
+} from './policy-findings.ts';
+import { assessQueue } from './queue-findings.ts';
+import { openRepository, readOwnPolicy, readSamples, type SetupOptions } from './repository.ts';
+
+const SAMPLE = { open: 2, merged: 3 };
+
+const NO_CHANGES = unknown('no-changes', 'There is no open or merged change to try this on.', 'Open one first.');
+const NO_POLICY = unknown('policy-unusable', 'This depends on the policy, which cannot be used.', 'Mend it first.');
+
+export interface DoctorOptions extends SetupOptions {
+  /** The path of a local policy to examine in place of the repository's. */
+  readonly policy?: string;
+}
+
+export interface Diagnosis {
+  readonly version: 1;
+  readonly repo: string;
+  readonly branch: string;
+  readonly policy: PolicyIdentity;
+  /** False if any result is failed or unknown. */
+  readonly sound: boolean;
+  /** The weightiest first. */
+  readonly results: readonly Result[];
+}
+
+/** Says what would make the gate a pretence, or leave it stuck. It writes nothing to the forge. */
+export async function diagnose(target: string | undefined, options: DoctorOptions = {}): Promise<Diagnosis> {
+  const local = options.policy === undefined ? undefined : await readPolicyFile(options.policy);
+  if (local) expectValid(await loadPolicy(local));
+  const repository = await openRepository(target, options);
+  const { survey, reader } = repository;
+  const { branch } = survey;
+  const { repo, forge } = reader.site;
+  const loading = (async (): Promise<Policy> => loadPolicy(local ?? (await readOwnPolicy(repository)), reader))();
+  const needs = loading.then((loaded) => withUsualParts(loaded.needs));
+  const [policy, protection, rules, queue, samples, readToken, writer] = await Promise.all([
+    loading,
+    observe(() => survey.protection()),
+    observe(() => survey.rules()),
+    observe(() => survey.queue()),
+    readSamples(repository, recentChanges(survey), needs),
+    assessReader(repository),
+    loading.then((loaded) => (loaded.faults.length > 0 ? NO_POLICY : assessWriter(repository, loaded))),
+  ]);
+
+  const withPolicy = (assess: () => Outcome): Outcome => (policy.faults.length > 0 ? NO_POLICY : assess());
+  const withRules = seeing("the branch's rules", rules);
+  const withProtection = seeing("the branch's protection", protection);
+  const withChanges = (assess: (changes: Evidence[]) => Outcome): Outcome =>
+    seeing('the recent changes', samples)((all) => (all.length > 0 ? assess(all.map((s) => s.evidence)) : NO_CHANGES));
+  const withRuns = (assess: (runs: Check[]) => Outcome): Outcome => withChanges((changes) => onRuns(changes, assess));
+  const withRequired = (assess: typeof assessRequiredChecks): Outcome =>
+    withPolicy(() =>
+      withRules(({ checks }) =>
+        withRuns((runs) => assess([...alwaysRequired(policy), ...forgeSelectors(checks, runs)], runs)),
+      ),
+    );
+
+  const outcomes: Record<string, Outcome> = {
+    policy: assessPolicy(policy),
+    gate: withProtection((seen) => assessGate(seen, branch, forge)),
+    'gate-source': withRules(({ checks }) => assessGateSource(checks, forge)),
+    publishing: withRuns(assessPublishing),
+    protection: withProtection((seen) => assessProtection(seen, branch)),
+    checks: withRequired(assessRequiredChecks),
+    queue: seeing('the merge queue', queue)((seen) =>
+      seen === null ? assessQueue(seen, [], []) : withRequired((required, runs) => assessQueue(seen, required, runs)),
+    ),
+    access: withPolicy(() => withChanges((changes) => assessAccess(policy, changes))),
+    reader: readToken,
+    writer,
+    grants: withPolicy(() => assessGrants(policy, instantOf(Date.now()))),
+  };
+  const results = weightiestFirst(Object.entries(outcomes).map(([id, outcome]) => ({ id, ...outcome })));
+  const sound = results.every(({ status }) => status === 'passed' || status === 'skipped');
+  return { version: 1, repo, branch, policy: policy.identity, sound, results };
+}
+
+async function recentChanges(survey: Survey): Promise<ListedChange[]> {
+  return (await Promise.all([survey.latestChanges('open', SAMPLE.open), survey.latestChanges('merged', SAMPLE.merged)])).flat();
+}
+
+/** What cannot be seen is unknown, and is never assessed. */
+function seeing<T>(what: string, part: Part<T>): (assess: (value: T) => Outcome) => Outcome {
+  return (assess) => (part.observed ? assess(part.value) : unseen(what, part));
+}
+
+/** The runs that were read can show that something happens, but not that it never does. */
+function onRuns(changes: readonly Evidence[], assess: (runs: Check[]) => Outcome): Outcome {
+  const outcome = assess(changes.flatMap(({ checks }) => (checks.observed ? checks.value : [])));
+  const unread = changes.find(({ checks }) => !checks.observed);
+  return unread && outcome.status !== 'passed' ? given(unread, ['checks'], () => passed('')) : outcome;
+}

@@ -1,0 +1,86 @@
+import { writeFile } from 'node:fs/promises';
+import { HeadlockError, messageOf } from '../../core/errors.ts';
+import type { Part } from '../../core/evidence/part.ts';
+import { given } from '../../core/evidence/parts.ts';
+import { POLICY_PATH } from '../../core/policy/source.ts';
+import { passed, unseen } from '../../core/result.ts';
+import { observe } from '../../forges/collecting.ts';
+import type { BranchRules, ListedChange, Survey } from '../../forges/survey.ts';
+import { draftPolicy } from './draft.ts';
+import { probePolicy, usualChecks, usualReviewer } from './habits.ts';
+import { openRepository, readOwnPolicy, readSamples, type Sample, type SetupOptions } from './repository.ts';
+
+const SAMPLE_SIZE = 5;
+const NO_RULES: BranchRules = { checks: [], approvals: 0, codeowners: false, resolvedThreads: false };
+
+export interface InitOptions extends SetupOptions {
+  /** A path at which nothing exists yet, or `-` to write no file. Default: `.headlock.yml`. */
+  readonly out?: string;
+}
+
+export interface Draft {
+  readonly version: 1;
+  readonly repo: string;
+  readonly branch: string;
+  /** Null if no file was written. */
+  readonly file: string | null;
+  readonly policy: string;
+  /** Whether the default branch has a policy already. Null if that could not be read. */
+  readonly replaces: boolean | null;
+  /** What could not be read, and so is missing from the draft. */
+  readonly unread: readonly string[];
+}
+
+/** Drafts a shadow-mode policy from what the repository does today. It writes nothing to the forge. */
+export async function initPolicy(target: string | undefined, options: InitOptions = {}): Promise<Draft> {
+  const repository = await openRepository(target, options);
+  const { survey, reader } = repository;
+  const { repo, forge } = reader.site;
+  const probe = probePolicy();
+  const needs = probe.then((policy) => policy.needs);
+  const [rules, sampled, existing] = await Promise.all([
+    observe(() => survey.rules()),
+    readSamples(repository, typicalChanges(survey), needs),
+    readOwnPolicy(repository),
+  ]);
+  const samples = sampled.observed ? sampled.value : [];
+  const known = rules.observed ? rules.value : NO_RULES;
+  const unread = unreadOf(rules, sampled);
+  const policy = draftPolicy({
+    repo,
+    branch: survey.branch,
+    changes: samples.length,
+    rules: known,
+    checks: usualChecks(samples, known.checks, forge),
+    reviewer: usualReviewer(samples, await probe),
+    unread,
+  });
+  const file = options.out === '-' ? null : (options.out ?? POLICY_PATH);
+  if (file !== null) await writeNewFile(file, policy);
+  const replaces = existing.text.observed ? existing.origin === 'repository' : null;
+  return { version: 1, repo, branch: survey.branch, file, policy, replaces, unread };
+}
+
+/** Anyone can open a change that runs checks of their own naming, so open ones count only where none was merged. */
+async function typicalChanges(survey: Survey): Promise<ListedChange[]> {
+  const merged = await survey.latestChanges('merged', SAMPLE_SIZE);
+  return merged.length > 0 ? merged : survey.latestChanges('open', SAMPLE_SIZE);
+}
+
+function unreadOf(rules: Part<BranchRules>, samples: Part<Sample[]>): string[] {
+  const ofSamples = samples.observed
+    ? samples.value
+        .map(({ evidence }) => given(evidence, ['checks', 'reviews'], () => passed('')))
+        .filter(({ status }) => status !== 'passed')
+    : [unseen('the recent changes', samples)];
+  const outcomes = [...(rules.observed ? [] : [unseen("the branch's rules", rules)]), ...ofSamples.slice(0, 1)];
+  return outcomes.map(({ message }) => message);
+}
+
+async function writeNewFile(path: string, text: string): Promise<void> {
+  await writeFile(path, text, { flag: 'wx' }).catch((error: NodeJS.ErrnoException) => {
+    throw error.code === 'EEXIST'
+      ? new HeadlockError(`${path} exists, and was left as it is.`, 'Give another path with --out, or print with --out -')
+      : new HeadlockError(`Cannot write ${path}: ${messageOf(error)}.`, 'Check the folder and its permissions.');
+  });
+}

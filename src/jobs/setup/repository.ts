@@ -1,0 +1,66 @@
+// What `policy init` and `doctor` both read: the forge's settings, and a few real changes.
+import type { Evidence } from '../../core/evidence/evidence.ts';
+import type { Part } from '../../core/evidence/part.ts';
+import type { Needs } from '../../core/policy/needs.ts';
+import { type PolicySource, POLICY_PATH, repositorySource } from '../../core/policy/source.ts';
+import { type Instant, instantOf } from '../../core/time.ts';
+import { observe } from '../../forges/collecting.ts';
+import { readCredential } from '../../forges/credentials.ts';
+import type { Connection, Reader } from '../../forges/forge.ts';
+import { connect } from '../../forges/index.ts';
+import type { Environment } from '../../forges/site.ts';
+import type { ListedChange, Survey } from '../../forges/survey.ts';
+import { connectSurvey } from '../../forges/surveys.ts';
+import { collectEvidence } from '../collect/evidence.ts';
+import { locateRepo } from '../target.ts';
+
+export interface SetupOptions {
+  /** Where tokens and hosts come from. Default: the process's environment. */
+  readonly env?: Environment;
+  /** The clone that no target refers to. Default: the working folder. */
+  readonly cwd?: string;
+}
+
+export interface Repository {
+  readonly connection: Connection;
+  readonly reader: Reader;
+  readonly survey: Survey;
+}
+
+export interface Sample {
+  readonly evidence: Evidence;
+  /** Null for an open change. */
+  readonly mergedAt: Instant | null;
+}
+
+export async function openRepository(
+  target: string | undefined,
+  { env = process.env, cwd }: SetupOptions,
+): Promise<Repository> {
+  const site = await locateRepo(target, env, cwd);
+  const connection = { site, env, credential: await readCredential(site, env) };
+  const [reader, survey] = await Promise.all([connect(site, env, connection.credential), connectSurvey(connection)]);
+  return { connection, reader, survey };
+}
+
+export async function readOwnPolicy({ reader }: Repository): Promise<PolicySource> {
+  const file = await observe(async () => {
+    const commit = await reader.defaultTip(reader.site.repo);
+    return { commit, text: await reader.readFile(reader.site.repo, POLICY_PATH, commit) };
+  });
+  return repositorySource(file);
+}
+
+/** The evidence of each change, as `check` would collect it. */
+export function readSamples(
+  { reader, connection: { env } }: Repository,
+  changes: Promise<readonly ListedChange[]>,
+  needs: Promise<Needs>,
+): Promise<Part<Sample[]>> {
+  const readAt = instantOf(Date.now());
+  const read = async ({ number, mergedAt }: ListedChange): Promise<Sample> => {
+    const reading = await reader.readChange(number);
+    return { mergedAt, evidence: await collectEvidence({ reader, reading, env, readAt }, await needs) };
+  };
+  return observe(async () => Promise.all((await changes).map(read)));
+}
