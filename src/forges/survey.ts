@@ -24,8 +24,7 @@ export interface WorkflowFile {
 
 /** A GitHub queue tests with the workflows that ask for it, and a GitLab train with merge request pipelines. */
 export type MergeQueue =
-  | { readonly kind: 'queue'; readonly workflows: readonly WorkflowFile[] }
-  | { readonly kind: 'train' };
+  { readonly kind: 'queue'; readonly workflows: readonly WorkflowFile[] } | { readonly kind: 'train' };
 
 /** All of it is about the default branch. Each read gives its answer in full, or throws. */
 export interface Survey {

@@ -41,7 +41,7 @@ export function writerFrom(site: Site, env: Environment): (() => Promise<Writer>
   return async () => connected(await credential());
 }
 
-function credentialSource(site: Site, env: Environment): () => Promise<Credential> {
+export function credentialSource(site: Site, env: Environment): () => Promise<Credential> {
   const isApp = site.forge === 'github' && (env.HEADLOCK_APP_ID?.trim() || env.HEADLOCK_APP_KEY?.trim());
   const app = once(async () => (await import('./github/app.ts')).openApp(env));
   return async () => (isApp ? (await app()).tokenFor(site, 'write') : writerToken(site, env));

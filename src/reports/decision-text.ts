@@ -19,15 +19,18 @@ const NARROWEST_TEXT = 30;
 /** `width` is the terminal's. Without one, nothing is wrapped, so that a sentence can be searched for. */
 export function decisionText(decision: Decision, style: Style, width = Infinity): string {
   const { verdict, change, policy, retryAt } = decision;
-  const rows = rowsOf(decision);
-  const idWidth = Math.max(...rows.map(({ id }) => plainText(id).length)) + 2;
   return [
     `${style('bold', style(VERDICT_TONES[verdict], verdict.toUpperCase()))}  ${plainText(`${change.repo}#${change.number}  ${change.title}`)}`,
     style('dim', plainText(`${shortSha(change.head)} into ${change.base}, under ${describePolicy(policy)}`)),
     '',
-    ...rows.flatMap((row) => rowLines(row, idWidth, style, width)),
+    ...rowsText(rowsOf(decision), style, width),
     ...(retryAt ? ['', `This may change by itself at ${retryAt}.`] : []),
   ].join('\n');
+}
+
+export function rowsText(rows: readonly Row[], style: Style, width = Infinity): string[] {
+  const idWidth = Math.max(...rows.map(({ id }) => plainText(id).length)) + 2;
+  return rows.flatMap((row) => rowLines(row, idWidth, style, width));
 }
 
 function rowLines({ depth, id, status, message, advice }: Row, idWidth: number, style: Style, width: number): string[] {

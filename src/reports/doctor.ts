@@ -5,11 +5,21 @@ import { rowsText } from './decision-text.ts';
 import { describePolicy, type Row } from './rows.ts';
 import type { Style } from './style.ts';
 
-export function diagnosisText({ repo, branch, policy, sound, results }: Diagnosis, style: Style, width?: number): string {
+export function diagnosisText(
+  { repo, branch, policy, sound, results }: Diagnosis,
+  style: Style,
+  width?: number,
+): string {
   const rows = results.flatMap(({ id, ...result }) => {
     const problems = result.children?.filter(({ next }) => next !== null) ?? [];
     return (problems.length > 0 ? problems : [result]).map(
-      ({ status, code, message, next }): Row => ({ depth: 0, id, status, message, advice: next === null ? null : { code, next } }),
+      ({ status, code, message, next }): Row => ({
+        depth: 0,
+        id,
+        status,
+        message,
+        advice: next === null ? null : { code, next },
+      }),
     );
   });
   const count = (wanted: string): number => rows.filter(({ status }) => status === wanted).length;

@@ -14,7 +14,10 @@ export function registerPolicyInit(policy: Command): void {
       'after',
       '\nExit codes: 0 drafted, 1 drafted without something that could not be read, 2 a wrong call, a file that exists, or a repository that cannot be read.',
     )
-    .addHelpText('after', examples('headlock policy init', 'headlock policy init https://github.com/OWNER/REPO --out -'))
+    .addHelpText(
+      'after',
+      examples('headlock policy init', 'headlock policy init https://github.com/OWNER/REPO --out -'),
+    )
     .action(async (target: string | undefined, { format, out }: { format: string; out: string }) => {
       const draft = await (await import('../../jobs/setup/init.ts')).initPolicy(target, { out });
       const { file, branch, replaces, unread } = draft;

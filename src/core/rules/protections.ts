@@ -71,9 +71,12 @@ export const protections = defineRule({
     'protection-hidden': 'The token cannot see a required part of the protection.',
   },
   needs: ['protection'],
-  assess: ({ require }, { protection }, { change }) =>
-    allOf(require.map((name) => assessGuarantee(GUARANTEES[name], protection, change.base))),
+  assess: ({ require }, { protection }, { change }) => assessGuarantees(require, protection, change.base),
 });
+
+export function assessGuarantees(names: typeof NAMES, protection: Protection, base: string): Outcome {
+  return allOf(names.map((name) => assessGuarantee(GUARANTEES[name], protection, base)));
+}
 
 function assessGuarantee(
   { holds, claim, breach, code, next }: Guarantee,

@@ -89,6 +89,8 @@ async function entryAt(
 
 const Branch = z.object({
   protected: z.boolean(),
+  required_approvals: z.int(),
+  user_can_merge: z.boolean(),
   enable_status_check: z.boolean(),
   status_check_contexts: listOf(z.string()),
   effective_branch_protection_name: z.string(),

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { RequiredCheck } from '../../core/evidence/evidence.ts';
 import { encodePath } from '../http/client.ts';
 import { unusableAnswer } from '../http/error.ts';
-import { allNodes, at, Failure, take } from './api.ts';
+import { allNodes, at, Failure, type GitHubApi, take } from './api.ts';
 import type { Pull } from './pull.ts';
 import { branchRules, NEXT_PAGE } from './queries.ts';
 
@@ -32,7 +32,7 @@ export async function requiredChecksOf(pull: Pull): Promise<RequiredCheck[]> {
   return (await Promise.all([fromRulesets(pull), fromClassicProtection(pull)])).flat();
 }
 
-function required(name: string, appId: number | null | undefined): RequiredCheck {
+export function required(name: string, appId: number | null | undefined): RequiredCheck {
   return appId && appId > 0 ? { name, appId } : { name };
 }
 
@@ -59,7 +59,7 @@ async function fromClassicProtection(pull: Pull): Promise<RequiredCheck[]> {
   const rule = pull.field('baseRef', 'branchProtectionRule');
   const isHidden = rule === null || rule instanceof Failure;
   if (isHidden && names.length === 0) return [];
-  const pinned = isHidden ? await fromBranchSummary(pull) : fromRule(take(ClassicRule, rule));
+  const pinned = isHidden ? await classicChecks(pull.api, pull.change.base) : fromRule(take(ClassicRule, rule));
   return [...pinned, ...names.filter((name) => !pinned.some((check) => check.name === name)).map((name) => ({ name }))];
 }
 
@@ -69,7 +69,7 @@ function fromRule({ requiresStatusChecks, requiredStatusChecks }: z.infer<typeof
     : [];
 }
 
-async function fromBranchSummary({ api, change }: Pull): Promise<RequiredCheck[]> {
-  const { protection } = await api.http.get(`${api.repoPath}/branches/${encodePath(change.base)}`, BranchSummary);
+export async function classicChecks(api: GitHubApi, branch: string): Promise<RequiredCheck[]> {
+  const { protection } = await api.http.get(`${api.repoPath}/branches/${encodePath(branch)}`, BranchSummary);
   return protection.required_status_checks.checks.map(({ context, app_id }) => required(context, app_id));
 }

@@ -8,7 +8,7 @@ import { assessGuarantees } from '../../core/rules/protections.ts';
 import { observe } from '../../forges/collecting.ts';
 import { ForgeError } from '../../forges/http/error.ts';
 import { connectSurvey } from '../../forges/surveys.ts';
-import { hasWriterCredential, noWriterCredential, writerCredential } from '../../forges/writers.ts';
+import { credentialSource, hasWriterCredential, noWriterCredential } from '../../forges/writers.ts';
 import type { Repository } from './repository.ts';
 
 const NARROWER_READER: Readonly<Record<ForgeName, string>> = {
@@ -63,11 +63,15 @@ export async function assessWriter({ connection, survey }: Repository, { mode, g
   const { site, env } = connection;
   if (!hasWriterCredential(env)) {
     return mode === 'enforce' && grants.length > 0
-      ? unknown('writer-unseen', "The writer's credential is not set here, so it was not tried.", noWriterCredential().next)
+      ? unknown(
+          'writer-unseen',
+          "The writer's credential is not set here, so it was not tried.",
+          noWriterCredential().next,
+        )
       : skipped('Nothing merges unattended, so no writer is needed.');
   }
   try {
-    const credential = await writerCredential(site, env);
+    const credential = await credentialSource(site, env)();
     const canMerge = await (await connectSurvey({ site, env, credential })).canMerge();
     const next = 'Give the writer an account or app of its own, which may merge.';
     const problems = [

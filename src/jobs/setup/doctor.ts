@@ -1,13 +1,13 @@
 import type { Check, Evidence } from '../../core/evidence/evidence.ts';
 import type { Part } from '../../core/evidence/part.ts';
 import { given } from '../../core/evidence/parts.ts';
+import type { Needs } from '../../core/policy/needs.ts';
 import type { Policy, PolicyIdentity } from '../../core/policy/policy.ts';
 import { type Outcome, passed, type Result, unknown, unseen, weightiestFirst } from '../../core/result.ts';
 import { forgeSelectors } from '../../core/rules/checks/selector.ts';
 import { instantOf } from '../../core/time.ts';
 import { observe } from '../../forges/collecting.ts';
 import type { ListedChange, Survey } from '../../forges/survey.ts';
-import { withUsualParts } from '../collect/evidence.ts';
 import { expectValid, loadPolicy, readPolicyFile } from '../policy/load.ts';
 import { assessGate, assessGateSource, assessProtection, assessReader, assessWriter } from './access-findings.ts';
 import {
@@ -51,7 +51,7 @@ export async function diagnose(target: string | undefined, options: DoctorOption
   const { branch } = survey;
   const { repo, forge } = reader.site;
   const loading = (async (): Promise<Policy> => loadPolicy(local ?? (await readOwnPolicy(repository)), reader))();
-  const needs = loading.then((loaded) => withUsualParts(loaded.needs));
+  const needs = loading.then((loaded) => withChecks(loaded.needs));
   const [policy, protection, rules, queue, samples, readToken, writer] = await Promise.all([
     loading,
     observe(() => survey.protection()),
@@ -82,7 +82,10 @@ export async function diagnose(target: string | undefined, options: DoctorOption
     publishing: withRuns(assessPublishing),
     protection: withProtection((seen) => assessProtection(seen, branch)),
     checks: withRequired(assessRequiredChecks),
-    queue: seeing('the merge queue', queue)((seen) =>
+    queue: seeing(
+      'the merge queue',
+      queue,
+    )((seen) =>
       seen === null ? assessQueue(seen, [], []) : withRequired((required, runs) => assessQueue(seen, required, runs)),
     ),
     access: withPolicy(() => withChanges((changes) => assessAccess(policy, changes))),
@@ -90,13 +93,19 @@ export async function diagnose(target: string | undefined, options: DoctorOption
     writer,
     grants: withPolicy(() => assessGrants(policy, instantOf(Date.now()))),
   };
-  const results = weightiestFirst(Object.entries(outcomes).map(([id, outcome]) => ({ id, ...outcome })));
+  const results = weightiestFirst(Object.entries(outcomes).map(([id, outcome]) => ({ ...outcome, id })));
   const sound = results.every(({ status }) => status === 'passed' || status === 'skipped');
   return { version: 1, repo, branch, policy: policy.identity, sound, results };
 }
 
+function withChecks(needs: Needs): Needs {
+  return { ...needs, parts: new Set([...needs.parts, 'checks', 'requiredChecks']) };
+}
+
 async function recentChanges(survey: Survey): Promise<ListedChange[]> {
-  return (await Promise.all([survey.latestChanges('open', SAMPLE.open), survey.latestChanges('merged', SAMPLE.merged)])).flat();
+  return (
+    await Promise.all([survey.latestChanges('open', SAMPLE.open), survey.latestChanges('merged', SAMPLE.merged)])
+  ).flat();
 }
 
 /** What cannot be seen is unknown, and is never assessed. */

@@ -80,7 +80,10 @@ function unreadOf(rules: Part<BranchRules>, samples: Part<Sample[]>): string[] {
 async function writeNewFile(path: string, text: string): Promise<void> {
   await writeFile(path, text, { flag: 'wx' }).catch((error: NodeJS.ErrnoException) => {
     throw error.code === 'EEXIST'
-      ? new HeadlockError(`${path} exists, and was left as it is.`, 'Give another path with --out, or print with --out -')
+      ? new HeadlockError(
+          `${path} exists, and was left as it is.`,
+          'Give another path with --out, or print with --out -',
+        )
       : new HeadlockError(`Cannot write ${path}: ${messageOf(error)}.`, 'Check the folder and its permissions.');
   });
 }

@@ -56,10 +56,11 @@ export function assessAccess(policy: Policy, changes: readonly Evidence[]): Outc
     ...(first && unreadable.length > 0 ? leavesOf(given(first, unreadable, () => passed(''))) : []),
     ...teams.flatMap(({ name, members }) => (members.observed ? [] : unseen(`the members of ${name}`, members))),
   ].map((problem) => ({ ...problem, next: 'Give the read token access to it, or every change will hold.' }));
-  const stuck = changes
-    .flatMap((change) => decide(policy, change, change.readAt).results.flatMap(leavesOf))
-    .filter(({ code }) => SETUP_CODES.includes(code));
-  const distinct = [...new Map([...problems, ...stuck].map((outcome) => [outcome.message, outcome])).values()];
+  const reasons = changes.map((change) => decide(policy, change, change.readAt).results.flatMap(leavesOf));
+  const isUnseenOnAll = ({ code, message }: Outcome): boolean =>
+    code === 'evidence-unobserved' && reasons.every((each) => each.some((other) => other.message === message));
+  const stuck = reasons.flat().filter((reason) => SETUP_CODES.includes(reason.code) || isUnseenOnAll(reason));
+  const distinct = [...new Map([...stuck, ...problems].map((outcome) => [outcome.message, outcome])).values()];
   return distinct.length > 0
     ? allOf(distinct)
     : passed(`The read token can read what the policy needs, tried on ${countOf(changes.length, 'change')}.`);

@@ -26,7 +26,10 @@ interface Reading {
 function readWorkflow({ name, text }: WorkflowFile): Reading | [] {
   try {
     const { on, jobs } = readYaml(text ?? '', name).as(Workflow);
-    const commands = Object.values(jobs).flatMap(({ uses, steps }) => [uses, ...steps.flatMap(Object.values)]);
+    const commands = Object.values(jobs).flatMap(({ uses, steps }) => [
+      uses,
+      ...steps.flatMap((step) => [step.uses, step.run]),
+    ]);
     const runsGate = commands.some((each) => typeof each === 'string' && each.toLowerCase().includes(GATE_STATUS));
     return { name, isTriggered: [on].flat().includes(TRIGGER), runsGate };
   } catch (error) {

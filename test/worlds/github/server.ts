@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
+import { canSee, demand } from './accounts.ts';
 import { Refusal, refuse, reportGap } from './errors.ts';
 import { answerQuery } from './graphql/execute.ts';
 import { answerApp } from './rest/apps.ts';
@@ -21,6 +22,16 @@ function parseBody(body: string) {
   }
 }
 
+/** The opening of a fetch or a push, with no refs. Git sends the token as a password. */
+function advertise(call: Call): Reply {
+  const { site, url, query, headers } = call;
+  const token = authenticate({ ...call, secret: atob(headers.authorization.replace('Basic ', '')).split(':')[1] });
+  const repo = site.repos.get(url.pathname.slice(1, -'.git/info/refs'.length));
+  if (!canSee(token, repo)) refuse(404, 'Repository not found.');
+  demand(token, repo, 'contents', query.service === 'git-receive-pack' ? 'write' : 'read');
+  return new Reply(200, '0000', { 'content-type': `application/x-${query.service}-advertisement` });
+}
+
 function answer(site: Site, { method, url: target, headers }: IncomingMessage, body: string): unknown {
   const url = new URL(site.url + target);
   if (!headers['user-agent']) refuse(403, 'Please make sure your request has a User-Agent header.');
@@ -28,6 +39,7 @@ function answer(site: Site, { method, url: target, headers }: IncomingMessage, b
   const query = Object.fromEntries(url.searchParams);
   const call: Call = { site, method, url, query, headers, secret, body: parseBody(body) };
   if (method === 'POST' && url.pathname === '/api/graphql') return answerQuery(site, authenticate(call), call.body);
+  if (method === 'GET' && url.pathname.endsWith('.git/info/refs')) return advertise(call);
   if (!url.pathname.startsWith('/api/v3/')) refuse(404, 'Not Found');
   return answerApp(call) ?? answerRest({ ...call, token: authenticate(call) });
 }

@@ -45,6 +45,7 @@ export type Project = {
   labels: Map<string, Label>;
   protectedBranches: { name: string; push: number[]; merge: number[]; allowForcePush: boolean }[];
   statusChecks: { id: number; name: string }[];
+  approvalRules?: object[];
   cars: Car[];
   /** Every commit status as it was posted. GitLab itself updates an unfinished one in place. */
   posts: { pipeline: Pipeline; job: Job }[];

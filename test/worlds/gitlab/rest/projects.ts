@@ -17,6 +17,11 @@ export const PROJECT_ROUTES: Record<string, (call: ProjectCall, ...parts: string
   'GET ': ({ project, token }) => projectView(project, token.user),
   'GET /members': listMembers,
   'GET /members/all': listMembers,
+  /** Tests set `approvalRules` in the API's own shape. */
+  'GET /approval_rules': (call) =>
+    call.project.settings.tier === 'free'
+      ? refuse(404, '404 Not Found')
+      : paged(call, call.project.approvalRules ?? [], (rule) => rule),
   'GET /protected_branches'(call) {
     if (roleOf(call.project, call.token.user) < ROLES[call.project.settings.protectionReaders])
       refuse(403, '403 Forbidden');
