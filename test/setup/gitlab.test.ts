@@ -16,7 +16,7 @@ const rule = (count, fields = {}) => ({
 describeSetupContract('GitLab', startGitLab, {
   ciApp: 'gitlab-ci',
   async harden(world) {
-    await world.protect('main', { requiredChecks: ['headlock'] });
+    await world.protect('main', { requiredChecks: ['headlock'], push: [ROLES.none] });
     return world.env;
   },
   loosen: (world) => world.protect('main', { requiredChecks: ['headlock'], push: [ROLES.maintainer] }),
