@@ -44,7 +44,9 @@ async function under(example, otherFiles = {}) {
   };
 }
 
-test.each(readdirSync(FOLDER))("%s takes CI's word on the test, and nobody else's", async (example) => {
+const EXAMPLES = readdirSync(FOLDER).filter((name) => !name.endsWith('.cases.yml'));
+
+test.each(EXAMPLES)("%s takes CI's word on the test, and nobody else's", async (example) => {
   const { world, expectAt } = await under(example);
   const change = await world.open(CODE);
   await change.check('test', 'success', { by: 'coder' });
