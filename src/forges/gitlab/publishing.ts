@@ -3,6 +3,7 @@
 import { latestRuns } from '../../core/rules/checks/latest-runs.ts';
 import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import type { GateStatus } from '../gate-status.ts';
+import type { GitLabApi } from './api.ts';
 import { stateOf } from './jobs.ts';
 import type { StatusRow, Tested } from './pipelines.ts';
 import type { MergeRequest, PipelineRow } from './request.ts';
@@ -50,7 +51,7 @@ export async function answerStatusCheck(
   await api.http.write('POST', `${path}/status_check_responses`, response);
 }
 
-export async function postStatus({ api }: MergeRequest, tested: Tested, status: GateStatus): Promise<void> {
+export async function postStatus(api: GitLabApi, tested: Tested, status: GateStatus): Promise<void> {
   const pipeline = hostPipeline(tested);
   if (!pipeline) return;
   const { description, targetUrl } = status;

@@ -48,11 +48,12 @@ export function openReader(connection: Connection): Reader {
       (await import('./streaming.ts')).streamFile(api, path, commit, consume),
     listFiles: (commit) => listFiles(api, commit),
     defaultTip: async (repo) => (await readCommit(api, repo, 'HEAD')).id,
+    readGroup: async (commit, base) => (await import('./group.ts')).readGroup(api, commit, base, env),
     async publishStatus({ number, head }, status) {
       const request = await readRequest(api, connection, number);
       if (request.change.head !== head) return;
       const [tested, statusChecks] = await Promise.all([readTested(request, env), readStatusChecks(request)]);
-      await Promise.all([answerStatusCheck(request, statusChecks, status), postStatus(request, tested, status)]);
+      await Promise.all([answerStatusCheck(request, statusChecks, status), postStatus(api, tested, status)]);
     },
   };
 }

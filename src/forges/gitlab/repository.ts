@@ -9,6 +9,8 @@ import { type GitLabApi, onMissing, projectPath, readPaged } from './api.ts';
 /** A tier that lacks a feature leaves its setting out. */
 const Project = z.object({
   id: z.int(),
+  default_branch: z.string().nullish(),
+  merge_trains_enabled: z.boolean().nullish(),
   only_allow_merge_if_all_status_checks_passed: z.boolean().nullish(),
 });
 export type Project = z.infer<typeof Project>;

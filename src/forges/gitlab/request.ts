@@ -55,6 +55,11 @@ export const Version = z.object({
 });
 export type Version = z.infer<typeof Version>;
 
+/** Newest first. */
+export async function readVersions(api: GitLabApi, path: string): Promise<Version[]> {
+  return (await readPaged(api, 'diff versions', `${path}/versions`, Version)).toSorted((a, b) => b.id - a.id);
+}
+
 export interface MergeRequest {
   readonly api: GitLabApi;
   /** Its REST path. */
@@ -78,7 +83,7 @@ export async function readRequest(
 ): Promise<MergeRequest> {
   const path = `${api.repoPath}/merge_requests/${number}`;
   const details = early(() => readDetails(api, number));
-  const versions = early(() => readPaged(api, 'diff versions', `${path}/versions`, Version));
+  const versions = early(() => readVersions(api, path));
   const pipelines = early(() => readPaged(api, 'pipelines', `${path}/pipelines`, PipelineRow));
 
   const row = await api.http.get(path, RequestRow).catch(onStatus([404], null));
@@ -113,7 +118,7 @@ export async function readRequest(
       return read;
     },
     async versions() {
-      const [newest, ...older] = (await versions()).toSorted((a, b) => b.id - a.id);
+      const [newest, ...older] = await versions();
       if (newest?.head_commit_sha !== head) throw notSettled("GitLab's newest diff is not of the head");
       return [newest, ...older];
     },

@@ -11,7 +11,11 @@ export interface StatusCheck extends z.infer<typeof StatusCheck> {
   readonly required: boolean;
 }
 
-export async function readStatusChecks({ api, path, project }: MergeRequest): Promise<StatusCheck[]> {
+export async function readStatusChecks({
+  api,
+  path,
+  project,
+}: Pick<MergeRequest, 'api' | 'path' | 'project'>): Promise<StatusCheck[]> {
   const setting = (await project()).only_allow_merge_if_all_status_checks_passed;
   if (setting === undefined) return [];
   const rows = await readPaged(api, 'status checks', `${path}/status_checks`, StatusCheck);

@@ -145,7 +145,7 @@ function demandHead({ request, body }: Pick<RequestCall, 'request' | 'body'>) {
 function listCars(call: ProjectCall, cars: Car[]) {
   demandLicence(call.project);
   const { scope, sort = 'desc' } = call.query;
-  const chosen = cars.filter((car) => !scope || (scope === 'complete') === (car.status === 'merged'));
+  const chosen = cars.filter((car) => !scope || (scope === 'complete') === car.status.startsWith('merg'));
   return paged(call, sort === 'desc' ? chosen.reverse() : chosen, carView);
 }
 
