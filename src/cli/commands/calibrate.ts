@@ -1,41 +1,82 @@
+import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { readYaml } from '../../core/document/yaml.ts';
 import { HeadlockError } from '../../core/errors.ts';
 import { plainText } from '../../core/text/escape.ts';
+import type { PolicyReport } from '../../jobs/calibrate/policy/index.ts';
 import { readUserFile } from '../../jobs/files.ts';
 import { EXIT, examples, formatOption, print, printJson, terminalStyle, withProgress } from '../output.ts';
 
+const USUAL_CASES = '.headlock.cases.yml';
+const MAX_FILE_MEGABYTES = 4;
+
 interface Flags {
-  readonly format: 'text' | 'json';
+  readonly format: 'text' | 'json' | 'junit';
   readonly decoys?: boolean;
+  readonly policy?: string;
+  readonly against?: string;
+  readonly repo?: string;
 }
 
 export function registerCalibrate(program: Command): void {
   program
     .command('calibrate')
     .description('prove that a gate tells the real thing from a near miss')
-    .argument('[file]', "an evaluator's candidates")
+    .argument('[file]', `cases, or an evaluator's candidates (default: ${USUAL_CASES}, else the last allowed merges)`)
+    .option('--policy <file>', 'calibrate this policy')
+    .option('--against <file>', 'show what the policy allows that this older one did not')
+    .option('--repo <url>', "where past merges and floors come from (default: this clone's repository)")
     .option('--decoys', 'for an evaluator: also try decoys made from its transition')
-    .addOption(formatOption('text', 'json'))
+    .addOption(formatOption('text', 'json', 'junit'))
     .addHelpText('after', '\nExit codes: 0 calibrated, 1 not calibrated, 2 a wrong call or file.')
-    .addHelpText('after', examples('headlock calibrate examples/evaluator/calibrate.yml'))
-    .action(async (file: string | undefined, flags: Flags) => {
-      if (file !== undefined && (await hasCandidates(file))) return calibrateEvaluator(file, flags);
-      throw new HeadlockError('There is nothing to calibrate.', 'Give a file that lists "candidates".');
+    .addHelpText(
+      'after',
+      examples(
+        'headlock calibrate examples/policies/agent-code.cases.yml',
+        'headlock calibrate examples/evaluator/calibrate.yml',
+      ),
+    )
+    .action(async (named: string | undefined, flags: Flags) => {
+      const file = named ?? (existsSync(USUAL_CASES) ? USUAL_CASES : undefined);
+      const isCalibrated = await (file === undefined ? fromMerges(flags) : fromFile(file, flags));
+      process.exitCode = isCalibrated ? EXIT.ok : EXIT.hold;
     });
 }
 
-async function hasCandidates(file: string): Promise<boolean> {
-  const { data } = readYaml(await readUserFile(file, 4), file);
-  return typeof data === 'object' && data !== null && 'candidates' in data;
+async function fromMerges(flags: Flags): Promise<boolean> {
+  const { calibrateMerges } = await import('../../jobs/calibrate/policy/merges.ts');
+  return printPolicyReport(await calibrateMerges({ ...flags, env: process.env }), flags);
 }
 
-async function calibrateEvaluator(file: string, { format, decoys }: Flags): Promise<void> {
+async function fromFile(file: string, flags: Flags): Promise<boolean> {
+  const document = readYaml(await readUserFile(file, MAX_FILE_MEGABYTES), file);
+  const has = (key: string): boolean => Object.hasOwn(document.data ?? {}, key);
+  if (has('candidates')) return calibrateEvaluator(file, flags);
+  if (has('rules'))
+    throw new HeadlockError(`${file} is a policy, not a file of cases.`, `Run: headlock calibrate --policy ${file}`);
+  const { calibrateCases } = await import('../../jobs/calibrate/policy/index.ts');
+  return printPolicyReport(await calibrateCases(file, document, { ...flags, env: process.env }), flags);
+}
+
+async function printPolicyReport(report: PolicyReport, { format }: Flags): Promise<boolean> {
+  const { calibrationJunit, calibrationText, GRANTS_NOTHING } = await import('../../reports/calibration.ts');
+  if (format === 'json') printJson({ ...report, notice: GRANTS_NOTHING });
+  else print(format === 'junit' ? await calibrationJunit(report) : calibrationText(report, terminalStyle()));
+  return report.calibrated;
+}
+
+async function calibrateEvaluator(file: string, { format, decoys, policy, against, repo }: Flags): Promise<boolean> {
+  if (format === 'junit' || (policy ?? against ?? repo) !== undefined) {
+    throw new HeadlockError(
+      `${file} calibrates an evaluator, and --policy, --against, --repo and JUnit are for a policy.`,
+      'Leave them out.',
+    );
+  }
   const job = await import('../../jobs/calibrate/evaluator/index.ts');
   const report = await withProgress((show) =>
     job.calibrateEvaluator(file, { decoys, onCandidate: (id) => show(plainText(`Trying ${id}`)) }),
   );
   if (format === 'json') printJson(report);
   else print((await import('../../reports/evaluator.ts')).evaluatorText(report, terminalStyle()));
-  process.exitCode = report.calibrated ? EXIT.ok : EXIT.hold;
+  return report.calibrated;
 }
