@@ -11,7 +11,13 @@ import type { Cause, MergeFinding } from './finding.ts';
 export type Judged = Pick<MergeFinding, 'finding' | 'causes'>;
 
 const BREACH_ORDER = Object.keys(BREACHES);
-const EDITED = "The reviewer's post was edited after the merge or by someone else, so what it said then is not known.";
+/** The rules speak of an open change. */
+const IN_HINDSIGHT: Readonly<Record<string, (message: string) => string>> = {
+  'review-edited': () =>
+    "The reviewer's post was edited after the merge or by someone else, so what it said then is not known.",
+  'approver-unconfirmed': (message) =>
+    message.replace(/did not say whether (.*) can write/, 'does not say whether $1 could write then'),
+};
 const IN_DOUBT =
   'That rests on what has no history: protection, teams, label names, or the order of runs around the merge.';
 
@@ -80,7 +86,7 @@ function doubtsIn(policy: Policy, result: Result, evidence: Evidence): Cause[] {
   const unknowns = unknownIn(result);
   if (unknowns.length > 0) {
     return unknowns.map((leaf) =>
-      causeOf(doubtOf(leaf), result, leaf.code === 'review-edited' ? { ...leaf, message: EDITED } : leaf),
+      causeOf(doubtOf(leaf), result, { ...leaf, message: IN_HINDSIGHT[leaf.code]?.(leaf.message) ?? leaf.message }),
     );
   }
   const [cause, why] = mayBeWaived(policy, result, evidence)

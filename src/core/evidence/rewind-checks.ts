@@ -64,7 +64,7 @@ function jobOf({ app, suite, name }: Check): string {
 }
 
 function running(check: Check): Check {
-  return { ...check, output: undefined, state: 'running', detail: 'unfinished at the merge', completedAt: null };
+  return { ...check, output: undefined, state: 'running', detail: 'running', completedAt: null };
 }
 
 /** The job in which Headlock merges is running at every merge. Afterwards only its name hints at what it was. */

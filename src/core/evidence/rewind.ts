@@ -34,6 +34,7 @@ export function rewind(today: Evidence, at: Instant): Past {
     labelEvents: mapPart(today.labelEvents, (events) => events.filter(happened)),
     threads: today.threads.observed && today.threads.value.length > 0 ? LOST : today.threads,
     protection: LOST,
+    verifications: verificationsAt(today, at, false),
     // Patches were read for the approvals that stand today.
     patches: hasLaterVerdict ? LOST : today.patches,
   };
@@ -41,6 +42,7 @@ export function rewind(today: Evidence, at: Instant): Past {
     ...strict,
     checks: mapPart(checks, (views) => views.lenient),
     requiredChecks: observed([]),
+    verifications: verificationsAt(today, at, true),
     teams: mapPart(strict.teams, (teams) => teams.map((team) => withFormerMembers(team, strict))),
     labelEvents: mapPart(strict.labelEvents, (events) => events.map((event) => ({ ...event, editedSince: undefined }))),
   };
@@ -64,6 +66,18 @@ function reviewsAt(reviews: Evidence['reviews'], at: Instant): Evidence['reviews
   const undismissed = ({ dismissal, ...review }: Review): Review =>
     dismissal && isAfter(dismissal.at, at) ? { ...review, state: dismissal.was } : { ...review, dismissal };
   return observed(given.map((review) => postAt(undismissed(review), at)));
+}
+
+/** A result that was signed in time, but not provably posted in time, counts in one view only. */
+function verificationsAt({ verifications }: Evidence, at: Instant, isLenient: boolean): Evidence['verifications'] {
+  return mapPart(verifications, ({ results, refused }) => ({
+    refused,
+    results: results.filter(
+      (result) =>
+        !isAfter(result.at, at) &&
+        ((result.postedAt !== null && !isAfter(result.postedAt, at)) || isLenient === (result.verdict === 'pass')),
+    ),
+  }));
 }
 
 /** Today's labels, with every later event undone. */

@@ -12,7 +12,7 @@ import { type Mark, pushKind, revertKind } from './findings.ts';
 const OLD_IN_A_ROW = 20;
 
 export interface Arrival extends BranchCommit {
-  /** Its date, moved up to its parent's, or to the audit that had not seen it yet. */
+  /** Its own date or, where that cannot be when it arrived, its parent's or that of the audit that had not seen it. */
   readonly at: Instant;
 }
 
@@ -33,11 +33,12 @@ export async function walkBranch(
     old = isAfter(since, commit.committedAt) ? old + 1 : 0;
     if (old === OLD_IN_A_ROW || (isCovered && commit.parents[0] === walked.tip)) break;
   }
-  let earliest = 0;
+  let [floor, before] = [Date.parse(since), 0];
   const arrivals = chain.toReversed().map((commit) => {
-    const seenAt = mark && commit.parents[0] === walked?.tip ? Date.parse(mark.at) : 0;
-    earliest = Math.min(Math.max(earliest, seenAt, Date.parse(commit.committedAt)), Date.now());
-    return { ...commit, at: instantOf(earliest) };
+    if (mark && commit.parents[0] === walked?.tip) floor = before = Date.parse(mark.at);
+    const stated = Date.parse(commit.committedAt);
+    if (stated >= floor) before = Math.min(stated, Date.now());
+    return { ...commit, at: instantOf(before) };
   });
   return arrivals.filter(({ at, parents }) => parents.length > 0 && !isAfter(since, at)).toReversed();
 }

@@ -10,6 +10,8 @@ import type { Stored } from './findings.ts';
 import { gapsIn } from './patience.ts';
 
 const LASTING = [NOT_COLLECTED.reason, UNSUPPORTED.reason, CHECKS_EXPIRED];
+/** What these parts hold depends on the rules' options. */
+const MADE_TO_MEASURE = ['trackRecords', 'transitions', 'verifications'] as const;
 
 export function pastOf({ evidence, asOf }: Pick<Stored, 'evidence' | 'asOf'>): Past {
   return asOf ? rewind(evidence, asOf) : { strict: evidence, lenient: evidence };
@@ -31,13 +33,13 @@ export function failedReads(value: unknown): Unobserved[] {
 export function demandsOf({ needs, identity }: Policy, { reviews, comments }: Evidence): string[] {
   const posts = [reviews, comments].flatMap((part) => (part.observed ? part.value.map(({ author }) => author) : []));
   const people = posts.flatMap(({ bot, login }) => (bot ? [] : login.toLowerCase()));
-  const isOwnKind = needs.parts.has('trackRecords') || needs.parts.has('transitions');
+  const isOwnKind = MADE_TO_MEASURE.some((name) => needs.parts.has(name));
   return [
     ...[...needs.reviewers].filter((login) => people.includes(login)).map((login) => `the posts of ${login}`),
     ...[...needs.outputsOf].map((app) => `the check output of ${app}`),
     ...needs.teams.map((team) => `the members of ${team}`),
     ...needs.waiverLabels.map((label) => `the time of the label ${label}`),
-    ...(isOwnKind ? [`the scores and file contents for the policy ${identity.sha256}`] : []),
+    ...(isOwnKind ? [`what was read for the policy ${identity.sha256} alone`] : []),
   ];
 }
 

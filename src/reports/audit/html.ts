@@ -14,7 +14,7 @@ import { mergesTable, pushesTable } from './tables.ts';
 import { asidesOf, backtestOf, dayOf, notesOf, share, subjectOf } from './wording.ts';
 
 const MEANINGS: Readonly<Record<Finding, string>> = {
-  clean: 'Every rule was met at the moment of the merge.',
+  clean: 'Every rule was met in time.',
   premature: 'Some rule was provably not met.',
   unknown: 'The evidence proves neither.',
 };

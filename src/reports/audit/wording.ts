@@ -11,7 +11,7 @@ export function dayOf(at: Instant): string {
 
 export function share(rate: number): string {
   // Nothing short of all reads as 100%.
-  return `${Math.floor(rate * 1000 + 1e-9) / 10}%`;
+  return `${(rate < 1 ? Math.min(rate * 100, 99.9) : 100).toFixed(1)}%`;
 }
 
 export function repoName(url: string): string {

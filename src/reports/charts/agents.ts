@@ -11,7 +11,7 @@ export function agentsChart(agents: readonly Standing[]): Html {
   const scale = scaleLinear([lowest, 1], [0, 100]).nice(4);
   const x = (rate: number): string => percentOf(scale(rate));
   const ticks = scale.ticks(4);
-  const axis = html`<svg width="100%" height="14" aria-label="Share of clean merges">${ticks.map((tick) => html`<text x="${x(tick)}" y="12" text-anchor="middle">${share(tick)}</text>`)}</svg>`;
+  const axis = html`<svg width="100%" height="14" aria-label="Share of clean merges">${ticks.map((tick) => html`<text x="${x(tick)}" y="12" text-anchor="middle">${Number((tick * 100).toFixed(1))}%</text>`)}</svg>`;
   const grid = ticks.map((tick) => html`<line class="grid" x1="${x(tick)}" x2="${x(tick)}" y2="36"/>`);
   const rows = agents.map(({ name, clean, premature, reverted, unknown, posterior: { mean, interval } }) => {
     const told = `${share(mean)}, between ${share(interval[0])} and ${share(interval[1])}`;

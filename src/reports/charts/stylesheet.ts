@@ -52,8 +52,8 @@ tbody tr { border-top: 1px solid var(--line); }
 .list td { padding-block: 10px; vertical-align: baseline; }
 .list .wide { width: 58%; min-width: 260px; overflow-wrap: anywhere; }
 .figures :is(td, th:not(:first-child)) { text-align: right; }
-.figures .plot { width: 42%; min-width: 220px; }
-.figures .intervals { padding-block: 0; }
+.figures .plot { width: 42%; min-width: 70px; }
+.figures .intervals { min-width: 240px; padding-block: 0; }
 .figures tr > :last-child { padding-inline: 16px 20px; }
 .notes { padding: 0; color: var(--quiet); font-size: 13px; list-style: none; }
 .notes b { color: var(--text); }

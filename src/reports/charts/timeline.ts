@@ -78,12 +78,18 @@ export function timelineChart(merges: readonly Dated[], period: { since: Instant
         ),
     );
   const every = Math.ceil(bars.length / MOST_LABELS);
-  const labels = bars
+  const labels = new Intl.DateTimeFormat('en-GB', {
+    timeZone: 'UTC',
+    month: 'short',
+    ...(step <= 7 * DAY ? { day: 'numeric' } : { year: 'numeric' }),
+    ...(step < DAY && { hour: '2-digit', minute: '2-digit' }),
+  });
+  const axis = bars
     .filter((_bar, index) => index % every === Math.floor(every / 2))
     .map(
       ({ start }) =>
-        html`<text x="${percentOf((x(start) ?? 0) + x.bandwidth() / 2)}" y="${HEIGHT - 4}" text-anchor="middle">${nameOf(start).slice(step > DAY ? 0 : 5)}</text>`,
+        html`<text x="${percentOf((x(start) ?? 0) + x.bandwidth() / 2)}" y="${HEIGHT - 4}" text-anchor="middle">${labels.format(start)}</text>`,
     );
   return html`<p class="legend"><span class="quiet">Each bar is ${unit}.</span>${FINDINGS.map((finding) => html`<span class="key ${finding}">${finding}</span>`)}</p>
-<div class="timeline"><svg width="100%" height="${HEIGHT}" role="img" aria-label="Merges over time, by finding">${grid}${layers}${labels}</svg></div>`;
+<div class="timeline"><svg width="100%" height="${HEIGHT}" role="img" aria-label="Merges over time, by finding">${grid}${layers}${axis}</svg></div>`;
 }

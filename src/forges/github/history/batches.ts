@@ -34,8 +34,9 @@ export function openBatches(api: GitHubApi, site: Site): Pick<History, 'batchSiz
     const pulls = await observe(() => readPulls(merges));
     const isTooMuch = pulls.observed ? ranOutOfResources(pulls.value) : !pulls.retryAt;
     if (isTooMuch && merges.length > 1) {
-      size = ceiling = Math.ceil(merges.length / 2);
-      return [...(await readMerges(merges.slice(0, size))), ...(await readMerges(merges.slice(size)))];
+      const half = Math.ceil(merges.length / 2);
+      size = ceiling = half;
+      return [...(await readMerges(merges.slice(0, half))), ...(await readMerges(merges.slice(half)))];
     }
     if (!pulls.observed) return merges.map(() => pulls);
     if (Date.now() - startedAt < QUICK_MS) size = Math.min(2 * size, ceiling++, LARGEST_BATCH);
