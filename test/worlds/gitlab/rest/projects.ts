@@ -4,9 +4,9 @@ import { entryAt, isTree } from '../../github/git/tree.ts';
 import { moveBranch } from '../merge-requests.ts';
 import { pipelinesAt, postStatus } from '../pipelines.ts';
 import { findCommit, protectionsOf } from '../repository.ts';
-import { type Commit, type Project, ROLES, refuse, roleOf } from '../state.ts';
+import { type Commit, type MergeRequest, type Project, ROLES, refuse, roleOf, versionOf } from '../state.ts';
 import { found, type ProjectCall, paged, Reply } from './call.ts';
-import { commitView, diffView, projectView, statusView, time, userView } from './entities.ts';
+import { commitView, diffView, listedRequestView, projectView, statusView, time, userView } from './entities.ts';
 
 const LEVELS = { 0: 'No one', 30: 'Developers + Maintainers', 40: 'Maintainers' };
 
@@ -86,6 +86,12 @@ export const PROJECT_ROUTES: Record<string, (call: ProjectCall, ...parts: string
     );
   },
   'GET /repository/commits/:ref': ({ project }, ref) => commitView(commitAt(project, ref)),
+  'GET /repository/commits/:sha/merge_requests'(call, sha) {
+    const commit = commitAt(call.project, sha);
+    const brought = (request: MergeRequest) =>
+      [request.merged?.commit, request.merged?.squash, ...versionOf(request).commits].includes(commit);
+    return paged(call, call.project.mergeRequests.filter(brought), listedRequestView);
+  },
   /** Jobs count as statuses too, but not those of child pipelines. */
   'GET /repository/commits/:sha/statuses'(call, sha) {
     const { all, stage, name } = call.query;
