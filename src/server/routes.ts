@@ -2,6 +2,7 @@ import type { HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { messageOf } from '../core/errors.ts';
 import type { ForgeName } from '../core/evidence/evidence.ts';
+import { dashboardOf } from './dashboard/index.ts';
 import { isLoggedIn } from './dashboard/login.ts';
 import type { Service } from './service.ts';
 import { bodyReader } from './webhooks/body.ts';
@@ -46,6 +47,7 @@ export function routesOf(service: Service): App {
       ? context.text(await metrics.registry.metrics(), 200, { 'content-type': metrics.registry.contentType })
       : context.text('Send the login token as a bearer token.', 401, { 'www-authenticate': 'Bearer' }),
   );
+  if (settings.gates) app.route('/', dashboardOf(service, token));
   return app;
 }
 

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { headlock } from '../support/cli.ts';
+import { editJson } from '../worlds/tap.ts';
 import { checkEvent, policy, pullEvent, until, untilStatus } from './running.ts';
 import { holdAnswer, onGitHub, serveInTest } from './setting.ts';
 
@@ -23,6 +24,17 @@ test('the gate publishes without the merge credential, and a writer that starts 
   expect(tapped.requests.filter(isMerge)).toHaveLength(1);
   expect((await writer.deliver(repoUrl, ...pullEvent(turned))).status).toBe(404);
   expect((await headlock(['ledger', 'verify'], { env })).exitCode).toBe(0);
+});
+
+test('it tries again while the forge has not yet counted the green status', async () => {
+  const { writerEnv, repoUrl, open, tapped } = await setUp(policy('enforce'));
+  const server = await serveInTest(writerEnv);
+  const change = await open();
+  const blocked = editJson(({ data }) => void (data.repository.pullRequest.mergeStateStatus = 'BLOCKED'));
+  tapped.fail(({ body }) => body.includes('isMergeQueueEnabled'), blocked, { times: 1 });
+  await server.deliver(repoUrl, ...pullEvent(change));
+  await untilMerged(change);
+  expect(await server.metric('headlock_writer_acts_total', 'merge-blocked')).toBe(1);
 });
 
 test('in shadow mode it records what it would do, and merges nothing', async () => {
@@ -61,6 +73,30 @@ test('the end of a grant takes a queued change out, with no event', async () => 
   await server.deliver(repoUrl, ...pullEvent(change));
   await until('the dequeue', async () => server.log.some(({ action }) => action === 'dequeued'));
   expect(server.log.find(({ action }) => action === 'dequeued').code).toBe('grant-expired');
+});
+
+test('a merge group gets a status from its own events, and none once it has landed', async () => {
+  const { env, repoUrl, open, world, tapped } = await setUp();
+  world.ruleset({ mergeQueue: true });
+  const server = await serveInTest(env);
+  (await open()).enqueue();
+  const [group] = world.queue.form();
+  const published = () =>
+    tapped.requests
+      .filter(({ path }) => path.endsWith(`/statuses/${group.head}`))
+      .map(({ body }) => JSON.parse(body).state);
+  const finished = ['check_suite', { check_suite: { head_sha: group.head, head_branch: group.branch } }];
+  await group.check('test', 'running');
+  await server.deliver(repoUrl, 'merge_group', group.event);
+  await until('a wait', async () => published().length === 1);
+  await group.check('test', 'success');
+  await server.deliver(repoUrl, ...finished);
+  await until('an allow', async () => published().length === 2);
+  await server.idle();
+  world.queue.land();
+  await server.deliver(repoUrl, ...finished);
+  await server.idle();
+  expect(published()).toEqual(['pending', 'success']);
 });
 
 test('a shutdown finishes the merge in hand, and records it', async () => {

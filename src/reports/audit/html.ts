@@ -52,15 +52,19 @@ ${auditLists(audit)}
 export function auditOverview(audit: Audit): Html {
   const { merges, causes, agents, problems } = audit;
   const [asides, backtest] = [asidesOf(audit), backtestOf(audit)];
-  const unattributed = merges.filter(({ attribution }) => !attribution.agent).length;
-  const agentsNote = `The share of merges that were clean and not reverted: the posterior mean and its central 90% interval. Unknown merges are in neither.${unattributed > 0 ? ` No agent is known for ${countOf(unattributed, 'merge')}.` : ''}`;
   return html`${problems.map(({ repo, message }) => html`<p class="notice unknown"><b>The audit of ${repo} is unfinished, so merges may be missing.</b> ${plainText(message)}</p>`)}
 ${backtest ? html`<p class="notice">${plainText(backtest)}</p>` : ''}
 ${countTiles(audit)}
 ${asides.length > 0 ? html`<p class="quiet">Also: ${listOf(asides)}.</p>` : ''}
 ${merges.length > 0 ? card('Merges over time', timelineChart(merges, audit)) : ''}
 ${causes.length > 0 ? card('Causes', causesChart(causes), 'A merge with several causes counts under each.') : ''}
-${agents.length > 0 ? card('Agents', agentsChart(agents), agentsNote) : ''}`;
+${agents.length > 0 ? agentsCard(audit) : ''}`;
+}
+
+export function agentsCard({ merges, agents }: Audit): Html {
+  const unattributed = merges.filter(({ attribution }) => !attribution.agent).length;
+  const note = `The share of merges that were clean and not reverted: the posterior mean and its central 90% interval. Unknown merges are in neither.${unattributed > 0 ? ` No agent is known for ${countOf(unattributed, 'merge')}.` : ''}`;
+  return card('Agents', agentsChart(agents), note);
 }
 
 export function auditLists(audit: Audit): Html {
@@ -84,6 +88,6 @@ export function countTiles({ counts, merges }: Audit): Html {
   return html`<section class="tiles">${tiles}</section>`;
 }
 
-function card(title: string, content: Html, note?: string): Html {
+export function card(title: string, content: Html, note?: string): Html {
   return html`<section class="card"><h2>${title}</h2>${note ? html`<small>${note}</small>` : ''}${content}</section>`;
 }

@@ -1,14 +1,17 @@
 // Work that is owed. A task names what to read again, never what was seen, so any number of them fold into one.
+import type { Sha } from '../../core/evidence/sha.ts';
 import { repoUrl, type Site } from '../../forges/site.ts';
 
 export type Task =
   | { readonly kind: 'judge' | 'merge'; readonly site: Site; readonly number: number }
+  /** The commit that a merge queue has built for `base`. */
+  | { readonly kind: 'group'; readonly site: Site; readonly head: Sha; readonly base: string }
   | { readonly kind: 'sweep'; readonly site: Site }
   /** Lists the repositories of the GitHub App's installations. The site's `repo` is empty. */
   | { readonly kind: 'discover'; readonly site: Site };
 
 /** Each lane has workers of its own, so that neither a long sweep nor a slow merge delays a status. */
-export const LANE_OF = { judge: 'judge', sweep: 'sweep', discover: 'sweep', merge: 'merge' } as const;
+export const LANE_OF = { judge: 'judge', group: 'judge', sweep: 'sweep', discover: 'sweep', merge: 'merge' } as const;
 
 export type Lane = (typeof LANE_OF)[Task['kind']];
 
@@ -42,5 +45,6 @@ export interface Queue {
 }
 
 export function keyOf(task: Task): string {
-  return `${task.kind} ${repoUrl(task.site).toLowerCase()}${'number' in task ? ` ${task.number}` : ''}`;
+  const which = 'number' in task ? task.number : 'head' in task ? task.head : '';
+  return `${task.kind} ${repoUrl(task.site).toLowerCase()} ${which}`.trim();
 }

@@ -89,7 +89,7 @@ export async function post(store: Store, judgement: Judgement): Promise<{ isNews
     at,
     summary: JSON.stringify({ change, reason } satisfies Summary),
     detail: JSON.stringify({ decision, evidence: evidenceRows(evidence) } satisfies Detail),
-    ...((isNewHead || (change.state === 'open' && verdict !== 'allow')) && { act: null }),
+    act: null,
   };
   const step: Step =
     change.state === 'open' ? { head, what: verdict, message: reason } : { head, what: change.state, message: '' };

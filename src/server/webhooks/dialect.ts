@@ -1,14 +1,18 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import * as z from 'zod';
 import { sha256 } from '../../core/digest.ts';
+import type { Sha } from '../../core/evidence/sha.ts';
 import { POLICY_PATH } from '../../core/policy/source.ts';
 import type { GateStatus } from '../../forges/gate-status.ts';
+
+export type OwnStatus = Pick<GateStatus, 'state' | 'description'>;
 
 /** What an event says may have changed. Nothing else of a payload is kept or believed. */
 export type Hint =
   | { readonly about: 'change'; readonly number: number }
   /** `status` is set if the event is about the gate's own status. */
-  | { readonly about: 'commit'; readonly head: string; readonly status?: Pick<GateStatus, 'state' | 'description'> }
+  | { readonly about: 'commit'; readonly head: string; readonly status?: OwnStatus }
+  | { readonly about: 'group'; readonly head: Sha; readonly base: string }
   /** `urgent`: the policy or the protection may have changed. */
   | { readonly about: 'repository'; readonly urgent: boolean }
   | { readonly about: 'installations' };

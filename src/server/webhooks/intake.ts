@@ -71,6 +71,7 @@ export async function receive(service: Service, readBody: BodyReader, delivery: 
 
 async function wake({ store, owe }: Service, site: Site, hint: Hint): Promise<void> {
   if (hint.about === 'change') return owe({ kind: 'judge', site, number: hint.number });
+  if (hint.about === 'group') return owe({ kind: 'group', site, head: hint.head, base: hint.base });
   if (hint.about === 'repository') return owe({ kind: 'sweep', site }, hint.urgent ? 0 : SWEEP_AFTER_PUSH_MS);
   if (hint.about === 'installations') return owe({ kind: 'discover', site });
   const changes = await changesAt(store, site, hint.head);

@@ -2,6 +2,7 @@ import { instantOf } from '../../core/time.ts';
 import type { Site } from '../../forges/site.ts';
 import { type Judgement, judgeChange, publish } from '../../jobs/check/index.ts';
 import { lastAttempt } from '../../jobs/merge/intents.ts';
+import { nothing } from '../../jobs/merge/merger.ts';
 import { actInShadow, permissionOf } from '../../jobs/merge/permission.ts';
 import { changePath } from '../dashboard/paths.ts';
 import type { Service } from '../service.ts';
@@ -14,7 +15,7 @@ export async function judge(service: Service, site: Site, number: number): Promi
   const { store, ledger, settings, owe } = service;
   const reader = await service.access.reader(site);
   const judgement = await judgeChange(reader, number, { env: settings.env });
-  const { decision, policy } = judgement;
+  const { decision } = judgement;
   const { change, head, verdict } = decision;
   // Stored first, so that the status's link works and its echo is known.
   const { isNews, isNewHead } = await post(store, judgement);
@@ -30,12 +31,19 @@ export async function judge(service: Service, site: Site, number: number): Promi
     if (attempt?.outcome === null || isGranted(judgement)) await owe({ kind: 'merge', site, number });
     if (await claimStray(store, head)) await owe({ kind: 'judge', site, number });
     if (isNewHead) await owe({ kind: 'sweep', site }, settings.sweepMs);
-    if (isNews && policy.mode === 'shadow' && policy.rules.length > 0) {
-      const act = await actInShadow({ ledger }, judgement, permissionOf(judgement, instantOf(Date.now())));
-      if (verdict === 'allow') await postAct(store, change, act);
-    }
+    if (isNews) await noteWhyUnmerged(service, judgement);
   }
   return sequelOf(judgement);
+}
+
+/** What needs no writer: the record of shadow mode, and why an allowed change is left to a person. */
+async function noteWhyUnmerged({ ledger, store }: Service, judgement: Judgement): Promise<void> {
+  const { decision, policy } = judgement;
+  if (policy.rules.length === 0 || isGranted(judgement)) return;
+  const permission = permissionOf(judgement, instantOf(Date.now()));
+  const act =
+    policy.mode === 'shadow' ? await actInShadow({ ledger }, judgement, permission) : nothing(permission.outcome);
+  if (decision.verdict === 'allow') await postAct(store, decision.change, act);
 }
 
 /** Only a reason to wake the writer, which reads and decides for itself. */

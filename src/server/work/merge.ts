@@ -9,6 +9,9 @@ import type { Service } from '../service.ts';
 import { postAct } from '../store/board.ts';
 import { type Sequel, sequelOf } from './pacing.ts';
 
+/** A forge can take some seconds to count the status that the gate has just set, and tells nobody when it has. */
+const TRIES_WHILE_BLOCKED = 4;
+
 export type Merge = (site: Site, number: number) => Promise<Sequel>;
 
 /** A merge moves the base under every other, which must then be judged again. So a repository's take turns. */
@@ -44,6 +47,7 @@ async function merge(service: Service, key: SigningKey, site: Site, number: numb
   if (action === 'merged') await service.owe({ kind: 'judge', site, number });
   if (action === 'merged' || action === 'dequeued') return {};
 
+  if (outcome.code === 'merge-blocked') return { isUnsettled: true, maxTries: TRIES_WHILE_BLOCKED };
   const isWritePending = verdict === 'allow' && outcome.status === 'pending' && !outcome.retryAt;
   return {
     retryAt: action === 'queued' ? grantEnd : outcome.retryAt,

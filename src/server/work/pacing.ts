@@ -17,6 +17,7 @@ export interface Sequel {
   readonly retryAt?: Instant | null;
   /** It met a state that may pass at any moment. */
   readonly isUnsettled?: boolean;
+  readonly maxTries?: number;
   /** The forge asked to be left alone until then. */
   readonly limitedUntil?: Instant | null;
 }
@@ -38,10 +39,13 @@ export function backOff(tries: number): Again {
   return { afterMs: Math.min(FIRST_PAUSE_MS * 2 ** tries, LONGEST_PAUSE_MS), tries: tries + 1 };
 }
 
-export function againAfter({ retryAt, isUnsettled, limitedUntil }: Sequel, tries: number): Again | undefined {
+export function againAfter(
+  { retryAt, isUnsettled, maxTries = MAX_TRIES, limitedUntil }: Sequel,
+  tries: number,
+): Again | undefined {
   const at = earliest([retryAt, limitedUntil]);
   // The floor keeps a time that has passed already from making a busy loop.
   const timer = at ? { afterMs: Math.max(Date.parse(at) - Date.now(), FIRST_PAUSE_MS), tries: 0 } : undefined;
-  const retry = isUnsettled && !limitedUntil && tries < MAX_TRIES ? backOff(tries) : undefined;
+  const retry = isUnsettled && !limitedUntil && tries < maxTries ? backOff(tries) : undefined;
   return retry && (!timer || retry.afterMs < timer.afterMs) ? retry : timer;
 }

@@ -4,6 +4,7 @@ import { type Instant, instantOf } from '../../core/time.ts';
 import { ForgeError } from '../../forges/http/error.ts';
 import { type Again, keyOf, type Lease, type Task } from '../queue/queue.ts';
 import type { Service } from '../service.ts';
+import { judgeQueueCommit } from './group.ts';
 import { judge } from './judge.ts';
 import type { Merge } from './merge.ts';
 import { againAfter, backOff, MAX_TRIES, type Sequel } from './pacing.ts';
@@ -17,6 +18,7 @@ export function runnerOf(service: Service, merge: Merge): Runner {
   const limits = new Map<string, Instant>();
 
   function perform(task: Task): Promise<Sequel> {
+    if (task.kind === 'group') return judgeQueueCommit(service, task);
     if ('number' in task)
       return task.kind === 'judge' ? judge(service, task.site, task.number) : merge(task.site, task.number);
     return (task.kind === 'sweep' ? sweep : discover)(service, task.site);

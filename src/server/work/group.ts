@@ -1,0 +1,16 @@
+import { judgeGroup } from '../../jobs/check/group.ts';
+import { keyOf, type Task } from '../queue/queue.ts';
+import type { Service } from '../service.ts';
+import type { Sequel } from './pacing.ts';
+
+export async function judgeQueueCommit(service: Service, task: Extract<Task, { kind: 'group' }>): Promise<Sequel> {
+  const { site, head, base } = task;
+  const reader = await service.access.reader(site);
+  const reading = await reader.readGroup?.(head, base);
+  // It has landed, or is not listed yet. With no status it cannot merge, and a hold would stay on the base's commit.
+  if (!reading?.entries.length) return { isUnsettled: true };
+  const options = { env: service.settings.env, base, publish: true };
+  const { verdict, results, retryAt } = await judgeGroup({ ...reader, readGroup: async () => reading }, head, options);
+  service.log.info({ task: keyOf(task), verdict, code: results[0]?.code }, 'judged a merge group');
+  return { retryAt, isUnsettled: verdict === 'wait' || results.some(({ status }) => status === 'unknown') };
+}
