@@ -33,6 +33,8 @@ export async function findLive(
 ): Promise<Span[][]> {
   if (source.length > MAX_FILE_CHARACTERS) throw fileTooLarge(name);
   const language = languageOf(path);
+  // UTF-16 would hide every text from the search below.
+  if (language && source.includes('\0')) throw new HeadlockError(`${name} is not UTF-8 text.`, 'Save it as UTF-8.');
   const mayHold = (text: string): boolean =>
     language ? piecesOf(text).every((piece) => source.includes(piece)) : patternOf(text).test(source);
   if (!texts.some(mayHold)) return texts.map(() => []);

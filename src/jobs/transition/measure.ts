@@ -5,6 +5,7 @@ import { pathGlobs } from '../../core/text/glob.ts';
 import { findLive, newAllowance } from './live-code.ts';
 
 const MAX_FILES = 300;
+const MAX_CHARACTERS = 32 * 1024 * 1024;
 const FILES_AT_ONCE = 16;
 const FILES_NAMED = 3;
 
@@ -36,14 +37,11 @@ export async function measure(transition: Transition, sides: Sides): Promise<Mea
   const countsIn = async (path: string, side: string, source: string | null): Promise<number[]> =>
     (await findLive({ path, name: `${path} ${side}`, source: source ?? '' }, texts, time)).map(({ length }) => length);
 
-  const files = await pLimit(FILES_AT_ONCE).map(await filesInScope(transition, sides), async (path) => {
-    const isChanged = changed.has(path);
-    const [old, current] = await Promise.all([isChanged ? sides.before(path) : null, sides.after(path)]);
-    if (old === null && current === null)
-      throw new HeadlockError(`${path} is listed, but neither side has it.`, 'Give the file a UTF-8 name.');
+  const files: { path: string; before: number[]; after: number[] }[] = [];
+  for (const { path, old, current } of await readVersions(await filesInScope(transition, sides), changed, sides)) {
     const after = await countsIn(path, 'after the change', current);
-    return { path, after, before: isChanged ? await countsIn(path, 'before the change', old) : after };
-  });
+    files.push({ path, after, before: changed.has(path) ? await countsIn(path, 'before the change', old) : after });
+  }
 
   const occurrences = texts.map((text, index): Occurrences => {
     const total = (side: 'before' | 'after'): number => files.reduce((sum, file) => sum + (file[side][index] ?? 0), 0);
@@ -74,4 +72,24 @@ async function filesInScope({ paths, remove }: Transition, { changed, list }: Si
       'Narrow the paths.',
     );
   return files;
+}
+
+/** All reading comes first, so that no request waits for a parser. An unchanged file is read once. */
+async function readVersions(
+  paths: readonly string[],
+  changed: ReadonlySet<string>,
+  { before, after }: Sides,
+): Promise<{ path: string; old: string | null; current: string | null }[]> {
+  const limit = pLimit(FILES_AT_ONCE);
+  let characters = 0;
+  const versions = limit.map(paths, async (path) => {
+    const [old, current] = await Promise.all([changed.has(path) ? before(path) : null, after(path)]);
+    if (old === null && current === null)
+      throw new HeadlockError(`${path} is listed, but neither side has it.`, 'Give the file a UTF-8 name.');
+    characters += (old?.length ?? 0) + (current?.length ?? 0);
+    if (characters > MAX_CHARACTERS)
+      throw new HeadlockError('The files in scope are over the limit of 32 MB together.', 'Narrow the paths.');
+    return { path, old, current };
+  });
+  return versions.finally(() => limit.clearQueue());
 }
