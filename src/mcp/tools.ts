@@ -1,0 +1,105 @@
+import * as z from 'zod';
+import { HeadlockError } from '../core/errors.ts';
+import { POLICY_PATH } from '../core/policy/source.ts';
+import type { Environment } from '../forges/site.ts';
+import { judge } from '../jobs/check/run.ts';
+import { isEvidencePath } from '../jobs/target.ts';
+import { AuditAnswer, auditAnswer, DecisionAnswer, decisionAnswer, LintAnswer, lintAnswer } from './answers.ts';
+import { fileWithin } from './paths.ts';
+
+/** Clients commonly give up on a call after a minute. */
+const DEFAULT_WAIT_SECONDS = 45;
+const MAX_WAIT_SECONDS = 1800;
+
+export interface Call {
+  /** Tokens and hosts come from here alone: no argument can name or redirect one. */
+  readonly env: Environment;
+  readonly cwd: string;
+  readonly signal: AbortSignal;
+}
+
+export interface Tool<Input = unknown> {
+  readonly name: string;
+  readonly title: string;
+  readonly description: string;
+  readonly input: z.ZodType<Input>;
+  readonly output: z.ZodType;
+  readonly readsForge: boolean;
+  run(input: Input, call: Call): Promise<Record<string, unknown>>;
+}
+
+const Name = z.string().min(1).max(2000);
+const Change = z.union([Name, z.int().positive()]).optional();
+const LIVE_CHANGE = "A pull or merge request's URL, or its number in this clone. Default: the current branch's.";
+
+const defineTool = <Input>(tool: Tool<Input>): Tool<Input> => tool;
+
+function targetOf(change: string | number | undefined, cwd: string): string | undefined {
+  const target = change?.toString();
+  return target !== undefined && isEvidencePath(target) ? fileWithin(cwd, target) : target;
+}
+
+export const TOOLS: readonly Tool[] = [
+  defineTool({
+    name: 'check_change',
+    title: 'Check a change',
+    description:
+      "Says whether a pull or merge request may merge under its repository's policy: allow, wait (evidence can still arrive) or hold (something must change, or cannot be read). Each result gives a reason and a next step, the weightiest first.",
+    input: z.strictObject({ change: Change.describe(`${LIVE_CHANGE} Or the path of saved evidence.`) }),
+    output: DecisionAnswer,
+    readsForge: true,
+    run: async ({ change }, call) => decisionAnswer((await judge(targetOf(change, call.cwd), call)).decision),
+  }),
+  defineTool({
+    name: 'wait_for_verdict',
+    title: 'Wait for a verdict',
+    description:
+      'As check_change, but reads again until the verdict is allow or hold. If the time runs out first, the verdict is still wait: call it again.',
+    input: z.strictObject({
+      change: Change.describe(LIVE_CHANGE),
+      timeoutSeconds: z.number().min(0).max(MAX_WAIT_SECONDS).default(DEFAULT_WAIT_SECONDS),
+    }),
+    output: DecisionAnswer,
+    readsForge: true,
+    async run({ change, timeoutSeconds }, call) {
+      const options = { ...call, wait: true, timeoutMs: timeoutSeconds * 1000 };
+      return decisionAnswer((await judge(targetOf(change, call.cwd), options)).decision);
+    },
+  }),
+  defineTool({
+    name: 'audit_merges',
+    title: 'Audit past merges',
+    description:
+      'Judges each past merge of a repository on the evidence as it stood at that moment: clean, premature or unknown. It records nothing.',
+    input: z.strictObject({
+      repository: Name.optional().describe("The repository's URL. Default: this clone's."),
+      since: Name.optional().describe('A duration such as 7d, or a day such as 2027-01-31. Default: 30d.'),
+      offline: z.boolean().default(false).describe('Report what `headlock audit` has recorded, and ask no forge.'),
+    }),
+    output: AuditAnswer,
+    readsForge: true,
+    async run({ repository, ...options }, call) {
+      const { auditUnrecorded } = await import('../jobs/audit/unrecorded.ts');
+      return auditAnswer(await auditUnrecorded(repository === undefined ? [] : [repository], { ...options, ...call }));
+    },
+  }),
+  defineTool({
+    name: 'lint_policy',
+    title: 'Lint a policy',
+    description: 'Finds every mistake in a Headlock policy, a floor or a Gemara artifact, with its line and a remedy.',
+    input: z.strictObject({
+      path: Name.optional().describe(`A file in the server's folder. Default: ${POLICY_PATH}.`),
+      text: z.string().optional().describe('The YAML itself, in place of a path.'),
+    }),
+    output: LintAnswer,
+    readsForge: false,
+    async run({ path, text }, { cwd }) {
+      if (path !== undefined && text !== undefined)
+        throw new HeadlockError('"path" cannot be used with "text".', 'Leave one of them out.');
+      const { lintFile, lintText } = await import('../jobs/policy/lint.ts');
+      return lintAnswer(
+        await (text === undefined ? lintFile(fileWithin(cwd, path ?? POLICY_PATH)) : lintText(text, 'policy.yml')),
+      );
+    },
+  }),
+];
