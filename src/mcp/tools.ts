@@ -10,6 +10,7 @@ import { fileWithin } from './paths.ts';
 /** Clients commonly give up on a call after a minute. */
 const DEFAULT_WAIT_SECONDS = 45;
 const MAX_WAIT_SECONDS = 1800;
+const MAX_RATE_LIMIT_PAUSE_MS = 15_000;
 
 export interface Call {
   /** Tokens and hosts come from here alone: no argument can name or redirect one. */
@@ -80,7 +81,8 @@ export const TOOLS: readonly Tool[] = [
     readsForge: true,
     async run({ repository, ...options }, call) {
       const { auditUnrecorded } = await import('../jobs/audit/unrecorded.ts');
-      return auditAnswer(await auditUnrecorded(repository === undefined ? [] : [repository], { ...options, ...call }));
+      const targets = repository === undefined ? [] : [repository];
+      return auditAnswer(await auditUnrecorded(targets, { ...options, ...call, timeoutMs: MAX_RATE_LIMIT_PAUSE_MS }));
     },
   }),
   defineTool({

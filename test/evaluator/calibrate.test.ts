@@ -118,6 +118,11 @@ describe('the probe', () => {
     ).toBe(true);
   });
 
+  test('may have no file of its own', async () => {
+    const behaviour = { run: ['grep', '-q', '&&', 'lib/merged.cjs'], files: [] };
+    expect(await calibrate({ inert }, { behaviour })).toMatchObject({ calibrated: true, probe: {} });
+  });
+
   test('with a matrix is not fooled by a candidate that exits early', async () => {
     const beside = {
       'probe.cjs': "console.log(require('./lib/merged.cjs').isMerged(process.argv[2] ?? null, '1.10'))",

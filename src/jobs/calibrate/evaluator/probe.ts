@@ -25,7 +25,8 @@ export interface Probe extends Omit<Behaviour, 'files'> {
 /** Takes the first file that the command names, and `files`, each from the first of the folders that has it. */
 export function takeProbe({ files: listed, ...behaviour }: Behaviour, folders: readonly string[]): Probe {
   const isFile = (path: string): boolean => attempt(() => statSync(path).isFile());
-  const script = behaviour.run
+  // An empty list says that a file which the command names is under test, and no part of the probe.
+  const script = (listed?.length === 0 ? [] : behaviour.run)
     .filter((word, index) => index > 0 || word.includes('/'))
     .map((word) => normalize(word))
     .find((word) => !isAbsolute(word) && folders.some((folder) => isFile(join(folder, word))));
