@@ -3,7 +3,6 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { sha256 } from '../../src/core/digest.ts';
 import { headlock, scratchFile, scratchFolder } from '../support/cli.ts';
 import { publish, repoOf, withCache } from '../support/floors.ts';
 import { APPROVED, expectDecision, messagesOf, policyText, readyChange, worldWith } from '../support/judging.ts';
@@ -28,7 +27,6 @@ export function describeFloorsContract(name, startForge) {
     });
     afterAll(() => forge?.stop());
 
-    /** A world whose token can read the shared repository too. */
     const extending = (entry) => worldWith(forge, [], { extends: [{ with: { tests: 'test' }, ...entry }] });
 
     test('nest, hand parameters on, are named in the decision, and replay offline', async () => {
@@ -114,7 +112,7 @@ export function describeFloorsContract(name, startForge) {
 
       await own.commit({ 'floor.yml': 'version: 1\nrules: []\n' });
       for (const args of [[], ['missing.yml']]) expect((await pin(own.repoUrl, ...args)).exitCode).toBe(2);
-      expect(sha256(text())).toBe(sha256(before));
+      expect(text()).toBe(before);
     });
   });
 }

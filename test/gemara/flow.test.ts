@@ -11,8 +11,9 @@ import { folderOf } from '../sandbox/folders.ts';
 import { headlock, ROOT, scratchFile, scratchFolder } from '../support/cli.ts';
 import { publishGemara } from '../support/floors.ts';
 import { APPROVED, CI, expectDecision, messagesOf, policyText, readyChange, worldWith } from '../support/judging.ts';
+import { fullsendReport, fullsendRisk } from '../support/reviewer-bodies.ts';
 import { startGitHub } from '../worlds/github/index.ts';
-import { ANSWERS, baselineClone, DATA, EXAMPLE, logsOn, read } from './scenes.ts';
+import { ANSWERS, baselineClone, DATA, EXAMPLE, filesIn, logsOn, POLICIES, read } from './scenes.ts';
 
 let forge;
 beforeAll(async () => {
@@ -72,28 +73,32 @@ test.each([
 
 describe('an exported policy gives the same results', () => {
   const gist = ({ verdict, results }) => [verdict, results.map(({ id, status, code }) => `${id} ${status} ${code}`)];
-  const filesIn = (folder) => readdirSync(join(ROOT, folder)).map((name) => join(ROOT, folder, name));
 
-  test.each(filesIn('examples/policies'))('as a local file: %s', async (policy) => {
+  test.each(POLICIES)('as a local file: example %#', async (policy) => {
     const { files } = await exportFile(policy, { out: scratchFolder(), id: 'merge-policy', owner: 'Owners' });
     const settings = ({ decision, policy: { mode, grants } }) => [gist(decision), mode, grants.map(({ id }) => id)];
-    for (const evidence of filesIn('examples/evidence'))
+    for (const evidence of filesIn(join(ROOT, 'examples/evidence')))
       expect(settings(await judge(evidence, { policy: files[1] }))).toEqual(
         settings(await judge(evidence, { policy })),
       );
   });
 
   test('as a floor, with its parameters', async () => {
-    const [out, native] = [scratchFolder(), join(ROOT, 'examples/shared-policy')];
-    await headlock(['policy', 'export', join(native, 'agents.yml'), '--out', out]);
+    const [out, native] = [scratchFolder(), join(ROOT, 'examples/shared')];
+    await headlock(['policy', 'export', join(native, 'floor.yml'), '--out', out]);
     const shared = await forge.world();
     const verdicts = [];
-    for (const floor of [await publishGemara(shared, native, ['agents.yml']), await publishGemara(shared, out)]) {
+    for (const floor of [await publishGemara(shared, native, ['floor.yml']), await publishGemara(shared, out)]) {
       const world = await worldWith(forge, [], {
-        extends: [{ ...floor, with: { checks: 'test', reviewer: 'codex' } }],
+        extends: [{ ...floor, with: { checks: 'test', owners: 'bob' } }],
       });
-      for (const change of [await readyChange(world), await world.open({ 'a.ts': 'a\n'.repeat(201) })])
+      for (const path of ['src/a.ts', 'auth/a.ts']) {
+        const change = await readyChange(world, { [path]: '' });
+        await change.comment('fullsend', fullsendReport(change.head));
+        await change.review('fullsend', 'approve');
+        await change.comment('fullsend', fullsendRisk(1, change.head));
         verdicts.push(gist(await judged(world, change)));
+      }
     }
     expect(verdicts.map(([verdict]) => verdict)).toEqual(['allow', 'wait', 'allow', 'wait']);
     expect(verdicts.slice(2)).toEqual(verdicts.slice(0, 2));

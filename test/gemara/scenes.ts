@@ -1,5 +1,5 @@
 // Runs the command for each kind of artifact that Headlock writes. The schemas' own tests and `cue vet` share these.
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { stringify } from 'yaml';
 import { BASELINE_RULES } from '../../src/gemara/baseline-rules.ts';
@@ -12,12 +12,15 @@ import { ENFORCING, newRecords } from '../support/merging.ts';
 /** Public files that are no part of the project. Tests that read them skip without them. */
 export const DATA = resolve(ROOT, '../shared/data');
 export const UPSTREAM = process.env.GEMARA_SOURCE ?? join(DATA, 'gemara-upstream');
-export const EXAMPLE = join(ROOT, 'examples/shared-policy/gemara');
+export const EXAMPLE = join(ROOT, 'examples/shared/gemara');
 export const ANSWERS = [
   { ...CI, satisfies: 'TESTED-1' },
   { ...APPROVED, satisfies: 'REVIEWED-1' },
 ];
 export const read = (...path) => readFileSync(join(...path), 'utf8');
+
+export const filesIn = (folder) => readdirSync(folder).map((name) => join(folder, name));
+export const POLICIES = filesIn(join(ROOT, 'examples/policies')).filter((path) => !path.endsWith('.cases.yml'));
 
 const EXTRAS = [
   { id: 'threads', threads: {} },

@@ -1,17 +1,16 @@
 // Upstream's own schemas, from a copy of gemaraproj/gemara beside the project or at GEMARA_SOURCE.
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { lintFile } from '../../src/jobs/policy/lint.ts';
-import { baselineClone, DATA, EXAMPLE, logsOn, read, UPSTREAM } from '../gemara/scenes.ts';
-import { headlock, ROOT, scratchFile, scratchFolder } from '../support/cli.ts';
+import { baselineClone, DATA, EXAMPLE, filesIn, logsOn, POLICIES, read, UPSTREAM } from '../gemara/scenes.ts';
+import { headlock, scratchFile, scratchFolder } from '../support/cli.ts';
 import { startGitHub } from '../worlds/github/index.ts';
 
 const TYPE = /type"?: "?(ControlCatalog|Policy|EvaluationLog|EnforcementLog|AuditLog)\b/;
 const vet = (path) =>
   execa('cue', ['vet', '-c', '-d', `#${TYPE.exec(read(path))[1]}`, '.', path], { cwd: UPSTREAM, reject: false });
-const filesIn = (folder) => readdirSync(folder).map((name) => join(folder, name));
 
 async function expectVetted(paths, count) {
   expect(paths.length).toBeGreaterThanOrEqual(count);
@@ -33,7 +32,7 @@ describe.skipIf(!existsSync(UPSTREAM))('cue vet', () => {
   });
 
   test('accepts the example, and what export and import write', async () => {
-    const policies = [...filesIn(join(ROOT, 'examples/policies')), join(EXAMPLE, '../agents.yml')];
+    const policies = [...POLICIES, join(EXAMPLE, '../floor.yml')];
     const upstream = ['import', join(DATA, 'osps'), '--release', 'unreleased', '--commit', 'b'.repeat(40)];
     const calls = [...policies.map((path) => ['export', path]), ['import', baselineClone().root]];
     const paths = filesIn(EXAMPLE);
