@@ -12,6 +12,7 @@ interface Guarantee {
   /** Completes "main …". */
   readonly claim: string;
   readonly breach: (protection: Protection) => string;
+  readonly breached: Partial<Protection>;
   readonly code: string;
   readonly next: string;
 }
@@ -21,6 +22,7 @@ const GUARANTEES = {
     holds: (protection) => protection.protected,
     claim: 'is protected',
     breach: () => 'is not protected',
+    breached: { protected: false },
     code: 'base-unprotected',
     next: 'Protect the branch.',
   },
@@ -28,6 +30,7 @@ const GUARANTEES = {
     holds: ({ gateRequired }) => gateRequired,
     claim: `requires the status ${GATE_STATUS}`,
     breach: () => `does not require the status ${GATE_STATUS}`,
+    breached: { gateRequired: false },
     code: 'gate-not-required',
     next: `Add ${GATE_STATUS} to the branch's required checks.`,
   },
@@ -35,6 +38,7 @@ const GUARANTEES = {
     holds: ({ bypassers }) => bypassers && bypassers.length === 0,
     claim: 'lets nobody bypass its protection',
     breach: ({ bypassers }) => `lets ${listOf(bypassers ?? [])} bypass its protection`,
+    breached: { bypassers: ['administrators'] },
     code: 'bypass-allowed',
     next: 'Empty the bypass list, and apply the protection to administrators too.',
   },
@@ -42,6 +46,7 @@ const GUARANTEES = {
     holds: ({ directPushBlocked }) => directPushBlocked,
     claim: 'refuses direct pushes',
     breach: () => 'accepts direct pushes',
+    breached: { directPushBlocked: false },
     code: 'direct-push-allowed',
     next: 'Require a pull request for the branch.',
   },
@@ -49,6 +54,7 @@ const GUARANTEES = {
     holds: ({ deletionBlocked }) => deletionBlocked,
     claim: 'cannot be deleted',
     breach: () => 'can be deleted',
+    breached: { deletionBlocked: false },
     code: 'deletion-allowed',
     next: "Forbid the branch's deletion.",
   },
@@ -72,6 +78,12 @@ export const protections = defineRule({
   },
   needs: ['protection'],
   assess: ({ require }, { protection }, { change }) => assessGuarantees(require, protection, change.base),
+  decoys: ({ require }, facts) =>
+    require.map((name) => {
+      const { code, breach, breached }: Guarantee = GUARANTEES[name];
+      const protection = { ...facts.protection, ...breached };
+      return { name: code, story: `The base ${breach(protection)}.`, facts: { protection } };
+    }),
 });
 
 export function assessGuarantees(names: typeof NAMES, protection: Protection, base: string): Outcome {
