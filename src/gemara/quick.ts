@@ -2,7 +2,7 @@ import { CORE_SCHEMA, load } from 'js-yaml';
 import { type GemaraType, readGemara } from './artifact.ts';
 
 /** Tags, anchors, directives, tight comments, tabs and odd line ends: the two YAML libraries could differ on these. */
-const NOT_PLAIN = /(?:^|[-:?[{,]) *[!&%]\S|["'\]}]#|\r(?!\n)|[\t\0\x85\u2028\u2029]/m;
+const NOT_PLAIN = /(?:^|[-:?[{,]) *[!&%]\S|(?:\S["']|[\]}])#|\r(?!\n)|[\t\0\x85\u2028\u2029]/m;
 const MAX_CHARACTERS = 4 * 1024 * 1024;
 
 /**

@@ -1,6 +1,7 @@
 // A million ids as strings in a Map take over 100 MB. Here each takes one slot of 17 bytes, whatever its length.
 
 interface Slots {
+  readonly memory: ArrayBuffer;
   readonly high: Int32Array;
   readonly low: Int32Array;
   /** Zero in a free slot. */
@@ -36,13 +37,21 @@ export class IdTable {
     const { high, low } = this.#slots;
     const larger = slotsOf(high.length * 2);
     this.forEach((marks, time, slot) => put(larger, high[slot] ?? 0, low[slot] ?? 0, marks, time));
+    // Gives the pages back now. The collector would let every smaller table stand beside the largest.
+    this.#slots.memory.resize(0);
     this.#slots = larger;
   }
 }
 
 function slotsOf(size: number): Slots {
-  const [high, low] = [new Int32Array(size), new Int32Array(size)];
-  return { high, low, marks: new Uint8Array(size), times: new Float64Array(size) };
+  const memory = new ArrayBuffer(size * 17, { maxByteLength: size * 17 });
+  return {
+    memory,
+    times: new Float64Array(memory, 0, size),
+    high: new Int32Array(memory, size * 8, size),
+    low: new Int32Array(memory, size * 12, size),
+    marks: new Uint8Array(memory, size * 16, size),
+  };
 }
 
 function put(slots: Slots, high: number, low: number, marks: number, time: number): number {

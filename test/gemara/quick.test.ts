@@ -1,15 +1,20 @@
+import { existsSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readYaml } from '../../src/core/document/yaml.ts';
 import { readGemara } from '../../src/gemara/artifact.ts';
 import { plainlyValidType } from '../../src/gemara/quick.ts';
-import { EXAMPLE, read } from './scenes.ts';
+import { DATA, EXAMPLE, read } from './scenes.ts';
 
 const CATALOG = read(EXAMPLE, 'catalog.yaml');
 
 test('a plain artifact takes the quick way, and one with an anchor does not', () => {
   expect(plainlyValidType(CATALOG)).toBe('ControlCatalog');
   expect(plainlyValidType(CATALOG.replace('title: ', 'title: &name '))).toBeNull();
+});
+
+test.skipIf(!existsSync(DATA))('the OpenSSF Baseline takes the quick way', () => {
+  expect(plainlyValidType(read(DATA, 'gemara/good-osps.yml'))).toBe('ControlCatalog');
 });
 
 test('the quick way accepts nothing that the full reader refuses', () => {
