@@ -29,6 +29,7 @@ test('a patch that is refused says why, and is no caught decoy', async () => {
     hook: [creating('.git/hooks/post-checkout'), 'patch-leaves-checkout'],
     absolute: [`--- /dev/null\n+++ ${outside}/escaped\n@@ -0,0 +1 @@\n+x\n`, 'patch-leaves-checkout'],
     link: [creating('out', outside, '120000'), 'patch-leaves-checkout'],
+    hidden: [changing(BUG) + creating('json.py', 'x', '040000'), 'patch-leaves-checkout'],
     through: [creating('out', outside, '120000') + creating('out/escaped'), 'patch-leaves-checkout'],
     submodule: [creating('sub', `Subproject commit ${'a'.repeat(40)}`, '160000'), 'patch-leaves-checkout'],
   };

@@ -38,6 +38,9 @@ export async function applyPatch(workspace: Workspace, root: string, patch: Buff
   const args = ['apply', '--index', '--whitespace=nowarn', '-'];
   const { ending, exitCode, stderr } = await runGit(workspace, root, args, { input });
   if (exitCode !== 0) return whyNotApplied(stderr.toString().trim() || ending, text);
+  // git writes a file that has a folder's mode, and then drops it from the index, where no scope would see it.
+  const [unlisted] = (await git(workspace, root, ['ls-files', '--others', '-z'])).split('\0');
+  if (unlisted) return leavesCheckout(`${unlisted} does not have the mode of a file`);
   const changes = await changesIn(workspace, root);
   if (changes.length === 0) return { code: 'patch-empty', message: 'The patch changes nothing.', next: REDO };
   const link = changes.find(({ isLink }) => isLink);
