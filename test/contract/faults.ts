@@ -6,7 +6,7 @@ import { APPROVED, CI, readyChange, worldWith } from '../support/judging.ts';
 import { FAULTS, rateLimit, respond, tap } from '../worlds/tap.ts';
 
 const NOTES = 'Keep changes small.\nRun the tests.\nExplain why.\nAsk when unsure.\n';
-const HARD_FAULTS = {
+export const HARD_FAULTS = {
   refused: FAULTS.refused,
   error: FAULTS['500'],
   limit: rateLimit({ seconds: 600 }),
@@ -15,7 +15,7 @@ const HARD_FAULTS = {
   hang: FAULTS.hang,
 };
 /** These can pass for an honest answer, so they are tried on changes that must hold. */
-const SOFT_FAULTS = {
+export const SOFT_FAULTS = {
   dropped: FAULTS['drop-element'],
   partial: FAULTS.partial,
   forbidden: respond(403, { message: 'Forbidden' }),

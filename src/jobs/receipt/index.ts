@@ -82,8 +82,8 @@ async function differenceOnReplay(receipt: Receipt, subject: readonly Subject[])
   const byId = (findings: Receipt['decision']['results']): unknown =>
     Object.fromEntries(findings.map((finding) => [finding.id, gistOf(finding)]));
   const claims: Record<string, [stated: unknown, replayed: unknown]> = {
-    subject: [subject, commitSubjects(change.url, change.head)],
     head: [receipt.head, change.head],
+    subject: [subject, commitSubjects(change.url, change.head)],
     base: [receipt.base.branch, change.base],
     policy: [receipt.policy, { commit: policy.commit, sha256: policy.sha256 }],
     mode: ['enforce', judgement.policy.mode],
