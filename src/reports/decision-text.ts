@@ -1,4 +1,4 @@
-import type { Decision, Verdict } from '../core/decide.ts';
+import type { Decision, Ruling, Verdict } from '../core/decide.ts';
 import type { Status } from '../core/result.ts';
 import { plainText } from '../core/text/escape.ts';
 import { shortSha } from '../core/text/phrases.ts';
@@ -18,12 +18,23 @@ const NARROWEST_TEXT = 30;
 
 /** `width` is the terminal's. Without one, nothing is wrapped, so that a sentence can be searched for. */
 export function decisionText(decision: Decision, style: Style, width = Infinity): string {
-  const { verdict, change, policy, retryAt } = decision;
+  const { change, policy } = decision;
+  const detail = `${shortSha(change.head)} into ${change.base}, under ${describePolicy(policy)}`;
+  return rulingText(decision, [`${change.repo}#${change.number}  ${change.title}`, detail], style, width);
+}
+
+export function rulingText(
+  ruling: Ruling,
+  [title, detail]: readonly [string, string],
+  style: Style,
+  width?: number,
+): string {
+  const { verdict, retryAt } = ruling;
   return [
-    `${style('bold', style(VERDICT_TONES[verdict], verdict.toUpperCase()))}  ${plainText(`${change.repo}#${change.number}  ${change.title}`)}`,
-    style('dim', plainText(`${shortSha(change.head)} into ${change.base}, under ${describePolicy(policy)}`)),
+    `${style('bold', style(VERDICT_TONES[verdict], verdict.toUpperCase()))}  ${plainText(title)}`,
+    style('dim', plainText(detail)),
     '',
-    ...rowsText(rowsOf(decision), style, width),
+    ...rowsText(rowsOf(ruling), style, width),
     ...(retryAt ? ['', `This may change by itself at ${retryAt}.`] : []),
   ].join('\n');
 }
