@@ -12,7 +12,7 @@ afterAll(() => forge?.stop());
 
 test.each(['merge', 'squash', 'rebase'])('a %s that races a push lands the judged head or nothing', async (method) => {
   const world = await ordealWorld(forge, method);
-  for (const leadMs of [0, 400]) await race(world, { leadMs });
+  for (const leadMs of [0, 400]) await expect(race(world, { leadMs })).resolves.toBeTypeOf('boolean');
 });
 
 test.each([

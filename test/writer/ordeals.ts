@@ -30,7 +30,7 @@ export async function race(world, { leadMs, during = 'write' }) {
   const change = await greenChange(world);
   const late = await world.clone.commit(change.head, { 'unjudged.txt': `${made}\n` }, 'coder', 'Late');
   const wire = await tap(world);
-  let pushed;
+  let pushed: Promise<unknown>;
   wire.before(during === 'write' ? isMerge : 1, async () => {
     pushed = sleep(Math.max(-leadMs, 0)).then(() => world.clone.push(world.remote, 'coder', late, change.branch));
     await sleep(Math.max(leadMs, 0));
