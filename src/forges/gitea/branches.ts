@@ -1,0 +1,131 @@
+import * as z from 'zod';
+import { haveSameEffect } from '../../core/audit/effect.ts';
+import { changesByBranch } from '../../core/branches/by-branch.ts';
+import type { BranchChange, Comparison, ListedBranch } from '../../core/branches/facts.ts';
+import { observed, type Part } from '../../core/evidence/part.ts';
+import { Sha } from '../../core/evidence/sha.ts';
+import {
+  type ComparisonWanted,
+  expectDefault,
+  LISTED_COMMITS,
+  type OpenBranches,
+  RestBranch,
+  sideBySide,
+  tipOf,
+  withPatience,
+} from '../branches.ts';
+import { expectCount, observe, once, valueOf } from '../collecting.ts';
+import { RestCommit } from '../comparison.ts';
+import { expectDiff } from '../history.ts';
+import { type GiteaApi, listOf, openApi, readPaged } from './api.ts';
+
+const BRIEFLY = 'stat=false&verification=false&files=false';
+
+const Repository = z.object({
+  id: z.int(),
+  default_branch: z.string(),
+  parent: z.object({ full_name: z.string() }).nullish(),
+});
+const side = z.object({ label: z.string(), sha: z.string(), repo_id: z.int() });
+const Row = z.object({
+  number: z.int(),
+  html_url: z.string(),
+  state: z.enum(['open', 'closed']),
+  merged: z.boolean(),
+  draft: z.boolean(),
+  merge_commit_sha: Sha.nullish(),
+  head: side,
+  base: side,
+});
+const Compared = z.object({ total_commits: z.int(), commits: listOf(RestCommit) });
+
+type Pull = BranchChange & { readonly mergeCommit: Sha | null };
+
+export const openBranches: OpenBranches = (connection, patiently) => {
+  const api = withPatience(openApi(connection), patiently);
+  const repository = once(() => api.http.get(api.repoPath, Repository));
+
+  /** Only in a list is `head.sha` the pull request's own. Asked for alone, it is the branch's live tip. */
+  async function readPulls(repo: string, state: 'all' | 'open'): Promise<Pull[]> {
+    const path = `/repos/${repo}/pulls?state=${state}&sort=oldest`;
+    const [{ id }, rows] = await Promise.all([repository(), readPaged(api, 'pull requests', path, Row)]);
+    return rows.map(({ number, html_url, state, merged, draft, merge_commit_sha, head, base }) => ({
+      number,
+      url: html_url,
+      state: merged ? 'merged' : state,
+      draft,
+      head: Sha.safeParse(head.sha).data ?? null,
+      from: head.repo_id === id ? head.label : null,
+      into: base.repo_id === id ? base.label : null,
+      mergeCommit: merge_commit_sha ?? null,
+    }));
+  }
+
+  return {
+    async list(wanted) {
+      const [{ default_branch }, rows, pullsOf] = await Promise.all([
+        repository(),
+        readPaged(api, 'branches', `${api.repoPath}/branches`, RestBranch),
+        observe(async () => changesByBranch(await readPulls(connection.site.repo, 'all'), 'from')),
+      ]);
+      const main = expectDefault(rows, default_branch);
+      const changesOf = ({ name, commit }: RestBranch): Promise<Part<BranchChange[]>> =>
+        observe(() => Promise.all(valueOf(pullsOf)(name).map((pull) => withMergedHead(api, pull, commit?.id))));
+      const branches = await sideBySide(
+        rows.filter(({ name }) => wanted(name)),
+        async (row): Promise<ListedBranch> => ({
+          name: row.name,
+          tip: tipOf(row.commit),
+          isProtected: observed(row.protected),
+          changes: await changesOf(row),
+        }),
+      );
+      return { ...main, branches };
+    },
+    async openChanges() {
+      // What a fork proposes is listed only by its parent.
+      const repos = [connection.site.repo, (await repository()).parent?.full_name ?? []].flat();
+      return (await Promise.all(repos.map((repo) => readPulls(repo, 'open')))).flat();
+    },
+    compare: (defaultTip, wanted) => sideBySide(wanted, (each) => observe(() => compare(api, defaultTip, each))),
+  };
+};
+
+/** A push that races a merge moves the pull request's head to a commit that never landed, so it must be proved. */
+async function withMergedHead(api: GiteaApi, pull: Pull, tip: Sha | undefined): Promise<BranchChange> {
+  const { http, repoPath } = api;
+  const { number, state, head, mergeCommit } = pull;
+  if (state !== 'merged' || head !== tip || mergeCommit === head) return pull;
+  if (!mergeCommit) return { ...pull, head: null };
+  const top = await http.get(`${repoPath}/git/commits/${mergeCommit}?${BRIEFLY}`, RestCommit);
+  if (top.parents[1] === head) return pull;
+
+  const diffAt = (path: string): Promise<string> =>
+    http.read(`${repoPath}/${path}.diff`, {}, ({ text }) => expectDiff(text));
+  const [own, squashed] = await Promise.all([diffAt(`pulls/${number}`), diffAt(`git/commits/${mergeCommit}`)]);
+  if (own !== '' && haveSameEffect([own], [squashed])) return pull;
+
+  // A rebase lands a copy of each commit.
+  const commits = await readPaged(api, 'commits', `${repoPath}/pulls/${number}/commits?${BRIEFLY}`, RestCommit);
+  const copies = commits.filter(({ parents }) => parents.length < 2).length;
+  const diffs = [squashed];
+  for (let commit = top; diffs.length < Math.min(copies, LISTED_COMMITS) && commit.parents.length === 1; ) {
+    commit = await http.get(`${repoPath}/git/commits/${commit.parents[0]}?${BRIEFLY}`, RestCommit);
+    diffs.push(await diffAt(`git/commits/${commit.sha}`));
+  }
+  return diffs.length > 1 && haveSameEffect([own], diffs) ? pull : { ...pull, head: null };
+}
+
+async function compare({ http, repoPath }: GiteaApi, base: Sha, { tip }: ComparisonWanted): Promise<Comparison> {
+  const { commits, total_commits } = await http.get(`${repoPath}/compare/${base}...${tip}?${BRIEFLY}`, Compared);
+  expectCount('commits', commits.length, total_commits);
+  const isAhead = commits.some(({ parents }) => parents.includes(base));
+  return {
+    relation: commits.length === 0 ? 'contained' : isAhead ? 'ahead' : 'diverged',
+    commits: commits
+      .slice(0, LISTED_COMMITS)
+      .map(({ sha, parents, message }) => ({ sha, parents, title: message.split('\n', 1).join('') }))
+      .reverse(),
+    isCut: commits.length > LISTED_COMMITS,
+  };
+}
