@@ -64,6 +64,10 @@ export function openRemover({ site, credential, env }: Connection): BranchRemove
         outputBytes: OUTPUT_BYTES,
       });
       const said = quote(ending === 'exited' ? String(stderr).replace(/\s+/g, ' ') : ending);
+      if (/could not read Username|returned error: 40[13]/.test(said)) {
+        const reason = `${new URL(url).host} refused the token in ${credential.source} for pushing.`;
+        return branches.map((): WriteAnswer => ({ status: 'refused', reason }));
+      }
       const rows = String(stdout).split('\n').map((line) => line.split('\t'));
       return branches.map(({ name }): WriteAnswer => {
         const [flag, , summary = ''] = rows.find(([, refs]) => refs?.endsWith(`:refs/heads/${name}`)) ?? [];

@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { answerQuery } from './graphql/index.ts';
+import { answerPush } from './receive-pack.ts';
 import { Reply } from './rest/call.ts';
 import { answerRest } from './rest/index.ts';
 import { Refusal, refuse, type Site } from './state.ts';
@@ -17,7 +18,7 @@ function answer(site: Site, { method, url: target, headers }: IncomingMessage, p
 
 function replyTo(site: Site, request: IncomingMessage, payload: string): Reply {
   try {
-    const result = answer(site, request, payload);
+    const result = (/\.git\/(info|git-)/.test(request.url) ? answerPush : answer)(site, request, payload);
     return result instanceof Reply ? result : new Reply(200, result);
   } catch (error) {
     if (error instanceof Refusal) return new Reply(error.status, { message: error.message });

@@ -21,6 +21,7 @@ export const schema = buildSchema(`
     id: ID!
     fullPath: ID!
     mergeRequest(iid: String!): MergeRequest
+    mergeRequests(state: MergeRequestState, sourceBranches: [String!], ${PAGING}): MergeRequestConnection @scaled
     pipeline(iid: ID): Pipeline
     repository: Repository
   }
@@ -107,5 +108,5 @@ export const schema = buildSchema(`
   }
 
   ${connections(['UserCore', 'Commit', 'MergeRequestReviewer', 'Note', 'RepositoryBlob'])}
-  ${connections(['Label', 'CiJob'], 'count: Int!')}
+  ${connections(['Label', 'CiJob', 'MergeRequest'], 'count: Int!')}
 `);

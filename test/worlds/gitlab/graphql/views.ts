@@ -48,6 +48,11 @@ function projectView(project: Project | undefined, viewer: User) {
     id: gid('Project', project.id),
     fullPath: project.path,
     mergeRequest: ({ iid }) => requestView(project.mergeRequests[Number(iid) - 1]),
+    mergeRequests({ state, sourceBranches, ...paging }) {
+      const isWanted = (each: MergeRequest) =>
+        (state ?? each.state) === each.state && (sourceBranches?.includes(each.branch) ?? true);
+      return connection(project.mergeRequests.filter(isWanted).reverse(), requestView)(paging);
+    },
     pipeline: ({ iid }) => pipelineView(project.pipelines[Number(iid) - 1], viewer),
     repository: {
       blobs({ paths, ref = 'HEAD', ...paging }) {
