@@ -4,7 +4,7 @@ import type { BranchReader, BranchRemover, OpenBranches, Patience } from './bran
 import { readCredential } from './credentials.ts';
 import type { Connection } from './forge.ts';
 import type { Environment, Site } from './site.ts';
-import { hasWriterCredential, noWriterCredential, writerCredential } from './writers.ts';
+import { credentialSource, hasWriterCredential, noWriterCredential } from './writers.ts';
 
 type ByForge<Module> = Readonly<Record<ForgeName, () => Promise<Module>>>;
 
@@ -31,6 +31,6 @@ export async function connectRemover(site: Site, env: Environment): Promise<Bran
       "Deleting needs the writer's own credential, and the read token never stands in for it.",
       noWriterCredential().next,
     );
-  const credential = await writerCredential(site, env);
+  const credential = await credentialSource(site, env)();
   return (await REMOVERS[site.forge]()).openRemover({ site, env, credential });
 }

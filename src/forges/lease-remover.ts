@@ -57,18 +57,24 @@ export function openRemover({ site, credential, env }: Connection): BranchRemove
 
       const leases = branches.map(({ name, tip }) => `--force-with-lease=refs/heads/${name}:${tip}`);
       const deletions = branches.map(({ name }) => `:refs/heads/${name}`);
-      const { stdout, stderr, ending } = await runBounded('git', ['push', '--porcelain', ...leases, url, ...deletions], {
-        cwd,
-        env: environmentIn(workspace.root),
-        timeMs: TIMEOUTS_A_PUSH * (timeoutOf(env) ?? DEFAULT_TIMEOUT_MS),
-        outputBytes: OUTPUT_BYTES,
-      });
+      const { stdout, stderr, ending } = await runBounded(
+        'git',
+        ['push', '--porcelain', ...leases, url, ...deletions],
+        {
+          cwd,
+          env: environmentIn(workspace.root),
+          timeMs: TIMEOUTS_A_PUSH * (timeoutOf(env) ?? DEFAULT_TIMEOUT_MS),
+          outputBytes: OUTPUT_BYTES,
+        },
+      );
       const said = quote(ending === 'exited' ? String(stderr).replace(/\s+/g, ' ') : ending);
       if (/could not read Username|returned error: 40[13]/.test(said)) {
         const reason = `${new URL(url).host} refused the token in ${credential.source} for pushing.`;
         return branches.map((): WriteAnswer => ({ status: 'refused', reason }));
       }
-      const rows = String(stdout).split('\n').map((line) => line.split('\t'));
+      const rows = String(stdout)
+        .split('\n')
+        .map((line) => line.split('\t'));
       return branches.map(({ name }): WriteAnswer => {
         const [flag, , summary = ''] = rows.find(([, refs]) => refs?.endsWith(`:refs/heads/${name}`)) ?? [];
         if (flag === '-') return { status: 'done', commit: null };

@@ -4,7 +4,11 @@ import { countOf, shortSha, truncated } from '../core/text/phrases.ts';
 import type { Branch, Branches } from '../jobs/branches/index.ts';
 import type { Style, Tone } from './style.ts';
 
-const TONES: Partial<Record<BranchState, Tone>> = { integrated: 'green', unobserved: 'magenta', 'moved-after-merge': 'red' };
+const TONES: Partial<Record<BranchState, Tone>> = {
+  integrated: 'green',
+  unobserved: 'magenta',
+  'moved-after-merge': 'red',
+};
 const SHOWN_COMMITS = 10;
 /** One long name must not push every line off the screen. */
 const WIDEST_NAME = 40;

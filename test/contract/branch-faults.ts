@@ -19,7 +19,11 @@ const keyOf = ({ method, path, body }) => `${method} ${path} ${body}`;
 /** Besides those, each list of its answer loses an element, and each object of a GraphQL answer fails. */
 function faultsFor({ response: { body } }) {
   const json = /^[[{]/.test(body) ? JSON.parse(body) : {};
-  return [...GENERAL, ...listPaths(json).map((path) => dropElement(path)), ...fieldPaths(json).map((path) => failField(path))];
+  return [
+    ...GENERAL,
+    ...listPaths(json).map((path) => dropElement(path)),
+    ...fieldPaths(json).map((path) => failField(path)),
+  ];
 }
 
 async function runThrough(world, arrange) {
@@ -58,18 +62,24 @@ export function describeBranchFaultContract(name, startForge) {
       const cases = requests.flatMap((request) => faultsFor(request).map((fault) => ({ key: keyOf(request), fault })));
       const wrong = await pLimit(16).map(cases, async ({ key, fault }, index) => {
         const run = await runThrough(world, (wire) => wire.fail((request) => keyOf(request) === key, fault));
-        return run.branches.flatMap((branch) => (branch.deletable ? `${branch.name}: ${index} ${key.slice(0, 200)}` : []));
+        return run.branches.flatMap((branch) =>
+          branch.deletable ? `${branch.name}: ${index} ${key.slice(0, 200)}` : [],
+        );
       });
       expect(wrong.flat()).toEqual([]);
       expect(await tips()).toEqual(before);
       await annotate(`${cases.length} faults at ${requests.length} requests`);
     });
 
-    test('no spoiled answer while deleting loses the way back, or reports a deletion that was not made', { timeout: 300_000 }, async ({ annotate }) => {
+    test('no spoiled answer while deleting loses the way back, or reports a deletion that was not made', {
+      timeout: 300_000,
+    }, async ({ annotate }) => {
       let world = await forge.world();
       await mergedFrom(world, 'done');
       const { requests } = await runThrough(world, () => {});
-      const firstLook = requests.findLastIndex(({ path, body }) => /state=open|states: OPEN|"opened"/.test(path + body));
+      const firstLook = requests.findLastIndex(({ path, body }) =>
+        /state=open|states: OPEN|"opened"/.test(path + body),
+      );
       const faults = [...GENERAL.filter((fault) => fault !== FAULTS.hang), FAULTS.reset, FAULTS['502']];
       const cases = requests.slice(firstLook).flatMap(({ number }) => faults.map((fault) => ({ number, fault })));
       for (const { number, fault } of cases) {

@@ -110,7 +110,8 @@ export function describeBranchesContract(name, startForge) {
       const world = await forge.world();
       await mergedFrom(world, 'fix/958');
       const stacked = await world.open(fileOf('next'), { base: 'fix/958' });
-      const run = async () => (await branchesOf(world.repoUrl, withLedger(world.writerEnv), '--delete')).named['fix/958'];
+      const run = async () =>
+        (await branchesOf(world.repoUrl, withLedger(world.writerEnv), '--delete')).named['fix/958'];
       expect(await run()).toMatchObject({ state: 'protected', changes: [{ number: stacked.number }] });
       await stacked.retarget('main');
       expect((await run()).deletion.result).toBe('deleted');
@@ -133,7 +134,10 @@ export function describeBranchesContract(name, startForge) {
       await mergedFrom(world, 'feature');
       const late = [];
       for (let n = 1; n <= 7; n++)
-        late.push({ sha: await world.commit(fileOf(n), { branch: 'feature', message: `Late ${n}` }), title: `Late ${n}` });
+        late.push({
+          sha: await world.commit(fileOf(n), { branch: 'feature', message: `Late ${n}` }),
+          title: `Late ${n}`,
+        });
       const { named } = await branchesOf(world.repoUrl, withLedger(world.writerEnv), '--delete');
       expect(named.feature).toMatchObject({ state: 'moved-after-merge', deletable: false, stranded: late });
       expect(named.feature.reason).toContain('Stranded: 7 commits.');
@@ -166,7 +170,10 @@ export function describeBranchesContract(name, startForge) {
         () => world.open(fileOf('next'), { base: 'base' }),
       );
       const { deletion } = (await branchesOf(url, env, '--delete')).named.base;
-      expect([deletion, await world.tip('base')]).toEqual([{ result: 'kept', reason: 'It is now in use by #2.' }, head]);
+      expect([deletion, await world.tip('base')]).toEqual([
+        { result: 'kept', reason: 'It is now in use by #2.' },
+        head,
+      ]);
     });
 
     test('a lost answer is settled by reading, and the write is not sent again', async () => {
@@ -193,7 +200,10 @@ export function describeBranchesContract(name, startForge) {
       });
       expect((await run({ ...world.writerEnv, HEADLOCK_LEDGER: scratchFolder() })).exitCode).toBe(2);
       const wrong = await run(withLedger({ ...world.env, HEADLOCK_WRITER_TOKEN: 'not-the-token' }));
-      expect(wrong).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('refused the token in HEADLOCK_WRITER_TOKEN') });
+      expect(wrong).toMatchObject({
+        exitCode: 1,
+        stdout: expect.stringContaining('refused the token in HEADLOCK_WRITER_TOKEN'),
+      });
       expect(wrong.stdout).not.toContain('not-the-token');
       expect(await world.tip('done')).toBe(head);
     });

@@ -1,5 +1,15 @@
 import type { Command } from 'commander';
-import { EXIT, examples, formatOption, parseDuration, print, printJson, terminalStyle, withProgress } from '../output.ts';
+import {
+  collect,
+  EXIT,
+  examples,
+  formatOption,
+  parseDuration,
+  print,
+  printJson,
+  terminalStyle,
+  withProgress,
+} from '../output.ts';
 
 interface Flags {
   readonly delete?: boolean;
@@ -9,18 +19,20 @@ interface Flags {
   readonly format: 'text' | 'json';
 }
 
-const repeatable = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-
 export function registerBranches(program: Command): void {
   program
     .command('branches')
     .description('say which branches are safe to delete and why, and delete those on request')
     .argument('[repo]', "the repository's URL (default: this clone's)")
     .option('--delete', "delete the integrated branches, with the writer's credential")
-    .option('--only <glob>', 'look only at these branches; may be repeated', repeatable)
-    .option('--except <glob>', 'leave these branches out; may be repeated', repeatable)
+    .option('--only <glob>', 'look only at these branches; may be repeated', collect)
+    .option('--except <glob>', 'leave these branches out; may be repeated', collect)
     .option('--timeout <duration>', 'how long to wait for rate limits to end (default: 30m)', parseDuration)
     .addOption(formatOption('text', 'json'))
+    .addHelpText(
+      'after',
+      '\nExit codes: 0, or 1 if a branch is unobserved, has stranded commits or could not be deleted.',
+    )
     .addHelpText(
       'after',
       examples('headlock branches https://github.com/OWNER/REPO', "headlock branches --delete --except 'release/**'"),

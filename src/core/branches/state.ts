@@ -77,7 +77,9 @@ function settledState({ name, defaultBranch, isProtected, open, tip, changes, co
   const own = [...byUrl.values()].filter(({ from }) => from === name);
   const active = own.filter(({ state }) => state === 'open');
   if (active.length > 0) return activeState(active, tip.value);
-  const landed = own.find(({ state, into, head }) => state === 'merged' && into === defaultBranch && head === tip.value);
+  const landed = own.find(
+    ({ state, into, head }) => state === 'merged' && into === defaultBranch && head === tip.value,
+  );
   if (landed) return { ...integrated(`Its tip is the head that #${landed.number} merged.`), changes: [landed] };
   return comparison && comparedState(own, tip.value, comparison.value, defaultBranch);
 }

@@ -29,7 +29,11 @@ export function openRemover(connection: Connection): BranchRemover {
 }
 
 /** A mutation for each, so that one branch that moved does not keep the others. */
-async function remove({ http, graphqlPath }: GitHubApi, id: string, branches: readonly BranchAt[]): Promise<WriteAnswer[]> {
+async function remove(
+  { http, graphqlPath }: GitHubApi,
+  id: string,
+  branches: readonly BranchAt[],
+): Promise<WriteAnswer[]> {
   const inputs = branches.map(({ name, tip }) => ({
     repositoryId: id,
     refUpdates: [{ name: `refs/heads/${name}`, beforeOid: tip, afterOid: '0'.repeat(tip.length) }],

@@ -113,7 +113,13 @@ async function listBranches(api: GitHubApi, wanted: (name: string) => boolean): 
   }
 }
 
-async function branchOf(api: GitHubApi, id: string, name: string, node: unknown, isDefault: boolean): Promise<ListedBranch> {
+async function branchOf(
+  api: GitHubApi,
+  id: string,
+  name: string,
+  node: unknown,
+  isDefault: boolean,
+): Promise<ListedBranch> {
   const morePulls = async (after: string): Promise<unknown> => {
     const data = await api.query(MORE_PULLS, { ...api.repository, ref: `refs/heads/${name}`, after });
     return at(data, 'repository', 'ref', 'associatedPullRequests');

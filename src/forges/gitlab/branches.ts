@@ -83,7 +83,10 @@ export const openBranches: OpenBranches = (connection, patiently) => {
         readPaged(api, 'branches', `${api.repoPath}/repository/branches`, RestBranch),
       ]);
       const main = expectDefault(rows, default_branch);
-      const batches = inBatches(rows.filter(({ name }) => wanted(name)), PAGE);
+      const batches = inBatches(
+        rows.filter(({ name }) => wanted(name)),
+        PAGE,
+      );
       const branches = await sideBySide(batches, (batch) => withChanges(batch, main.defaultBranch));
       return { ...main, branches: branches.flat() };
     },
@@ -101,7 +104,11 @@ const Compared = z.object({
 });
 
 /** The merge base proves that a tip is contained. An empty list of commits would only fail to disprove it. */
-async function compare({ http, repoPath }: GitLabApi, base: Sha, { tip, withCommits }: ComparisonWanted): Promise<Comparison> {
+async function compare(
+  { http, repoPath }: GitLabApi,
+  base: Sha,
+  { tip, withCommits }: ComparisonWanted,
+): Promise<Comparison> {
   const mergeBase = await http
     .get(`${repoPath}/repository/merge_base?refs[]=${base}&refs[]=${tip}`, z.object({ id: Sha }))
     .catch(ifUnrelated);
@@ -111,7 +118,9 @@ async function compare({ http, repoPath }: GitLabApi, base: Sha, { tip, withComm
   if (!commits.some(({ id }) => id === tip)) throw unusableAnswer("GitLab's comparison lacks the tip");
   return {
     relation,
-    commits: commits.slice(-LISTED_COMMITS).map(({ id, title, parent_ids }) => ({ sha: id, title, parents: parent_ids })),
+    commits: commits
+      .slice(-LISTED_COMMITS)
+      .map(({ id, title, parent_ids }) => ({ sha: id, title, parents: parent_ids })),
     isCut: commits.length > LISTED_COMMITS,
   };
 }

@@ -2,7 +2,13 @@
 import type * as z from 'zod';
 import { changesByBranch } from '../../core/branches/by-branch.ts';
 import { type BranchVerdict, numbersOf } from '../../core/branches/state.ts';
-import { type BranchAt, type BranchReader, type BranchRemover, inBatches, type Patience } from '../../forges/branches.ts';
+import {
+  type BranchAt,
+  type BranchReader,
+  type BranchRemover,
+  inBatches,
+  type Patience,
+} from '../../forges/branches.ts';
 import { observe } from '../../forges/collecting.ts';
 import { ForgeError } from '../../forges/http/error.ts';
 import type { Environment } from '../../forges/site.ts';
@@ -70,7 +76,10 @@ async function deleteBatch(due: readonly Due[], deleter: Deleter, ledger: Ledger
     ),
   );
   const answers = await remove(unused);
-  const isGone = await goneAmong(unused.filter((_branch, n) => answers[n]?.status === 'unclear'), reader);
+  const isGone = await goneAmong(
+    unused.filter((_branch, n) => answers[n]?.status === 'unclear'),
+    reader,
+  );
   const outcomes = unused.flatMap((branch, n) => {
     const answer = answers[n];
     if (!answer || answer.status === 'busy') return [];

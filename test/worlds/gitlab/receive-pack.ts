@@ -24,7 +24,11 @@ export function answerPush(site: Site, { method, url, headers }: IncomingMessage
   }
 
   const commands = [];
-  for (let rest = Buffer.from(payload), size; (size = Number.parseInt(rest.toString('utf8', 0, 4), 16)); rest = rest.subarray(size))
+  for (
+    let rest = Buffer.from(payload), size;
+    (size = Number.parseInt(rest.toString('utf8', 0, 4), 16));
+    rest = rest.subarray(size)
+  )
     commands.push(rest.toString('utf8', 4, size).split('\0')[0].trim().split(' '));
   const statuses = commands.map(([before, after, ref]) => {
     if (/[^0]/.test(after)) throw new Error('Pushing commits is not modelled.');
