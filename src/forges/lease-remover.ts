@@ -68,10 +68,11 @@ export function openRemover({ site, credential, env }: Connection): BranchRemove
         },
       );
       const said = quote(ending === 'exited' ? String(stderr).replace(/\s+/g, ' ') : ending);
-      if (/could not read Username|returned error: 40[13]/.test(said)) {
-        const reason = `${new URL(url).host} refused the token in ${credential.source} for pushing.`;
-        return branches.map((): WriteAnswer => ({ status: 'refused', reason }));
-      }
+      if (said.includes('could not read Username'))
+        throw new HeadlockError(
+          `${new URL(url).host} refused the token in ${credential.source} for pushing.`,
+          'Use a token that can write to the repository.',
+        );
       const rows = String(stdout)
         .split('\n')
         .map((line) => line.split('\t'));

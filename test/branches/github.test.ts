@@ -74,7 +74,7 @@ describe('what is particular to GitHub', () => {
     const blocks = blocksOf('branches.md', 'sh').map((block) =>
       block.replaceAll('https://github.com/OWNER/REPO', world.repoUrl),
     );
-    expect(await runBlocks(blocks, { env: world.writerEnv })).toContain('"restore": "git fetch');
+    expect(await runBlocks(blocks, { env: world.writerEnv })).toContain('"restore":"git fetch');
     expect(Object.keys((await branchesOf(world.repoUrl, world.env)).states)).toEqual(['main', 'release/1']);
   });
 });

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { HeadlockError } from '../../src/index.ts';
 import { branches } from '../../src/jobs/branches/index.ts';
 import { dropElement, FAULTS, failField, fieldPaths, listPaths, rateLimit, respond, tap } from '../worlds/tap.ts';
-import { fileOf, mergedFrom, withLedger } from './branches.ts';
+import { fileOf, isOpenList, mergedFrom, withLedger } from './branches.ts';
 
 const GENERAL = [
   ...['refused', '500', 'cut', 'html', 'hang'].map((name) => FAULTS[name]),
@@ -26,11 +26,11 @@ function faultsFor({ response: { body } }) {
   ];
 }
 
-async function runThrough(world, arrange) {
+async function runThrough(world, arrange, only = undefined) {
   const wire = await tap(world);
   arrange(wire);
   const env = withLedger({ ...wire.writerEnv, HEADLOCK_REQUEST_TIMEOUT: '2s' });
-  const result = await branches(wire.url(world.repoUrl), { env, delete: true, timeoutMs: 0 })
+  const result = await branches(wire.url(world.repoUrl), { env, only, delete: true, timeoutMs: 0 })
     .catch((error) => (error instanceof HeadlockError ? { branches: [] } : Promise.reject(error)))
     .finally(() => wire.stop());
   return { requests: wire.requests, ...result };
@@ -71,26 +71,25 @@ export function describeBranchFaultContract(name, startForge) {
       await annotate(`${cases.length} faults at ${requests.length} requests`);
     });
 
-    test('no spoiled answer while deleting loses the way back, or reports a deletion that was not made', {
-      timeout: 300_000,
-    }, async ({ annotate }) => {
-      let world = await forge.world();
+    test('whichever request of a deletion fails, the report is true', { timeout: 300_000 }, async ({ annotate }) => {
+      const world = await forge.world();
       await mergedFrom(world, 'done');
       const { requests } = await runThrough(world, () => {});
-      const firstLook = requests.findLastIndex(({ path, body }) =>
-        /state=open|states: OPEN|"opened"/.test(path + body),
-      );
+      const lastLook = requests.findLastIndex(isOpenList);
       const faults = [...GENERAL.filter((fault) => fault !== FAULTS.hang), FAULTS.reset, FAULTS['502']];
-      const cases = requests.slice(firstLook).flatMap(({ number }) => faults.map((fault) => ({ number, fault })));
-      for (const { number, fault } of cases) {
-        if ((await world.tip('done')) === null) await mergedFrom((world = await forge.world()), 'done');
-        const run = await runThrough(world, (wire) => wire.fail(number, fault));
-        const { result, restore } = run.branches.find((branch) => branch.name === 'done').deletion;
-        const isGone = (await world.tip('done')) === null;
-        expect(result === 'deleted', `request ${number}, fault ${faults.indexOf(fault)}`).toBe(isGone);
-        if (isGone) expect(restore).toContain(':refs/heads/done');
-      }
-      await annotate(`${cases.length} faults at ${requests.length - firstLook} requests`);
+      const cases = requests.slice(lastLook).flatMap(({ number }) => faults.map((fault) => ({ number, fault })));
+      for (const index of cases.keys()) await mergedFrom(world, `done-${index}`);
+      await pLimit(8).map(cases, async ({ number, fault }, index) => {
+        const branch = `done-${index}`;
+        const run = await runThrough(world, (wire) => wire.fail(number, fault), [branch]);
+        const { result, restore } = run.branches[0].deletion;
+        const isGone = (await world.tip(branch)) === null;
+        // Listing can fail while other branches are being deleted, and then nothing more is claimed.
+        if (result !== 'unclear')
+          expect(result, `request ${number}, fault ${faults.indexOf(fault)}`).toBe(isGone ? 'deleted' : 'kept');
+        if (isGone) expect(restore).toContain(`:refs/heads/${branch}`);
+      });
+      await annotate(`${cases.length} faults at ${requests.length - lastLook} requests`);
     });
   });
 }

@@ -23,8 +23,8 @@ export async function branchesOf(url, env, ...flags) {
 }
 
 export async function entriesOf(env, kind) {
-  const listed = await headlock(['ledger', 'list', '--kind', kind, '--format', 'json'], { env });
-  return listed.json().entries.map(({ body }) => body);
+  const lines = (await headlock(['ledger', 'export'], { env })).stdout.split('\n');
+  return lines.map((line) => JSON.parse(line)).flatMap((entry) => (entry.kind === kind ? entry.body : []));
 }
 
 export async function tapped(world) {
@@ -34,7 +34,7 @@ export async function tapped(world) {
 }
 
 const isDeletion = ({ isWrite }) => isWrite;
-const isOpenList = ({ path, body }) => /state=open|states: OPEN|"state":"opened"/.test(path + body);
+export const isOpenList = ({ path, body }) => /state=open|states: OPEN|"state":"opened"/.test(path + body);
 
 export function describeBranchesContract(name, startForge) {
   describe(`branches on ${name}`, () => {

@@ -77,7 +77,7 @@ async function deleteBatch(due: readonly Due[], deleter: Deleter, ledger: Ledger
   );
   const answers = await remove(unused);
   const isGone = await goneAmong(
-    unused.filter((_branch, n) => answers[n]?.status === 'unclear'),
+    unused.filter((_branch, n) => /unclear|refused/.test(answers[n]?.status ?? '')),
     reader,
   );
   const outcomes = unused.flatMap((branch, n) => {
@@ -93,18 +93,17 @@ async function deleteBatch(due: readonly Due[], deleter: Deleter, ledger: Ledger
     if (answer.status === 'busy') throw new ForgeError(answer.reason, 'Try again.', { retryAt: answer.retryAt });
 }
 
-/** A write with no clear answer is never sent again. Reading tells whether the branch went. */
-async function goneAmong(unclear: readonly Due[], reader: BranchReader): Promise<(name: string) => boolean> {
-  const names = new Set(unclear.map(({ name }) => name));
+/** Only reading tells whether these went. A refusal may answer a push that git sent again after a lost answer. */
+async function goneAmong(doubtful: readonly Due[], reader: BranchReader): Promise<(name: string) => boolean> {
+  const names = new Set(doubtful.map(({ name }) => name));
   const listing = names.size > 0 ? await observe(() => reader.list((name) => names.has(name))) : null;
   return (name) => listing?.observed === true && !listing.value.branches.some((branch) => branch.name === name);
 }
 
 function deletionOf(answer: WriteAnswer, isGone: boolean, restore: string): Deletion {
   if (answer.status === 'done') return { result: 'deleted', reason: 'It was deleted at its tip.', restore };
-  if (answer.status !== 'unclear') return kept(answer.reason);
-  if (isGone) return { result: 'deleted', reason: 'The answer was lost, and the branch is gone.', restore };
-  return { result: 'unclear', reason: answer.reason, restore };
+  if (isGone) return { result: 'deleted', reason: 'The forge did not confirm it, but the branch is gone.', restore };
+  return answer.status === 'unclear' ? { result: 'unclear', reason: answer.reason, restore } : kept(answer.reason);
 }
 
 function kept(reason: string): Deletion {
