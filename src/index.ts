@@ -3,6 +3,7 @@ import type { Policy } from './core/policy/policy.ts';
 import { fileSource, POLICY_PATH } from './core/policy/source.ts';
 import type { AuditOptions } from './jobs/audit/index.ts';
 import type { Audit } from './jobs/audit/report.ts';
+import type { Branches, BranchesOptions } from './jobs/branches/index.ts';
 import { type CheckOptions, judge } from './jobs/check/run.ts';
 import { expectValid, loadPolicy } from './jobs/policy/load.ts';
 
@@ -17,6 +18,7 @@ export type { Outcome, Result, Status } from './core/result.ts';
 export type { Instant } from './core/time.ts';
 export type { AuditOptions } from './jobs/audit/index.ts';
 export type { Audit, AuditedMerge } from './jobs/audit/report.ts';
+export type { Branch, Branches, BranchesOptions } from './jobs/branches/index.ts';
 export type { Judgement } from './jobs/check/index.ts';
 export { type CheckOptions, judge } from './jobs/check/run.ts';
 
@@ -33,4 +35,9 @@ export async function parsePolicy(text: string, name = POLICY_PATH): Promise<Pol
 /** What `headlock audit --format json` prints, for the repositories with these URLs. */
 export async function audit(repositories: readonly string[], options?: AuditOptions): Promise<Audit> {
   return (await import('./jobs/audit/index.ts')).audit(repositories, options);
+}
+
+/** What `headlock branches --format json` prints. It deletes only with `delete: true`. */
+export async function branches(repository?: string, options?: BranchesOptions): Promise<Branches> {
+  return (await import('./jobs/branches/index.ts')).branches(repository, options);
 }

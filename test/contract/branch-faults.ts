@@ -1,8 +1,7 @@
 // No failed, cut or partial answer, at any request, deletes a branch that must stay.
 import pLimit from 'p-limit';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { HeadlockError } from '../../src/index.ts';
-import { branches } from '../../src/jobs/branches/index.ts';
+import { branches, HeadlockError } from '../../src/index.ts';
 import { dropElement, FAULTS, failField, fieldPaths, listPaths, rateLimit, respond, tap } from '../worlds/tap.ts';
 import { fileOf, isOpenList, mergedFrom, withLedger } from './branches.ts';
 

@@ -16,7 +16,7 @@ export async function mergedFrom(world, branch, method = 'squash') {
 /** The JSON output, with each branch by its name. */
 export async function branchesOf(url, env, ...flags) {
   const { exitCode, stdout, stderr } = await headlock(['branches', url, '--format', 'json', ...flags], { env });
-  expect(stderr).toBe('');
+  expect(stderr).toMatch(/^(headlock: A rate limit.*)?$/);
   const { branches } = JSON.parse(stdout);
   const by = (field) => Object.fromEntries(branches.map((branch) => [branch.name, field(branch)]));
   return { exitCode, named: by((branch) => branch), states: by(({ state }) => state) };

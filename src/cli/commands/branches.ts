@@ -27,7 +27,7 @@ export function registerBranches(program: Command): void {
     .option('--delete', "delete the integrated branches, with the writer's credential")
     .option('--only <glob>', 'look only at these branches; may be repeated', collect)
     .option('--except <glob>', 'leave these branches out; may be repeated', collect)
-    .option('--timeout <duration>', 'how long to wait for rate limits to end (default: 30m)', parseDuration)
+    .option('--timeout <duration>', 'the longest pause for a rate limit (default: 65m)', parseDuration)
     .addOption(formatOption('text', 'json'))
     .addHelpText(
       'after',
@@ -39,9 +39,13 @@ export function registerBranches(program: Command): void {
     )
     .action(async (target: string | undefined, { format, timeout: timeoutMs, ...flags }: Flags) => {
       const { branches, needsAttention } = await import('../../jobs/branches/index.ts');
-      const result = await withProgress((onProgress) =>
-        branches(target, { ...flags, timeoutMs, onProgress, env: process.env }),
-      );
+      // Reads that run side by side meet the same limit.
+      const announced = new Set<string>();
+      const onPause = (until: string): void => {
+        if (!announced.has(until)) console.error(`headlock: A rate limit is reached. Going on at ${until}.`);
+        announced.add(until);
+      };
+      const result = await withProgress((onProgress) => branches(target, { ...flags, timeoutMs, onProgress, onPause }));
       if (format === 'json') printJson(result);
       else print((await import('../../reports/branches.ts')).renderBranches(result, terminalStyle()));
       process.exitCode = result.branches.some(needsAttention) ? EXIT.hold : EXIT.ok;

@@ -158,13 +158,19 @@ async function compareAll(api: GitHubApi, wanted: readonly ComparisonWanted[]): 
       `c${n}: compare(headRef: "${tip}") { aheadBy behindBy headTarget { oid } ${withCommits ? COMMITS : ''} }`,
   );
   const answer = await observe(async () => {
-    const data = await api.query(repositoryQuery('', `defaultBranchRef { ${fields.join(' ')} }`), api.repository);
-    if (wanted.length > SMALLEST_BATCH) expectNoShortage(data);
-    return at(data, 'repository', 'defaultBranchRef');
+    try {
+      const data = await api.query(repositoryQuery('', `defaultBranchRef { ${fields.join(' ')} }`), api.repository);
+      if (wanted.length > SMALLEST_BATCH) expectNoShortage(data);
+      return data;
+    } catch (error) {
+      if (isTooHeavy(error) && wanted.length > SMALLEST_BATCH) return null;
+      throw error;
+    }
   });
-  if (answer.observed)
-    return Promise.all(wanted.map(({ tip }, n) => observe(async () => comparisonOf(at(answer.value, `c${n}`), tip))));
-  if (answer.retryAt || wanted.length <= SMALLEST_BATCH) return wanted.map(() => answer);
+  if (!answer.observed) return wanted.map(() => answer);
+  const main = at(answer.value, 'repository', 'defaultBranchRef');
+  if (answer.value)
+    return Promise.all(wanted.map(({ tip }, n) => observe(async () => comparisonOf(at(main, `c${n}`), tip))));
   const half = Math.ceil(wanted.length / 2);
   return [...(await compareAll(api, wanted.slice(0, half))), ...(await compareAll(api, wanted.slice(half)))];
 }

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { changesByBranch } from '../../core/branches/by-branch.ts';
 import type { BranchFacts } from '../../core/branches/facts.ts';
 import { type BranchVerdict, comparisonNeeded, judgeBranch } from '../../core/branches/state.ts';
@@ -10,23 +9,18 @@ import { countOf } from '../../core/text/phrases.ts';
 import { connectBranches, connectRemover } from '../../forges/branch-access.ts';
 import type { BranchReader, Patience } from '../../forges/branches.ts';
 import { observe } from '../../forges/collecting.ts';
-import { ForgeError } from '../../forges/http/error.ts';
 import { type Environment, repoUrl } from '../../forges/site.ts';
-import { DEFAULT_WAIT_MS } from '../check/wait.ts';
+import { OutOfPatience, type Patience as Waiting, patiently } from '../audit/patience.ts';
 import { locateRepo } from '../target.ts';
 import type { Deletion } from './delete.ts';
 
-const SHORTEST_PAUSE_MS = 1000;
-
-export interface BranchesOptions {
-  readonly env: Environment;
+export interface BranchesOptions extends Waiting {
+  readonly env?: Environment;
   readonly delete?: boolean;
   /** Globs of the branches to look at. */
   readonly only?: readonly string[];
   /** Globs of the branches to leave out. */
   readonly except?: readonly string[];
-  /** How long after the start a rate limit is still waited out. */
-  readonly timeoutMs?: number;
   readonly onProgress?: (text: string) => void;
 }
 
@@ -41,12 +35,12 @@ export interface Branches {
   readonly branches: readonly Branch[];
 }
 
-export async function branches(target: string | undefined, options: BranchesOptions): Promise<Branches> {
-  const { env, onProgress = () => {} } = options;
+export async function branches(target?: string, options: BranchesOptions = {}): Promise<Branches> {
+  const { env = process.env, onProgress = () => {} } = options;
   const wanted = selection(options);
   const site = await locateRepo(target, env);
-  const patiently = patienceUntil(Date.now() + (options.timeoutMs ?? DEFAULT_WAIT_MS), onProgress);
-  const reader = await connectBranches(site, env, patiently);
+  const patience = patienceOf(options);
+  const reader = await connectBranches(site, env, patience);
   const remove = options.delete && (await connectRemover(site, env));
 
   const { defaultBranch, facts } = await collect(reader, wanted, onProgress);
@@ -55,7 +49,7 @@ export async function branches(target: string | undefined, options: BranchesOpti
   if (!remove || !verdicts.some(({ deletable }) => deletable)) return { repo, defaultBranch, branches: verdicts };
 
   const { deleteBranches } = await import('./delete.ts');
-  const deletions = await deleteBranches(verdicts, { repo, reader, remove, patiently, env, onProgress });
+  const deletions = await deleteBranches(verdicts, { repo, reader, remove, patiently: patience, env, onProgress });
   const withDeletion = (verdict: BranchVerdict): Branch => ({ ...verdict, deletion: deletions.get(verdict.name) });
   return { repo, defaultBranch, branches: verdicts.map(withDeletion) };
 }
@@ -98,18 +92,10 @@ function selection({ only = ['**'], except = [] }: BranchesOptions): (name: stri
   return (name) => isIn(name) && !isOut(name);
 }
 
-function patienceUntil(deadline: number, onProgress: (text: string) => void): Patience {
-  return async (work) => {
-    for (;;) {
-      try {
-        return await work();
-      } catch (error) {
-        if (!(error instanceof ForgeError) || !error.retryAt) throw error;
-        const pause = Math.max(Date.parse(error.retryAt) - Date.now(), SHORTEST_PAUSE_MS);
-        if (Date.now() + pause > deadline) throw error;
-        onProgress(`Waiting for the rate limit to end, at ${error.retryAt}`);
-        await sleep(pause);
-      }
-    }
-  };
+/** The audit's waiting, less its advice. */
+function patienceOf(options: BranchesOptions): Patience {
+  return (work) =>
+    patiently(work, options).catch((error: unknown) => {
+      throw error instanceof OutOfPatience ? new HeadlockError(error.message, 'Try again then.') : error;
+    });
 }
