@@ -25,11 +25,11 @@ function faultsFor({ response: { body } }) {
   ];
 }
 
-async function runThrough(world, arrange, only = undefined) {
+async function runThrough(world, arrange) {
   const wire = await tap(world);
   arrange(wire);
   const env = withLedger({ ...wire.writerEnv, HEADLOCK_REQUEST_TIMEOUT: '2s' });
-  const result = await branches(wire.url(world.repoUrl), { env, only, delete: true, timeoutMs: 0 })
+  const result = await branches(wire.url(world.repoUrl), { env, delete: true, timeoutMs: 0 })
     .catch((error) => (error instanceof HeadlockError ? { branches: [] } : Promise.reject(error)))
     .finally(() => wire.stop());
   return { requests: wire.requests, ...result };
@@ -76,19 +76,19 @@ export function describeBranchFaultContract(name, startForge) {
       const { requests } = await runThrough(world, () => {});
       const lastLook = requests.findLastIndex(isOpenList);
       const faults = [...GENERAL.filter((fault) => fault !== FAULTS.hang), FAULTS.reset, FAULTS['502']];
-      const cases = requests.slice(lastLook).flatMap(({ number }) => faults.map((fault) => ({ number, fault })));
-      for (const index of cases.keys()) await mergedFrom(world, `done-${index}`);
-      await pLimit(8).map(cases, async ({ number, fault }, index) => {
-        const branch = `done-${index}`;
-        const run = await runThrough(world, (wire) => wire.fail(number, fault), [branch]);
-        const { result, restore } = run.branches[0].deletion;
-        const isGone = (await world.tip(branch)) === null;
-        // Listing can fail while other branches are being deleted, and then nothing more is claimed.
-        if (result !== 'unclear')
-          expect(result, `request ${number}, fault ${faults.indexOf(fault)}`).toBe(isGone ? 'deleted' : 'kept');
-        if (isGone) expect(restore).toContain(`:refs/heads/${branch}`);
+      const deleting = requests.slice(lastLook);
+      await pLimit(3).map(deleting, async ({ number }) => {
+        const own = await forge.world();
+        for (const [index, fault] of faults.entries()) {
+          if ((await own.tip('done')) === null) await mergedFrom(own, 'done', 'squash', fileOf(index));
+          const run = await runThrough(own, (wire) => wire.fail(number, fault));
+          const { result, restore } = run.branches.find((branch) => branch.name === 'done').deletion;
+          const isGone = (await own.tip('done')) === null;
+          expect(result === 'deleted', `request ${number}, fault ${index}`).toBe(isGone);
+          if (isGone) expect(restore).toContain(':refs/heads/done');
+        }
       });
-      await annotate(`${cases.length} faults at ${requests.length - lastLook} requests`);
+      await annotate(`${deleting.length * faults.length} faults at ${deleting.length} requests`);
     });
   });
 }

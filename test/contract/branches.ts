@@ -7,8 +7,8 @@ import { rateLimit, tap } from '../worlds/tap.ts';
 export const withLedger = (env) => ({ ...env, HEADLOCK_LEDGER: join(scratchFolder(), 'ledger.db') });
 export const fileOf = (name) => ({ [`${name}.txt`]: `${name}\n` });
 
-export async function mergedFrom(world, branch, method = 'squash') {
-  const change = await world.open(fileOf(branch), { branch });
+export async function mergedFrom(world, branch, method = 'squash', files = fileOf(branch)) {
+  const change = await world.open(files, { branch });
   await change.merge({ method });
   return change;
 }

@@ -50,8 +50,12 @@ describe('what only a real forge shows', () => {
       await world.clone.commit(null, fileOf('site'), 'owner', 'Site'),
       'pages',
     );
-    const { states } = await branchesOf(world.repoUrl, world.env);
-    expect(states).toEqual({ main: 'protected', several: 'integrated', pages: 'orphan' });
+    let long = await world.clone.obtain(world.remote, await world.tip('main'));
+    for (let n = 0; n < 51; n++) long = await world.clone.commit(long, fileOf(n), 'owner', 'More');
+    await world.clone.push(world.remote, 'owner', long, 'long');
+    const { states, named } = await branchesOf(world.repoUrl, world.env);
+    expect(states).toEqual({ main: 'protected', several: 'integrated', pages: 'orphan', long: 'orphan' });
+    expect(named.long.reason).toContain('is ahead of main');
   });
 
   test('a head that a racing push put on a merged pull request is not believed', async () => {

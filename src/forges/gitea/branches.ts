@@ -14,10 +14,12 @@ import {
   tipOf,
   withPatience,
 } from '../branches.ts';
-import { expectCount, observe, once, valueOf } from '../collecting.ts';
+import { observe, once, valueOf } from '../collecting.ts';
 import { RestCommit } from '../comparison.ts';
 import { expectDiff } from '../history.ts';
-import { type GiteaApi, listOf, openApi, readPaged } from './api.ts';
+import { unusableAnswer } from '../http/error.ts';
+import type { LandedCommit } from '../writer.ts';
+import { type Counted, type GiteaApi, openApi, readCounted, readPaged } from './api.ts';
 
 const BRIEFLY = 'stat=false&verification=false&files=false';
 
@@ -37,7 +39,6 @@ const Row = z.object({
   head: side,
   base: side,
 });
-const Compared = z.object({ total_commits: z.int(), commits: listOf(RestCommit) });
 
 type Pull = BranchChange & { readonly mergeCommit: Sha | null };
 
@@ -116,16 +117,25 @@ async function withMergedHead(api: GiteaApi, pull: Pull, tip: Sha | undefined): 
   return diffs.length > 1 && haveSameEffect([own], diffs) ? pull : { ...pull, head: null };
 }
 
-async function compare({ http, repoPath }: GiteaApi, base: Sha, { tip }: ComparisonWanted): Promise<Comparison> {
-  const { commits, total_commits } = await http.get(`${repoPath}/compare/${base}...${tip}?${BRIEFLY}`, Compared);
-  expectCount('commits', commits.length, total_commits);
-  const isAhead = commits.some(({ parents }) => parents.includes(base));
+/** Not through `/compare`, which finds no commits in an unrelated history, as if the base held them all. */
+async function compare(api: GiteaApi, base: Sha, { tip }: ComparisonWanted): Promise<Comparison> {
+  const commitsIn = async (one: Sha, notIn: Sha, limit: number): Promise<Counted<LandedCommit>> => {
+    const path = `${api.repoPath}/commits?sha=${one}&not=${notIn}&limit=${limit}&${BRIEFLY}`;
+    const page = await readCounted(api, path, RestCommit);
+    if (page.total > 0 && page.items[0]?.sha !== one) throw unusableAnswer("Gitea's list of commits lacks the tip");
+    return page;
+  };
+  const { items, total } = await commitsIn(tip, base, LISTED_COMMITS);
+  if (total === 0 && items.length === 0) return { relation: 'contained', commits: [], isCut: false };
+  const isCut = items.length < total;
+  const isAhead = isCut
+    ? (await commitsIn(base, tip, 1)).total === 0
+    : items.some(({ parents }) => parents.includes(base));
   return {
-    relation: commits.length === 0 ? 'contained' : isAhead ? 'ahead' : 'diverged',
-    commits: commits
-      .slice(0, LISTED_COMMITS)
+    relation: isAhead ? 'ahead' : 'diverged',
+    commits: items
       .map(({ sha, parents, message }) => ({ sha, parents, title: message.split('\n', 1).join('') }))
       .reverse(),
-    isCut: commits.length > LISTED_COMMITS,
+    isCut,
   };
 }
