@@ -85,7 +85,7 @@ export function describeBranchFaultContract(name, startForge) {
           const { result, restore } = run.branches.find((branch) => branch.name === 'done').deletion;
           const isGone = (await own.tip('done')) === null;
           expect(result === 'deleted', `request ${number}, fault ${index}`).toBe(isGone);
-          if (isGone) expect(restore).toContain(':refs/heads/done');
+          expect(restore !== undefined).toBe(result !== 'kept');
         }
       });
       await annotate(`${deleting.length * faults.length} faults at ${deleting.length} requests`);
