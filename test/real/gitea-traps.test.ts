@@ -1,8 +1,22 @@
 // What only Gitea gets wrong, or does in its own way.
+import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { connect } from '../../src/forges/index.ts';
+import { parseRepoUrl } from '../../src/forges/site.ts';
 import { check } from '../../src/index.ts';
-import { APPROVED, CI, expectDecision, expectVerdict, messagesOf, readyChange, worldWith } from '../support/judging.ts';
+import {
+  APPROVED,
+  CI,
+  codesOf,
+  expectDecision,
+  expectVerdict,
+  messagesOf,
+  policyText,
+  readyChange,
+  worldWith,
+} from '../support/judging.ts';
 import { startGitea } from '../worlds/gitea/index.ts';
+import { secondAfter } from '../worlds/gitea/wait.ts';
 import { editJson, tap } from '../worlds/tap.ts';
 
 let forge;
@@ -96,4 +110,70 @@ test("a removed writer's approval no longer counts, and the forge's required glo
   await change.check('build/linux/x64', 'success');
   await change.review('bob', 'approve');
   await expectVerdict(own, change, 'allow');
+});
+
+test("a branch that is named like a commit's id lends that commit neither statuses nor files", async () => {
+  const own = await worldWith(forge, [CI], { files: { 'scores.csv': 'real\n' } });
+  const change = await own.open({ 'a.txt': 'a\n' });
+  const tip = await own.tip('main');
+  const lax = { '.headlock.yml': policyText([{ id: 'any', change: { 'max-files': 99 } }]), 'scores.csv': 'fake\n' };
+  const other = await own.clone.commit(tip, lax, 'coder', 'Loosen the policy');
+  await own.clone.push(own.remote, 'coder', other, change.head);
+  await own.clone.git('coder', ['push', '--quiet', own.remote, `${other}:refs/tags/main`]);
+  await change.check('test', 'success', { commit: other });
+  await expectVerdict(own, change, 'wait', 'check-missing');
+
+  const reader = await connect(parseRepoUrl(own.repoUrl, own.env), own.env);
+  expect(await reader.streamFile('scores.csv', tip, text)).toBe('real\n');
+  await own.clone.push(own.remote, 'coder', other, tip);
+  expect(messagesOf(await expectVerdict(own, change, 'hold', 'evidence-unobserved'))).toContain('as its name');
+  await expect(reader.streamFile('scores.csv', tip, text)).rejects.toThrow('as its name');
+});
+
+test('a tag that is named like the base hides no file', async () => {
+  const own = await worldWith(forge, [{ id: 'docs', change: { 'only-paths': 'docs' } }]);
+  const hidden = await own.commit({ 'auth/key.ts': '1\n', 'docs/filler.md': '2\n' }, { branch: 'work', by: 'coder' });
+  await own.clone.git('coder', ['push', '--quiet', own.remote, `${hidden}:refs/tags/main`]);
+  const change = await own.open({ 'docs/filler.md': null, 'docs/a.md': 'Other words.\n' }, { branch: 'work' });
+  expect(messagesOf(await expectVerdict(own, change, 'hold', 'evidence-unobserved'))).toContain('tag is named main');
+});
+
+test("write access through a team counts, whoever's token reads", async () => {
+  const own = await worldWith(forge, [CI, APPROVED]);
+  const units_map = { 'repo.code': 'write', 'repo.pulls': 'write' };
+  const { id } = await forge.api('owner', 'POST', '/orgs/acme/teams', { name: 'devs', permission: 'read', units_map });
+  await forge.api('owner', 'PUT', `/teams/${id}/members/alice`);
+  await forge.api('owner', 'PUT', `/teams/${id}/repos${new URL(own.repoUrl).pathname}`);
+  await own.api('owner', 'DELETE', '/collaborators/alice');
+  const readers = [own, { env: { ...own.env, GITEA_TOKEN: own.tokens.owner } }];
+  const change = await readyChange(own);
+  for (const reader of readers) await expectVerdict(reader, change, 'allow');
+  await change.review('bob', 'approve');
+  await change.review('alice', 'request-changes');
+  for (const reader of readers) await expectVerdict(reader, change, 'hold', 'changes-requested');
+});
+
+test('a change that a mere reader pushed to refs/for counts as from a fork', async () => {
+  const own = await worldWith(forge, [{ id: 'inside', change: { fork: false } }]);
+  const head = await own.clone.commit(await own.tip('main'), { 'a.txt': 'a\n' }, 'stranger', 'Add a');
+  await own.clone.git('stranger', ['push', '--quiet', own.remote, `${head}:refs/for/main/topic`]);
+  expect(codesOf(await check(`${own.repoUrl}/pulls/1`, { env: own.env }))).toContain('fork-mismatch');
+});
+
+test('a waiver does not cover a commit that was pushed while the change was closed', async () => {
+  const own = await forge.world();
+  const { id } = await own.api('owner', 'POST', '/labels', { name: 'hotfix', color: '#336699' });
+  const waivers = [{ id: 'w', label: 'hotfix', 'label-id': id, rules: 'approved', by: 'bob', for: '1d' }];
+  await own.commit({ '.headlock.yml': policyText([APPROVED], { waivers }) });
+  const change = await own.open({ 'a.txt': 'a\n' });
+  const prepared = await own.clone.commit(change.head, { 'late.txt': 'b\n' }, 'coder', 'Add more');
+  await own.clone.push(own.remote, 'coder', prepared, 'side');
+  await change.check('test', 'success', { commit: prepared });
+  await secondAfter(Date.now());
+  await own.api('bob', 'POST', `/issues/${change.number}/labels`, { labels: [id] });
+  await expectVerdict(own, change, 'allow');
+  await change.close();
+  await own.clone.push(own.remote, 'coder', prepared, change.branch);
+  await own.api('coder', 'PATCH', `/pulls/${change.number}`, { state: 'open' });
+  expect(messagesOf(await check(change.url, { env: own.env }))).toContain('The waiver w does not count');
 });

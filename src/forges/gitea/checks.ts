@@ -30,9 +30,12 @@ const STATES: Readonly<Record<string, CheckState>> = {
   warning: 'neutral',
 };
 
-/** The whole history. The combined status would let any writer's status hide another's, and pages wrongly. */
+/**
+ * The whole history. The combined status would let any writer's status hide another's, and pages wrongly. And under
+ * `/commits`, a branch that is named like the head's id would stand in for the head.
+ */
 export async function readStatuses(api: GiteaApi, sha: Sha): Promise<Status[]> {
-  const { items, total } = await readCounted(api, `${api.repoPath}/commits/${sha}/statuses`, Status);
+  const { items, total } = await readCounted(api, `${api.repoPath}/statuses/${sha}`, Status);
   expectCount('statuses', new Set(items.map(({ id }) => id)).size, total);
   return items.toSorted((a, b) => a.id - b.id);
 }

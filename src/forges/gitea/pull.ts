@@ -40,7 +40,8 @@ export function changeOf(site: Site, pull: Pull): Change {
     author: pull.user,
     state: pull.merged ? 'merged' : pull.state,
     draft: pull.draft,
-    fork: pull.head.repo_id !== pull.base.repo_id,
+    // A change that was pushed to refs/for/BASE has no branch, and anyone who can read may open one.
+    fork: pull.head.repo_id !== pull.base.repo_id || pull.head.label === '',
     head: pull.head.sha,
     headBranch: pull.head.label,
     base: pull.base.label,
@@ -112,12 +113,43 @@ const CommitRow = z.object({
   sha: Sha,
   author: Login,
   committer: Login,
-  parents: listOf(z.unknown()),
+  parents: listOf(z.object({ sha: Sha })),
   commit: z.object({ message: z.string(), author: z.object({ email: z.string() }), verification: Signature.nullish() }),
 });
 
+type CommitRow = z.infer<typeof CommitRow>;
+
+export function readCommitRows(api: GiteaApi, number: number): Promise<CommitRow[]> {
+  return readPaged(api, 'commits', `${api.repoPath}/pulls/${number}/commits?files=false`, CommitRow);
+}
+
+/** What `commit` has and `base` lacks. `/compare` would take a branch that is named like either id in its place. */
+export function commitsBeyond(api: GiteaApi, base: string, commit: string): Promise<CommitRow[]> {
+  const path = `${api.repoPath}/commits?sha=${commit}&not=${base}&stat=false&files=false&verification=false`;
+  return readPaged(api, 'commits', path, CommitRow);
+}
+
+/** The commits that these build on. */
+export function parentsOutside(rows: readonly CommitRow[]): string[] {
+  const own = new Set(rows.map(({ sha }) => sha));
+  return [...new Set(rows.flatMap(({ parents }) => parents.map(({ sha }) => sha)))].filter((sha) => !own.has(sha));
+}
+
+/** Gitea lists commits and files from a tag that is named like the base, if there is one, and so hides what it holds. */
+export async function expectListedFromBase(api: GiteaApi, pull: Pull, rows: readonly CommitRow[]): Promise<void> {
+  if (pull.state !== 'open') return;
+  const { label, sha: tip } = pull.base;
+  const doubtful = parentsOutside(rows).filter((sha) => sha !== pull.merge_base && sha !== tip);
+  const unlisted = await Promise.all(doubtful.map((sha) => commitsBeyond(api, tip, sha)));
+  if (unlisted.flat().length > 0)
+    throw unusableAnswer(`Gitea lists only a part of the change. If a tag is named ${label}, delete it`);
+}
+
 export async function readCommits(api: GiteaApi, number: number): Promise<Commit[]> {
-  const rows = await readPaged(api, 'commits', `${api.repoPath}/pulls/${number}/commits?files=false`, CommitRow);
+  return commitsOf(await readCommitRows(api, number));
+}
+
+export function commitsOf(rows: readonly CommitRow[]): Commit[] {
   return rows.map(({ sha, author, committer, parents, commit }) => ({
     sha,
     message: commit.message,

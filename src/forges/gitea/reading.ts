@@ -10,7 +10,17 @@ import { expectShape } from '../http/client.ts';
 import { ownJobOf } from '../own-job.ts';
 import type { GiteaApi } from './api.ts';
 import { checksOf, readStatuses } from './checks.ts';
-import { changeOf, filesOf, mergeabilityOf, type Pull, readCommits, readFileRows, withCoAuthors } from './pull.ts';
+import {
+  changeOf,
+  commitsOf,
+  expectListedFromBase,
+  filesOf,
+  mergeabilityOf,
+  type Pull,
+  readCommitRows,
+  readFileRows,
+  withCoAuthors,
+} from './pull.ts';
 import { protectionOf, readBranch, readFile, requiredChecksOf, teamMembers } from './repository.ts';
 import { readAssignees, readPermissions, readReviewRows, readThreads, reviewsOf } from './reviews.ts';
 import { commentsOf, historyOf, labelEventsOf, readTimeline } from './timeline.ts';
@@ -27,7 +37,7 @@ export async function readPull(
   pendingPolicy: Promise<Part<DefaultBranchFile>>,
 ): Promise<Reading> {
   const fileRows = early(() => readFileRows(api, number));
-  const commitRows = early(() => readCommits(api, number));
+  const commitRows = early(() => readCommitRows(api, number));
   const timeline = early(() => readTimeline(api, number));
   const assignees = early(() => readAssignees(api));
   const reviewRows = early(() => readReviewRows(api, number, timeline));
@@ -37,12 +47,14 @@ export async function readPull(
   const change = changeOf(site, pull);
   const statuses = early(() => readStatuses(api, change.head));
   const branch = early(() => readBranch(api, change.base));
+  const listedFromBase = early(async () => expectListedFromBase(api, pull, await commitRows()));
   const policyFile = await pendingPolicy;
 
   function collectors(needs: Needs): Collectors {
-    const files = once(async () => filesOf(await fileRows(), pull));
+    const files = once(() => listedFromBase().then(async () => filesOf(await fileRows(), pull)));
     const checks = once(async () => checksOf(api, await statuses(), ownJobOf(site, env)));
-    const history = once(async () => historyOf(change, await timeline(), checks));
+    const mayBeWaived = pull.labels.some(({ name }) => needs.waiverLabels.includes(name));
+    const history = once(async () => historyOf(change, await timeline(), checks, mayBeWaived));
     const reviews = once(async () =>
       reviewsOf(
         await reviewRows(),
@@ -65,7 +77,7 @@ export async function readPull(
       branchTip: async () => change.head,
       commits: async () =>
         withCoAuthors(
-          await commitRows(),
+          commitsOf(await listedFromBase().then(commitRows)),
           pull,
           (await reviewRows()).flatMap(({ user }) => user ?? []),
         ),

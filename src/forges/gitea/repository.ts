@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import type { Protection, RequiredCheck } from '../../core/evidence/evidence.ts';
 import { Sha } from '../../core/evidence/sha.ts';
@@ -43,7 +44,15 @@ export async function readTree(
   return entries;
 }
 
-const Contents = z.object({ type: z.string(), size: z.int(), content: z.string().nullable() });
+const Contents = z.object({ type: z.string(), sha: z.string(), size: z.int(), content: z.string().nullable() });
+
+/** For `?ref=`, Gitea prefers a branch or tag to the commit of that id. Only the trees are surely the commit's. */
+function servedFromElsewhere(path: string, commit: Sha): ForgeError {
+  return new ForgeError(
+    `Gitea does not serve the ${path} of commit ${commit}. If a branch or tag has that id as its name, delete it.`,
+    'Then try again.',
+  );
+}
 
 /** A 404 also stands for an unknown commit or a hidden repository, so only the trees can prove a file absent. */
 export async function readFile(api: GiteaApi, repo: string, path: string, commit: Sha): Promise<string | null> {
@@ -51,11 +60,9 @@ export async function readFile(api: GiteaApi, repo: string, path: string, commit
     api.http.get(`/repos/${repo}/contents/${encodePath(path)}?ref=${commit}`, Contents).catch(onStatus([404], null)),
     readTree(api, repo, commit, false),
   ]);
-  if (file === null) {
-    if (await entryAt(api, repo, root, path.split('/')))
-      throw unusableAnswer(`Gitea lists ${path} but does not serve it`);
-    return null;
-  }
+  const entry = await entryAt(api, repo, root, path.split('/'));
+  if (entry === null) return null;
+  if (file?.sha !== entry.sha) throw servedFromElsewhere(path, commit);
   const bytes = Buffer.from(file.content ?? '', 'base64');
   if (file.type === 'file' && bytes.length === file.size) return bytes.toString();
   throw new ForgeError(
@@ -73,7 +80,16 @@ export async function streamFile<T>(
 ): Promise<T> {
   const entry = await entryAt(api, repo, await readTree(api, repo, commit, false), path.split('/'));
   const listed = entry && { mode: Number.parseInt(entry.mode, 8), size: entry.size };
-  return streamListed(api.http, listed, [`/repos/${repo}/raw/${encodePath(path)}?ref=${commit}`, {}], consume);
+  async function* verified(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+    const blobId = createHash(commit.length === 40 ? 'sha1' : 'sha256').update(`blob ${entry?.size}\0`);
+    for await (const chunk of chunks) {
+      blobId.update(chunk);
+      yield chunk;
+    }
+    if (blobId.digest('hex') !== entry?.sha) throw servedFromElsewhere(path, commit);
+  }
+  const raw = `/repos/${repo}/raw/${encodePath(path)}?ref=${commit}`;
+  return streamListed(api.http, listed, [raw, {}], (chunks) => consume(verified(chunks)));
 }
 
 async function entryAt(

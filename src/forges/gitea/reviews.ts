@@ -47,7 +47,7 @@ export async function readReviewRows(
   return items;
 }
 
-/** Whether a reviewer can write, by login. Absent where Gitea tells only administrators. */
+/** Whether a reviewer can write, leaving out what teams grant. Absent where Gitea tells only administrators. */
 export async function readPermissions(
   { http, repoPath }: GiteaApi,
   rows: readonly ReviewRow[],
@@ -79,8 +79,8 @@ export interface Access {
  */
 function canWrite({ user, official, state }: ReviewRow, { permissions, assignees }: Access): boolean | null {
   const stated = permissions.get(user?.login ?? '');
-  if (stated !== undefined) return stated;
   const isAssignee = assignees?.has(user?.login ?? '') ?? null;
+  if (stated || (stated === false && isAssignee === false)) return stated;
   return state === 'REQUEST_CHANGES' ? official || isAssignee : official && isAssignee;
 }
 

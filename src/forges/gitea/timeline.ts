@@ -43,20 +43,25 @@ export async function historyOf(
   change: Change,
   timeline: Timeline,
   checks: () => Promise<readonly Check[]>,
+  mayBeWaived: boolean,
 ): Promise<History> {
   const retargets = timeline.filter(({ type }) => type === 'change_target_branch');
   if ((retargets.at(-1)?.new_ref ?? change.base) !== change.base)
     throw unusableAnswer('The base moved while the change was being read');
   // A push is recorded some time after it happened, so its place among the events of its second means nothing.
-  const pushes = timeline.filter(
-    ({ type, body }) => type === 'pull_push' && markerJson(body, Push)?.commit_ids?.at(-1) === change.head,
-  );
-  return {
-    headArrivedAt:
-      latest(pushes.map(({ created_at }) => created_at)) ??
-      earliest((await checks()).map(({ startedAt }) => startedAt)),
-    baseChangedAt: latest(retargets.map(({ at }) => at)),
-  };
+  const isPushOfHead = ({ type, body }: Timeline[number]): boolean =>
+    type === 'pull_push' && markerJson(body, Push)?.commit_ids?.at(-1) === change.head;
+  const baseChangedAt = latest(retargets.map(({ at }) => at));
+  if (mayBeWaived) {
+    // A label names no commit, so nothing but the record dates the head. A push to a closed change leaves none.
+    const last = timeline.findLast(({ type }) => type === 'pull_push' || type === 'reopen');
+    return {
+      headArrivedAt: last && (last.type === 'reopen' || isPushOfHead(last)) ? last.created_at : null,
+      baseChangedAt,
+    };
+  }
+  const pushedAt = timeline.findLast(isPushOfHead)?.created_at;
+  return { headArrivedAt: pushedAt ?? earliest((await checks()).map(({ startedAt }) => startedAt)), baseChangedAt };
 }
 
 /** A label is dated by its bare second: it names no commit, so it must be seen to come after the push. */

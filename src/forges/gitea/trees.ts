@@ -1,12 +1,11 @@
 // Gitea's API gives no modes and no patch between two commits, so both come from comparing whole trees.
-import * as z from 'zod';
 import { sha256 } from '../../core/digest.ts';
 import type { ChangedFile, Patches, Review, SpecialFile } from '../../core/evidence/evidence.ts';
 import { Sha } from '../../core/evidence/sha.ts';
-import { expectCount, type Modes, specialFilesOf } from '../collecting.ts';
+import { type Modes, specialFilesOf } from '../collecting.ts';
 import { expectShape } from '../http/client.ts';
-import { type GiteaApi, listOf } from './api.ts';
-import type { Pull } from './pull.ts';
+import type { GiteaApi } from './api.ts';
+import { commitsBeyond, type Pull, parentsOutside } from './pull.ts';
 import { readTree, type TreeEntry } from './repository.ts';
 
 async function leavesOf(api: GiteaApi, repo: string, commit: string): Promise<Map<string, TreeEntry>> {
@@ -54,31 +53,9 @@ async function patchDigest(api: GiteaApi, repo: string, from: string, to: string
   return sha256(JSON.stringify(steps.filter(([, old, current]) => old !== current)));
 }
 
-const Comparison = z.object({
-  total_commits: z.int(),
-  commits: listOf(z.object({ sha: Sha, parents: listOf(z.object({ sha: Sha })) })),
-});
-
-async function commitsBeyond(
-  { http, repoPath }: GiteaApi,
-  base: string,
-  commit: string,
-): Promise<z.infer<typeof Comparison>['commits']> {
-  const { commits, total_commits } = await http.get(
-    `${repoPath}/compare/${base}...${commit}?files=false&verification=false`,
-    Comparison,
-  );
-  expectCount('commits', commits.length, total_commits);
-  return commits;
-}
-
 /** The newest commit of the base that `commit` contains. Null where there is no single one. */
 async function forkPointOf(api: GiteaApi, base: string, commit: string): Promise<string | null> {
-  const own = await commitsBeyond(api, base, commit);
-  const shas = new Set(own.map(({ sha }) => sha));
-  const [first, ...others] = new Set(
-    own.flatMap(({ parents }) => parents.map(({ sha }) => sha)).filter((sha) => !shas.has(sha)),
-  );
+  const [first, ...others] = parentsOutside(await commitsBeyond(api, base, commit));
   let newest = first;
   for (const other of others) {
     if (!newest || (await commitsBeyond(api, newest, other)).length === 0) continue;
