@@ -77,7 +77,11 @@ export function parseRepoUrl(text: string, env: Environment): Site {
 /** A git remote, which may be an SSH address with another port than the forge's. */
 export function parseRemote(remote: string, env: Environment): Site {
   if (/^https?:/.test(remote)) return parseRepoUrl(remote, env);
-  const [, hostname, path] = /^(?:\w[\w+]*:\/\/)?(?:[^@/]+@)?([^:/]+)(?::\d+\/|:\/?|\/)(.+)$/.exec(remote) ?? [];
+  // Only an address with a scheme can have a port: in git@host:42/shop, 42 is the owner.
+  const address = remote.includes('://')
+    ? /^[\w+]+:\/\/(?:[^@/]+@)?([^:/]+)(?::\d+)?\/(.+)$/
+    : /^(?:[^@/]+@)?([^:/]+):\/?(.+)$/;
+  const [, hostname, path] = address.exec(remote) ?? [];
   if (!hostname) throw new HeadlockError("This clone's remote is not on a forge.", 'Give the full URL instead.');
   const root =
     FORGE_NAMES.map((name) => ownHost(name, env)).find((own) => own?.hostname === hostname)?.href ??

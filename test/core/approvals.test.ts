@@ -164,6 +164,9 @@ describe('CODEOWNERS', () => {
     ['.*\\\\.go @bob', 'a/b.go', 'wait'],
     ['.*\\\\.go @bob', 'a/bxgo', 'allow'],
     ['!docs/.* @bob', 'src/a', 'wait'],
+    ['auth/|.lock @bob', 'auth/key.ts', 'wait'],
+    ['auth/|.lock @bob', 'src/auth/key.ts', 'allow'],
+    ['/auth/.* @bob', 'auth/line\nbreak', 'wait'],
     ['.* @alice\nsrc/.* @bob', 'src/a', 'allow'],
   ])('on Gitea, %j for %s gives %s', (codeowners, path, verdict) => expectOwned('gitea', codeowners, [path], verdict));
 
@@ -182,5 +185,8 @@ describe('CODEOWNERS', () => {
   test('a missing or broken file is unknown', async () => {
     await expectOwners({ codeowners: null }, 'hold', 'codeowners-unusable');
     await expectOwners({ codeowners: '*.go @bob', change: { forge: 'gitea' } }, 'hold', 'codeowners-unusable');
+    await expectOwners({ codeowners: '/src/ @bob', change: { forge: 'gitea' } }, 'hold', 'codeowners-unusable');
+    for (const codeowners of ['# Owners\r* @bob\r', Buffer.from('* @bob\n', 'utf16le').toString()])
+      await expectOwners({ codeowners }, 'hold', 'codeowners-unusable');
   });
 });

@@ -151,6 +151,15 @@ describe('reruns', () => {
     );
   });
 
+  test('a suite of nothing but skips hides neither a failure nor a running job', async () => {
+    const lint = run('lint', 'success', { workflow: 'lint.yml' });
+    const skip = run('test', 'skipped', at(5, { suite: 'B' }));
+    await expectAny({ checks: [lint, run('test', 'failure'), skip] }, 'hold', 'check-failed');
+    await expectAny({ checks: [lint, run('test', 'running'), skip] }, 'wait', 'check-running');
+    await expectAny({ checks: [lint, run('test', 'failure'), run('test', 'success', at(3)), skip] }, 'allow');
+    await expectRequired({ checks: [run('test'), skip] }, 'hold', 'check-skipped');
+  });
+
   test('suites of an app with no workflows replace each other only name by name', () => {
     const app = { app: 'builder', workflow: null, event: null };
     return expectRequired(
@@ -185,6 +194,14 @@ describe('time', () => {
     );
     await expectRequired({ history, checks: [run('test', 'success', at(5, { triggeredAt: minute(4) }))] }, 'allow');
     await expectRequired({ history, checks: [run('test', 'success', { event: 'push' })] }, 'allow');
+  });
+
+  test('a status that was pending before the retarget tested the old merge, though it ended after', async () => {
+    const status = (state, start) =>
+      run('test', state, at(start, { app: 'ci', workflow: null, event: null, suite: null, triggeredAt: null }));
+    const across = [status('running', 1), status('success', 5)];
+    await expectRequired({ history, checks: across }, 'wait', 'check-stale');
+    await expectRequired({ history, checks: [...across, status('running', 6), status('success', 7)] }, 'allow');
   });
 
   test('a deadline turns a missing check into a failure, and says when', async () => {

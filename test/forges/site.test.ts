@@ -30,6 +30,7 @@ describe('URLs', () => {
 
   test.each([
     ['git@github.com:acme/shop.git', 'github https://github.com acme/shop'],
+    ['git@github.com:42/shop.git', 'github https://github.com 42/shop'],
     ['https://token@github.com/acme/shop.git/', 'github https://github.com acme/shop'],
     ['ssh://git@git.example:2222/acme/shop.git', 'gitea https://git.example:8443 acme/shop'],
   ])('the remote %s', (remote, expected) =>

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { check } from '../../src/index.ts';
 import { APPROVED, CI, expectDecision, expectVerdict, messagesOf, readyChange, worldWith } from '../support/judging.ts';
 import { startGitHub } from '../worlds/github/index.ts';
-import { dropElement, editJson, listPaths, rateLimit, respond, tap } from '../worlds/tap.ts';
+import { dropElement, editJson, failField, listPaths, rateLimit, respond, tap } from '../worlds/tap.ts';
 
 const CODE = { 'src/app.ts': 'export const app = 1;\n' };
 const ANY_CI = { id: 'ci', checks: {} };
@@ -295,6 +295,24 @@ describe('approvals and moving heads', () => {
     await expectNow('allow');
   });
 
+  test("with no CI, the gate's own status does not outdate the approval that it rests on", async () => {
+    const { world, change, expectNow } = await opened([APPROVED]);
+    change.pull.head.suites.length = 0;
+    await change.review('alice', 'approve');
+    await check(change.url, { env: world.env, publish: true });
+    await expectNow('allow');
+  });
+
+  test('an approval is carried where CI posts only statuses', async () => {
+    const { world, change, expectNow } = await opened([{ id: 'approved', approvals: { carry: true } }]);
+    change.pull.head.suites.length = 0;
+    change.status('test', 'success');
+    await change.review('alice', 'approve');
+    await world.commit({ 'other.txt': 'other\n' });
+    change.updateBranch();
+    await expectNow('allow');
+  });
+
   test("GitHub's own retarget outdates an approval too", async () => {
     const { change, expectNow } = await opened([APPROVED]);
     await change.review('alice', 'approve');
@@ -351,6 +369,19 @@ describe('requests', () => {
     world.ruleset({ requiredChecks: ['test', 'headlock'] });
     const { decision, requests } = await tapped(world, await readyChange(world));
     expect([decision.verdict, requests.length]).toEqual(['allow', 1]);
+  });
+
+  test('waiting outlasts a rate limit at the first read, and one partial answer but not two', async () => {
+    const world = await worldWith(forge, [CI]);
+    const change = await readyChange(world);
+    const waited = async (requests, fault) => {
+      const wire = await tap(world);
+      wire.fail(({ number }) => number <= requests, fault);
+      return (await check(wire.url(change.url), { env: wire.env, wait: true }).finally(() => wire.stop())).verdict;
+    };
+    const partial = failField(['data', 'repository', 'pullRequest', 'files']);
+    const verdicts = await Promise.all([waited(3, rateLimit({ seconds: 0 })), waited(1, partial), waited(2, partial)]);
+    expect(verdicts).toEqual(['allow', 'allow', 'hold']);
   });
 
   test('a rate limit on a later page holds, and says when to try again', async () => {

@@ -28,7 +28,8 @@ export function segmentGlob(pattern: string): Matcher {
     // Routes such as app/[id]/page.tsx are named with brackets.
     return [(name) => name === segment || matches(name)];
   });
-  return (name) => matchesSteps(steps, name.split('/'));
+  const literal = longestLiteral(pattern);
+  return (name) => name.includes(literal) && matchesSteps(steps, name.split('/'));
 }
 
 /** Matches a name that one of the globs matches and no `!glob` excludes. */

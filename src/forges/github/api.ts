@@ -82,7 +82,12 @@ export function openApi({ site, credential, env }: Connection): GitHubApi {
         throw new ForgeError(`GitHub could not answer: ${http.quote(general.message)}.`, 'Upgrade the server.');
       if (general || !data)
         throw unusableAnswer(`GitHub could not answer: ${http.quote(general?.message ?? 'it sent no data')}`);
-      for (const { path, type, message } of errors) plant(data, path ?? [], new Failure(type, http.quote(message)));
+      for (const { path, type, message } of errors) {
+        // "Resource not accessible" alone does not say which permission is missing.
+        const field =
+          type === 'FORBIDDEN' ? ` (${path?.findLast((key) => typeof key === 'string' && key !== 'nodes')})` : '';
+        plant(data, path ?? [], new Failure(type, http.quote(message + field)));
+      }
       return data;
     });
   return {
@@ -152,6 +157,7 @@ export async function allNodes<T>(
   firstPage: unknown,
   readPage: (after: string) => Promise<unknown>,
 ): Promise<T[]> {
+  if (firstPage === null) throw unusableAnswer(`GitHub gave no list of ${what}`);
   const nodes: T[] = [];
   let page = take(Page, firstPage);
   const total = page.totalCount;

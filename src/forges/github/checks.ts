@@ -30,7 +30,7 @@ const Suite = z.object({
     .object({
       databaseId: z.number().nullish(),
       event: z.string(),
-      workflow: z.object({ databaseId: z.int(), resourcePath: z.string() }),
+      workflow: z.object({ databaseId: z.int().nullable(), resourcePath: z.string() }),
     })
     .nullable(),
   checkRuns: z.unknown(),
@@ -149,13 +149,15 @@ function progressOf({
 
 function suiteChecks(suite: Suite): Check[] {
   const { id, app, workflowRun, createdAt, runs } = suite;
-  const isActions = app?.slug === ACTIONS;
+  const slug = app?.slug ?? (workflowRun ? ACTIONS : '(deleted)');
+  const isActions = slug === ACTIONS;
+  const workflowId = workflowRun?.workflow.databaseId;
   const source = {
-    app: app?.slug ?? '(deleted)',
+    app: slug,
     appId: app?.databaseId ?? null,
     // All workflows share one app. Where GitHub hides which one ran, no other suite may stand in for this one.
     workflow: workflowRun?.workflow.resourcePath.split('/').at(-1) ?? (isActions ? `suite ${id}` : null),
-    ...(workflowRun && { workflowId: workflowRun.workflow.databaseId }),
+    ...(workflowId && { workflowId }),
     event: workflowRun?.event ?? null,
     suite: id,
     triggeredAt: workflowRun ? createdAt : null,
@@ -169,7 +171,8 @@ function suiteChecks(suite: Suite): Check[] {
   const whole = progressOf(suite);
   const isUnexplained =
     (whole.state === 'failure' || whole.state === 'running') && !checks.some(({ state }) => state === whole.state);
-  const showsOnSuite = isUnexplained && (isActions || suite.conclusion === 'STARTUP_FAILURE');
+  const leavesItToRuns = suite.status === 'COMPLETED' && !suite.conclusion && runs.length > 0;
+  const showsOnSuite = isUnexplained && !leavesItToRuns && (isActions || suite.conclusion === 'STARTUP_FAILURE');
   return showsOnSuite
     ? [...checks, { name: WHOLE_SUITE, ...source, ...whole, startedAt: null, completedAt: null }]
     : checks;
@@ -181,10 +184,11 @@ function markOwnJobs(checks: Check[], suites: readonly Suite[], ownJob: OwnJob |
   if (!ownJob) return checks;
   const ownRun = suites.find(
     ({ workflowRun }) => workflowRun?.databaseId && String(workflowRun.databaseId) === ownJob.runId,
-  )?.workflowRun;
-  const inOwnWorkflow = (check: Check): boolean =>
-    check.app === ACTIONS &&
-    (ownRun ? check.workflowId === ownRun.workflow.databaseId : check.workflow === ownJob.workflowFile);
+  );
+  const own = checks.find(({ suite }) => suite === ownRun?.id);
+  const inOwnWorkflow = ({ app, workflow, workflowId }: Check): boolean =>
+    app === ACTIONS &&
+    (own ? workflow === own.workflow && workflowId === own.workflowId : workflow === ownJob.workflowFile);
   const jobs = checks.filter((check) => inOwnWorkflow(check) && check.name !== WHOLE_SUITE);
   const runsNothingElse = jobs.length > 0 && jobs.every(({ name }) => ownJob.names.includes(name));
   return checks.map((check) =>

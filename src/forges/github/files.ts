@@ -103,7 +103,7 @@ const CommitNode = z.object({
     parents: z.object({ totalCount: z.int() }),
     author: z.object({ email: z.string().nullish(), user: User }).nullable(),
     committer: z.object({ user: User }).nullable(),
-    authors: z.object({ totalCount: z.int(), nodes: z.array(z.object({ user: User })) }),
+    authors: z.object({ totalCount: z.int(), nodes: z.array(z.object({ user: User })).nullable() }),
     signature: z.object({ isValid: z.boolean(), wasSignedByGitHub: z.boolean(), signer: User }).nullable(),
   }),
 });
@@ -111,7 +111,8 @@ const CommitNode = z.object({
 export async function commitsOf(pull: Pull): Promise<Commit[]> {
   const commits = (await pull.nodes('commits', CommitNode)).map(({ commit }): Commit => {
     const { oid, message, parents, author, committer, authors, signature } = commit;
-    expectCount(`authors of ${oid}`, authors.nodes.length, authors.totalCount);
+    const people = authors.nodes ?? [];
+    expectCount(`authors of ${oid}`, people.length, authors.totalCount);
     const authorLogin = author?.user?.login ?? null;
     const signer = signature?.wasSignedByGitHub ? authorLogin : (signature?.signer?.login ?? null);
     return {
@@ -119,7 +120,7 @@ export async function commitsOf(pull: Pull): Promise<Commit[]> {
       message,
       author: authorLogin,
       authorEmail: author?.email ?? '',
-      writers: [...new Set([author, committer, ...authors.nodes].flatMap((person) => person?.user?.login ?? []))],
+      writers: [...new Set([author, committer, ...people].flatMap((person) => person?.user?.login ?? []))],
       signedBy: signature?.isValid ? signer : null,
       merge: parents.totalCount > 1,
     };

@@ -24,11 +24,15 @@ export async function patchesOf(pull: Pull, stale: readonly Review[], timeline: 
   return { head, reviewed };
 }
 
-const Suites = z.object({ checkSuites: z.object({ nodes: z.array(z.object({ createdAt: Instant })) }) }).nullable();
+const Dated = z.array(z.object({ createdAt: Instant }));
+const Sightings = z
+  .object({ checkSuites: z.object({ nodes: Dated }), status: z.object({ contexts: Dated }).nullable() })
+  .transform(({ checkSuites, status }) => [...checkSuites.nodes, ...(status?.contexts ?? [])])
+  .nullable();
 
 /**
  * GitHub may have re-pointed the review at a later commit. What it saw is then the commit that the next force-push
- * replaced. Either way, a check suite must show that the commit existed when the review was given.
+ * replaced. Either way, a suite or status must show that the commit existed when the review was given.
  */
 async function commitSeenBy(review: Review, { api }: Pull, timeline: Timeline): Promise<string | null> {
   const forcePushes = timeline.filter((item) => item.__typename === 'HeadRefForcePushedEvent');
@@ -40,10 +44,10 @@ async function commitSeenBy(review: Review, { api }: Pull, timeline: Timeline): 
   if (!sha) return null;
   const query = repositoryQuery(
     '$sha: GitObjectID!',
-    'object(oid: $sha) { ... on Commit { checkSuites(first: 100) { nodes { createdAt } } } }',
+    'object(oid: $sha) { ... on Commit { checkSuites(first: 100) { nodes { createdAt } } status { contexts { createdAt } } } }',
   );
-  const commit = take(Suites, at(await api.query(query, { ...api.repository, sha }), 'repository', 'object'));
-  const firstSeenAt = earliest(commit?.checkSuites.nodes.map(({ createdAt }) => createdAt) ?? []);
+  const sightings = take(Sightings, at(await api.query(query, { ...api.repository, sha }), 'repository', 'object'));
+  const firstSeenAt = earliest(sightings?.map(({ createdAt }) => createdAt) ?? []);
   return firstSeenAt && isAfter(review.at, firstSeenAt) ? sha : null;
 }
 

@@ -17,7 +17,7 @@ const Text = z.object({
 const CommentNode = z.object({ ...Text.shape, createdAt: Instant });
 
 const ReviewNode = z.object({
-  ...Text.shape,
+  ...CommentNode.shape,
   id: z.string(),
   state: z.enum(['PENDING', 'COMMENTED', 'APPROVED', 'CHANGES_REQUESTED', 'DISMISSED']),
   submittedAt: Instant.nullable(),
@@ -67,10 +67,10 @@ export async function reviewsOf(pull: Pull, timeline: () => Promise<Timeline>, n
   const events = nodes.some(({ state }) => state === 'DISMISSED') ? await timeline() : [];
   const dismissals = events.filter((item) => item.__typename === 'ReviewDismissedEvent');
   return nodes.flatMap((node, index): Review | [] => {
-    if (node.state === 'PENDING' || node.submittedAt === null) return [];
+    if (node.state === 'PENDING') return [];
     const dismissal = dismissals.find(({ review }) => review?.id === node.id);
     return {
-      ...postOf(node, node.submittedAt, needs),
+      ...postOf(node, node.submittedAt ?? node.createdAt, needs),
       sequence: index + 1,
       state: REVIEW_STATES[node.state],
       commit: node.commit?.oid ?? null,

@@ -37,7 +37,7 @@ export const CONNECTIONS = {
   files: (page: string) => `files(${page}) ${pageOf('path changeType additions deletions')}`,
   commits: (page: string) => `commits(${page}) ${pageOf(COMMIT)}`,
   reviews: (page: string) =>
-    `reviews(${page}) ${pageOf(`id state submittedAt authorCanPushToRepository commit { oid } ${POST}`)}`,
+    `reviews(${page}) ${pageOf(`id state createdAt submittedAt authorCanPushToRepository commit { oid } ${POST}`)}`,
   comments: (page: string) => `comments(${page}) ${pageOf(`createdAt ${POST}`)}`,
   reviewThreads: (page: string) => `reviewThreads(${page}) ${pageOf('isResolved path')}`,
   // Its totalCount also counts the kinds of item that were not asked for.
@@ -73,7 +73,7 @@ export const pullFields = (count: number): string => `
   headRef { target { oid } } headRepository { nameWithOwner }
   baseRef {
     refUpdateRule { requiredStatusCheckContexts }
-    branchProtectionRule { requiresStatusChecks requiredStatusChecks { context app { databaseId } } }
+    branchProtectionRule { requiresStatusChecks requiredStatusCheckContexts requiredStatusChecks { context app { databaseId } } }
     ${branchRules(FIRST_PAGE)}
   }
   lastCommit: commits(last: 1) { nodes { commit { ${COMMIT_CHECKS} } } }

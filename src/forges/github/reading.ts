@@ -5,6 +5,7 @@ import { Sha } from '../../core/evidence/sha.ts';
 import type { Needs } from '../../core/policy/needs.ts';
 import type { DefaultBranchFile } from '../../core/policy/source.ts';
 import { CODEOWNERS_PATHS } from '../../core/rules/approvals/codeowners.ts';
+import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import { earliest, type Instant, isAfter, latest } from '../../core/time.ts';
 import { firstFile, observe, once, staleApprovals, teamsOf, valueOf } from '../collecting.ts';
 import type { Collectors, Reading } from '../forge.ts';
@@ -59,7 +60,10 @@ function collectorsOf(
   async function firstSighting(): Promise<Instant | null> {
     // A suite that a review set off says nothing about when the head came.
     const started = (await suites()).filter(({ workflowRun }) => !workflowRun?.event.startsWith('pull_request_review'));
-    const seenAt = earliest([...started, ...statusesOf(headCommitOf(pull))].map(({ createdAt }) => createdAt));
+    const statuses = statusesOf(headCommitOf(pull));
+    // Nor does the gate's own status alone, or publishing a verdict would outdate the reviews that it rests on.
+    if (started.length === 0 && statuses.every(({ context }) => context === GATE_STATUS)) return null;
+    const seenAt = earliest([...started, ...statuses].map(({ createdAt }) => createdAt));
     if (seenAt === null || started.length > 0) return seenAt;
     const posts: Post[] = [...(await reviews()), ...(needs.parts.has('comments') ? await comments() : [])];
     return posts.every(({ at }) => isAfter(at, seenAt)) ? seenAt : earliest([seenAt, await firstStatusAt(pull)]);

@@ -14,6 +14,7 @@ const Workflows = z.object({ workflows: z.array(z.object({ path: z.string() })) 
 const ClassicNames = z.object({ requiredStatusCheckContexts: z.array(z.string()).nullable() }).nullable();
 const ClassicRule = z.object({
   requiresStatusChecks: z.boolean(),
+  requiredStatusCheckContexts: z.array(z.string()).nullable(),
   requiredStatusChecks: z
     .array(z.object({ context: z.string(), app: z.object({ databaseId: z.int() }).nullable() }))
     .nullable(),
@@ -53,20 +54,26 @@ async function fromRulesets(pull: Pull): Promise<RequiredCheck[]> {
   });
 }
 
-/** Only an administrator sees the rule itself. Others see the names, and need a second request for the apps. */
+/**
+ * Only an administrator's token sees the rule itself. Others see the names, and need a second request for the apps.
+ * The names are null for an account that may bypass the rule, so with the rule refused that null proves nothing.
+ */
 async function fromClassicProtection(pull: Pull): Promise<RequiredCheck[]> {
-  const names = take(ClassicNames, pull.field('baseRef', 'refUpdateRule'))?.requiredStatusCheckContexts ?? [];
+  const visible = take(ClassicNames, pull.field('baseRef', 'refUpdateRule'));
+  const names = visible?.requiredStatusCheckContexts ?? [];
   const rule = pull.field('baseRef', 'branchProtectionRule');
-  const isHidden = rule === null || rule instanceof Failure;
-  if (isHidden && names.length === 0) return [];
-  const pinned = isHidden ? await classicChecks(pull.api, pull.change.base) : fromRule(take(ClassicRule, rule));
+  if (rule !== null && !(rule instanceof Failure)) return withNames(fromRule(take(ClassicRule, rule)), names);
+  const isNoneRequired = names.length === 0 && (rule === null || visible !== null);
+  return isNoneRequired ? [] : withNames(await classicChecks(pull.api, pull.change.base), names);
+}
+
+function withNames(pinned: readonly RequiredCheck[], names: readonly string[]): RequiredCheck[] {
   return [...pinned, ...names.filter((name) => !pinned.some((check) => check.name === name)).map((name) => ({ name }))];
 }
 
-function fromRule({ requiresStatusChecks, requiredStatusChecks }: z.infer<typeof ClassicRule>): RequiredCheck[] {
-  return requiresStatusChecks
-    ? (requiredStatusChecks ?? []).map(({ context, app }) => required(context, app?.databaseId))
-    : [];
+function fromRule(rule: z.infer<typeof ClassicRule>): RequiredCheck[] {
+  const pinned = (rule.requiredStatusChecks ?? []).map(({ context, app }) => required(context, app?.databaseId));
+  return rule.requiresStatusChecks ? withNames(pinned, rule.requiredStatusCheckContexts ?? []) : [];
 }
 
 export async function classicChecks(api: GitHubApi, branch: string): Promise<RequiredCheck[]> {

@@ -20,10 +20,13 @@ export async function untilSettled<T extends { readonly decision: Ruling }>(
   { timeoutMs, onWait, signal }: WaitOptions<T['decision']>,
 ): Promise<T> {
   const deadline = Date.now() + timeoutMs;
-  let last: T | ForgeError = await judge();
+  // At the first read, a forge that does not answer is more likely a wrong host than a passing fault.
+  let last: T | ForgeError = await judge().catch(ifRateLimited);
+  let before: Ruling | undefined;
   for (let pause = FIRST_PAUSE_MS; Date.now() < deadline; pause = Math.min(pause * BACK_OFF, LONGEST_PAUSE_MS)) {
     if (!(last instanceof ForgeError)) {
-      if (isSettled(last.decision)) break;
+      if (isSettled(last.decision, before)) break;
+      before = last.decision;
       onWait?.(last.decision);
     }
     await sleep(Math.min(Math.max(pause, limitedFor(last)), Math.max(deadline - Date.now(), 0)), undefined, { signal });
@@ -33,10 +36,11 @@ export async function untilSettled<T extends { readonly decision: Ruling }>(
   return last;
 }
 
-/** A hold that only a failed read or a lagging forge caused can clear by itself, as a wait can. */
-function isSettled({ verdict, results }: Ruling): boolean {
+/** A hold that only a failed read or a lagging forge caused can clear by itself, as a wait can. A read gets one more try. */
+function isSettled({ verdict, results }: Ruling, before: Ruling | undefined): boolean {
+  const failedBefore = before?.results.some(({ code }) => code === 'evidence-unobserved');
   const mayClear = ({ code, retryAt }: Ruling['results'][number]): boolean =>
-    code === 'head-moved' || (code === 'evidence-unobserved' && retryAt !== undefined);
+    code === 'head-moved' || (code === 'evidence-unobserved' && (retryAt !== undefined || !failedBefore));
   return (
     verdict === 'allow' ||
     results.some((result) => result.status === 'failed' || (result.status === 'unknown' && !mayClear(result)))
@@ -52,7 +56,11 @@ function limitedFor(last: { readonly decision: Ruling } | ForgeError): number {
   return retryAt ? Date.parse(retryAt) - Date.now() : 0;
 }
 
-function ifPassing(error: unknown): ForgeError {
-  if (error instanceof ForgeError && (error.transient || error.retryAt)) return error;
+function ifRateLimited(error: unknown): ForgeError {
+  if (error instanceof ForgeError && error.retryAt) return error;
   throw error;
+}
+
+function ifPassing(error: unknown): ForgeError {
+  return error instanceof ForgeError && error.transient ? error : ifRateLimited(error);
 }

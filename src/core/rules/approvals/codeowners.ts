@@ -30,6 +30,8 @@ const SECTION = /^(\^?)\[([^\]]+)\](?:\[(\d+)\])?(?:\s+(.*))?$/;
 
 /** Reads CODEOWNERS in the forge's own dialect. Throws where a line cannot be understood. */
 export function parseCodeowners(text: string, forge: ForgeName, compileRegex: CompileRegex): OwnersOf {
+  // Read as it stands, such a file would own nothing, and anyone's approval would do.
+  if (/\0|\r(?![\r\n]|$)/.test(text)) throw new Error('save it as UTF-8, with LF or CRLF line endings');
   const lines = text
     .split('\n')
     .map((line) => line.trim())
@@ -101,7 +103,11 @@ function gitlabOwners(lines: readonly string[]): OwnersOf {
 function giteaOwners(lines: readonly string[], compileRegex: CompileRegex): OwnersOf {
   const entries = lines.map((line): Entry => {
     const [pattern = '', ...owners] = wordsOf(line).map((word) => word.replace(/\\(.)/g, '$1'));
-    const matches = compileRegex(pattern.replace(/^!/, ''));
+    if (/^!?\/.*\/$/.test(pattern))
+      throw new Error(`${pattern} matches no file, as patterns here are regular expressions`);
+    const source = pattern.replace(/^!?\/?/, '');
+    // Gitea puts ^ and $ around the pattern with no brackets, so `a|b` is all that starts with a or ends with b.
+    const matches = compileRegex(source.includes('|') ? `(?s).*(?:^${source}$).*` : `(?s)${source}`);
     return { owners, count: 1, matches: (path) => matches(path) !== pattern.startsWith('!') };
   });
   return (path) => {

@@ -99,11 +99,11 @@ function stateProblems(
   const unproven: Check[] = [];
   const running: Check[] = [];
   const stale: Check[] = [];
-  for (const { check } of runs) {
+  for (const { check, announced } of runs) {
     if (check.state === 'failure') red.push(check);
     else if (check.state === 'running') running.push(check);
     else if (check.state === 'success') {
-      if (predatesBase(check, history)) stale.push(check);
+      if (predatesBase(announced ?? check, history)) stale.push(check);
     } else if (required.some((selector) => !selector.wholeWorkflow && selector.selects(check))) unproven.push(check);
   }
   const head = shortSha(change.head);

@@ -4,6 +4,8 @@ import type { Check, CheckState } from '../../evidence/evidence.ts';
 export interface LatestRun {
   readonly check: Check;
   readonly earlier: readonly Check[];
+  /** For a commit status that follows a pending one: that one, which tells when the work began. */
+  readonly announced?: Check;
 }
 
 /** Of two runs that nothing orders, the more cautious counts. */
@@ -21,9 +23,12 @@ export function latestRuns(checks: readonly Check[]): LatestRun[] {
       const candidates = suites ? sameName.filter((run) => suites.has(run.suite)) : sameName;
       if (candidates.length === 0) continue;
       const check = candidates.reduce(later);
+      const others = sameName.length > 1 ? sameName.filter((run) => run !== check) : [];
+      const previous = check.suite === null && others.length > 0 ? others.reduce(later) : undefined;
       latest.push({
         check,
-        earlier: sameName.length > 1 ? sameName.filter((run) => run !== check && run.state !== 'running') : [],
+        earlier: others.filter((run) => run.state !== 'running'),
+        announced: previous?.state === 'running' ? previous : undefined,
       });
     }
     return latest;
@@ -67,12 +72,19 @@ function isSameSource(a: Check, b: Check): boolean {
 function latestSuites(runs: readonly Check[]): Set<string | null> | null {
   const [first] = runs;
   if (!first || first.workflow === null || runs.every((run) => run.suite === first.suite)) return null;
-  const starts = groupBy(runs, (run) => run.suite).map((suite) => ({
-    suite: suite[0]?.suite ?? null,
-    at: attemptStart(suite),
-  }));
-  const last = starts.reduce((most, { at }) => Math.max(most, at), -Infinity);
-  return new Set(starts.filter(({ at }) => at === last).map(({ suite }) => suite));
+  const suites = groupBy(runs, (run) => run.suite);
+  // A suite whose jobs were all skipped, as one that a label set off, takes back no failure and ends no run.
+  const worked = startedLast(suites.filter((suite) => suite.some(({ state }) => state !== 'skipped')));
+  const isUnsettled = worked.some((suite) =>
+    latestRuns(suite).some(({ check }) => check.state === 'failure' || check.state === 'running'),
+  );
+  return new Set((isUnsettled ? worked : startedLast(suites)).map(([run]) => run?.suite ?? null));
+}
+
+function startedLast(suites: readonly Check[][]): Check[][] {
+  const starts = suites.map(attemptStart);
+  const last = starts.reduce((most, at) => Math.max(most, at), -Infinity);
+  return suites.filter((_suite, index) => starts[index] === last);
 }
 
 /**
