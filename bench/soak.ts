@@ -79,7 +79,7 @@ async function soak() {
     if (index === Math.floor((schedule.length * 2) / 3)) restart = postgres.restart(() => sleep(2000));
     const left = DELIVERIES_EACH - ++subject.sent;
     await change.check('test', left === 0 ? fate.last : left % 2 ? fate.before : 'running');
-    const event = subject.sent === 1 ? pullEvent(change) : checkEvent(change);
+    const event = left === DELIVERIES_EACH - 1 ? pullEvent(change) : checkEvent(change);
     const id = randomUUID();
     // What gets no answer is delivered again, as an operator would have the forge do.
     for (; ; resent++) {

@@ -32,7 +32,7 @@ export interface Again {
 
 export interface Queue {
   readonly leaseMs: number;
-  /** Stores the task durably. If it waits already, the earlier time counts. If it is running, it runs once more. */
+  /** Stores the task. If it waits already, the earlier time counts. If it is running, it runs once more. */
   add(task: Task, afterMs?: number): Promise<void>;
   /** Tasks that are due and that no worker holds, the longest waiting first. */
   take(lane: Lane, most: number): Promise<Lease[]>;

@@ -1,4 +1,6 @@
+import { open, realpath } from 'node:fs/promises';
 import { sql } from 'kysely';
+import { HeadlockError } from '../../core/errors.ts';
 import { instantOf } from '../../core/time.ts';
 import type { Environment } from '../../forges/site.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
@@ -15,6 +17,8 @@ export interface Storage {
   readonly ledger: Ledger;
   readonly store: Store;
   readonly queue: Queue;
+  /** Resolves when all that is committed would survive a power cut. */
+  flush(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -25,19 +29,28 @@ export async function openStorage(
 ): Promise<Storage> {
   const location = locateLedger(env.HEADLOCK_LEDGER);
   const ledger = await openLedger(env);
-  if (location.dialect === 'postgres') {
-    const store = await createTables(ledger.backend);
-    const { postgresQueue } = await import('../queue/postgres.ts');
-    const queue = await postgresQueue(ledger.backend, location.url, leaseMs, onError);
-    return { ledger, store, queue, close: () => queue.close().then(() => ledger.close()) };
-  }
-  // A file of its own, with a write-ahead log: a commit costs one flush, and no reader of the ledger delays it.
-  const backend = (await import('../../ledger/sqlite.ts')).openSqlite(`${location.name}.serve`, true);
-  if (!backend) throw new Error(`${location.name}.serve is a link to nothing.`);
-  await sql`pragma journal_mode = wal`.execute(backend.db);
+  if (location.dialect === 'sqlite') return besideSqlite(ledger, leaseMs);
+  const store = await createTables(ledger.backend);
+  const { postgresQueue } = await import('../queue/postgres.ts');
+  const queue = await postgresQueue(ledger.backend, location.url, leaseMs, onError);
+  const close = (): Promise<void> => queue.close().then(() => ledger.close());
+  return { ledger, store, queue, flush: () => Promise.resolve(), close };
+}
+
+/** A file of its own, so that no long read of the ledger delays a delivery. */
+async function besideSqlite(ledger: Ledger, leaseMs: number): Promise<Storage> {
+  const path = `${ledger.backend.name}.serve`;
+  const backend = (await import('../../ledger/sqlite.ts')).openSqlite(path, true);
+  if (!backend) throw new HeadlockError(`${path} is a link to nothing.`, 'Mend the link, or remove it.');
+  // SQLite would flush the log at every commit, and block the event loop while it does. Only a delivery must survive
+  // a power cut: any later commit that is lost just has its task run again. So `flush` does it, off the loop.
+  for (const pragma of ['journal_mode = wal', 'synchronous = normal'])
+    await sql.raw(`pragma ${pragma}`).execute(backend.db);
   const store = await createTables(backend);
   const queue = await (await import('../queue/sqlite.ts')).sqliteQueue(store, leaseMs);
-  return { ledger, store, queue, close: () => store.destroy().then(() => ledger.close()) };
+  const log = await open(`${await realpath(path)}-wal`, 'r+');
+  const close = async (): Promise<void> => void (await Promise.all([log.close(), store.destroy(), ledger.close()]));
+  return { ledger, store, queue, flush: () => log.sync(), close };
 }
 
 /** Forges redeliver for a week at most. The ledger keeps what must last. */

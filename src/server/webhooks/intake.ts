@@ -62,19 +62,24 @@ export async function receive(service: Service, readBody: BodyReader, delivery: 
   if (site?.forge !== forge || site.baseUrl !== baseUrl) return 'other-host';
 
   const id = headers.has(dialect.deliveryHeader) && sha256(`${forge} ${headers.get(dialect.deliveryHeader)}`);
-  if (id && (await wasDelivered(store, id))) return 'repeated';
-  for (const hint of hints) await wake(service, site, hint);
-  // Last, so that a delivery which failed half-way is taken when it comes again.
-  if (id) await noteDelivery(store, id);
-  return 'stored';
+  const isRepeated = id && (await wasDelivered(store, id));
+  if (!isRepeated) {
+    for (const hint of hints) await wake(service, site, hint);
+    // Last, so that a delivery which failed half-way is taken when it comes again.
+    if (id) await noteDelivery(store, id);
+  }
+  await service.flush();
+  return isRepeated ? 'repeated' : 'stored';
 }
 
-async function wake({ store, owe }: Service, site: Site, hint: Hint): Promise<void> {
+async function wake({ store, owe, settings }: Service, site: Site, hint: Hint): Promise<void> {
   if (hint.about === 'change') return owe({ kind: 'judge', site, number: hint.number });
   if (hint.about === 'group') return owe({ kind: 'group', site, head: hint.head, base: hint.base });
   if (hint.about === 'repository') return owe({ kind: 'sweep', site }, hint.urgent ? 0 : SWEEP_AFTER_PUSH_MS);
   if (hint.about === 'installations') return owe({ kind: 'discover', site });
   const changes = await changesAt(store, site, hint.head);
+  // It may be the head of a change that was opened before the server knew the repository.
+  if (changes.length === 0) return owe({ kind: 'sweep', site }, settings.sweepMs);
   // The echo of a status that this server set is no news. Any other under its name is read, and put right.
   const echoed = hint.status && statusText(hint.status);
   if (changes.some(({ status }) => status === echoed)) return;
