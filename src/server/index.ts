@@ -9,7 +9,7 @@ import { parseRepoUrl, type Site } from '../forges/site.ts';
 import { noWriterCredential } from '../forges/writers.ts';
 import { receiptKey } from '../jobs/receipt/key.ts';
 import { openMetrics } from './metrics.ts';
-import { LANE_OF, LANES } from './queue/queue.ts';
+import { LANE_OF, LANES, type Task } from './queue/queue.ts';
 import { routesOf } from './routes.ts';
 import type { Service } from './service.ts';
 import type { Settings } from './settings.ts';
@@ -40,10 +40,13 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
   const named = settings.repos.map((url) => siteIn(access, settings, url));
   const key = writes ? await receiptKey(env) : null;
   const storage = await openStorage(env, complain);
-  const { http, address } = await listen(settings.port).catch(async (error: unknown) => {
-    await storage.close();
-    throw error;
-  });
+  const first = firstTasks(access, named).map((task) => storage.queue.add(task));
+  const { http, address } = await Promise.all(first)
+    .then(() => listen(settings.port))
+    .catch(async (error: unknown) => {
+      await storage.close();
+      throw error;
+    });
 
   const stopper = new AbortController();
   // Replicas listen on different ports, and would rewrite each other's links.
@@ -68,10 +71,6 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
   http.on('request', (request, response) => void answer(request, response));
   const pruning = setInterval(() => void prune(storage.store).catch(complain), PRUNE_EVERY_MS);
 
-  const github = access.hosts.get('github');
-  if (gates && github && access.app)
-    await service.owe({ kind: 'discover', site: { forge: 'github', baseUrl: github, repo: '' } });
-  for (const site of named) await service.owe({ kind: 'sweep', site });
   const facts = { url: address, lanes, forges: [...access.hosts.values()], ledger: storage.ledger.backend.name };
   log.info({ ...facts, dashboard: gates && settings.loginToken !== null, publicKey: key?.publicPath }, 'listening');
 
@@ -87,6 +86,12 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
       await storage.close();
     },
   };
+}
+
+function firstTasks({ hosts, app }: Access, named: readonly Site[]): Task[] {
+  const baseUrl = app && hosts.get('github');
+  const discovery: Task[] = baseUrl ? [{ kind: 'discover', site: { forge: 'github', baseUrl, repo: '' } }] : [];
+  return [...discovery, ...named.map((site): Task => ({ kind: 'sweep', site }))];
 }
 
 function siteIn({ hosts }: Access, { env }: Settings, url: string): Site {

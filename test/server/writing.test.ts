@@ -1,4 +1,7 @@
 import { expect, test } from 'vitest';
+import gateApp from '../../examples/serve/github-app.json' with { type: 'json' };
+import writerApp from '../../examples/serve/github-writer-app.json' with { type: 'json' };
+import { sha256 } from '../../src/core/digest.ts';
 import { headlock } from '../support/cli.ts';
 import { editJson } from '../worlds/tap.ts';
 import { checkEvent, policy, pullEvent, until, untilStatus } from './running.ts';
@@ -24,6 +27,32 @@ test('the gate publishes without the merge credential, and a writer that starts 
   expect(tapped.requests.filter(isMerge)).toHaveLength(1);
   expect((await writer.deliver(repoUrl, ...pullEvent(turned))).status).toBe(404);
   expect((await headlock(['ledger', 'verify'], { env })).exitCode).toBe(0);
+});
+
+test('with the Apps of the manifests, the gate publishes and the writer merges, under a floor from another repository', async () => {
+  const { env, open, world, github, tapped } = await setUp();
+  const floors = await github.world();
+  const floor = 'version: 1\nrules: [{ id: talk, threads: {} }]\n';
+  const pin = {
+    repo: `acme/${floors.repo.name}`,
+    path: 'floor.yml',
+    commit: await floors.commit({ 'floor.yml': floor }),
+    sha256: sha256(floor),
+  };
+  await world.commit({ '.headlock.yml': `${policy('enforce')}extends: [${JSON.stringify(pin)}]\n` });
+  const [gate, writer] = [gateApp, writerApp].map(({ default_permissions: permissions }) =>
+    github.app({ permissions, worlds: [world, floors] }),
+  );
+  const shared = { GH_HOST: env.GH_HOST, HEADLOCK_LEDGER: env.HEADLOCK_LEDGER };
+  const reading = { HEADLOCK_READER_APP_ID: String(gate.id), HEADLOCK_READER_APP_KEY: gate.key };
+  const change = await open();
+  await Promise.all([
+    serveInTest({ ...shared, ...reading }, ['--role', 'gate']),
+    serveInTest({ ...shared, ...writer.env }, ['--role', 'writer']),
+  ]);
+  await untilMerged(change);
+  const merged = tapped.requests.find(isMerge).headers.authorization;
+  expect(writer.installation.minted.map(({ token }) => `Bearer ${token}`)).toContain(merged);
 });
 
 test('it tries again while the forge has not yet counted the green status', async () => {

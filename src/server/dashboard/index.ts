@@ -48,6 +48,7 @@ export function dashboardOf(service: Service, token: string): Hono {
     const key = repo && changeKey({ forge: context.req.param('forge') as ForgeName, repo }, Number(number));
     return show(context, key ? await changePage(service, key) : null);
   });
+  app.get('/login', (context) => context.redirect('/'));
   app.get('/merges', async (context) => show(context, await mergesPage(ledger)));
   app.get('/receipts/:seq{\\d{1,15}}', async (context) => {
     const entry = await ledger.last(RECEIPT, { seq: Number(context.req.param('seq')) });

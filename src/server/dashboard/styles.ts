@@ -46,5 +46,6 @@ button { border: 0; background: var(--link); color: var(--card); font-weight: 60
   .figures :is(.name, .plot) { min-width: 72px; }
   .figures:has(.intervals) tr > :nth-child(n+2):nth-child(-n+5) { display: none; }
   .figures .intervals { min-width: 160px; }
+  .figures text { font-size: 10px; }
 }
 `;

@@ -49,7 +49,9 @@ async function besideSqlite(ledger: Ledger, leaseMs: number): Promise<Storage> {
   const store = await createTables(backend);
   const queue = await (await import('../queue/sqlite.ts')).sqliteQueue(store, leaseMs);
   const log = await open(`${await realpath(path)}-wal`, 'r+');
-  const close = async (): Promise<void> => void (await Promise.all([log.close(), store.destroy(), ledger.close()]));
+  async function close(): Promise<void> {
+    await Promise.all([log.close(), store.destroy(), ledger.close()]);
+  }
   return { ledger, store, queue, flush: () => log.sync(), close };
 }
 

@@ -4,6 +4,7 @@ import type { ForgeName } from '../../core/evidence/evidence.ts';
 import { type Credential, readCredential } from '../../forges/credentials.ts';
 import type { Reader } from '../../forges/forge.ts';
 import { type GitHubApp, openApp } from '../../forges/github/app.ts';
+import { onStatus } from '../../forges/http/error.ts';
 import { connect } from '../../forges/index.ts';
 import { type Environment, HOSTING, ownHost, repoUrl, type Site } from '../../forges/site.ts';
 import type { Writer } from '../../forges/writer.ts';
@@ -31,15 +32,32 @@ export async function openAccess({ env, gates }: Settings): Promise<Access> {
   const byApp = (site: Site): GitHubApp | null => (site.forge === 'github' ? app : null);
   const reader = keeping((site, credential) => connect(site, env, credential));
   const writer = keeping((site, credential) => connectWriter(site, env, credential));
+
+  /** An App's token is for one repository, and a policy's floor may be in another of the same owner. */
+  async function withFloors(site: Site): Promise<Reader> {
+    const own = await reader(site, await app?.tokenFor(site, gates ? 'publish' : 'read'));
+    const readFile: Reader['readFile'] = async (repo, path, commit) => {
+      const other = { ...site, repo };
+      const isSibling = repo !== site.repo && ownerOf(other) === ownerOf(site);
+      const token = isSibling ? await app?.tokenFor(other, 'read').catch(onStatus([404], null)) : null;
+      return (token ? await reader(other, token) : own).readFile(repo, path, commit);
+    };
+    return { ...own, readFile };
+  }
+
   return {
     hosts,
     app,
     // An App has one installation, with a limit of its own, for each owner.
-    accountOf: (site) => (byApp(site) ? `${site.baseUrl}/${site.repo.split('/')[0]?.toLowerCase()}` : site.baseUrl),
-    reader: async (site) => reader(site, await byApp(site)?.tokenFor(site, gates ? 'publish' : 'read')),
+    accountOf: (site) => (byApp(site) ? `${site.baseUrl}/${ownerOf(site)}` : site.baseUrl),
+    reader: async (site) => (byApp(site) ? withFloors(site) : reader(site)),
     writer: async (site) =>
       writer(site, site.forge === 'github' ? await writerApp?.tokenFor(site, 'write') : undefined),
   };
+}
+
+function ownerOf({ repo }: Site): string | undefined {
+  return repo.toLowerCase().split('/')[0];
 }
 
 function appIn(env: Environment, prefix: string): Promise<GitHubApp> | null {
