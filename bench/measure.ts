@@ -31,12 +31,18 @@ export async function timeProgram(program, args, { env = {}, runs = 7, exitCodes
 
 export const timeBareNode = () => timeProgram(process.execPath, ['-e', '0'], { runs: 15 });
 
+/** Code for a process's own peak memory. On Linux, maxRSS starts at the size of the buffers that its parent holds. */
+const PEAK_KB =
+  process.platform === 'linux'
+    ? String.raw`/VmHWM:\s*(\d+)/.exec(require('fs').readFileSync('/proc/self/status'))[1]`
+    : 'process.resourceUsage().maxRSS';
+
 /** Times the built command, and gives the peak resident memory of its last run in MB. */
 export async function timeHeadlock(args, { command = COMMAND, ...options } = {}) {
   const peakFile = join(scratchFolder(), 'peak');
   const probe = scratchFile(
     'probe.cjs',
-    `process.on('exit', () => require('fs').writeFileSync(${JSON.stringify(peakFile)}, String(process.resourceUsage().maxRSS)));`,
+    `process.on('exit', () => require('fs').writeFileSync(${JSON.stringify(peakFile)}, String(${PEAK_KB})));`,
   );
   const timed = await timeProgram(process.execPath, ['--require', probe, command, ...args], options);
   return { ...timed, mb: Number(readFileSync(peakFile, 'utf8')) / 1024 };
