@@ -126,6 +126,21 @@ test('a backtest reads what its policy needs once, and records no finding', asyn
   expect([wire.requests.length, await recorded(), (await run()).counts.clean]).toEqual([1, 4, 4]);
 });
 
+test('backtests can take turns', async () => {
+  const { world, run } = await scene(1);
+  const [one, other] = ['one', 'other'].map((team) =>
+    scratchFile('trial.yml', policyText([{ id: 'team', approvals: { from: world.team(team, ['alice']) } }])),
+  );
+  for (const policy of [one, other, one]) expect((await run({ policy })).counts.clean).toBe(1);
+});
+
+test('offline, a period that was never audited is no clean one', async () => {
+  const { run } = await scene(1);
+  await run({ since: '7d' });
+  expect((await run({ offline: true, since: '2d' })).problems).toEqual([]);
+  expect((await run({ offline: true })).problems[0].message).toContain('starts only at');
+});
+
 test('several repositories are audited at once, and one that fails spoils no other', async () => {
   const [one, other] = [await forge.world(), await forge.world()];
   for (const world of [one, other]) world.seed.merges(2);

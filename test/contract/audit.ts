@@ -5,6 +5,8 @@ import { audit, HeadlockError } from '../../src/index.ts';
 import { auditOf, gistOf, gistsOf, newFile, withLedger } from '../audit/support.ts';
 import { headlock, scratchFile } from '../support/cli.ts';
 import { APPROVED, CI, policyText, readyChange, worldWith } from '../support/judging.ts';
+import { ENFORCING, writerIn } from '../support/merging.ts';
+import { greptileSummary } from '../support/reviewer-bodies.ts';
 import { FAULTS, rateLimit, respond, tap } from '../worlds/tap.ts';
 
 const green = (change) => change.check('test', 'success');
@@ -151,6 +153,33 @@ export function describeAuditContract(
       await wire.stop();
     });
 
+    test('a receipt, a low score and a branch that moved after its squash', { timeout: 120_000 }, async () => {
+      const world = await worldWith(
+        forge,
+        (each) => [CI, { id: 'ai', review: { by: 'greptile', account: each.login('greptile') } }],
+        ENFORCING,
+      );
+      const scored = (points) => async (change) => {
+        await green(change);
+        await nextSecond();
+        const body = greptileSummary(points, change.head);
+        await (world.forge === 'gitea'
+          ? change.review('greptile', 'comment', { body })
+          : change.comment('greptile', body));
+      };
+      const after = (change) => world.commit(newFile(), { branch: change.branch });
+      const { change } = await plant(world, 'moved', { before: scored(3), method: 'squash', after });
+      const granted = await world.open(newFile(), { title: 'granted' });
+      await scored(5)(granted);
+      const writer = writerIn(world);
+      await writer.merge(granted);
+      const { merges } = await audit([world.repoUrl], { env: writer.env });
+      expect(merges.map((merge) => [gistOf(merge), merge.evidence, merge.head])).toEqual([
+        ['premature low-score', 'forge', change.head],
+        ['clean', 'receipt', granted.head],
+      ]);
+    });
+
     test('each merge is judged under the policy that was in force before it', { timeout: 120_000 }, async () => {
       const world = await forge.world();
       await plant(world, 'built-in', { before: green });
@@ -184,21 +213,30 @@ export function describeAuditContract(
         before: (change) => byBob(change).then(() => change.review('alice', 'request-changes', { body: 'No.' })),
       });
 
-      async function auditThrough(arrange) {
+      // The history stands still, so the forge is asked each thing once.
+      const answers = new Map();
+      async function auditThrough(brokenKey?, fault?) {
         const wire = await tap(world);
         const [url, options] = [wire.url(world.repoUrl), { env: withLedger(wire.env), timeoutMs: 0 }];
-        const flag = { isBroken: true };
-        arrange(wire, flag);
+        let key;
+        wire.fail(
+          (request) => Boolean((key = keyOf(request))),
+          (forward) => {
+            const asked = key;
+            const answer = async () => answers.get(asked) ?? answers.set(asked, await forward()).get(asked);
+            return asked === brokenKey ? fault(answer) : answer();
+          },
+        );
         const spoiled = await audit([url], options).catch((error) =>
           error instanceof HeadlockError ? { merges: [] } : Promise.reject(error),
         );
         const keys = new Set(wire.requests.map(keyOf));
-        flag.isBroken = false;
+        brokenKey = null;
         const mended = await audit([url], options).finally(() => wire.stop());
         return { keys, spoiled, mended };
       }
 
-      const { keys, spoiled: whole } = await auditThrough(() => {});
+      const { keys, spoiled: whole } = await auditThrough();
       expect(whole.merges.map(gistOf)).toEqual([
         'premature no-review',
         'premature red-ci',
@@ -210,9 +248,7 @@ export function describeAuditContract(
         faults.filter((_fault, turn) => (index + turn) % stride === 0).map((fault) => ({ key, fault })),
       );
       const wrong = await pLimit(16).map(cases, async ({ key, fault }) => {
-        const { spoiled, mended } = await auditThrough((wire, flag) =>
-          wire.fail((request) => flag.isBroken && keyOf(request) === key, FAILURES[fault]),
-        );
+        const { spoiled, mended } = await auditThrough(key, FAILURES[fault]);
         const findings = [spoiled, mended].map(({ merges }) => merges.map(({ finding }) => finding).join(' '));
         const isRight = !findings[0].includes('clean') && findings[1] === 'premature premature premature';
         return isRight ? [] : `${fault}: ${key.slice(0, 260)}: ${findings.join(', then ')}`;

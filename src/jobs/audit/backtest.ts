@@ -6,7 +6,7 @@ import { listOf } from '../../core/text/phrases.ts';
 import type { Instant } from '../../core/time.ts';
 import type { Entries } from '../../ledger/ledger.ts';
 import { evidenceKind } from './findings.ts';
-import { judgeStored, pastOf, unmetDemands } from './stored.ts';
+import { judgeStored, pastOf, suffices, unmetDemands } from './stored.ts';
 
 export interface Trial extends Judged {
   /** Whether it is clean, and a grant of the policy covers it. */
@@ -34,7 +34,11 @@ export async function tryPolicy(
   since: Instant,
 ): Promise<Map<number | null, Trial>> {
   const trials = new Map<number | null, Trial>();
-  for await (const { number, body } of ledger.entries(evidenceKind, { repo, since, latestPerChange: true })) {
+  const served = new Set<number | null>();
+  for await (const { number, body } of ledger.entries(evidenceKind, { repo, since })) {
+    // The last reading that is enough for this policy counts, or else the last of all.
+    if (suffices(policy, body)) served.add(number);
+    else if (served.has(number)) continue;
     const unmet = unmetDemands(policy, body);
     const judged =
       unmet.length > 0

@@ -11,7 +11,7 @@ import { loadPolicy } from '../policy/load.ts';
 import type { Archive, Opened } from './archive.ts';
 import type { Stored } from './findings.ts';
 import type { WriterRecords } from './receipts.ts';
-import { demandsOf, failedReads, judgeStored, suffices } from './stored.ts';
+import { demandsOf, failedReads, judgeStored, partsFor, suffices } from './stored.ts';
 
 export interface Examiner {
   readonly archive: Archive;
@@ -58,8 +58,7 @@ export async function examine(examiner: Examiner, merge: Merge, change: Part<Mer
   const stored = own && reading && trial && !suffices(trial, own) ? await fromForge(reading, trial) : own;
 
   const judged = own ? judgeStored(policy, own) : undecidable(doubted('head-unknown', NO_HEAD));
-  const needed = own?.asOf ? [...policy.needs.parts, 'specialFiles' as const].map((name) => own.evidence[name]) : [];
-  const failures = failedReads([landing, intact, policy.source, needed]);
+  const failures = failedReads([landing, intact, policy.source, own?.asOf && partsFor(policy, own)]);
   const mayChange = failures.length > 0 || judged.causes.some(({ cause }) => cause === 'access-unknown');
   const { origin, commit, sha256 } = policy.identity;
   const finding: MergeFinding = {

@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { HeadlockError } from '../../core/errors.ts';
 import type { Policy } from '../../core/policy/policy.ts';
 import type { PolicySource } from '../../core/policy/source.ts';
-import { isAfter, instantOf } from '../../core/time.ts';
+import { type Instant, instantOf, isAfter } from '../../core/time.ts';
 import type { Credential } from '../../forges/credentials.ts';
 import { type Environment, parseRepoUrl, parseWebUrl, repoUrl, type Site } from '../../forges/site.ts';
 import type { Entries } from '../../ledger/ledger.ts';
@@ -67,12 +67,20 @@ export async function audit(targets: readonly string[], options: AuditOptions = 
 /** The URL of each repository that the ledger holds an audit of. */
 export async function auditedRepositories(ledger: Entries): Promise<string[]> {
   const audited: string[] = [];
-  for (const repo of await ledger.repositories()) if (await isAudited(ledger, repo)) audited.push(repo);
+  for (const repo of await ledger.repositories())
+    if (await ledger.last([markKind, findingKind], { repo })) audited.push(repo);
   return audited;
 }
 
-async function isAudited(ledger: Entries, repo: string): Promise<boolean> {
-  return (await ledger.last([markKind, findingKind], { repo })) !== null;
+async function expectAudited(ledger: Entries, repo: string, since: Instant): Promise<void> {
+  const from = (await ledger.last(markKind, { repo }))?.body.since;
+  if (from && !isAfter(from, since)) return;
+  throw from
+    ? new HeadlockError(
+        `The ledger's audit of ${repo} starts only at ${from}.`,
+        'Give a later --since, or leave out --offline.',
+      )
+    : new HeadlockError(`The ledger holds no finished audit of ${repo}.`, 'Audit it once without --offline.');
 }
 
 /** Offline, no host needs to be set. */
@@ -92,7 +100,7 @@ async function auditAll(
   ledger: Entries,
   urls: readonly string[],
   source: PolicySource | undefined,
-  options: AuditOptions & { readonly env: Environment; readonly since: string },
+  options: AuditOptions & { readonly env: Environment; readonly since: Instant },
 ): Promise<Audit> {
   const { env, since, offline, credentialFor } = options;
   const spellings = new Map(urls.toReversed().map((url) => [url.toLowerCase(), url]));
@@ -102,10 +110,7 @@ async function auditAll(
 
   async function update(repo: string): Promise<void> {
     if (source) trials.set(repo, await loadPolicy(source, offlineReader(repo)));
-    if (offline) {
-      if (await isAudited(ledger, repo)) return;
-      throw new HeadlockError(`The ledger holds no audit of ${repo}.`, 'Audit it once without --offline.');
-    }
+    if (offline) return expectAudited(ledger, repo, since);
     const site = parseRepoUrl(spellings.get(repo) ?? repo, env);
     const archive = await Archive.open(site, { ...options, credential: await credentialFor?.(site) });
     if (source) trials.set(repo, await loadPolicy(source, archive.reader));

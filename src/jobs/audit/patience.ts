@@ -8,6 +8,8 @@ import { ForgeError } from '../../forges/http/error.ts';
 /** GitHub's limit is by the hour. */
 export const DEFAULT_PAUSE_MS = 65 * 60_000;
 const MOST_PAUSES_IN_VAIN = 5;
+/** Where a limit outlives its stated end, the forge's clock is behind this one. */
+const SKEW_MS = 5000;
 
 export interface Patience {
   /** The longest pause for a rate limit. */
@@ -15,9 +17,6 @@ export interface Patience {
   readonly onPause?: (until: Instant) => void;
   readonly signal?: AbortSignal;
 }
-
-/** Ends the audit of a repository, and is never taken for missing evidence. */
-export class OutOfPatience extends HeadlockError {}
 
 /** Runs the work again, after the limit's end, whenever a rate limit stops it. */
 export async function patiently<T>(work: () => Promise<T>, patience: Patience): Promise<T> {
@@ -30,9 +29,9 @@ export async function patiently<T>(work: () => Promise<T>, patience: Patience): 
       if (!(error instanceof ForgeError) || !error.retryAt) throw error;
       const ms = Date.parse(error.retryAt) - Date.now();
       if (ms > timeoutMs || pauses === MOST_PAUSES_IN_VAIN)
-        throw new OutOfPatience(error.message, 'What was read is kept. Run the audit again then, and it goes on.');
+        throw new HeadlockError(error.message, 'What was read is kept. Run the audit again then, and it goes on.');
       onPause?.(error.retryAt);
-      await sleep(Math.max(ms, 0), undefined, { signal });
+      await sleep(Math.max(ms, pauses * SKEW_MS), undefined, { signal });
     }
   }
 }
@@ -43,8 +42,8 @@ export function gapsIn(value: unknown): Unobserved[] {
   return 'observed' in value && value.observed === false ? [value as Unobserved] : Object.values(value).flatMap(gapsIn);
 }
 
-/** A gap that a rate limit left is worth the wait. */
+/** A gap that a rate limit left is worth the wait. Others that invite a retry may never close on a merged change. */
 export function expectUnlimited(gaps: readonly Unobserved[]): void {
-  const retryAt = latest(gaps.map((gap) => gap.retryAt));
+  const retryAt = latest(gaps.map((gap) => (gap.reason.includes('rate limit') ? gap.retryAt : null)));
   if (retryAt) throw new ForgeError(`The rate limit is reached, until ${retryAt}.`, 'Try again then.', { retryAt });
 }

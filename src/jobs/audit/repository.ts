@@ -77,12 +77,12 @@ async function worthRereading(
   { findings }: Known,
   { since, trial }: UpdateOptions,
 ): Promise<Merge[]> {
-  const wanting = new Set<number | null>();
+  const wanting = new Map<number | null, boolean>();
   if (trial)
-    for await (const { number, body } of ledger.entries(evidenceKind, { repo, since, latestPerChange: true }))
-      if (!suffices(trial, body)) wanting.add(number);
+    for await (const { number, body } of ledger.entries(evidenceKind, { repo, since }))
+      wanting.set(number, (wanting.get(number) ?? true) && !suffices(trial, body));
   return [...findings]
-    .filter(([number, { incomplete, mergedAt }]) => (incomplete || wanting.has(number)) && !isAfter(since, mergedAt))
+    .filter(([number, { incomplete, mergedAt }]) => (incomplete || wanting.get(number)) && !isAfter(since, mergedAt))
     .map(([number, { url, title, author, base, mergedAt, mergedBy, mergeCommit }]) => {
       return { number, url, title, author, base, mergedAt, mergedBy, mergeCommit };
     })

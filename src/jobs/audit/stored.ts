@@ -47,12 +47,19 @@ export function unmetDemands(policy: Policy, { evidence, collected }: Stored): s
   return demandsOf(policy, evidence).filter((demand) => !collected.includes(demand));
 }
 
+/** The parts that the policy's verdict rests on. Labels are rewound by their events. */
+export function partsFor({ needs }: Policy, { evidence, asOf }: Stored): unknown[] {
+  const { files, specialFiles, labelEvents } = evidence;
+  return [
+    ...[...needs.parts].map((name) => evidence[name]),
+    files.observed && needs.needsFileKinds(files.value) && specialFiles,
+    asOf !== null && needs.parts.has('labels') && labelEvents,
+  ];
+}
+
 /** Whether reading the forge again would tell the policy nothing new. */
 export function suffices(policy: Policy, stored: Stored): boolean {
-  const { evidence } = stored;
-  const { parts, needsFileKinds } = policy.needs;
-  const needsKinds = evidence.files.observed && needsFileKinds(evidence.files.value);
-  const needed = [...parts, ...(needsKinds ? (['specialFiles'] as const) : [])].map((name) => evidence[name]);
   const isWanting = ({ reason }: Unobserved): boolean => reason === NOT_COLLECTED.reason || !LASTING.includes(reason);
-  return !gapsIn(needed).some(isWanting) && unmetDemands(policy, stored).length === 0;
+  const isWhole = stored.doubt?.cause !== 'unread' && !gapsIn(partsFor(policy, stored)).some(isWanting);
+  return isWhole && unmetDemands(policy, stored).length === 0;
 }

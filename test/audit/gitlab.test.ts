@@ -1,0 +1,46 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { APPROVED, CI, readyChange, worldWith } from '../support/judging.ts';
+import { startGitLab } from '../worlds/gitlab/index.ts';
+import { editJson, tap } from '../worlds/tap.ts';
+import { auditOf, gistOf, gistsOf, newFile } from './support.ts';
+
+let forge;
+beforeAll(async () => {
+  forge = await startGitLab();
+});
+afterAll(() => forge.stop());
+
+test('a fast-forward is judged by its head, unless GitLab rebased it on the way', async () => {
+  const world = await worldWith(forge, [CI, APPROVED]);
+  const behind = await readyChange(world, newFile(), { title: 'behind' });
+  const onTop = await world.open(newFile(), { title: 'on top' });
+  await onTop.push(newFile());
+  await onTop.check('test', 'success');
+  await onTop.review('alice', 'approve');
+  await onTop.merge({ method: 'rebase' });
+  const report = await auditOf(world);
+  expect([gistsOf(report), report.directPushes.length]).toEqual([{ 'on top': 'clean' }, 1]);
+  await behind.merge({ method: 'rebase' });
+  expect(gistsOf(await auditOf(world)).behind).toBe('unknown head-unknown');
+});
+
+test("an external status check's answer has no time, so it proves nothing", async () => {
+  const world = await worldWith(forge, [CI, APPROVED]);
+  await world.protect('main', { requiredChecks: ['licences'] });
+  const change = await readyChange(world);
+  await change.merge();
+  await change.check('licences', 'success');
+  expect((await auditOf(world)).merges.map(gistOf)).toEqual(['unknown no-history']);
+});
+
+test('a merge whose answers never settle is unknown, and is no rate limit', async () => {
+  const world = await worldWith(forge, [CI, APPROVED]);
+  for (const title of ['odd', 'usual']) await (await readyChange(world, newFile(), { title })).merge();
+  const wire = await tap(world);
+  wire.fail(
+    /merge_requests\/1\/approvals/,
+    editJson((json) => (json.approved_by = [])),
+  );
+  const report = await auditOf({ repoUrl: wire.url(world.repoUrl), env: wire.env }).finally(() => wire.stop());
+  expect([gistsOf(report), report.problems]).toEqual([{ odd: 'unknown unread', usual: 'clean' }, []]);
+});
