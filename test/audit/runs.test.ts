@@ -6,7 +6,7 @@ import { openLedger } from '../../src/ledger/open.ts';
 import { headlock, scratchFile } from '../support/cli.ts';
 import { APPROVED, CI, policyText, worldWith } from '../support/judging.ts';
 import { startGitHub } from '../worlds/github/index.ts';
-import { rateLimit, respond, tap } from '../worlds/tap.ts';
+import { failField, fieldPaths, rateLimit, respond, tap } from '../worlds/tap.ts';
 import { gistOf, withLedger } from './support.ts';
 
 let forge;
@@ -81,6 +81,19 @@ test('an unknown is tried again, and recorded again only once it changes', async
     expect([(await run()).merges.map(gistOf), await recorded()]).toEqual([['unknown unread'], 1]);
   wire.clear();
   expect([(await run()).merges.map(gistOf), await recorded()]).toEqual([['clean'], 2]);
+});
+
+test('an error at any place in the answer about a red merge never makes it clean', async () => {
+  const { url, run } = await scene(1, () => ({ checks: { test: 'success', scan: 'failure' } }));
+  await run();
+  const places = fieldPaths(JSON.parse(wire.requests.find(isBatch).response.body));
+  const findings = new Set();
+  for (const place of places) {
+    wire.clear();
+    wire.fail(isBatch, failField(place));
+    findings.add((await audit([url], { env: withLedger(wire.env) })).merges[0].finding);
+  }
+  expect([[...findings].toSorted(), places.length > 50]).toEqual([['premature', 'unknown'], true]);
 });
 
 test('a batch that is too much for the forge is split', async () => {
