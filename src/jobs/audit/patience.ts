@@ -18,6 +18,9 @@ export interface Patience {
   readonly signal?: AbortSignal;
 }
 
+/** The rate limit lasts longer than the caller will wait. */
+export class OutOfPatience extends HeadlockError {}
+
 /** Runs the work again, after the limit's end, whenever a rate limit stops it. */
 export async function patiently<T>(work: () => Promise<T>, patience: Patience): Promise<T> {
   const { timeoutMs = DEFAULT_PAUSE_MS, onPause, signal } = patience;
@@ -29,7 +32,7 @@ export async function patiently<T>(work: () => Promise<T>, patience: Patience): 
       if (!(error instanceof ForgeError) || !error.retryAt) throw error;
       const ms = Date.parse(error.retryAt) - Date.now();
       if (ms > timeoutMs || pauses === MOST_PAUSES_IN_VAIN)
-        throw new HeadlockError(error.message, 'What was read is kept. Run the audit again then, and it goes on.');
+        throw new OutOfPatience(error.message, 'What was read is kept. Run the audit again then, and it goes on.');
       onPause?.(error.retryAt);
       await sleep(Math.max(ms, pauses * SKEW_MS), undefined, { signal });
     }
