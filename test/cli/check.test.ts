@@ -103,12 +103,17 @@ test('--policy tries a local file, live or on saved evidence', async () => {
   }
 });
 
-test('inside a clone, the repository and the branch name the change', async () => {
+test('inside a clone, the repository and the branch name the change, and nothing stands in for the forge', async () => {
   const cwd = scratchFolder();
   await execa({ cwd })`git init -q -b ${ready.branch}`;
   await execa({ cwd })`git remote add origin ${world.repoUrl}.git`;
   for (const args of [[], [String(ready.number)]])
     expect((await run([...args, '--format', 'json'], { cwd })).json().head).toBe(ready.head);
+  const wire = await tap(world);
+  wire.fail(/graphql/, '500');
+  await execa({ cwd })`git remote add upstream ${wire.url(world.repoUrl)}`;
+  expectRefusal(await run([String(ready.number)], { cwd, env: wire.env }).finally(() => wire.stop()), /HTTP 500/);
+  await execa({ cwd })`git remote remove upstream`;
   await execa({ cwd })`git switch -q -c unpublished`;
   expectRefusal(await run([], { cwd }), /no open change from the branch unpublished/);
 });

@@ -186,7 +186,7 @@ describe('CODEOWNERS', () => {
     await expectOwners({ codeowners: null }, 'hold', 'codeowners-unusable');
     await expectOwners({ codeowners: '*.go @bob', change: { forge: 'gitea' } }, 'hold', 'codeowners-unusable');
     await expectOwners({ codeowners: '/src/ @bob', change: { forge: 'gitea' } }, 'hold', 'codeowners-unusable');
-    for (const codeowners of ['# Owners\r* @bob\r', Buffer.from('* @bob\n', 'utf16le').toString()])
+    for (const codeowners of ['\n', '# Owners\r* @bob\r', Buffer.from('* @bob\n', 'utf16le').toString()])
       await expectOwners({ codeowners }, 'hold', 'codeowners-unusable');
   });
 });

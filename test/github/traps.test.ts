@@ -303,14 +303,16 @@ describe('approvals and moving heads', () => {
     await expectNow('allow');
   });
 
-  test('an approval is carried where CI posts only statuses', async () => {
-    const { world, change, expectNow } = await opened([{ id: 'approved', approvals: { carry: true } }]);
+  test('an approval is carried where CI posts only statuses, by patches against the id of the base', async () => {
+    const { world, change } = await opened([{ id: 'approved', approvals: { carry: true } }]);
     change.pull.head.suites.length = 0;
     change.status('test', 'success');
     await change.review('alice', 'approve');
-    await world.commit({ 'other.txt': 'other\n' });
+    const base = await world.commit({ 'other.txt': 'other\n' });
     change.updateBranch();
-    await expectNow('allow');
+    const { decision, requests } = await tapped(world, change);
+    expectDecision(decision, 'allow');
+    expect(requests.flatMap(({ path }) => /\/compare\/(.+)\.{3}/.exec(path)?.[1] ?? [])).toEqual([base, base]);
   });
 
   test("GitHub's own retarget outdates an approval too", async () => {

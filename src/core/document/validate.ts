@@ -46,6 +46,8 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
       const found = issue.input === undefined ? 'Missing' : `Cannot be ${describeValue(issue.input)}`;
       return `${found}\n${choiceAdvice(String(issue.input), values)}`;
     }
+    case 'too_big':
+      return issue.origin === 'array' ? `Has over ${issue.maximum} items\nShorten the list.` : undefined;
     default:
       return undefined;
   }

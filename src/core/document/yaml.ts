@@ -65,9 +65,14 @@ function read(text: string, file: string, maxCharacters: number, scalars: Schema
   const loneReturn = text.search(/\r(?!\n)/);
   if (loneReturn >= 0)
     refuse('A line ends in a lone carriage return (CR).', 'Save the file with LF or CRLF line endings.', loneReturn);
+  const generalAdvice = /[:-]\u00a0/.test(text)
+    ? 'Replace the no-break space after : or - with a plain one.'
+    : GENERAL_ADVICE;
   const syntaxProblem = ({ pos, message, code }: YAMLError): Problem =>
-    problemAt(pos[0], `${message}.`, SYNTAX_ADVICE[code] ?? GENERAL_ADVICE);
+    problemAt(pos[0], `${message}.`, SYNTAX_ADVICE[code] ?? generalAdvice);
   const syntaxErrors = [...document.errors, ...document.warnings];
+  const tooDeep = (): never => refuse(`The file nests deeper than ${MAX_DEPTH} levels.`, 'Flatten it.');
+  if (syntaxErrors.some(({ code }) => code === 'RESOURCE_EXHAUSTION')) tooDeep();
   if (syntaxErrors.length > 0) throw new InvalidDocument(syntaxErrors.slice(0, 20).map(syntaxProblem));
   const fault = text.includes('*') ? aliasFault(document, maxCharacters) : null;
   if (fault) refuse(fault.message, fault.suggestion, fault.offset);
@@ -78,7 +83,7 @@ function read(text: string, file: string, maxCharacters: number, scalars: Schema
   } catch (error) {
     refuse(`${messageOf(error)}.`, 'Give "<<" an alias of a mapping.', Math.max(text.indexOf('<<'), 0));
   }
-  if (isDeeperThan(data, MAX_DEPTH)) refuse(`The file nests deeper than ${MAX_DEPTH} levels.`, 'Flatten it.');
+  if (isDeeperThan(data, MAX_DEPTH)) tooDeep();
 
   return documentOf(data, (findings) => {
     const problems = findings.map(({ path, message, suggestion }) =>

@@ -85,7 +85,7 @@ export const PolicyFile = z.strictObject({
   requires: oneOrMany(Text, 0)
     .default([])
     .describe("In a floor: requirement ids that some rule's `satisfies` must answer."),
-  agents: z.array(Agent).default([]),
+  agents: z.array(Agent).max(1000).default([]),
   rules: withUniqueIds(Rule).describe('Every rule that applies must pass.'),
   waivers: withUniqueIds(Waiver),
   grants: withUniqueIds(Grant).describe('Expiring permissions to merge allowed changes unattended.'),

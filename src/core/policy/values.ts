@@ -17,9 +17,15 @@ export const Glob = Text.superRefine((glob, context) => {
   if (mistake) context.addIssue(mistake);
 });
 
+/** How many times its own length a glob may take with its braces written out. */
+const MAX_GROWTH = 32;
+
 /** Each of these would match less than its writer meant, and so leave a path unguarded. */
 function globMistake(glob: string): string | null {
-  if (expandBraces(glob) === null) return 'Has over 256 alternatives in braces\nSplit it into several globs.';
+  const alternatives = expandBraces(glob);
+  if (alternatives === null || alternatives.join('').length > MAX_GROWTH * glob.length)
+    return 'Has too many alternatives in braces\nSplit it into several globs.';
+  if (/^[“”„‘’]/.test(glob)) return 'Starts with a curly quote\nUse straight quotes: ".';
   if (/[?*+@!]\(.*\)/.test(glob))
     return 'Extended globs are not supported\nUse {a,b} for a choice, and a leading ! to exclude.';
   if (/\\[\w*]/.test(glob)) return 'A backslash is no separator\nSeparate folders with /.';

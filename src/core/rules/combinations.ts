@@ -8,7 +8,7 @@ export function combinations(requirement: z.ZodType<Requirement>): RuleKind[] {
     defineRule({
       kind,
       summary,
-      options: z.array(requirement).min(1, 'Cannot be an empty list\nAdd a requirement.'),
+      options: z.array(requirement).min(1, 'Cannot be an empty list\nAdd a requirement.').max(1000),
       codes: {},
       needs: [],
       demands: (nested) => ({ nested }),

@@ -16,20 +16,24 @@ export function expandBraces(pattern: string): string[] | null {
       todo.push(...(braces[1] ?? '').split(',').map((choice) => before + choice + after));
     }
   }
-  return [...done];
+  return done.size > MAX_ALTERNATIVES ? null : [...done];
 }
 
 /** Matches a `/`-separated name. `*` stays inside one segment, `**` spans any number, and dotfiles match. */
 export function segmentGlob(pattern: string): Matcher {
+  const literal = longestLiteral(pattern);
+  let steps: Step<string>[] | undefined;
+  return (name) => name.includes(literal) && matchesSteps((steps ??= stepsOf(pattern)), name.split('/'));
+}
+
+function stepsOf(pattern: string): Step<string>[] {
   const segments = pattern.split('/');
-  const steps = segments.flatMap((segment, index): Step<string>[] => {
+  return segments.flatMap((segment, index): Step<string>[] => {
     if (segment === '**') return index === segments.length - 1 ? [() => true, RUN] : [RUN];
     const matches = wildcard(segment);
     // Routes such as app/[id]/page.tsx are named with brackets.
     return [(name) => name === segment || matches(name)];
   });
-  const literal = longestLiteral(pattern);
-  return (name) => name.includes(literal) && matchesSteps(steps, name.split('/'));
 }
 
 /** Matches a name that one of the globs matches and no `!glob` excludes. */

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { sha256 } from '../../core/digest.ts';
 import type { Patches, Review } from '../../core/evidence/evidence.ts';
+import { Sha } from '../../core/evidence/sha.ts';
 import { earliest, Instant, isAfter } from '../../core/time.ts';
-import { encodePath } from '../http/client.ts';
 import { unusableAnswer } from '../http/error.ts';
 import { at, take } from './api.ts';
 import type { Pull } from './pull.ts';
@@ -15,10 +15,12 @@ export async function patchesOf(pull: Pull, stale: readonly Review[], timeline: 
   );
   const candidates = seen.flatMap(({ review, commit }) => (commit ? { review, commit } : []));
   if (candidates.length === 0) return null;
+  // By its id: a tag of the same name would stand in for the branch.
+  const base = take(Sha, at(await pull.reread('baseRef { target { oid } }'), 'baseRef', 'target', 'oid'));
   const [head, reviewed] = await Promise.all([
-    patchDigest(pull, pull.change.head),
+    patchDigest(pull, base, pull.change.head),
     Promise.all(
-      candidates.map(async (candidate) => ({ ...candidate, digest: await patchDigest(pull, candidate.commit) })),
+      candidates.map(async (candidate) => ({ ...candidate, digest: await patchDigest(pull, base, candidate.commit) })),
     ),
   ]);
   return { head, reviewed };
@@ -52,8 +54,8 @@ async function commitSeenBy(review: Review, { api }: Pull, timeline: Timeline): 
 }
 
 /** Covers every changed line with its context, white space and modes, but not the line numbers, which a rebase shifts. */
-async function patchDigest({ api, change }: Pull, commit: string): Promise<string> {
-  const path = `${api.repoPath}/compare/${encodePath(change.base)}...${commit}`;
+async function patchDigest({ api }: Pull, base: Sha, commit: string): Promise<string> {
+  const path = `${api.repoPath}/compare/${base}...${commit}`;
   const diff = await api.http.read(path, { headers: { accept: 'application/vnd.github.diff' } }, ({ text }) => text);
   if (!diff.startsWith('diff --git ') || !diff.endsWith('\n') || diff.includes('\uFFFD'))
     throw unusableAnswer(`The patch of ${commit} is empty, cut short or not UTF-8`);

@@ -118,6 +118,7 @@ function fromOwners(
     const unusable = (why: string): Outcome =>
       unknown('codeowners-unusable', `CODEOWNERS ${why}.`, 'Mend CODEOWNERS on the default branch.');
     if (codeowners === null) return unusable('is missing from the default branch');
+    if (codeowners.trim() === '') return unusable('is empty');
     let ownersOf: OwnersOf;
     try {
       ownersOf = parseCodeowners(codeowners, context.change.forge, compileRegex);
