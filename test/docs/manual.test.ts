@@ -8,13 +8,21 @@ import { blocksOf, runBlocks } from '../support/docs.ts';
 import { APPROVED, CI, policyText, readyChange, worldWith } from '../support/judging.ts';
 import { startGitHub } from '../worlds/github/index.ts';
 
-const PAGES = ['README.md', 'SECURITY.md', 'CHANGELOG.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)].filter(
-  (name) => name.endsWith('.md'),
-);
+const PAGES = [
+  'README.md',
+  'SECURITY.md',
+  'CHANGELOG.md',
+  ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`),
+].filter((name) => name.endsWith('.md'));
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');
 const prose = (path) => read(path).replace(/^```[^]*?^```|`[^`\n]*\]\([^`\n]*`/gm, '');
 const anchorsOf = (path) =>
-  [...prose(path).matchAll(/^#+ (.*)/gm)].map(([, title]) => title.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'));
+  [...prose(path).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
 
 let forge;
 beforeAll(async () => {
@@ -85,5 +93,7 @@ test('the commands and the cases of the page on calibration run', async () => {
   writeFileSync(join(cwd, '.headlock.cases.yml'), blocksOf('calibrate.md', 'yaml')[0]);
   copyFileSync(join(ROOT, 'examples/evidence/clean.json'), join(cwd, 'evidence.json'));
   symlinkSync(join(ROOT, 'examples'), join(cwd, 'examples'));
-  expect(await runBlocks(blocksOf('calibrate.md', 'sh'), { cwd })).toMatch(/CALIBRATED[^]*failures="0"[^]*not before: 0/);
+  expect(await runBlocks(blocksOf('calibrate.md', 'sh'), { cwd })).toMatch(
+    /CALIBRATED[^]*failures="0"[^]*not before: 0/,
+  );
 });
