@@ -15,7 +15,7 @@ import { registerRecord } from './commands/record.ts';
 import { registerServe } from './commands/serve.ts';
 import { registerTrust } from './commands/trust.ts';
 import { registerVerify } from './commands/verify.ts';
-import { EXIT } from './output.ts';
+import { EXIT, examples } from './output.ts';
 
 const COMMANDS = [
   registerCheck,
@@ -37,6 +37,7 @@ const program = new Command('headlock')
   .description(manifest.description)
   .version(manifest.version)
   .showHelpAfterError('Add --help to see the options and an example.')
+  .addHelpText('after', examples('headlock check https://github.com/OWNER/REPO/pull/7'))
   .exitOverride();
 for (const register of COMMANDS) register(program);
 

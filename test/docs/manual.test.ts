@@ -79,6 +79,11 @@ test('the commands of the pages on check and the policy run', async () => {
   expect(output.match(/^ALLOW|"verdict": "allow"|is a valid policy/gm)).toHaveLength(7);
 });
 
+test('the README shows real output', async () => {
+  const { stdout } = await headlock(['check', join(ROOT, 'examples/evidence/stale-ai-review.json')]);
+  expect(blocksOf('../README.md', 'text')).toEqual([`${stdout}\n`]);
+});
+
 test("the README's commands for a repository of one's own run", async () => {
   const run = await cloneWithChange();
   const blocks = blocksOf('../README.md', 'sh').filter((block) => block.startsWith('headlock'));
