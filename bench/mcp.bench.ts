@@ -1,10 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { connect } from '../test/mcp/client.ts';
 import { COMMAND, scratchFile, scratchFolder } from '../test/support/cli.ts';
 import { APPROVED, CI, policyText, readyChange, worldWith } from '../test/support/judging.ts';
 import { startGitHub } from '../test/worlds/github/index.ts';
 import { tap } from '../test/worlds/tap.ts';
-import { median, printTable, randomFrom, timeBareNode, timeHeadlock } from './measure.ts';
+import { median, memoryProbe, printTable, randomFrom, timeBareNode, timeHeadlock } from './measure.ts';
 
 const RUNS = 3;
 
@@ -21,14 +20,8 @@ async function timed(work) {
 
 /** One tool call on a running server, against the command that does the same. */
 async function compare(proxy, job, tool, input, args) {
-  const peak = scratchFile('peak', '');
-  const report = `process.on('exit', () => require('fs').writeFileSync(${JSON.stringify(peak)}, String(process.resourceUsage().maxRSS)))`;
-  const server = await connect(proxy.env, scratchFolder(), [
-    '--require',
-    scratchFile('peak.cjs', report),
-    COMMAND,
-    'mcp',
-  ]);
+  const probe = memoryProbe();
+  const server = await connect(proxy.env, scratchFolder(), [...probe.nodeArgs, COMMAND, 'mcp']);
   const ms = await timed(() => {
     proxy.clear();
     return server.call(tool, input);
@@ -36,8 +29,7 @@ async function compare(proxy, job, tool, input, args) {
   const traffic = { requests: proxy.requests.length, 'round trips': proxy.roundTrips };
   await server.close();
   const command = await timeHeadlock(args, { env: proxy.env, runs: RUNS });
-  const mb = Number(readFileSync(peak, 'utf8')) / 1024;
-  return { job, ...traffic, 'tool ms': ms, 'command ms': command.ms, ratio: ms / command.ms, 'server MB': mb };
+  return { job, ...traffic, 'tool ms': ms, 'command ms': command.ms, ratio: ms / command.ms, 'server MB': probe.mb() };
 }
 
 export default async ({ seed }) => {

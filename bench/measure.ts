@@ -34,18 +34,26 @@ export const timeBareNode = () => timeProgram(process.execPath, ['-e', '0'], { r
 /** Code for a process's own peak memory. On Linux, maxRSS starts at the size of the buffers that its parent holds. */
 const PEAK_KB =
   process.platform === 'linux'
-    ? String.raw`/VmHWM:\s*(\d+)/.exec(require('fs').readFileSync('/proc/self/status'))[1]`
+    ? String.raw`/VmHWM:\s*(\d+)/.exec(fs.readFileSync('/proc/self/status'))[1]`
     : 'process.resourceUsage().maxRSS';
 
-/** Times the built command, and gives the peak resident memory of its last run in MB. */
+/** A line of code for Node, and the highest peak of resident memory in MB among the processes that ran it. */
+export function memoryProbe() {
+  const peaks = join(scratchFolder(), 'peaks');
+  const write = `fs.appendFileSync(${JSON.stringify(peaks)}, ${PEAK_KB} + ' ')`;
+  const code = `process.on('exit', () => { const fs = process.getBuiltinModule('fs'); ${write}; });`;
+  return {
+    code,
+    nodeArgs: ['--require', scratchFile('probe.cjs', code)],
+    mb: () => Math.max(...readFileSync(peaks, 'utf8').split(' ').map(Number)) / 1024,
+  };
+}
+
+/** Times the built command, and gives its peak resident memory in MB. */
 export async function timeHeadlock(args, { command = COMMAND, ...options } = {}) {
-  const peakFile = join(scratchFolder(), 'peak');
-  const probe = scratchFile(
-    'probe.cjs',
-    `process.on('exit', () => require('fs').writeFileSync(${JSON.stringify(peakFile)}, String(${PEAK_KB})));`,
-  );
-  const timed = await timeProgram(process.execPath, ['--require', probe, command, ...args], options);
-  return { ...timed, mb: Number(readFileSync(peakFile, 'utf8')) / 1024 };
+  const probe = memoryProbe();
+  const timed = await timeProgram(process.execPath, [...probe.nodeArgs, command, ...args], options);
+  return { ...timed, mb: probe.mb() };
 }
 
 /** Prints rows of one shape as a Markdown table. */
