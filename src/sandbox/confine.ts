@@ -30,6 +30,8 @@ export interface Confinement {
   readonly run: (command: readonly [string, ...string[]], options: RunOptions) => Promise<Finished>;
 }
 
+/** What shells and `unshare` exit with when they cannot run a program. */
+const CANNOT_RUN: readonly (number | null)[] = [126, 127];
 const NOT_STARTED: Finished = { ending: 'not-started', exitCode: null, stdout: Buffer.of(), stderr: Buffer.of() };
 
 export function confine(workspace: Workspace): Confinement {
@@ -47,7 +49,8 @@ export function confine(workspace: Workspace): Confinement {
       const home = workspace.folder('home');
       const [program, ...args] = wrapper ? ([...wrapper, ...command] as const) : command;
       const clean = { HOME: home, TMPDIR: home, LANG: 'C.UTF-8', TZ: 'UTC', ...env, PATH };
-      return runBounded(program, args, { ...workspace.limits, cwd, env: clean, input });
+      const finished = await runBounded(program, args, { ...workspace.limits, cwd, env: clean, input });
+      return CANNOT_RUN.includes(finished.exitCode) ? NOT_STARTED : finished;
     },
   };
 }

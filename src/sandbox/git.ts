@@ -1,4 +1,4 @@
-import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { HeadlockError } from '../core/errors.ts';
 import { Sha } from '../core/evidence/sha.ts';
@@ -9,6 +9,8 @@ import { SYSTEM_PATH, type Workspace } from './workspace.ts';
 /** Overrides the tree's own attributes, so that files are written with the bytes that were committed. */
 const NO_CONVERSION = '* -text -eol -filter -ident -working-tree-encoding\n';
 const LISTING_BYTES_PER_FILE = 1024;
+/** A disposable clone is not worth the search for deltas, which takes most of a fetch's time. */
+const QUICK_PACKING = '--upload-pack=git -c pack.window=0 -c pack.compression=1 upload-pack';
 
 /** One commit of a repository on this machine. */
 export interface Revision {
@@ -49,6 +51,8 @@ export function runGit(
     GIT_NO_REPLACE_OBJECTS: '1',
     GIT_OPTIONAL_LOCKS: '0',
     GIT_LITERAL_PATHSPECS: '1',
+    // Without room to spare, glibc grows and shrinks the heap for each object that git compresses.
+    MALLOC_TOP_PAD_: String(4 * 1024 ** 2),
   };
   const settings = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false'];
   const { timeMs, files } = workspace.limits;
@@ -100,11 +104,12 @@ export async function cloneMetadata(
 ): Promise<void> {
   const git = (...args: string[]): Promise<string> => gitStep(workspace, budget, root, args);
   await git('init', '--quiet', '--template=', `--object-format=${commit.length === 40 ? 'sha1' : 'sha256'}`);
-  await git('config', 'core.symlinks', 'false');
+  appendFileSync(join(root, '.git/config'), '[core]\nsymlinks = false\n');
   mkdirSync(join(root, '.git/info'));
   writeFileSync(join(root, '.git/info/attributes'), NO_CONVERSION);
   const only = ['--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', `--depth=${history}`];
-  await git('fetch', '--quiet', '--keep', ...only, repository, commit);
+  // Unlike a copy of the objects, a fetch hashes each one, so the files are those that the commit's id stands for.
+  await git('fetch', '--quiet', '--keep', QUICK_PACKING, ...only, repository, commit);
   const packedKilobytes = Number(/^size-pack: (\d+)/m.exec(await git('count-objects', '-v'))?.[1]);
   if (packedKilobytes * 1024 > workspace.limits.bytes) throw overBudget('bytes', `${workspace.limits.bytes} bytes`);
   writeFileSync(join(root, '.git/HEAD'), `${commit}\n`);

@@ -10,20 +10,19 @@ interface ProcessOptions {
   readonly input?: string | Uint8Array;
 }
 
-export interface Finished {
-  readonly ending: 'exited' | 'signalled' | 'timed-out' | 'flooded' | 'not-started';
-  /** Null unless the program exited by itself. */
-  readonly exitCode: number | null;
-  readonly stdout: Buffer;
-  readonly stderr: Buffer;
-}
+type NoExit = 'signalled' | 'timed-out' | 'flooded' | 'not-started';
+
+export type Finished = { readonly stdout: Buffer; readonly stderr: Buffer } & (
+  | { readonly ending: 'exited'; readonly exitCode: number }
+  | { readonly ending: NoExit; readonly exitCode: null }
+);
 
 /** Runs a program in a process group of its own, and ends the whole group however the program ends. */
 export function runBounded(program: string, args: readonly string[], options: ProcessOptions): Promise<Finished> {
   const child = spawn(program, args, { cwd: options.cwd, env: options.env, detached: true });
   const output = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
   let received = 0;
-  let cutShort: Finished['ending'] | null = null;
+  let cutShort: NoExit | null = null;
 
   const killGroup = (): void => {
     try {
@@ -32,7 +31,7 @@ export function runBounded(program: string, args: readonly string[], options: Pr
       // The group has already gone.
     }
   };
-  const stop = (ending: Finished['ending']): void => {
+  const stop = (ending: NoExit): void => {
     cutShort ??= ending;
     killGroup();
     // A process that left the group could hold the pipes open for ever.
@@ -56,12 +55,9 @@ export function runBounded(program: string, args: readonly string[], options: Pr
     child.on('close', (code) => {
       clearTimeout(timer);
       release();
-      resolve({
-        ending: cutShort ?? (code === null ? 'signalled' : 'exited'),
-        exitCode: cutShort ? null : code,
-        stdout: Buffer.concat(output.stdout),
-        stderr: Buffer.concat(output.stderr),
-      });
+      const printed = { stdout: Buffer.concat(output.stdout), stderr: Buffer.concat(output.stderr) };
+      if (cutShort || code === null) resolve({ ending: cutShort ?? 'signalled', exitCode: null, ...printed });
+      else resolve({ ending: 'exited', exitCode: code, ...printed });
     });
   });
 }

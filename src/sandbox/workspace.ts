@@ -1,5 +1,7 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { isAbsolute, join, relative, sep } from 'node:path';
 import { onExit } from 'signal-exit';
@@ -26,9 +28,17 @@ export async function withWorkspace<T>(
     const folder = (purpose: string): string => mkdtempSync(join(root, `${purpose}-`));
     return await work({ root, limits: { ...DEFAULT_LIMITS, ...limits }, folder });
   } finally {
+    await discardSnapshots(root);
     discard(root);
     release();
   }
+}
+
+/** Removing a copy takes as long as making it, so the copies go side by side. What is left is for `discard`. */
+async function discardSnapshots(root: string): Promise<void> {
+  const copies = (await readdir(root).catch(() => [])).filter((name) => /^(snapshot|checkout)-/.test(name));
+  const options = { cwd: root, stdio: 'ignore', env: { PATH: SYSTEM_PATH } } as const;
+  await Promise.allSettled(copies.map((name) => once(spawn('rm', ['-rf', name], options), 'close')));
 }
 
 /** Removes a folder of the workspace, even one that a program has made read-only. */

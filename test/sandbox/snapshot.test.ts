@@ -156,6 +156,16 @@ describe('a revision', () => {
     expect(stateOf(repository)).toEqual(before);
   });
 
+  test('is refused if an object does not hold what its id stands for', async () => {
+    const repository = folderOf({ hidden: 'real', other: 'forged' });
+    const source = { repository, commit: commit(repository) };
+    const fileOf = (name) =>
+      join(repository, git(repository, 'rev-parse', `HEAD:${name}`).replace(/^../, '.git/objects/$&/'));
+    rmSync(fileOf('hidden'));
+    writeFileSync(fileOf('hidden'), readFileSync(fileOf('other')));
+    await expectRefusal(source, 'git-failed');
+  });
+
   test('holds as much history as is asked for', async () => {
     const repository = folderOf({});
     const [, , last] = [commit(repository), commit(repository), commit(repository)];

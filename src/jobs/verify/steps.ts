@@ -7,8 +7,6 @@ import { isUnchanged } from '../../sandbox/pinned.ts';
 import type { Finished } from '../../sandbox/process.ts';
 import type { Pins } from './pins.ts';
 
-/** What shells and `unshare` exit with when they cannot run a program. */
-const CANNOT_RUN = [126, 127];
 const TRY_IT = 'Run the verifier on your own copy to see what it prints.';
 
 type Fault = Exclude<Finished['ending'], 'exited'> | Unreadable | 'altered';
@@ -55,7 +53,6 @@ async function runStep(
     env: { HEADLOCK_SNAPSHOT: values.snapshot },
   });
   if (ending !== 'exited') return ending;
-  if (exitCode === null || CANNOT_RUN.includes(exitCode)) return 'not-started';
   for (const file of [pins.verifier, pins.trust, pins.witness])
     if (file && !(await isUnchanged(file))) return 'altered';
   // Each copy has a path of its own, which must not make base and head look different.

@@ -66,11 +66,17 @@ async function examine(workspace: Workspace, runner: Runner, base: Progress, hea
   const trusted = { trust: trust?.path ?? '', 'key-pins': keyPins.join() };
   let side = head;
   try {
-    head.snapshot = await takeSnapshot(workspace, head.source, policy);
+    const copies = [
+      takeSnapshot(workspace, head.source, policy),
+      takeSnapshot(workspace, base.source, policy),
+    ] as const;
+    // Both at once, since git does most of the work. Neither may still be writing when the other is refused.
+    await Promise.allSettled(copies);
+    head.snapshot = await copies[0];
     if (head.snapshot.files === 0 && policy.path !== '.')
       throw new RefusedInput('empty', "There is no file under the policy's path.", 'Correct `path` in the policy.');
     side = base;
-    base.snapshot = await takeSnapshot(workspace, base.source, policy);
+    base.snapshot = await copies[1];
     const [baseRoot, headRoot] = [base.snapshot.root, head.snapshot.root];
     // The head runs first, so that it is compared with a base that no step has written to.
     side = head;

@@ -12,8 +12,6 @@ import type { Observation, Reason, Trial } from './result.ts';
 
 const PROBE_LIMITS = { ...DEFAULT_LIMITS, files: 5000, bytes: 64 * 1024 ** 2 };
 const INLINE_SCRIPT = /^(-[a-z]*[ce]|--eval)$/;
-/** What shells and `unshare` exit with when they cannot run a program. */
-const CANNOT_RUN: readonly (number | null)[] = [126, 127];
 
 /** Held in memory from before any candidate runs, where none can reach it. */
 export interface Probe extends Omit<Behaviour, 'files'> {
@@ -122,8 +120,7 @@ const ALTERED: Reason = {
 };
 
 /** A run that gave no answer. It is never taken for a rejection. */
-function faultOf({ ending, exitCode }: Finished, { run, timeout }: Probe): Reason | null {
-  const fault = CANNOT_RUN.includes(exitCode) ? 'not-started' : ending;
+function faultOf({ ending: fault }: Finished, { run, timeout }: Probe): Reason | null {
   if (fault === 'exited') return null;
   const [what, next] = {
     'timed-out': [
