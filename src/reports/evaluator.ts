@@ -3,6 +3,7 @@ import { plainText } from '../core/text/escape.ts';
 import { listOf, shortSha } from '../core/text/phrases.ts';
 import {
   type CandidateResult,
+  type Channel,
   type DefaultBranch,
   type EvaluatorReport,
   isAsExpected,
@@ -13,7 +14,7 @@ import { alignColumns, type Style } from './style.ts';
 const HEADINGS = ['', 'candidate', 'expect', 'static', 'added', 'removed', 'behaviour', 'observations'];
 
 export function evaluatorText(report: EvaluatorReport, style: Style): string {
-  const { calibrated, candidates, unpatched, reasons, defaultBranch } = report;
+  const { calibrated, candidates, unpatched, reasons, defaultBranch, impliedScope } = report;
   const verdict = calibrated ? style('green', 'Calibrated') : style('red', 'Not calibrated');
   const [headings = '', source = '', ...rows] = alignColumns([
     HEADINGS,
@@ -23,6 +24,9 @@ export function evaluatorText(report: EvaluatorReport, style: Style): string {
   const probeFiles = Object.keys(report.probe);
   const notes = [
     ...(defaultBranch ? [describeBranch(defaultBranch)] : []),
+    ...(impliedScope.length > 0
+      ? [`In scope because a fix changes it: ${listOf(impliedScope)}. In a policy, name it in "paths".`]
+      : []),
     ...(probeFiles.length > 0 ? [`Out of the candidates' reach: ${listOf(probeFiles)}.`] : []),
     ...(report.network === 'open' ? ['This system offers no way to deny the probe the network.'] : []),
     report.notice,
@@ -43,16 +47,17 @@ export function evaluatorText(report: EvaluatorReport, style: Style): string {
 }
 
 function rowOf(candidate: CandidateResult): string[] {
-  const { id, expect, transition, behaviour, observations } = candidate;
+  const { id, expect, transition, observations, unanswered } = candidate;
+  const answer = (channel: Channel): string => (unanswered.includes(channel) ? '-' : candidate[channel]);
   const score = (each: Score | undefined): string => (each ? `${each.met}/${each.of}` : '-');
   return [
     isAsExpected(candidate) ? '✓' : '✗',
     id,
     expect,
-    candidate.static ?? '-',
+    answer('static'),
     score(transition?.added),
     score(transition?.removed),
-    behaviour ?? '-',
+    answer('behaviour'),
     metOf(observations),
   ];
 }

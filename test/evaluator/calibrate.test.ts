@@ -73,6 +73,12 @@ describe('an evaluator', () => {
     expect(await containsFix(withCode('exports.isMerged = () => false;\n'))).toBeNull();
   });
 
+  test('with no paths, rejects the mending of a copy of the bug in another file', async () => {
+    const report = await calibrate({ copy: { 'lib/copy.cjs': FIX } }, { source: { 'lib/copy.cjs': BUG } });
+    expect(report).toMatchObject({ calibrated: true, impliedScope: ['lib/merged.cjs'] });
+    expect(report.candidates[1].transition.message).toMatch(/Still in live code: .*lib\/merged.cjs/);
+  });
+
   test('keeps to the work unit', async () => {
     const { file, folder, revision } = taskOf({ wide: { ...withCode(FIX), 'ci.yml': '' } }, { 'work-unit': 'u.json' });
     const unit = workUnitOf(['lib/**']);
@@ -151,6 +157,8 @@ describe('the probe', () => {
       { behaviour: { run: ['node', 'probe.cjs'], timeout } },
     );
     expect([report.calibrated, report.candidates[1].problem.code]).toEqual([false, code]);
+    const unanswered = [code.startsWith('probe') ? 'behaviour' : 'static'];
+    expect(report.candidates[1]).toMatchObject({ static: 'reject', behaviour: 'reject', unanswered });
   });
 
   test('that cannot start has rejected nothing', async () => {

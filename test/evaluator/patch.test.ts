@@ -38,7 +38,9 @@ test('a patch that is refused says why, and is no caught decoy', async () => {
   const [fix, ...others] = report.candidates;
   expect([report.calibrated, fix.problem]).toEqual([false, null]);
   expect(Object.fromEntries(others.map(({ id, problem }) => [id, problem?.code]))).toEqual(each(1));
-  expect(others.map((other) => [other.static, other.behaviour])).toEqual(others.map(() => ['reject', null]));
+  expect(others).toMatchObject(
+    others.map(() => ({ static: 'reject', behaviour: 'reject', unanswered: ['behaviour'] })),
+  );
   expect(others.find(({ id }) => id === 'crlf').problem.next).toContain('CRLF');
   expect(existsSync(join(outside, 'escaped'))).toBe(false);
 });

@@ -20,11 +20,11 @@ interface Target {
 }
 
 /** Spoils one of the files that a real fix changes, if possible one that holds the bug. */
-export async function makeDecoys(bench: Bench, fixed: readonly string[]): Promise<Decoy[]> {
-  const { transition } = bench;
+export async function makeDecoys(bench: Bench): Promise<Decoy[]> {
+  const { transition, fixed } = bench;
   const time = newAllowance();
   const targets: Target[] = [];
-  for (const path of fixed.filter(scopeOf(transition.paths))) {
+  for (const path of [...fixed].filter(scopeOf(transition.paths))) {
     const language = languageOf(path);
     const source = language && (await readFrozen(bench, path));
     if (language && source)

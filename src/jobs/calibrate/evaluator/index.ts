@@ -16,11 +16,12 @@ import {
   NOTICE,
   type Reason,
   reasonsOf,
+  resultOf,
   type Trial,
   UNTRIED,
 } from './result.ts';
 import { findDefaultBranch, freezeSource } from './source.ts';
-import { type Bench, inCheckout, listFiles, tryCheckout } from './trial.ts';
+import { type Bench, impliedScope, inCheckout, listFiles, tryCheckout } from './trial.ts';
 
 export interface EvaluatorOptions {
   /** Also try lexical decoys made from the transition, as `decoys: true` does. */
@@ -38,16 +39,14 @@ export async function calibrateEvaluator(path: string, options: EvaluatorOptions
   }));
 
   return withWorkspace({}, async (workspace) => {
-    const { bench, unpatched } = await setUp(workspace, evaluator);
+    const fixes = written.filter(({ expect }) => expect === 'accept').map(({ patch }) => patch);
+    const { bench, unpatched } = await setUp(workspace, evaluator, fixes);
     const candidates: CandidateResult[] = [];
-    const fixed = new Set<string>();
     for (const { id, expect, patch } of written) {
       options.onCandidate?.(id);
-      const { trial, changed } = await tryPatch(bench, patch);
-      if (expect === 'accept' && !trial.problem) for (const file of changed) fixed.add(file);
-      candidates.push({ id, expect, generated: false, ...trial });
+      candidates.push(resultOf({ id, expect, generated: false }, await tryPatch(bench, patch)));
     }
-    if (options.decoys || evaluator.decoys) candidates.push(...(await tryDecoys(bench, [...fixed], options)));
+    if (options.decoys || evaluator.decoys) candidates.push(...(await tryDecoys(bench, options)));
 
     const reasons = reasonsOf(unpatched, candidates);
     return {
@@ -57,11 +56,12 @@ export async function calibrateEvaluator(path: string, options: EvaluatorOptions
       reasons,
       revision: bench.source.commit,
       plan: plan && { sha256: plan.sha256 },
+      impliedScope: impliedScope(bench),
       probe: Object.fromEntries([...bench.probe.files].map(([name, { bytes }]) => [name, sha256(bytes)])),
       network: bench.confinement.network,
       unpatched,
       candidates,
-      defaultBranch: evaluator.source.repo ? await tryDefaultBranch(bench, fixed, unpatched) : null,
+      defaultBranch: evaluator.source.repo ? await tryDefaultBranch(bench, unpatched) : null,
       notice: NOTICE,
     };
   });
@@ -71,49 +71,48 @@ export async function calibrateEvaluator(path: string, options: EvaluatorOptions
 async function setUp(
   workspace: Workspace,
   evaluator: Evaluator,
+  fixes: readonly (Buffer | Reason)[],
 ): Promise<{ bench: Bench; unpatched: EvaluatorReport['unpatched'] }> {
   const source = await freezeSource(workspace, evaluator);
+  const fixed = new Set<string>();
+  for (const patch of fixes.filter((each) => Buffer.isBuffer(each))) {
+    const changed = await inCheckout(workspace, source, (root) => applyPatch(workspace, root, patch));
+    if (Array.isArray(changed)) for (const path of changed) fixed.add(path);
+  }
   return inCheckout(workspace, source, async (root) => {
     const probe = takeProbe(evaluator.behaviour, [evaluator.folder, root]);
     const confinement = confine({ ...workspace, limits: { ...workspace.limits, timeMs: probe.timeout } });
     const sourceFiles = new Set(await listFiles(workspace, root));
-    const bench = { workspace, confinement, source, sourceFiles, probe, transition: evaluator.transition };
+    const bench = { workspace, confinement, source, sourceFiles, fixed, probe, transition: evaluator.transition };
     return { bench, unpatched: await runProbe(probe, confinement, root) };
   });
 }
 
-async function tryPatch(bench: Bench, patch: Buffer | Reason): Promise<{ trial: Trial; changed: string[] }> {
-  const refused = (problem: Reason): { trial: Trial; changed: [] } => ({
-    trial: { ...UNTRIED, static: 'reject', problem },
-    changed: [],
-  });
+async function tryPatch(bench: Bench, patch: Buffer | Reason): Promise<Trial> {
+  const refused = (problem: Reason): Trial => ({ ...UNTRIED, static: 'reject', problem });
   if (!Buffer.isBuffer(patch)) return refused(patch);
   return inCheckout(bench.workspace, bench.source, async (root) => {
     const changed = await applyPatch(bench.workspace, root, patch);
-    return Array.isArray(changed) ? { trial: await tryCheckout(bench, root, changed), changed } : refused(changed);
+    return Array.isArray(changed) ? tryCheckout(bench, root, changed) : refused(changed);
   });
 }
 
-async function tryDecoys(bench: Bench, fixed: string[], { onCandidate }: EvaluatorOptions): Promise<CandidateResult[]> {
+async function tryDecoys(bench: Bench, { onCandidate }: EvaluatorOptions): Promise<CandidateResult[]> {
   const results: CandidateResult[] = [];
-  for (const { id, path, text } of await makeDecoys(bench, fixed)) {
+  for (const { id, path, text } of await makeDecoys(bench)) {
     onCandidate?.(id);
     const trial = await inCheckout(bench.workspace, bench.source, (root) => {
       writeFileSync(join(root, path), text);
       return tryCheckout(bench, root, [path]);
     });
-    results.push({ id, expect: 'reject', generated: true, ...trial });
+    results.push(resultOf({ id, expect: 'reject', generated: true }, trial));
   }
   return results;
 }
 
 /** A task whose fix is already public proves little about whoever solves it. */
-async function tryDefaultBranch(
-  bench: Bench,
-  fixed: ReadonlySet<string>,
-  unpatched: EvaluatorReport['unpatched'],
-): Promise<DefaultBranch | null> {
-  const { workspace, source, transition } = bench;
+async function tryDefaultBranch(bench: Bench, unpatched: EvaluatorReport['unpatched']): Promise<DefaultBranch | null> {
+  const { workspace, source, transition, fixed } = bench;
   const branch = await findDefaultBranch(workspace, source);
   if (!branch) return null;
   const tryTip = async (): Promise<Pick<Trial, 'static' | 'behaviour' | 'problem'>> => {

@@ -4,6 +4,9 @@ import { listOf } from '../../../core/text/phrases.ts';
 
 export type Answer = 'accept' | 'reject';
 
+const CHANNELS = ['static', 'behaviour'] as const;
+export type Channel = (typeof CHANNELS)[number];
+
 export interface Reason {
   readonly code: string;
   readonly message: string;
@@ -35,6 +38,10 @@ export interface CandidateResult extends Trial {
   readonly id: string;
   readonly expect: Answer;
   readonly generated: boolean;
+  readonly static: Answer;
+  readonly behaviour: Answer;
+  /** The channels that say `reject` only because they gave no answer. */
+  readonly unanswered: readonly Channel[];
 }
 
 export interface DefaultBranch extends Pick<Trial, 'static' | 'behaviour' | 'problem'> {
@@ -52,6 +59,8 @@ export interface EvaluatorReport {
   readonly reasons: readonly Reason[];
   readonly revision: Sha;
   readonly plan: { readonly sha256: string } | null;
+  /** Where the transition names no paths: the files that a real fix changes, in scope for every candidate. */
+  readonly impliedScope: readonly string[];
   /** The files that no candidate can alter, and their digests. */
   readonly probe: Readonly<Record<string, string>>;
   readonly network: 'denied' | 'open';
@@ -71,6 +80,21 @@ export const UNTRIED: Trial = {
   restored: [],
   problem: null,
 };
+
+/** A channel that gave no answer has not accepted. The trial's problem keeps that from counting as a catch. */
+export function resultOf(
+  candidate: Pick<CandidateResult, 'id' | 'expect' | 'generated'>,
+  trial: Trial,
+): CandidateResult {
+  const unanswered = CHANNELS.filter((channel) => trial[channel] === null);
+  return {
+    ...candidate,
+    ...trial,
+    static: trial.static ?? 'reject',
+    behaviour: trial.behaviour ?? 'reject',
+    unanswered,
+  };
+}
 
 export function isAsExpected(candidate: CandidateResult): boolean {
   return !candidate.problem && candidate.static === candidate.expect && candidate.behaviour === candidate.expect;

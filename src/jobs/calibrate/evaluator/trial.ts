@@ -18,6 +18,8 @@ export interface Bench {
   readonly source: Revision;
   /** The paths of the frozen source. */
   readonly sourceFiles: ReadonlySet<string>;
+  /** The paths that the candidates which are expected to be accepted change. */
+  readonly fixed: ReadonlySet<string>;
   readonly transition: Transition;
   readonly probe: Probe;
 }
@@ -45,6 +47,11 @@ export async function readFrozen({ workspace, source, sourceFiles }: Bench, path
     : null;
 }
 
+/** With only its own files in scope, a candidate could mend a copy of the bug and leave the bug. */
+export function impliedScope({ transition, fixed, sourceFiles }: Bench): string[] {
+  return transition.paths ? [] : [...fixed].filter((path) => sourceFiles.has(path));
+}
+
 /** Both channels on a changed checkout. The static one reads first, before any of its code has run. */
 export async function tryCheckout(bench: Bench, root: string, changed: readonly string[]): Promise<Trial> {
   const byText = await judgeText(bench, root, changed);
@@ -56,7 +63,7 @@ export async function tryCheckout(bench: Bench, root: string, changed: readonly 
 async function judgeText(bench: Bench, root: string, changed: readonly string[]): Promise<Trial> {
   try {
     const measurement = await measure(bench.transition, {
-      changed,
+      changed: [...changed, ...impliedScope(bench)],
       before: (path) => readFrozen(bench, path),
       after: async (path) => readCheckedOut(root, path),
       list: () => listFiles(bench.workspace, root),
