@@ -111,3 +111,8 @@ test('a value that spoils its rule, an undeclared parameter and an unanswered re
   expectDecision(await decided(compiled([undeclared], [CI])), 'hold', 'floor-invalid');
   expectDecision(await decided(compiled([floor([], { requires: 'R-1' })], [CI])), 'hold', 'requirement-unanswered');
 });
+
+test("a change to a floor in the change's own repository needs a human", async () => {
+  const policy = compiled([{ ...floor([CI], {}, 'floor.yml'), repo: 'Acme/Shop' }]);
+  expectDecision(await decided(policy, { files: [file('floor.yml')], reviews: [] }), 'wait', 'gate-change-unapproved');
+});
