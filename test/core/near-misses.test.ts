@@ -108,7 +108,7 @@ test.each([
 ])('the class %s on %s is %s', (pattern, path, expected) => expect(pathGlobs([pattern])(path)).toBe(expected));
 
 describe('CODEOWNERS, when alice has approved', () => {
-  const owners = (count) => expectUnder([{ id: 'owners', approvals: { from: 'codeowners', count } }]);
+  const expectOwners = (count) => expectUnder([{ id: 'owners', approvals: { from: 'codeowners', count } }]);
 
   test.each([
     ['github', '* @bob # not @alice'],
@@ -118,13 +118,13 @@ describe('CODEOWNERS, when alice has approved', () => {
     ['gitlab', '/src/ @bob'],
     ['gitlab', '* @bob\n  [Code]\n* @alice'],
   ])('on %s, %j needs bob', (forge, codeowners) =>
-    owners(1)({ change: { forge }, codeowners }, 'wait', 'approval-missing'),
+    expectOwners(1)({ change: { forge }, codeowners }, 'wait', 'approval-missing'),
   );
 
   test('a count of two needs two owners', async () => {
     const facts = (second) => ({ codeowners: '* @alice @bob', reviews: [review('alice'), review(second)] });
-    await owners(2)(facts('carol'), 'wait', 'approval-missing');
-    await owners(2)(facts('bob'), 'allow');
+    await expectOwners(2)(facts('carol'), 'wait', 'approval-missing');
+    await expectOwners(2)(facts('bob'), 'allow');
   });
 });
 

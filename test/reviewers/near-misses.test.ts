@@ -1,0 +1,237 @@
+// Posts that are one detail away from an allow. Each case stops a mutant that the other tests of reviewers let through.
+import { describe, expect, test } from 'vitest';
+import { REVIEWERS } from '../../src/core/reviewers/index.ts';
+import { ownWords, soleMarker } from '../../src/core/reviewers/markers.ts';
+import { MAX_MATCHES } from '../../src/core/text/regex.ts';
+import { parsePolicy } from '../../src/index.ts';
+import { expectUnder, H1, H2, minute, review, run, user } from '../support/evidence.ts';
+import { policyText } from '../support/judging.ts';
+import * as bodies from '../support/reviewer-bodies.ts';
+
+const UNKNOWN = ['hold', 'review-unrecognised'];
+const FINDINGS = ['hold', 'review-findings-open'];
+const OBJECTS = ['hold', 'review-objects'];
+const STALE = ['wait', 'review-stale'];
+const MISSING = ['wait', 'review-missing'];
+
+const comment = (body, fields = {}) => ({ body, editedAt: null, otherEditors: [], ...fields });
+const formal = (body, fields = {}) => comment(body, { state: 'commented', commit: H2, canWrite: true, ...fields });
+const check = (output, fields = {}) => run('Claude Code Review', 'neutral', { app: 'claude', output, ...fields });
+
+/** The posts come a minute apart. A fallback has approved, so whatever is misread as declined allows too. */
+function expectPosts({ author, change, ...options }, posts, expected) {
+  const { bot } = REVIEWERS.find(({ name }) => name === options.by) ?? {};
+  const dated = posts.map((post, index) => ({
+    author: author ?? (bot ? { ...bot, bot: true } : user(options.by)),
+    at: minute(index + 1),
+    sequence: index,
+    ...(typeof post === 'string' ? comment(post) : post),
+  }));
+  const facts = {
+    change,
+    comments: dated.filter((post) => !post.state),
+    reviews: [review('second[bot]'), ...dated.filter((post) => post.state && !post.app)],
+    checks: dated.filter((post) => post.app),
+  };
+  return expectUnder([{ id: 'ai', review: { ...options, fallback: { by: 'second[bot]' } } }])(facts, ...expected);
+}
+
+/** `clean` shows that the cases fail for their own reason. */
+function stops(options, clean, cases) {
+  describe(options.by, () => {
+    test('allows when clean', () => expectPosts(options, clean, ['allow']));
+    test.each(cases)('stops at %s', (_case, posts, expected, more = {}) =>
+      expectPosts({ ...options, ...more }, posts, expected),
+    );
+  });
+}
+
+const rabbit = (fields = {}) => bodies.coderabbitSummary(H2, fields);
+const [OPENING, ...REST] = rabbit().split('\n');
+const range = (...commits) => commits.map((commit) => `between ${H1} and ${commit}`).join('\n');
+const carried = (kind) => bodies.coderabbitCoverage(H1, H2, kind);
+stops(
+  { by: 'coderabbit' },
+  [rabbit()],
+  [
+    ['a comment that is no summary', [rabbit(), REST.join('\n')], UNKNOWN],
+    ['a review in an unknown form', [rabbit(), formal('Read it.')], UNKNOWN],
+    [
+      'nitpicks named late in such a review',
+      [rabbit(), formal(`${'Read it. '.repeat(20)}Nitpick comments (1)`)],
+      UNKNOWN,
+    ],
+    ['a second, higher count', [formal(bodies.coderabbitReview(0, H2, 'Actionable comments posted: 2'))], FINDINGS],
+    ['a verdict in the walkthrough', [rabbit({ isClean: false, summary: REST.join('\n') })], UNKNOWN],
+    [
+      'a verdict in an open walkthrough',
+      [`${OPENING}\n<!-- walkthrough_end --><!-- walkthrough_start -->\n${REST.join('\n').split('<!-- walk')[0]}`],
+      UNKNOWN,
+    ],
+    ['a second verdict block', [rabbit({ notice: '`<!-- recent_review_start -->`' })], UNKNOWN],
+    ['a verdict block with no end', [rabbit().replace('<!-- recent_review_end -->', '')], UNKNOWN],
+    [
+      'no verdict, beside a review of an older head',
+      [rabbit(), formal(bodies.coderabbitReview(1, H1), { commit: H1 }), rabbit({ isClean: false })],
+      UNKNOWN,
+    ],
+    [
+      'an older range than it assessed',
+      [rabbit({ range: range(H1), markers: `<!-- change_assessment_commit:"${H2}" -->` })],
+      STALE,
+    ],
+    ['coverage that was not carried forward', [rabbit({ range: range(H1), markers: carried('reviewed') })], STALE],
+    [
+      'a third commit',
+      [rabbit({ range: range(H1, '3'.repeat(40)), markers: carried('target_branch_merge_carry_forward') })],
+      STALE,
+    ],
+  ],
+);
+
+const codex = (fields, security?, commit = H2) =>
+  bodies.codexSummary(H2, fields, security && { security: bodies.codexState(commit, security) });
+const FOUND = { has_any_findings: true };
+const SUMMARY = '<!-- codex-pull-request-review-summary -->';
+stops(
+  { by: 'codex' },
+  [codex({}, {})],
+  [
+    ['a review in an unknown form', [codex({}), formal('Read it.')], UNKNOWN],
+    ['a summary with no state', [codex({}), SUMMARY], UNKNOWN],
+    ['a table with a broken state', [codex({}), `${SUMMARY}\n<!-- codex-review-state:v1 { -->\n| Status |`], UNKNOWN],
+    ['a security review that still runs', [codex({}, { status: 'running' })], ['wait', 'review-running']],
+    ['findings beside a clean security review', [codex(FOUND, {})], FINDINGS],
+    ['findings beside those of an older head', [codex({}), codex(FOUND, FOUND, H1)], FINDINGS],
+    ['a failure with open findings', [codex({ status: 'failed', has_unresolved_findings: true })], FINDINGS],
+    ['no word on findings', [codex({ has_any_findings: null })], UNKNOWN],
+  ],
+);
+
+const GREEN = bodies.copilotOverview('green');
+stops(
+  { by: 'copilot' },
+  [formal(GREEN)],
+  [
+    ['an approval with comments', [formal(bodies.copilotTally(1), { state: 'approved' })], FINDINGS],
+    ['an unknown heading', [formal(GREEN.replace('Approval recommended', 'Undecided'))], UNKNOWN],
+    ['a quoted heading', [formal(GREEN.replace(/###.*/, '```\n$&\n```'))], UNKNOWN],
+    ['no file read', [formal(bodies.copilotTally(0, { read: 0, files: 0 }))], UNKNOWN],
+    ['a clean review of no commit', [formal(GREEN, { commit: null })], STALE],
+    ['a refusal of an older head', [formal('Copilot encountered an error.', { commit: H1 })], STALE],
+  ],
+);
+
+const [NONE, ONE] = [0, 1].map((count) => bodies.claudeOutput(count));
+stops(
+  { by: 'claude' },
+  [check(NONE)],
+  [
+    ['another check of its app', [check(NONE, { name: 'Claude' })], MISSING],
+    ['a failure with output', [check('Stopped.', { state: 'failure' })], UNKNOWN],
+    [
+      'findings of a run that began later',
+      [check(NONE, { completedAt: minute(9) }), check(ONE, { startedAt: minute(2) })],
+      FINDINGS,
+    ],
+  ],
+);
+
+const FIVE = bodies.greptileSummary(5, H2);
+const NAMED = { account: 'greptile-apps[bot]' };
+const GITEA = { change: { forge: 'gitea' } };
+stops(
+  { by: 'greptile' },
+  [FIVE],
+  [
+    ['a review in an unknown form', [FIVE, formal('Read it.')], UNKNOWN],
+    ['a footer with no score', [FIVE, formal('2 files reviewed\nLast reviewed commit: none')], UNKNOWN],
+    ['a long post that opens like a refusal', [`Skipped one file.\n${'Read the rest. '.repeat(50)}`], UNKNOWN],
+    ['a heading that reads like a refusal', ['# Too many files are opened'], UNKNOWN],
+    [
+      'an old review that someone has edited since',
+      [FIVE, formal('', { at: minute(-5), editedAt: minute(4), otherEditors: ['coder'] })],
+      ['hold', 'review-edited'],
+    ],
+    [
+      'a low score that ties with a rewritten one',
+      [formal(bodies.greptileSummary(2, H2), { at: minute(4) }), formal(FIVE, { editedAt: minute(4) })],
+      ['hold', 'review-score-low'],
+    ],
+    ['its name on another forge', [formal(FIVE)], ['hold', 'reviewer-unnamed'], GITEA],
+    ['a comment on Gitea', [FIVE], MISSING, { ...GITEA, ...NAMED }],
+    ["a human with a bot's login", [FIVE], MISSING, { ...NAMED, author: { login: NAMED.account, id: 1, bot: false } }],
+  ],
+);
+
+test('a refusal after a clean verdict is not that verdict', () => {
+  const posts = [FIVE, 'Your free trial has ended.'].map((body, index) =>
+    comment(body, { author: user('scorer'), at: minute(index + 1) }),
+  );
+  return expectUnder([{ id: 'ai', review: { by: 'greptile', account: 'scorer' } }])(
+    { comments: posts },
+    'wait',
+    'review-declined',
+  );
+});
+
+const { fullsendReport: report, fullsendFailure: failure, fullsendSticky: sticky, fullsendRisk: risk } = bodies;
+const APPROVAL = [report(H2, { action: 'approve' }), formal('', { state: 'approved' })];
+const REJECTION = report(H2, { action: 'reject' });
+const RISKY = ['hold', 'review-risk-high'];
+const NO_RISK = ['hold', 'review-risk-unknown'];
+stops(
+  { by: 'fullsend', 'max-risk': 2 },
+  [...APPROVAL, risk(2, H2)],
+  [
+    ['an objection behind two failures', [sticky(failure(H2), failure(H2), REJECTION)], OBJECTS],
+    ['an objection behind a run on another head', [sticky(failure(H2), report(H1), REJECTION)], OBJECTS],
+    ['a reason beside unreadable findings', [`${failure(H2)}\n<!-- fullsend:review-findings-v3:e30= -->`], UNKNOWN],
+    ['a reason beside an unknown action', [`${report(H2, { action: 'escalate' })}\n**Reason:** unsure`], UNKNOWN],
+    ['a risk marker in another comment', [...APPROVAL, `You wrote:\n${bodies.fullsendRiskMarker(1, H2)}`], NO_RISK],
+    [
+      'one edited assessment of two',
+      [comment(risk(1, H2), { otherEditors: ['coder'] }), ...APPROVAL, risk(1, H2)],
+      NO_RISK,
+    ],
+    ['a high risk in a bare marker', [...APPROVAL, risk(1, H2), `\n${bodies.fullsendRiskMarker(4, H2)}`], RISKY],
+    ['a high heading between two markers', [...APPROVAL, risk(1, H2), risk(4), risk(1, H2)], RISKY],
+  ],
+);
+
+const patterns = { clean: 'Verdict: pass', commit: 'Reviewed ([0-9a-f]{40})' };
+const named = `Reviewed ${H2}\n`;
+stops(
+  { by: 'judge[bot]', patterns },
+  [`${named}Verdict: pass`],
+  [
+    ['a post with no verdict', [named], UNKNOWN],
+    [
+      'another commit past the limit of matches',
+      [`Verdict: pass\n${named.repeat(MAX_MATCHES)}Reviewed ${H1}`],
+      UNKNOWN,
+    ],
+  ],
+);
+
+test.each([
+  [{ by: 'judge[bot]', patterns: { clean: 'pass|' } }, 'Matches any post'],
+  [{ by: 'copilot', 'min-score': 5 }, 'Does not apply'],
+  [{ by: 'any', account: 'judge' }, 'Does not apply'],
+  [{ by: 'any', patterns }, 'Does not apply'],
+  [{ by: 'copilot', patterns }, 'Does not apply'],
+])('%j is refused, not ignored', (options, message) =>
+  expect(parsePolicy(policyText([{ id: 'ai', review: options }]))).rejects.toThrow(message),
+);
+
+test.each([
+  '```\n``` more\nquoted',
+  '```\n- ```\nquoted',
+  '```a``` b\n```\nquoted',
+  '> quoted',
+  '<pre>\nquoted',
+  '`quoted`',
+  'a `quoted` b',
+])("%j is not the reviewer's own", (body) => expect(ownWords(body)).not.toMatch(/quoted|d`/));
+
+test('a marker with two values has none', () => expect(soleMarker('id=1 id=2', /id=(\d)/g)).toBeUndefined());
