@@ -38,7 +38,7 @@ function expectPosts({ author, change, ...options }, posts, expected) {
 
 /** `clean` shows that the cases fail for their own reason. */
 function stops(options, clean, cases) {
-  describe(options.by, () => {
+  describe(`the reviewer ${options.by}`, () => {
     test('allows when clean', () => expectPosts(options, clean, ['allow']));
     test.each(cases)('stops at %s', (_case, posts, expected, more = {}) =>
       expectPosts({ ...options, ...more }, posts, expected),
