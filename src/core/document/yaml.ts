@@ -7,6 +7,7 @@ import {
   LineCounter,
   parseDocument,
   type SchemaOptions,
+  visit,
   type YAMLError,
 } from 'yaml';
 import type * as z from 'zod';
@@ -18,13 +19,13 @@ import { validate } from './validate.ts';
 /** Far above any real policy or catalog, and far below what exhausts the stack or the memory. */
 const DEFAULT_MAX_CHARACTERS = 4 * 1024 * 1024;
 const MAX_DEPTH = 64;
+const MAX_PROBLEMS = 500;
 
 const SYNTAX_ADVICE: Readonly<Record<string, string>> = {
   TAG_RESOLVE_FAILED: 'Put a value that starts with ! in quotes.',
   BAD_ALIAS: 'Put a value that starts with * in quotes.',
   BAD_SCALAR_START: 'Put the value in quotes.',
   TAB_AS_INDENT: 'Indent with spaces.',
-  DUPLICATE_KEY: 'Keep one of the two keys.',
   MULTIPLE_DOCS: 'Remove the extra --- line.',
 };
 const GENERAL_ADVICE = 'Check the indentation and brackets, and put text with [ ] { } : * or ! in quotes.';
@@ -60,7 +61,8 @@ function read(text: string, file: string, maxCharacters: number, scalars: Schema
   if (text.includes('\0')) refuse('The file is not UTF-8 text.', 'Save it as UTF-8.');
 
   const options = { ...scalars, lineCounter, prettyErrors: false, merge: true, logLevel: 'error' } as const;
-  const document = parseDocument(text, options);
+  // The parser's own search for repeated keys is quadratic.
+  const document = parseDocument(text, { ...options, uniqueKeys: false });
   // Editors, forges and parsers disagree on whether a lone CR ends a line, and so on where a comment ends.
   const loneReturn = text.search(/\r(?!\n)/);
   if (loneReturn >= 0)
@@ -74,6 +76,8 @@ function read(text: string, file: string, maxCharacters: number, scalars: Schema
   const tooDeep = (): never => refuse(`The file nests deeper than ${MAX_DEPTH} levels.`, 'Flatten it.');
   if (syntaxErrors.some(({ code }) => code === 'RESOURCE_EXHAUSTION')) tooDeep();
   if (syntaxErrors.length > 0) throw new InvalidDocument(syntaxErrors.slice(0, 20).map(syntaxProblem));
+  const repeated = repeatedKeyAt(document);
+  if (repeated !== null) refuse('Map keys must be unique.', 'Keep one of the two keys.', repeated);
   const fault = text.includes('*') ? aliasFault(document, maxCharacters) : null;
   if (fault) refuse(fault.message, fault.suggestion, fault.offset);
 
@@ -86,9 +90,9 @@ function read(text: string, file: string, maxCharacters: number, scalars: Schema
   if (isDeeperThan(data, MAX_DEPTH)) tooDeep();
 
   return documentOf(data, (findings) => {
-    const problems = findings.map(({ path, message, suggestion }) =>
-      problemAt(offsetOf(document, path), message, suggestion),
-    );
+    const problems = findings
+      .slice(0, MAX_PROBLEMS)
+      .map(({ path, message, suggestion }) => problemAt(offsetOf(document, path), message, suggestion));
     throw new InvalidDocument(problems.toSorted((a, b) => a.line - b.line || a.column - b.column));
   });
 }
@@ -102,6 +106,21 @@ export function documentOf(data: unknown, reject: YamlDocument['reject']): YamlD
       return 'value' in validated ? validated.value : reject(validated.findings);
     },
   };
+}
+
+function repeatedKeyAt(document: Document): number | null {
+  let offset: number | null = null;
+  visit(document, {
+    Map(_key, { items }) {
+      const seen = new Set<string>();
+      for (const { key } of items) {
+        if (!isScalar(key) || typeof key.value === 'symbol') continue;
+        if (seen.has(String(key.value))) offset ??= key.range?.[0] ?? 0;
+        seen.add(String(key.value));
+      }
+    },
+  });
+  return offset;
 }
 
 function isDeeperThan(value: unknown, depth: number): boolean {
