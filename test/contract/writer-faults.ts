@@ -33,10 +33,11 @@ const spoiling =
   };
 
 /** A crash is thrown. A clear refusal is no result. */
-async function run(command, { world, change }, arrange) {
+async function run(command, { world, change }, arrange, fault) {
   const wire = await tap(world);
   arrange(wire);
-  const writer = writerIn(world, { wire, env: { HEADLOCK_REQUEST_TIMEOUT: '4s' } });
+  const isSilent = fault === FAULTS.hang || fault === FAULTS['hang-after'];
+  const writer = writerIn(world, { wire, env: { HEADLOCK_REQUEST_TIMEOUT: isSilent ? '4s' : '1m' } });
   const results = await COMMANDS[command](writer, change)
     .catch((error) => (error instanceof HeadlockError ? [] : Promise.reject(error)))
     .finally(() => wire.stop());
@@ -71,8 +72,8 @@ export function describeWriterFaultContract(name, startForge) {
       );
       const reads = stepsOf(requests.filter(({ number }) => number < (writes[0]?.number ?? Infinity)));
       const cases = reads.flatMap((step) => Object.keys(faults).map((fault) => ({ step, fault })));
-      const written = await pLimit(16).map(cases, async ({ step, fault }) => {
-        const spoiled = await run(command, shared, blocked(spoiling(step, faults[fault])));
+      const written = await pLimit(12).map(cases, async ({ step, fault }) => {
+        const spoiled = await run(command, shared, blocked(spoiling(step, faults[fault])), faults[fault]);
         return spoiled.writes.length > 0 ? [`${fault}: ${step.key.slice(0, 120)}`] : [];
       });
       await annotate(`${cases.length} cases`);
@@ -112,13 +113,18 @@ export function describeWriterFaultContract(name, startForge) {
         .filter(({ number }) => number >= write.number)
         .map(({ number }) => number - write.number);
       const cases = offsets.flatMap((offset) => faults.map(([label, fault]) => ({ offset, label, fault })));
-      await pLimit(8).map(cases, async ({ offset, label, fault }) => {
+      await pLimit(4).map(cases, async ({ offset, label, fault }) => {
         const own = await scene();
-        const { results, writer, writes } = await run(command, own, (wire) => {
+        const arrange = (wire) => {
           const sent = () => wire.requests.find(({ isWrite }) => isWrite)?.number;
           const target = () => wire.requests[sent() + offset - 1];
           wire.fail((request) => target() !== undefined && keyOf(request) === keyOf(target()), fault);
-        });
+        };
+        let attempt;
+        // On a slow machine a read can time out first, so that the write is never reached.
+        for (let tries = 0; tries < 5 && !attempt?.writes.length; tries++)
+          attempt = await run(command, own, arrange, fault);
+        const { results, writer, writes } = attempt;
         const [isMerged, story] = [(await own.change.state()) === 'merged', await writer.story()];
         const isSaid = results.some(({ action }) => action === 'merged');
         // With no clear answer the intent stays open, for the next run to settle.
