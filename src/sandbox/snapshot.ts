@@ -1,12 +1,13 @@
 import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { HeadlockError } from '../core/errors.ts';
 import type { Sha } from '../core/evidence/sha.ts';
 import { checkoutRevision, cloneMetadata, findRevision, type Revision, runGit } from './git.ts';
 import { Budget } from './limits.ts';
 import { refusal, withoutPath } from './refusals.ts';
-import { SIDE_FILES, settleDatabase } from './sqlite.ts';
+import { isInterrupted, SIDE_FILES, settleDatabase } from './sqlite.ts';
 import { readTree, type TreeFile } from './tree.ts';
 import { isWithin, type Workspace } from './workspace.ts';
 
@@ -47,6 +48,8 @@ interface Copy {
 
 /** A private, bounded, screened copy. Throws RefusedInput, which never names a file of the source. */
 export async function takeSnapshot(workspace: Workspace, source: Source, options: SnapshotOptions): Promise<Snapshot> {
+  // A turn of its own, so that a snapshot that was begun beside it can finish first and let go of its file list.
+  await setImmediate();
   const budget = new Budget(workspace.limits);
   try {
     const { root, commit, files } = await ('folder' in source
@@ -111,6 +114,7 @@ async function refuseUnfinishedGit(workspace: Workspace, folder: string): Promis
 
 /** The files as a reader of the databases sees them. */
 async function settleDatabases(root: string, files: readonly TreeFile[], budget: Budget): Promise<TreeFile[]> {
+  if (isInterrupted(root, files)) throw refusal('interrupted-transaction');
   const databases = files.filter(({ isDatabase }) => isDatabase);
   const sideFiles = new Set(databases.flatMap(({ path }) => SIDE_FILES.map((suffix) => path + suffix)));
   const settled: TreeFile[] = [];

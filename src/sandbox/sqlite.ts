@@ -4,9 +4,11 @@ import type Database from 'libsql';
 import { sha256 } from '../core/digest.ts';
 import { type Budget, RefusedInput } from './limits.ts';
 import { refusal } from './refusals.ts';
+import type { TreeFile } from './tree.ts';
 
 /** The files that SQLite keeps beside a database. */
 export const SIDE_FILES = ['-wal', '-shm', '-journal'];
+const DATABASE_NAME = /\.(db|sqlite)3?$/i;
 const JOURNAL_HEADER_BYTES = 28;
 const DIGEST_MODULUS = 2n ** 256n;
 
@@ -15,7 +17,6 @@ const DIGEST_MODULUS = 2n ** 256n;
  * and rows. The source is never opened as a database: even a reader would create files beside it.
  */
 export async function settleDatabase(copy: string, budget: Budget): Promise<string> {
-  if (hasLiveJournal(`${copy}-journal`)) throw refusal('interrupted-transaction');
   rmSync(`${copy}-shm`, { force: true });
   const { default: Sqlite } = await import('libsql');
   let database: Database.Database | undefined;
@@ -28,6 +29,12 @@ export async function settleDatabase(copy: string, budget: Budget): Promise<stri
   } finally {
     database?.close();
   }
+}
+
+/** Until its first transaction ends a database is empty, and only its name shows what it is. */
+export function isInterrupted(root: string, files: readonly TreeFile[]): boolean {
+  const databases = files.filter(({ path, isDatabase }) => isDatabase || DATABASE_NAME.test(path));
+  return databases.some(({ path }) => hasLiveJournal(`${root}/${path}-journal`));
 }
 
 /** A finished transaction leaves no journal, an empty one, or one whose header is zeroed. */

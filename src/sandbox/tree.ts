@@ -20,6 +20,7 @@ const READ_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBL
 const SQLITE_HEADER = 'SQLite format 3\0';
 /** A second write this soon after the last may leave a file's times as they were. */
 const CLOCK_GRAIN_MS = 50;
+const NEVER_SIGNALLED = new Int32Array(new SharedArrayBuffer(4));
 
 export interface TreeFile {
   /** From the root of the tree, with `/` between folders. */
@@ -78,6 +79,8 @@ export function readTree(source: string, target: string | null, budget: Budget):
   };
 
   visitFolder('', 1);
+  // What was written a moment ago may be one step of many. The pause lets the next one show.
+  if (target && seen.some(({ sha256 }) => sha256)) Atomics.wait(NEVER_SIGNALLED, 0, 0, CLOCK_GRAIN_MS);
   // If nothing has changed since it was read, the copy is the source as it stood at one moment.
   if (target && !seen.every(isAsSeen)) throw refusal('changed-while-copied');
   return files;

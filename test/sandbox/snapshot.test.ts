@@ -89,6 +89,15 @@ describe('a folder', () => {
     expect(() => readTree(folder, folderOf({}), budget)).toThrow('changed while it was copied');
   });
 
+  test('that was written a moment ago is watched for a next write', ({ onTestFinished }) => {
+    const now = Date.now();
+    const folder = folderOf({ a: 'one' });
+    onTestFinished(() => void vi.restoreAllMocks());
+    vi.spyOn(Date, 'now').mockReturnValue(now);
+    vi.spyOn(Atomics, 'wait').mockImplementation(() => folderOf({ a: 'two' }, folder) && 'timed-out');
+    expect(() => readTree(folder, folderOf({}), new Budget(DEFAULT_LIMITS))).toThrow('changed while it was copied');
+  });
+
   test('is refused in the middle of a merge or a seal', async () => {
     const folder = folderOf({});
     folderOf({ '.git/MERGE_HEAD': commit(folder) }, folder);
@@ -131,6 +140,9 @@ describe('SQLite', () => {
     const { folder, database } = databaseWith('CREATE TABLE t(a); BEGIN; INSERT INTO t VALUES (1)');
     await expectRefusal({ folder }, 'interrupted-transaction');
     database.close();
+    const first = databaseWith('BEGIN; CREATE TABLE t(a)');
+    await expectRefusal({ folder: first.folder }, 'interrupted-transaction');
+    first.database.close();
     const damaged = folderOf({ 'hidden.db': `SQLite format 3\0${'x'.repeat(5000)}` });
     await expectRefusal({ folder: damaged }, 'unreadable-database');
   });
