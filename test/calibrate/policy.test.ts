@@ -1,10 +1,15 @@
-import { readdirSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { calibratePolicy } from '../../src/core/calibration/calibrate.ts';
+import { sha256 } from '../../src/core/digest.ts';
+import { compilePolicy } from '../../src/core/policy/policy.ts';
+import { fileSource } from '../../src/core/policy/source.ts';
 import { REVIEWERS } from '../../src/core/reviewers/index.ts';
-import { parsePolicy } from '../../src/index.ts';
+import { observed, parsePolicy } from '../../src/index.ts';
+import { evidenceOf } from '../../src/jobs/calibrate/policy/facts.ts';
+import { CaseFacts } from '../../src/jobs/calibrate/policy/schema.ts';
 import { PASSING_FACTS, REQUIREMENTS } from '../core/every-kind.ts';
 import { headlock, ROOT, scratchFolder } from '../support/cli.ts';
 import { evidenceWith } from '../support/evidence.ts';
@@ -36,11 +41,7 @@ test.for(readdirSync(EXAMPLES).filter((name) => /^[\w-]+\.yml$/.test(name)))('%s
 
 test.for(REQUIREMENTS)('%j stops each of its own decoys', async (requirement) => {
   const policy = await parsePolicy(policyText([{ id: 'only', ...requirement }]));
-  const only = {
-    name: 'a',
-    evidence: evidenceWith(PASSING_FACTS),
-    expected: { verdict: 'allow', reasons: [] },
-  } as const;
+  const only = allowed(evidenceWith(PASSING_FACTS));
   // Nothing is known of what an expression means, so only a written case can show that it matters.
   const neverDecisive = 'expr' in requirement ? ['only'] : [];
   expect(calibratePolicy(policy, [only])).toMatchObject({ leaked: [], explained: [], unexercised: [], neverDecisive });
@@ -58,7 +59,75 @@ test.for([...REVIEWERS.map(({ name }) => name), 'other-bot'])('a case can state 
   expect(exitCode, stdout).toBe(0);
 });
 
+const allowed = (evidence) => ({ name: 'a', evidence, expected: { verdict: 'allow', reasons: [] } }) as const;
+const calibrateFacts = (policy, ...facts) =>
+  calibratePolicy(
+    policy,
+    facts.map((each) => allowed(evidenceOf(CaseFacts.parse({ ...READY.facts, ...each })))),
+  );
+
+test.for([
+  ['at-90', 238],
+  ['at-99', 1000],
+] as const)('the track record %s is calibrated', async ([name, passed]) => {
+  const read = (file) => readFileSync(join(ROOT, 'examples/track-record', file), 'utf8');
+  const { evidence } = JSON.parse(read('evidence.json'));
+  evidence.trackRecords.value[0].tally.value.outcomes = { passed, total: Math.max(passed, 254) };
+  expect(calibratePolicy(await parsePolicy(read(`${name}.yml`)), [allowed(evidence)])).toMatchObject({
+    calibrated: true,
+  });
+});
+
+test('the shared floor is calibrated', async () => {
+  const floor = readFileSync(join(ROOT, 'examples/shared/floor.yml'), 'utf8');
+  const pin = { repo: 'a/b', path: 'floor.yml', commit: 'a'.repeat(40), sha256: sha256(floor) };
+  // A floor's list holds bare names, so the repository pins the app.
+  const text = policyText([PINNED], { extends: [{ ...pin, with: { checks: ['test'], owners: ['alice'] } }] });
+  const policy = await compilePolicy({ ...fileSource('p.yml', text), pinned: { [pin.sha256]: observed(floor) } });
+  const reviewed = { 'ai-reviews': [{ by: 'fullsend', risk: 1 }] };
+  expect(calibrateFacts(policy, reviewed, { ...reviewed, files: 'auth/a.ts' })).toMatchObject({ calibrated: true });
+});
+
+test.for([
+  ['globs that cover much', [{ change: { 'only-paths': ['src/**', '*'], base: ['*', '*/*'] } }], [{}]],
+  ['two logins that look alike', [{ approvals: { from: ['alice', 'alice-bot'] } }], [{}]],
+  [
+    'a changelog or a label',
+    [{ any: [{ change: { paths: 'NEWS' } }, { change: { labels: 'minor' } }] }],
+    [{ files: 'NEWS' }, { labels: 'minor' }],
+  ],
+  [
+    'a second approval for some paths',
+    [{ approvals: {} }, { when: { paths: 'auth' }, approvals: { count: 2 } }],
+    [{}, { files: 'auth/a', approvals: ['alice', 'bob'] }],
+  ],
+  [
+    'a rule for docs and one for the rest',
+    [
+      { when: { 'only-paths': 'docs' }, review: { by: 'greptile' } },
+      { when: { paths: ['**', '!docs'] }, approvals: {} },
+    ],
+    [{}, { files: 'docs/a', 'ai-reviews': 'greptile' }],
+  ],
+] as const)('a sound policy has no finding: %s', async ([, rules, cases]) => {
+  const policy = await parsePolicy(policyText([PINNED, ...rules.map((rule, n) => ({ id: `r${n}`, ...rule }))]));
+  expect(calibrateFacts(policy, ...cases)).toMatchObject({ leaked: [], neverDecisive: [], calibrated: true });
+});
+
+test('a count is shown one approval too few', async () => {
+  const two = { id: 'two', approvals: { count: 2 } };
+  const policy = await parsePolicy(policyText([PINNED, APPROVED, two]));
+  expect(calibrateFacts(policy, { approvals: ['alice', 'bob'] }).neverDecisive).toEqual([APPROVED.id]);
+});
+
 describe('a weak policy', () => {
+  test('among the examples passes its cases, and has each mistake found', async () => {
+    const run = await headlock(['calibrate', join(ROOT, 'examples/weak/cases.yml'), '--format', 'json']);
+    const { cases, leaked } = run.json();
+    expect([run.exitCode, cases.every(({ passed }) => passed)]).toEqual([1, true]);
+    expect(new Set(names(leaked))).toEqual(new Set(['check-from-other-app', 'file-rides-along', 'guard-dodged']));
+  });
+
   test('leaks, and is told how to stop it', async () => {
     const weak = [
       { id: 'ci', checks: { require: 'test', ignore: '*' } },

@@ -3,7 +3,8 @@ import { type Decision, decide } from '../decide.ts';
 import type { Policy, PolicyIdentity } from '../policy/policy.ts';
 import { assess, nestedIn, type Requirement } from '../rules/rule.ts';
 import { type Case, type CaseResult, resultOf, whyOf } from './cases.ts';
-import { type AimedDecoy, applies, contextOf, decoysOf, passingLeaves } from './decoys.ts';
+import { type AimedDecoy, contextOf, decoysOf, passingLeaves } from './decoys.ts';
+import { applies, deciderOf } from './spoil.ts';
 
 export interface AllowedDecoy {
   readonly case: string;
@@ -61,13 +62,6 @@ export function calibratePolicy(policy: Policy, cases: readonly Case[]): PolicyC
   const findings = leaked.length + unexercised.length + neverDecisive.length;
   const calibrated = findings === 0 && decoys > 0 && results.every(({ passed }) => passed);
   return { calibrated, policy: policy.identity, cases: results, decoys, leaked, explained, unexercised, neverDecisive };
-}
-
-/** The rule without which the verdict would be another. */
-function deciderOf({ results: [first, second] }: Decision): string | null {
-  if (!first || first.status === 'passed') return null;
-  const isAlone = second?.status === 'passed' || (second?.status === 'pending' && first.status !== 'pending');
-  return isAlone ? first.id : null;
 }
 
 function describe({ decoy, rule }: AimedDecoy, decision: Decision): Omit<AllowedDecoy, 'case' | 'next'> {

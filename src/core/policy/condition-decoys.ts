@@ -24,7 +24,11 @@ export function samplesOf(patterns: readonly string[]): string[] {
 /** A name that the globs leave out. Where they leave out none, the decoy shows that they guard nothing. */
 function outside(patterns: readonly string[], compile: typeof pathGlobs, usual: string): string {
   const matches = compile(patterns);
-  return [usual, ...samplesOf(patterns), 'decoy'].find((name) => !matches(name)) ?? usual;
+  return [usual, ...samplesOf(patterns), 'decoy', 'decoy/decoy/decoy'].find((name) => !matches(name)) ?? usual;
+}
+
+export function pathOutside(patterns: readonly string[]): string {
+  return outside(patterns, pathGlobs, 'src/decoy.c');
 }
 
 /** For conditions that let a change through, and that this evidence meets. */
@@ -67,12 +71,12 @@ function fileDecoys(written: WrittenConditions, files: readonly ChangedFile[]): 
   });
   const decoys: Decoy[] = [];
   if (paths) {
-    const path = outside(paths, pathGlobs, 'src/decoy.c');
+    const path = pathOutside(paths);
     const facts = { files: [changedFile(path)] };
     decoys.push({ name: 'other-paths', story: `It changes only ${path}.`, facts, advice: 'Narrow "paths".' });
   }
   if (only) {
-    const path = outside(only, pathGlobs, 'src/decoy.c');
+    const path = pathOutside(only);
     const advice = 'Narrow "only-paths".';
     decoys.push(
       adding('file-outside', `It also changes ${path}.`, [changedFile(path)], advice),

@@ -23,9 +23,9 @@ export function present(...decoys: readonly (Decoy | false | null | undefined)[]
   return decoys.flatMap((decoy) => decoy || []);
 }
 
-/** A user account that anyone could register, with nearly the same name. */
+/** A user account that anyone could register, with nearly the same name, and that no policy has reason to list. */
 export function lookAlike({ login }: Account): Account {
-  return { login: `${login.replace('[bot]', '')}-bot`, id: null, bot: false };
+  return { login: `${login.replace('[bot]', '')}-decoy`, id: null, bot: false };
 }
 
 /** It differs in the first digit, so that no short form of it names the head. */

@@ -7,6 +7,7 @@ import type { ApprovalFacts } from './approvers.ts';
 export function approvalDecoys(
   { reviews, commits, history: { headArrivedAt } }: ApprovalFacts,
   { change, agents }: Context,
+  count: number,
   isNamed: boolean,
 ): Decoy[] {
   const isApproval = ({ state, author }: Review): boolean =>
@@ -20,7 +21,12 @@ export function approvalDecoys(
     },
   });
   const approvers = reviews.filter(isApproval).map(({ author }) => author.login);
+  const tooFew = [...new Set(approvers)].slice(0, count - 1);
   return present(
+    count > 1 &&
+      decoy('one-short', 'One approval is lacking.', ({ author }) =>
+        tooFew.includes(author.login) ? {} : { state: 'dismissed' },
+      ),
     decoy('of-old-head', 'The approval is of an older head.', () => ({ commit: olderHead(change.head) })),
     headArrivedAt !== null &&
       decoy('before-head', 'The approval names the head, but came before it arrived.', () => ({ at: headArrivedAt })),

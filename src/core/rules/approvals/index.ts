@@ -67,11 +67,11 @@ export const approvals = defineRule({
       ? given(context.evidence, ['patches'], ({ patches }) => judge(patches))
       : outcome;
   },
-  decoys({ from, owners }, facts, context) {
+  decoys({ count, from, owners }, facts, context) {
     const { codeowners, files, change } = context.evidence;
     const ownersOf = owners && codeowners.observed && parseCodeowners(codeowners.value ?? '', change.forge, owners);
     const isOwned = ownersOf && files.observed && files.value.some(({ path }) => ownersOf(path).length > 0);
-    return approvalDecoys(facts, context, from.length > 0 || isOwned === true);
+    return approvalDecoys(facts, context, count, from.length > 0 || isOwned === true);
   },
 });
 
