@@ -39,6 +39,17 @@ test.each([
   expect(judge({ tip })).toMatchObject({ state, deletable });
 });
 
+test.each([
+  [{ name: 'main', comparison: compared('contained') }, 'protected'],
+  [{ isProtected: observed(true) }, 'protected'],
+  [{ open: observed([change({ url: '/8', state: 'open', from: 'next', into: 'fix' })]) }, 'protected'],
+  [{ changes: observed([change({ from: 'other' })]) }, 'orphan'],
+  [{ changes: observed([change({ state: 'closed' })]) }, 'closed-unmerged'],
+  [{ changes: observed([change({ into: 'release' })]) }, 'unobserved'],
+])('near miss %# is kept', (facts, state) => {
+  expect(judge(facts)).toMatchObject({ state, deletable: false });
+});
+
 test('an active branch has its oddities noted', () => {
   const open = observed([
     change({ state: 'open', draft: true }),

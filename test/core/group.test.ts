@@ -37,6 +37,13 @@ test.each([
   ['a red group', [CI], [lint('failure')], RED],
   ['a red group, where no rule reads checks', [APPROVED], [lint('failure')], RED],
   ['a red group, where an approval would do', [EITHER, APPROVED], [lint('failure')], RED],
+  ['a red group, where the rule that insists does not apply', [EITHER, ON_AUTH], [lint('failure')], RED],
+  [
+    'a red group, where only one way has checks',
+    [{ id: 'way', any: [{ all: EITHER.any }, { approvals: {} }] }],
+    [lint('failure')],
+    RED,
+  ],
   ['a check that only the head has', [CI], [{ on: [run('lint')] }], MISSING],
   ['the same, under an all', [{ id: 'both', all: EITHER.any }], [{ on: [run('lint')] }], MISSING],
   ['a check that only the commit ahead has', [CI], [{}, { on: [run('lint')] }], MISSING],

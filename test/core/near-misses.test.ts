@@ -33,6 +33,7 @@ test.each([
     'wait',
     'approval-stale',
   ],
+  ['a read that can be tried again', CI, { branchTip: unobserved('429', minute(20)) }, 'hold', 'evidence-unobserved'],
   ['a fork', { change: { fork: false } }, { change: { fork: true } }, 'hold', 'fork-mismatch'],
   [
     'a symlink under only-paths and another condition',
@@ -41,13 +42,7 @@ test.each([
     'hold',
     'file-kind',
   ],
-  [
-    'an open thread',
-    { threads: {} },
-    { threads: [true, false].map((resolved) => ({ resolved, path: null })) },
-    'hold',
-    'threads-open',
-  ],
+  ['an open thread', { threads: {} }, { threads: [{ resolved: false, path: null }] }, 'hold', 'threads-open'],
   [
     'the approval of an account that a nested rule reads as a machine',
     { all: [{ approvals: {} }, { review: { by: 'alice' } }] },
@@ -92,7 +87,8 @@ test.each([
   [unobserved('502'), 'hold', 'evidence-unobserved'],
 ])('only an absent file gives the built-in policy: %j', async (read, ...expected) => {
   const policy = await compilePolicy(repositorySource(read));
-  expectDecision(decide(policy, evidenceWith(), new Date(minute(10))), ...expected);
+  const decision = expectDecision(decide(policy, evidenceWith(), new Date(minute(10))), ...expected);
+  expect(decision.decidedAt).toBe(minute(10));
 });
 
 test('no grant covers the CODEOWNERS that a rule reads', async () => {

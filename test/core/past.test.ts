@@ -125,6 +125,11 @@ test.each([
   expect(judgePast(policy, past(facts)).finding).toBe(finding);
 });
 
+test('both views must allow', async () => {
+  const policy = await parsePolicy(policyText([{ id: 'rule', ...CI }]));
+  expect(judgePast(policy, { ...past({}), lenient: past({ checks: [red] }).lenient }).finding).toBe('unknown');
+});
+
 test('an approval is not carried by patches that were read for later verdicts', async () => {
   const policy = await parsePolicy(policyText([{ id: 'rule', approvals: { carry: true } }]));
   const patches = { head: 'same', reviewed: [{ review: 1, commit: H1, digest: 'same' }] };
@@ -150,7 +155,7 @@ test('a waiver and a grant count only as they stood', async () => {
 });
 
 const diff = (path, body) => `diff --git a/${path} b/${path}\n${body}\n`;
-const edit = (path, lines) => diff(path, `--- a/${path}\n+++ b/${path}\n@@ -1 +1 @@\n${lines}`);
+const edit = (path, lines, added = 1) => diff(path, `--- a/${path}\n+++ b/${path}\n@@ -1 +1,${added} @@\n${lines}`);
 const binary = (ids) => diff('a', `index ${ids} 100644\nBinary files a/a and b/a differ`);
 const mode = (to) => diff('a', `old mode 100644\nnew mode ${to}`);
 const EDIT = edit('a', '-x\n+y');
@@ -160,6 +165,8 @@ test.each([
   [[edit('a', '-x\n+z'), edit('a', '-z\n+y')], [EDIT], true],
   [[EDIT], [edit('a', '-x\n+z')], false],
   [[EDIT], [edit('a', '-y\n+x')], false],
+  [[EDIT], [edit('a', ' x\n+y', 2)], false],
+  [[EDIT], [edit('a', '-x\n+y\n+z \\', 2)], false],
   [[EDIT], [edit('b', '-x\n+y')], false],
   [[binary('1111111..2222222')], [binary('1111111..3333333')], false],
   [[binary('1111111..2222222')], [binary('3333333..2222222')], false],

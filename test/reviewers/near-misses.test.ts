@@ -4,6 +4,7 @@ import { REVIEWERS } from '../../src/core/reviewers/index.ts';
 import { ownWords, soleMarker } from '../../src/core/reviewers/markers.ts';
 import { MAX_MATCHES } from '../../src/core/text/regex.ts';
 import { parsePolicy } from '../../src/index.ts';
+import { GREPTILE } from '../core/every-kind.ts';
 import { expectUnder, H1, H2, minute, review, run, user } from '../support/evidence.ts';
 import { policyText } from '../support/judging.ts';
 import * as bodies from '../support/reviewer-bodies.ts';
@@ -69,6 +70,16 @@ stops(
       UNKNOWN,
     ],
     ['a second verdict block', [rabbit({ notice: '`<!-- recent_review_start -->`' })], UNKNOWN],
+    [
+      'one that a carriage return disguises',
+      [rabbit({ notice: REST.join('\n').split('<!-- walk')[0].replace('<!-- ', '<!--\r') })],
+      UNKNOWN,
+    ],
+    [
+      'a verdict of no commit, edited in after a review',
+      [comment(rabbit({ range: '', markers: '' }), { editedAt: minute(4) }), formal(bodies.coderabbitReview(0, H2))],
+      UNKNOWN,
+    ],
     ['a verdict block with no end', [rabbit().replace('<!-- recent_review_end -->', '')], UNKNOWN],
     [
       'no verdict, beside a review of an older head',
@@ -122,6 +133,17 @@ stops(
   ],
 );
 
+const [NO_BUG, BUG] = [0, 1].map((count) => bodies.bugbotReview(count, H2));
+const TAMPERED = formal('', { at: minute(-5), editedAt: minute(4), otherEditors: ['coder'] });
+stops(
+  { by: 'bugbot' },
+  [formal(NO_BUG)],
+  [
+    ['findings after a blank line', [formal(NO_BUG), formal(`\n${BUG}`)], FINDINGS],
+    ['an old review that someone has edited since', [formal(NO_BUG), TAMPERED], ['hold', 'review-edited']],
+  ],
+);
+
 const [NONE, ONE] = [0, 1].map((count) => bodies.claudeOutput(count));
 stops(
   { by: 'claude' },
@@ -149,9 +171,10 @@ stops(
     ['a long post that opens like a refusal', [`Skipped one file.\n${'Read the rest. '.repeat(50)}`], UNKNOWN],
     ['a heading that reads like a refusal', ['# Too many files are opened'], UNKNOWN],
     [
-      'an old review that someone has edited since',
-      [FIVE, formal('', { at: minute(-5), editedAt: minute(4), otherEditors: ['coder'] })],
-      ['hold', 'review-edited'],
+      'a bare approval, when named by its login',
+      [formal('', { state: 'approved' })],
+      MISSING,
+      { by: NAMED.account, author: GREPTILE },
     ],
     [
       'a low score that ties with a rewritten one',
@@ -177,7 +200,7 @@ test('a refusal after a clean verdict is not that verdict', () => {
 
 const { fullsendReport: report, fullsendFailure: failure, fullsendSticky: sticky, fullsendRisk: risk } = bodies;
 const APPROVAL = [report(H2, { action: 'approve' }), formal('', { state: 'approved' })];
-const REJECTION = report(H2, { action: 'reject' });
+const REJECTION = report(H2, { action: 'request-changes' });
 const RISKY = ['hold', 'review-risk-high'];
 const NO_RISK = ['hold', 'review-risk-unknown'];
 stops(
@@ -216,6 +239,8 @@ stops(
 
 test.each([
   [{ by: 'judge[bot]', patterns: { clean: 'pass|' } }, 'Matches any post'],
+  [{ by: 'judge[bot]', patterns: { ...patterns, objects: '(?=a)' } }, 'Not an RE2 pattern'],
+  [{ by: 'judge[bot]', patterns: { ...patterns, commit: 'a' } }, 'exactly one group'],
   [{ by: 'copilot', 'min-score': 5 }, 'Does not apply'],
   [{ by: 'any', account: 'judge' }, 'Does not apply'],
   [{ by: 'any', patterns }, 'Does not apply'],
@@ -228,6 +253,8 @@ test.each([
   '```\n``` more\nquoted',
   '```\n- ```\nquoted',
   '```a``` b\n```\nquoted',
+  '```\n``` \n```\nquoted',
+  '```\n ```\n```\nquoted',
   '> quoted',
   '<pre>\nquoted',
   '`quoted`',

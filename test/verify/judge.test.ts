@@ -37,6 +37,17 @@ test("a verifier cannot pass trust or the witness without the caller's files", (
   ]);
 });
 
+test('an obstacle denies, and so does a failure that no policy asks about in one step of two', () => {
+  const obstacle = { code: 'refused', message: 'Refused.', next: 'Mend it.' };
+  expect(judged({}, { head: [said()], obstacle }).verdict).toBe('deny');
+  expect(judged({}, { head: [said(), said({ invariants: { a: 'fail' } })] }).verdict).toBe('deny');
+});
+
+test('an error code is a failure, or a crash if the output claims none', () => {
+  expect([0, 1].map((code) => read('exit-code', '', code).dimensions.deterministic)).toEqual(['pass', 'fail']);
+  expect(read('json', { version: 1, dimensions: { deterministic: 'pass' } }, 1)).toBe('crashed');
+});
+
 test('the worst step counts, and a finding fails its dimension whatever is claimed', () => {
   const head = [said(), said({ dimensions: { receipts: 'partial' }, findings: [{ code: 'x' }] })];
   const { dimensions } = judged({}, { head });
