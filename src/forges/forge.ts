@@ -27,6 +27,8 @@ export interface Reading {
   readonly mergeBase?: () => Promise<Sha>;
   /** The gate's status as it stands on the head, whoever posted it. */
   publishedStatus(): Promise<GateStatus | null>;
+  /** The numbers of the open changes that may show that same status. Its own can be among them. */
+  twins(): Promise<number[]>;
 }
 
 /** One of a repository's open changes. Its first read may have come with the list. */

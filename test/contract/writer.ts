@@ -1,5 +1,6 @@
 // What `merge` and `sweep` promise on every forge.
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { check } from '../../src/index.ts';
 import { verifyReceipt } from '../../src/jobs/receipt/index.ts';
 import { APPROVED, CI, readyChange } from '../support/judging.ts';
 import { changePolicy, GRANT, gist, grantingWorld, isMerge, KEYS, MERGED_STORY, writerIn } from '../support/merging.ts';
@@ -130,6 +131,32 @@ export function describeWriterContract(name, startForge, { methods = ['merge', '
         'open',
       ]);
       expect(Date.parse(capped.outcome.retryAt) - Date.now()).toBeGreaterThan(3_000_000);
+    });
+
+    test('no command turns a head green while another open change at that head is not allowed', async () => {
+      const world = await grantingWorld(forge, { grants: [] });
+      await world.commit({ 'r.txt': 'r\n' }, { branch: 'scratch' });
+      const unreviewed = await world.open({ 'a.txt': 'a\n' });
+      const allowed = await world.open(null, { branch: unreviewed.branch, base: 'scratch' });
+      // Only a branch's pipeline is shared on GitLab.
+      if (world.forge === 'gitlab') allowed.pipeline('branch').job('test', 'success');
+      else await allowed.check('test', 'success');
+      await allowed.review('alice', 'approve');
+      const writer = writerIn(world);
+      const told = [];
+      const publish = ({ url }) => check(url, { env: world.env, publish: true, onWithheld: (why) => told.push(why) });
+      const statuses = async () => (await unreviewed.statuses()).filter(({ context }) => context === 'headlock');
+
+      expect((await publish(allowed)).verdict).toBe('allow');
+      await writer.merge(allowed, { publish: true });
+      await writer.sweep({ publish: true });
+      await publish(unreviewed);
+      const reason = expect.stringContaining(`Change ${unreviewed.number} has this head too: `);
+      expect([await statuses(), told]).toMatchObject([[{ state: 'pending', description: reason }], [reason]]);
+
+      await unreviewed.review('alice', 'approve');
+      await publish(unreviewed);
+      expect((await statuses()).at(-1).state).toBe('success');
     });
 
     test('a sweep merges the granted changes, and says why not the others', async () => {

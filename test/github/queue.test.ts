@@ -84,6 +84,20 @@ describe('the writer and a queue', () => {
     });
   });
 
+  test.each([
+    ['its own ledger', ({ writer }) => ({ HEADLOCK_LEDGER: writer.env.HEADLOCK_LEDGER })],
+    ['a new ledger', () => ({})],
+  ])('a sweep with %s takes it out although the status cannot be set', async (_ledger, envOf) => {
+    const scene = await enqueued();
+    await scene.change.dismiss('alice');
+    const wire = await tap(scene.world);
+    wire.fail(({ path }) => path.includes('/statuses/'), respond(403, { message: 'Resource not accessible' }));
+    const sweeper = writerIn(scene.world, { wire, env: envOf(scene) });
+    const { failures } = await sweeper.sweep({ publish: true });
+    await wire.stop();
+    expect([failures.length, scene.world.queue.numbers()]).toEqual([1, []]);
+  });
+
   test('a track record that falls takes it out, and one that recovers puts it back', async () => {
     const scores = (bad) =>
       Array.from(

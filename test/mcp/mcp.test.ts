@@ -5,7 +5,7 @@ import { folderOf, stateOf } from '../sandbox/folders.ts';
 import { COMMAND, headlock, ROOT, scratchFile, scratchFolder } from '../support/cli.ts';
 import { APPROVED, CI, policyText, readyChange, worldWith } from '../support/judging.ts';
 import { startGitHub } from '../worlds/github/index.ts';
-import { tap } from '../worlds/tap.ts';
+import { rateLimit, tap } from '../worlds/tap.ts';
 import { connect } from './client.ts';
 
 const CODE = { 'src/app.ts': 'export const app = 1;\n' };
@@ -124,6 +124,15 @@ test('an audit finds a premature merge, and leaves the ledger as it was', async 
   proxy.clear();
   expect(await call('audit_merges', { repository, offline: true })).toMatchObject({ merges });
   expect(proxy.requests).toEqual([]);
+});
+
+test('an audit that a rate limit stops does not claim that what was read is kept', async () => {
+  const { world, proxy } = await tapped([CI]);
+  proxy.fail(/./, rateLimit({ seconds: 3600 }));
+  const { call } = await started(proxy.env);
+  const { isError, text } = await call('audit_merges', { repository: proxy.url(world.repoUrl) });
+  expect([isError, text]).toEqual([true, expect.stringMatching(/rate limit.*records nothing/)]);
+  expect(text).not.toContain('kept');
 });
 
 test('a URL on another host gets no token, and no request', async () => {

@@ -1,10 +1,11 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import gateApp from '../../examples/serve/github-app.json' with { type: 'json' };
 import writerApp from '../../examples/serve/github-writer-app.json' with { type: 'json' };
 import { sha256 } from '../../src/core/digest.ts';
 import { headlock } from '../support/cli.ts';
+import { startGitLab } from '../worlds/gitlab/index.ts';
 import { editJson } from '../worlds/tap.ts';
-import { checkEvent, policy, pullEvent, until, untilStatus } from './running.ts';
+import { checkEvent, newLedger, policy, pullEvent, SECRET, until, untilStatus } from './running.ts';
 import { holdAnswer, onGitHub, serveInTest } from './setting.ts';
 
 const setUp = onGitHub();
@@ -53,6 +54,32 @@ test('with the Apps of the manifests, the gate publishes and the writer merges, 
   await untilMerged(change);
   const merged = tapped.requests.find(isMerge).headers.authorization;
   expect(writer.installation.minted.map(({ token }) => `Bearer ${token}`)).toContain(merged);
+});
+
+test("on GitLab a pipeline's event leads to a green status and a merge", async () => {
+  const gitlab = await startGitLab();
+  onTestFinished(() => gitlab.stop());
+  const world = await gitlab.world();
+  await world.commit({ '.headlock.yml': policy('enforce') });
+  world.configure({ pipelinesMustSucceed: true });
+  const server = await serveInTest({ ...world.writerEnv, HEADLOCK_LEDGER: newLedger() });
+  const deliver = (event, attributes) =>
+    server.post(
+      'gitlab',
+      { 'x-gitlab-event': event, 'x-gitlab-token': SECRET },
+      JSON.stringify({ object_attributes: attributes, project: { web_url: world.repoUrl } }),
+    );
+  const change = await world.open({ 'a.ts': 'export {};\n' });
+  await change.check('test', 'running');
+  await deliver('Merge Request Hook', { iid: change.number });
+  await untilStatus(change, 'pending');
+  await change.check('test', 'success');
+  await deliver('Pipeline Hook', { sha: change.head });
+  await untilMerged(change);
+  await server.idle();
+  expect(server.log.filter(({ action }) => action === 'merged')).toMatchObject([
+    { head: change.head, commit: await world.tip('main'), receipt: expect.any(Number) },
+  ]);
 });
 
 test('it tries again while the forge has not yet counted the green status', async () => {

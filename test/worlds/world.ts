@@ -27,9 +27,9 @@ export interface World {
   /** The branch's tip, or null. */
   tip(branch: string): Promise<string | null>;
   protect(branch: string, options: { requiredChecks?: string[] }): Promise<void>;
-  /** Opens a change with one commit, by `coder` into `main` unless told otherwise. */
+  /** Opens a change with one commit, by `coder` into `main` unless told otherwise. Null adds none to `branch`. */
   open(
-    files: Files,
+    files: Files | null,
     options?: {
       by?: Actor;
       base?: string;

@@ -58,7 +58,8 @@ function waitOptions(
 async function checkChange(target: string | undefined, flags: Flags): Promise<void> {
   if (flags.base !== undefined)
     throw new HeadlockError('--base goes with --group.', 'Leave it out: a change names its own base.');
-  const judgement = await withProgress((show) => judge(target, { ...flags, ...waitOptions(flags, show) }));
+  const onWithheld = (reason: string): void => console.error(plainText(`headlock: the status is not green. ${reason}`));
+  const judgement = await withProgress((show) => judge(target, { ...flags, ...waitOptions(flags, show), onWithheld }));
   await printDecision(judgement, flags.format);
   process.exitCode = VERDICT_EXIT[judgement.decision.verdict];
 }

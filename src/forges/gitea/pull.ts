@@ -30,6 +30,14 @@ export const Pull = z.object({
 });
 export type Pull = z.infer<typeof Pull>;
 
+/** One pull request whose head is lost must not spoil the list. */
+const OpenPull = z.object({ number: z.int(), head: Pull.shape.head.extend({ sha: z.string() }) });
+export type OpenPull = z.infer<typeof OpenPull>;
+
+export function readOpenPulls(api: GiteaApi): Promise<OpenPull[]> {
+  return readPaged(api, 'pull requests', `${api.repoPath}/pulls?state=open&sort=oldest`, OpenPull);
+}
+
 export function changeOf(site: Site, pull: Pull): Change {
   return {
     forge: 'gitea',

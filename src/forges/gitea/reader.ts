@@ -4,8 +4,8 @@ import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import { noSuchChange, observe } from '../collecting.ts';
 import type { Connection, Reader } from '../forge.ts';
 import { onStatus } from '../http/error.ts';
-import { type GiteaApi, openApi, readPaged } from './api.ts';
-import { Pull } from './pull.ts';
+import { type GiteaApi, openApi } from './api.ts';
+import { Pull, readOpenPulls } from './pull.ts';
 import { readPull } from './reading.ts';
 import { defaultTip, readFile, readTree, streamFile } from './repository.ts';
 
@@ -30,21 +30,16 @@ export function openReader(connection: Connection): Reader {
     site,
     readChange: (number) => readPull(api, connection, number, getPull(number), readPolicyFile(api, site.repo)),
     async *openChanges() {
-      const path = `${api.repoPath}/pulls?state=open&sort=oldest`;
-      const [open, policy] = await Promise.all([
-        readPaged(api, 'pull requests', path, Pull),
-        readPolicyFile(api, site.repo),
-      ]);
+      const [open, policy] = await Promise.all([readOpenPulls(api), readPolicyFile(api, site.repo)]);
       // The list's own rows lag behind a push, and do not count the files.
       yield open.map(({ number }) => ({
         number,
         queued: false,
-        read: () => readPull(api, connection, number, getPull(number), Promise.resolve(policy)),
+        read: () => readPull(api, connection, number, getPull(number), Promise.resolve(policy), async () => open),
       }));
     },
     async findChanges(headRepo, branch) {
-      const open = await readPaged(api, 'pull requests', `${api.repoPath}/pulls?state=open`, Pull);
-      return open
+      return (await readOpenPulls(api))
         .filter(({ head }) => head.label === branch && head.repo?.full_name.toLowerCase() === headRepo.toLowerCase())
         .map(({ number }) => number);
     },

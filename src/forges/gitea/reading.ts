@@ -16,9 +16,11 @@ import {
   expectListedFromBase,
   filesOf,
   mergeabilityOf,
+  type OpenPull,
   type Pull,
   readCommitRows,
   readFileRows,
+  readOpenPulls,
   withCoAuthors,
 } from './pull.ts';
 import { protectionOf, readBranch, readFile, requiredChecksOf, teamMembers } from './repository.ts';
@@ -35,6 +37,7 @@ export async function readPull(
   number: number,
   pendingPull: Promise<Pull>,
   pendingPolicy: Promise<Part<DefaultBranchFile>>,
+  openPulls: () => Promise<OpenPull[]> = () => readOpenPulls(api),
 ): Promise<Reading> {
   const fileRows = early(() => readFileRows(api, number));
   const commitRows = early(() => readCommitRows(api, number));
@@ -104,5 +107,14 @@ export async function readPull(
     return last ? { state: last.status, description: last.description, targetUrl: last.target_url || null } : null;
   }
 
-  return { change, policyFile, collectors, mergeBase: async () => expectShape(Sha, pull.merge_base), publishedStatus };
+  /** The list's heads lag behind a push, so the branch counts too. */
+  async function twins(): Promise<number[]> {
+    const { sha, label, repo_id } = pull.head;
+    return (await openPulls())
+      .filter(({ head }) => head.sha === sha || (label !== '' && head.label === label && head.repo_id === repo_id))
+      .map((each) => each.number);
+  }
+
+  const mergeBase = async (): Promise<Sha> => expectShape(Sha, pull.merge_base);
+  return { change, policyFile, collectors, mergeBase, publishedStatus, twins };
 }

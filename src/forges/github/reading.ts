@@ -23,6 +23,9 @@ const MERGEABILITY = { MERGEABLE: 'clean', CONFLICTING: 'conflict', UNKNOWN: 'co
 const Mergeable = z.enum(['MERGEABLE', 'CONFLICTING', 'UNKNOWN']);
 const Label = z.object({ name: z.string() });
 const Thread = z.object({ isResolved: z.boolean(), path: z.string().nullish() });
+const Listed = z.object({ number: z.int(), headRefOid: Sha });
+const Associated = Listed.extend({ state: z.string(), repository: z.object({ id: z.string() }) });
+const Home = z.object({ id: z.string(), pullRequests: z.object({ nodes: z.array(Listed) }) });
 
 /** A pull request whose PULL_FIELDS are at hand. */
 export function readingOf(pull: Pull, policyFile: Part<DefaultBranchFile>, ownJob: OwnJob | null): Reading {
@@ -32,7 +35,21 @@ export function readingOf(pull: Pull, policyFile: Part<DefaultBranchFile>, ownJo
     collectors: (needs) => collectorsOf(pull, policyFile, needs, ownJob),
     mergeBase: async () => (await import('./contents.ts')).mergeBaseOf(pull),
     publishedStatus: async () => gateStatusOn(headCommitOf(pull)),
+    twins: async () => twinsOf(pull),
   };
+}
+
+function twinsOf(pull: Pull): number[] {
+  const home = take(Home, pull.field('home'));
+  const associated = [
+    pull.field('ofBranch', 'associatedPullRequests', 'nodes'),
+    pull.field('ofCommit', 'nodes', 0, 'commit', 'associatedPullRequests', 'nodes'),
+  ]
+    .flatMap((nodes) => take(z.array(Associated).nullable(), nodes) ?? [])
+    .filter(({ state, repository }) => state === 'OPEN' && repository.id === home.id);
+  return [...home.pullRequests.nodes, ...associated]
+    .filter(({ headRefOid }) => headRefOid === pull.change.head)
+    .map(({ number }) => number);
 }
 
 function headCommitOf(pull: Pull): unknown {

@@ -6,7 +6,7 @@ import type { GateStatus } from '../gate-status.ts';
 import type { GitLabApi } from './api.ts';
 import { stateOf } from './jobs.ts';
 import type { StatusRow, Tested } from './pipelines.ts';
-import type { MergeRequest, PipelineRow } from './request.ts';
+import { type MergeRequest, type PipelineRow, readOpenFrom } from './request.ts';
 import { gateCheckIn, type StatusCheck } from './status-checks.ts';
 
 /** GitLab's limit on a status's link. */
@@ -38,6 +38,15 @@ export function publishedStatusOf(tested: Tested, statusChecks: readonly StatusC
   const status = last ? gateStatusIn(last) : null;
   const gateCheck = gateCheckIn(statusChecks);
   return gateCheck && gateCheck.status !== RESPONSES[status?.state ?? ''] ? null : status;
+}
+
+/** A merge request's own pipeline is its alone. A branch's is shown by every merge request from that branch. */
+export async function twinsOf({ api, row, change }: MergeRequest, tested: Tested): Promise<number[]> {
+  const pipeline = hostPipeline(tested);
+  if (!pipeline || pipeline.source === 'merge_request_event') return [];
+  return (await readOpenFrom(api, change.headBranch))
+    .filter(({ source_project_id }) => source_project_id === row.source_project_id)
+    .map(({ iid }) => iid);
 }
 
 export async function answerStatusCheck(

@@ -6,7 +6,7 @@ import { readTested } from './pipelines.ts';
 import { answerStatusCheck, postStatus } from './publishing.ts';
 import { readingOf } from './reading.ts';
 import { listFiles, readCommit, readFile, readPolicyFile, readProject } from './repository.ts';
-import { RequestRow, readRequest } from './request.ts';
+import { readOpenFrom, readRequest } from './request.ts';
 import { readStatusChecks } from './status-checks.ts';
 
 /** The flag is set for a merge request on a train too. */
@@ -36,11 +36,7 @@ export function openReader(connection: Connection): Reader {
       }));
     },
     async findChanges(headRepo, branch) {
-      const path = `${api.repoPath}/merge_requests?state=opened&source_branch=${encodeURIComponent(branch)}`;
-      const [open, source] = await Promise.all([
-        readPaged(api, 'merge requests', path, RequestRow),
-        readProject(api, headRepo),
-      ]);
+      const [open, source] = await Promise.all([readOpenFrom(api, branch), readProject(api, headRepo)]);
       return open.filter(({ source_project_id }) => source_project_id === source.id).map(({ iid }) => iid);
     },
     readFile: async (repo, path, commit) => (await readFile(api, repo, path, commit))?.text ?? null,

@@ -13,7 +13,7 @@ import { readTeams } from './members.ts';
 import { commentsOf, historyOf, readLabelEvents, readLabels, readNotes, readThreads } from './notes.ts';
 import { readTested } from './pipelines.ts';
 import { protectionOf } from './protection.ts';
-import { publishedStatusOf } from './publishing.ts';
+import { publishedStatusOf, twinsOf } from './publishing.ts';
 import { readFile } from './repository.ts';
 import { branchTipOf, type MergeRequest, mergeabilityOf } from './request.ts';
 import { reviewsOf } from './reviews.ts';
@@ -67,5 +67,6 @@ export function readingOf(request: MergeRequest, policyFile: Part<DefaultBranchF
     collectors,
     mergeBase: async () => expectShape(Sha, (await versions())[0].base_commit_sha),
     publishedStatus: async () => publishedStatusOf(...(await Promise.all([tested(), statusChecks()]))),
+    twins: async () => twinsOf(request, await tested()),
   };
 }

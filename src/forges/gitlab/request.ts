@@ -60,6 +60,12 @@ export async function readVersions(api: GitLabApi, path: string): Promise<Versio
   return (await readPaged(api, 'diff versions', `${path}/versions`, Version)).toSorted((a, b) => b.id - a.id);
 }
 
+/** The open merge requests from a branch of that name, in any project. */
+export function readOpenFrom(api: GitLabApi, branch: string): Promise<RequestRow[]> {
+  const path = `${api.repoPath}/merge_requests?state=opened&source_branch=${encodeURIComponent(branch)}`;
+  return readPaged(api, 'merge requests', path, RequestRow);
+}
+
 export interface MergeRequest {
   readonly api: GitLabApi;
   /** Its REST path. */

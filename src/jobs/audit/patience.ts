@@ -11,6 +11,8 @@ const MOST_PAUSES_IN_VAIN = 5;
 /** Where a limit outlives its stated end, the forge's clock is behind this one. */
 const SKEW_MS = 5000;
 
+export const RESUME = 'What was read is kept. Run the audit again later, and it goes on.';
+
 export interface Patience {
   /** The longest pause for a rate limit. */
   readonly timeoutMs?: number;
@@ -31,8 +33,7 @@ export async function patiently<T>(work: () => Promise<T>, patience: Patience): 
     } catch (error) {
       if (!(error instanceof ForgeError) || !error.retryAt) throw error;
       const ms = Date.parse(error.retryAt) - Date.now();
-      if (ms > timeoutMs || pauses === MOST_PAUSES_IN_VAIN)
-        throw new OutOfPatience(error.message, 'What was read is kept. Run the audit again then, and it goes on.');
+      if (ms > timeoutMs || pauses === MOST_PAUSES_IN_VAIN) throw new OutOfPatience(error.message, RESUME);
       onPause?.(error.retryAt);
       await sleep(Math.max(ms, pauses * SKEW_MS), undefined, { signal });
     }

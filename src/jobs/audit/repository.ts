@@ -13,7 +13,7 @@ import { type Archive, oldestFirst } from './archive.ts';
 import { examineAll } from './batches.ts';
 import type { Examiner } from './examine.ts';
 import { auditedRepo, evidenceKind, findingKind, latestFindings, type Mark, markKind } from './findings.ts';
-import { type Patience, patiently } from './patience.ts';
+import { type Patience, patiently, RESUME } from './patience.ts';
 import { directPushes, reverts, walkBranch } from './pushes.ts';
 import { writerRecords } from './receipts.ts';
 import { suffices } from './stored.ts';
@@ -120,7 +120,7 @@ async function record(
     if (unread >= MOST_UNREAD_IN_A_ROW) {
       throw new HeadlockError(
         `The audit stopped after ${unread} merges that could not be read. ${batch.at(-1)?.finding.causes[0]?.message}`,
-        'What was read is kept. Run the audit again, and it goes on.',
+        RESUME,
       );
     }
   }

@@ -5,10 +5,12 @@ import { decideGroup, type GroupDecision } from '../../core/group/decide.ts';
 import type { Member } from '../../core/group/group.ts';
 import { observe, valueOf } from '../../forges/collecting.ts';
 import type { GroupReading, Reader } from '../../forges/forge.ts';
+import { gateStatusOf } from '../../forges/gate-status.ts';
 import { connect } from '../../forges/index.ts';
 import { type Environment, HOSTING } from '../../forges/site.ts';
 import { locateRepo } from '../target.ts';
-import { judgeChange, publishOnChange } from './index.ts';
+import { judgeChange } from './index.ts';
+import { publishOnChange } from './publish.ts';
 import type { CheckOptions } from './run.ts';
 import { DEFAULT_WAIT_MS, untilSettled } from './wait.ts';
 
@@ -20,7 +22,6 @@ export interface GroupOptions {
   readonly base?: string;
   /** Set the gate's status on the group's commit, if it has changed. */
   readonly publish?: boolean;
-  readonly targetUrl?: string;
 }
 
 /** Judges the commit that a merge queue has built, with every change in it. */
@@ -36,7 +37,7 @@ export async function judgeGroup(reader: Reader, head: Sha, options: GroupOption
     observe(async () => (reading.entries.length > 0 ? reading.paths() : [])),
   ]);
   const decision = decideGroup({ head, members, paths });
-  if (options.publish) await publishOnChange(reading, decision, options.targetUrl);
+  if (options.publish) await publishOnChange(reading, gateStatusOf(decision));
   return decision;
 }
 

@@ -4,7 +4,7 @@ import type { PolicySource } from '../../core/policy/source.ts';
 import type { Environment } from '../../forges/site.ts';
 import { expectValid, loadPolicy, readPolicyFile } from '../policy/load.ts';
 import { isEvidencePath, locateChange } from '../target.ts';
-import { type Judgement, judgeChange, publish } from './index.ts';
+import { type Judgement, judgeChange } from './index.ts';
 import { DEFAULT_WAIT_MS, untilSettled } from './wait.ts';
 
 export interface CheckOptions {
@@ -18,6 +18,8 @@ export interface CheckOptions {
   readonly save?: string;
   /** Set the commit status `headlock` on the head, if it has changed. */
   readonly publish?: boolean;
+  /** Told why the status is not green although the verdict is `allow`: another change has the same head. */
+  readonly onWithheld?: (reason: string) => void;
   /** Read again until the verdict is no longer `wait`, or `timeoutMs` (default 30 minutes) has passed. */
   readonly wait?: boolean;
   readonly timeoutMs?: number;
@@ -67,7 +69,8 @@ async function judgeLive(
   const judgeOnce = async (): Promise<Judgement> => {
     const judgement = await judgeChange(reader, number, { env, policy: local, forReplay: options.save !== undefined });
     // Even under a broken policy: a green status from before must not stay.
-    if (options.publish) await publish(reader, judgement);
+    const published = options.publish && (await (await import('./publish.ts')).publish(reader, judgement, { env }));
+    if (published && published.withheld) options.onWithheld?.(published.withheld.message);
     return judgement;
   };
   return options.wait ? untilSettled(judgeOnce, { timeoutMs, onWait, signal }) : judgeOnce();

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failed, type Outcome, pending, retryingAt, unknown } from '../../core/result.ts';
-import { instantOf } from '../../core/time.ts';
 import { ForgeError } from '../../forges/http/error.ts';
-import { type Judgement, judgeChange, type LiveJudgement, publish } from '../check/index.ts';
+import { type Judgement, judgeChange, type LiveJudgement } from '../check/index.ts';
+import { publish } from '../check/publish.ts';
 import { replay } from '../check/replay.ts';
 import { type Attempt, lastAttempt } from './intents.ts';
 import { type Act, type MergeResult, type Merger, nothing } from './merger.ts';
-import { actInShadow, permissionOf } from './permission.ts';
+import { grantsInForce, leaveUnmerged } from './permission.ts';
 import { followQueued, revokeIfOurs } from './queue.ts';
 import { ENQUEUE } from './records.ts';
 import { settle } from './settle.ts';
@@ -15,8 +15,6 @@ import { write } from './write.ts';
 export interface MergeOptions {
   /** Set the gate's status before the write, for a base that requires it. */
   readonly publish?: boolean;
-  /** The status's link. */
-  readonly targetUrl?: string;
   /** It is, or may be, in a merge queue: take it out if the writer put it there and it no longer qualifies. */
   readonly queued?: boolean;
   /** Enqueue a head again that the queue or a person took out. Only for someone who asks for this very change. */
@@ -47,13 +45,25 @@ async function mergeOnce(merger: Merger, number: number, options: MergeOptions):
   const last = await lastAttempt(ledger, reader.site, number);
   const judgement = await judgeChange(reader, number, { env });
   options.onJudged?.(judgement);
-  if (options.publish) await publish(reader, judgement, options.targetUrl);
-
   const open = last && !last.outcome ? last : null;
+  // A status that cannot be set stops a new write. It must not keep a change in the queue, or a merge unrecorded.
+  async function settleAndThrow(error: unknown): Promise<never> {
+    if (open) await resume(merger, open, judgement);
+    else if (options.queued) await revokeIfOurs(merger, judgement);
+    throw error;
+  }
+  const { withheld } = options.publish ? await publish(reader, judgement, { env }).catch(settleAndThrow) : {};
+
   const act = await (open ? resume(merger, open, judgement) : actOn(merger, judgement, last, options)).catch(asUnknown);
   const isEarlierMerge = open !== null && act.action === 'merged';
   const { decision } = isEarlierMerge ? await replay(open.intent.body.authorisation.saved) : judgement;
-  return { ...act, decision };
+  return { ...act, outcome: withheld ? blaming(withheld, act.outcome) : act.outcome, decision };
+}
+
+/** A base that requires the status refuses a change whose green is withheld. */
+function blaming(withheld: Outcome, outcome: Outcome): Outcome {
+  const next = `The status "headlock" is not green. ${withheld.message}`;
+  return ['merge-blocked', 'merge-refused'].includes(outcome.code) ? { ...outcome, next } : outcome;
 }
 
 async function resume(merger: Merger, { intent }: Attempt, judgement: Judgement): Promise<Act> {
@@ -67,13 +77,10 @@ async function resume(merger: Merger, { intent }: Attempt, judgement: Judgement)
 async function actOn(merger: Merger, judgement: Judgement, last: Attempt | null, options: MergeOptions): Promise<Act> {
   const revoked = options.queued && (await revokeIfOurs(merger, judgement));
   if (revoked) return revoked;
-  const permission = permissionOf(judgement, instantOf(Date.now()));
-  const { policy } = judgement;
-  // A policy that could not be read has no mode of its own.
-  if (policy.mode === 'shadow' && policy.rules.length > 0) return actInShadow(merger, judgement, permission);
-  if (permission.grants.length === 0) return nothing(permission.outcome);
+  const grants = grantsInForce(judgement);
+  if (grants.length === 0) return leaveUnmerged(merger.ledger, judgement);
   const bar = barOf(last, judgement, options);
-  return bar ? nothing(bar) : write(merger, { judgement, grants: permission.grants, after: last });
+  return bar ? nothing(bar) : write(merger, { judgement, grants, after: last });
 }
 
 /** What an earlier attempt at the same head rules out. */

@@ -4,10 +4,11 @@ import { coverageOf } from '../../core/policy/grants.ts';
 import type { Grant } from '../../core/policy/schema.ts';
 import { failed, type Outcome, retryingAt, unknown } from '../../core/result.ts';
 import { shortSha } from '../../core/text/phrases.ts';
-import type { Instant } from '../../core/time.ts';
+import { type Instant, instantOf } from '../../core/time.ts';
+import type { Entries } from '../../ledger/ledger.ts';
 import { canonicalDigest } from '../../signing/canonical.ts';
 import type { Judgement } from '../check/index.ts';
-import { type Act, type Merger, nothing } from './merger.ts';
+import { type Act, nothing } from './merger.ts';
 import { ledgerRepo, SHADOW } from './records.ts';
 
 export interface Permission {
@@ -32,12 +33,22 @@ function leadOf({ results: [lead], retryAt }: Decision): Outcome {
   return retryingAt({ status, code, message, next }, retryAt);
 }
 
-/** Records what `mode: enforce` would have done. */
-export async function actInShadow(
-  { ledger }: Pick<Merger, 'ledger'>,
-  { decision }: Judgement,
-  permission: Permission,
-): Promise<Act> {
+/** The grants under which the writer may act now. */
+export function grantsInForce(judgement: Judgement): readonly Grant[] {
+  return judgement.policy.mode === 'enforce' ? permissionOf(judgement, instantOf(Date.now())).grants : [];
+}
+
+/** For a change with no grant in force: says why, and in shadow mode records what `mode: enforce` would have done. */
+export async function leaveUnmerged(ledger: Entries, judgement: Judgement): Promise<Act> {
+  const { mode, rules } = judgement.policy;
+  const permission = permissionOf(judgement, instantOf(Date.now()));
+  // A policy that could not be read has no mode of its own.
+  return mode === 'shadow' && rules.length > 0
+    ? actInShadow(ledger, judgement, permission)
+    : nothing(permission.outcome);
+}
+
+async function actInShadow(ledger: Entries, { decision }: Judgement, permission: Permission): Promise<Act> {
   const { change, head, verdict, policy } = decision;
   const { outcome } = permission;
   if (change.state !== 'open') return nothing(outcome);

@@ -1,13 +1,14 @@
 import { HeadlockError } from '../../core/errors.ts';
-import { type Instant, instantOf } from '../../core/time.ts';
+import type { Instant } from '../../core/time.ts';
 import type { OpenChange } from '../../forges/forge.ts';
 import { ForgeError } from '../../forges/http/error.ts';
 import { changeUrl, repoUrl } from '../../forges/site.ts';
-import { type LiveJudgement, publish } from '../check/index.ts';
+import type { LiveJudgement } from '../check/index.ts';
+import { publish } from '../check/publish.ts';
 import { mergeChange } from '../merge/index.ts';
 import { unsettledChanges } from '../merge/intents.ts';
-import { type MergeResult, type Merger, nothing } from '../merge/merger.ts';
-import { actInShadow, permissionOf } from '../merge/permission.ts';
+import type { MergeResult, Merger } from '../merge/merger.ts';
+import { grantsInForce, leaveUnmerged } from '../merge/permission.ts';
 import { disqualification } from '../merge/queue.ts';
 import { judgeOpenChanges } from './open.ts';
 
@@ -96,12 +97,8 @@ async function triage(
   judgement: LiveJudgement,
   options: SweepOptions,
 ): Promise<Triage> {
-  const { reader } = merger;
-  const { decision, policy } = judgement;
   if (open.queued && merger.writer && disqualification(judgement)) return 'revoke';
-  const permission = permissionOf(judgement, instantOf(Date.now()));
-  if (policy.mode === 'enforce' && permission.grants.length > 0) return 'merge';
-  if (options.publish) await publish(reader, judgement);
-  const isShadow = policy.mode === 'shadow' && policy.rules.length > 0;
-  return { ...(isShadow ? await actInShadow(merger, judgement, permission) : nothing(permission.outcome)), decision };
+  if (grantsInForce(judgement).length > 0) return 'merge';
+  if (options.publish) await publish(merger.reader, judgement, { env: merger.env });
+  return { ...(await leaveUnmerged(merger.ledger, judgement)), decision: judgement.decision };
 }

@@ -63,8 +63,14 @@ export function digestOf({ decision: { change, policy, results }, evidence }: Ju
   return sha256(JSON.stringify([change, policy.sha256, results, evidenceRows(evidence)]));
 }
 
-/** Stores the judgement, and gives whether it is news and whether its head is. */
-export async function post(store: Store, judgement: Judgement): Promise<{ isNews: boolean; isNewHead: boolean }> {
+export interface Posted {
+  readonly isNews: boolean;
+  readonly isNewHead: boolean;
+  /** The head at which it was open until now. */
+  readonly leftHead?: string;
+}
+
+export async function post(store: Store, judgement: Judgement): Promise<Posted> {
   const { decision, evidence } = judgement;
   const { change, head, verdict, results } = decision;
   const key = changeKey(change, change.number);
@@ -99,7 +105,8 @@ export async function post(store: Store, judgement: Judgement): Promise<{ isNews
     await upsert.onConflict((conflict) => conflict.columns(['forge', 'repo', 'number']).doUpdateSet(row)).execute();
     if (isStep) await addStep(transaction, key, at, step);
   });
-  return { isNews: true, isNewHead };
+  const hasLeft = before?.state === 'open' && (isNewHead || change.state !== 'open');
+  return { isNews: true, isNewHead, ...(hasLeft && { leftHead: before.head }) };
 }
 
 /** Notes what the writer did, or why it did nothing, unless that was the last note too. */

@@ -13,6 +13,7 @@ import {
 } from './dialect.ts';
 
 const SIGNATURE = 'x-hub-signature-256';
+const GITEA_SIGNATURE = 'x-gitea-signature';
 const QUEUE_BRANCH = /^gh-readonly-queue\/(.+)\/pr-\d+-[^/]+$/;
 
 type Hints = z.ZodType<Hint[]>;
@@ -88,11 +89,16 @@ export const github: Dialect = {
   ),
 };
 
-/** Gitea signs as GitHub does, and its payloads have the same fields. */
+/** Gitea signs in a header of its own and in GitHub's, and its payloads have the same fields. */
 export const gitea: Dialect = {
   ...github,
   eventHeader: 'x-gitea-event',
   deliveryHeader: 'x-gitea-delivery',
+  signatureHeaders: [GITEA_SIGNATURE, SIGNATURE],
+  isAuthentic: (headers, body, secret) =>
+    headers.has(GITEA_SIGNATURE)
+      ? isSameSecret(headers.get(GITEA_SIGNATURE), hmac(secret, body))
+      : github.isAuthentic(headers, body, secret),
   events: new Map(
     Object.entries({ ...SHARED, pull_request_approved: pull, pull_request_rejected: pull, pull_request_comment: pull }),
   ),

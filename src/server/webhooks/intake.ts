@@ -82,7 +82,9 @@ async function wake({ store, owe, settings }: Service, site: Site, hint: Hint): 
   if (changes.length === 0) return owe({ kind: 'sweep', site }, settings.sweepMs);
   // The echo of a status that this server set is no news. Any other under its name is read, and put right.
   const echoed = hint.status && statusText(hint.status);
-  if (changes.some(({ status }) => status === echoed)) return;
+  const expecting = changes.filter(({ status }) => status === echoed).length;
+  // A green one must be true of every change that shows it.
+  if (expecting >= (hint.status?.state === 'success' ? changes.length : 1)) return;
   for (const { number } of changes) await owe({ kind: 'judge', site, number });
 }
 

@@ -1,9 +1,8 @@
-import { instantOf } from '../../core/time.ts';
 import type { Site } from '../../forges/site.ts';
-import { type Judgement, judgeChange, publish } from '../../jobs/check/index.ts';
+import { judgeChange } from '../../jobs/check/index.ts';
+import { publish } from '../../jobs/check/publish.ts';
 import { lastAttempt } from '../../jobs/merge/intents.ts';
-import { nothing } from '../../jobs/merge/merger.ts';
-import { actInShadow, permissionOf } from '../../jobs/merge/permission.ts';
+import { grantsInForce, leaveUnmerged } from '../../jobs/merge/permission.ts';
 import { changePath } from '../dashboard/paths.ts';
 import type { Service } from '../service.ts';
 import { openChanges, post, postAct } from '../store/board.ts';
@@ -13,48 +12,37 @@ import { type Sequel, sequelOf } from './pacing.ts';
 /** Reads one change, publishes its status, and wakes the writer if there may be something to write. */
 export async function judge(service: Service, site: Site, number: number): Promise<Sequel> {
   const { store, ledger, settings, owe } = service;
+  const { env } = settings;
   const reader = await service.access.reader(site);
-  const judgement = await judgeChange(reader, number, { env: settings.env });
-  const { decision } = judgement;
-  const { change, head, verdict } = decision;
+  const judgement = await judgeChange(reader, number, { env });
+  const { change, head, verdict, results } = judgement.decision;
+  const numbersAt = async (commit: string): Promise<number[]> =>
+    (await openChanges(store, site, commit)).map((known) => known.number);
   // Stored first, so that the status's link works and its echo is known.
-  const { isNews, isNewHead } = await post(store, judgement);
+  const { isNews, isNewHead, leftHead } = await post(store, judgement);
+  // It no longer keeps those that shared its head from turning green.
+  for (const twin of leftHead ? await numbersAt(leftHead) : []) await owe({ kind: 'judge', site, number: twin });
   try {
-    const link = service.dashboardUrl && service.dashboardUrl + changePath(change);
-    if (!(await isOvershadowed(service, judgement)) && (await publish(reader, judgement, link))) {
+    const targetUrl = service.dashboardUrl && service.dashboardUrl + changePath(change);
+    const seenAtHead = await numbersAt(head);
+    const { isWritten, withheld } = await publish(reader, judgement, { env, targetUrl, seenAtHead });
+    if (isWritten) {
       service.metrics.statuses.inc({ verdict });
-      service.log.info({ change: change.url, head, verdict, code: decision.results[0]?.code }, 'published');
+      service.log.info(
+        { change: change.url, head, verdict, code: results[0]?.code, withheld: withheld?.message },
+        'published',
+      );
     }
+    // No event tells when the other changes at this head can be read again.
+    return { ...sequelOf(judgement), ...(withheld?.status === 'unknown' && { isUnsettled: true }) };
   } finally {
     // Also when the status could not be set: a queued change that has turned red must still be taken out.
     const attempt = await lastAttempt(ledger, site, number);
-    if (attempt?.outcome === null || isGranted(judgement)) await owe({ kind: 'merge', site, number });
+    const isGranted = grantsInForce(judgement).length > 0;
+    if (attempt?.outcome === null || isGranted) await owe({ kind: 'merge', site, number });
     if (await claimStray(store, head)) await owe({ kind: 'judge', site, number });
     if (isNewHead) await owe({ kind: 'sweep', site }, settings.sweepMs);
-    if (isNews) await noteWhyUnmerged(service, judgement);
+    const unmerged = isNews && !isGranted && (await leaveUnmerged(ledger, judgement));
+    if (unmerged && verdict === 'allow') await postAct(store, change, unmerged);
   }
-  return sequelOf(judgement);
-}
-
-/** What needs no writer: the record of shadow mode, and why an allowed change is left to a person. */
-async function noteWhyUnmerged({ ledger, store }: Service, judgement: Judgement): Promise<void> {
-  const { decision, policy } = judgement;
-  if (policy.rules.length === 0 || isGranted(judgement)) return;
-  const permission = permissionOf(judgement, instantOf(Date.now()));
-  const act =
-    policy.mode === 'shadow' ? await actInShadow({ ledger }, judgement, permission) : nothing(permission.outcome);
-  if (decision.verdict === 'allow') await postAct(store, decision.change, act);
-}
-
-/** Only a reason to wake the writer, which reads and decides for itself. */
-export function isGranted(judgement: Judgement): boolean {
-  return judgement.policy.mode === 'enforce' && permissionOf(judgement, instantOf(Date.now())).grants.length > 0;
-}
-
-/** A status belongs to a commit. Where two changes share one, the green of one must not vouch for the other. */
-async function isOvershadowed(
-  { store }: Service,
-  { decision: { change, head, verdict } }: Judgement,
-): Promise<boolean> {
-  return verdict === 'allow' && (await openChanges(store, change, head)).some((other) => other.verdict !== 'allow');
 }

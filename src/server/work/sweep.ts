@@ -7,12 +7,13 @@ import { gateStatusOf } from '../../forges/gate-status.ts';
 import { ForgeError } from '../../forges/http/error.ts';
 import type { Site } from '../../forges/site.ts';
 import type { LiveJudgement } from '../../jobs/check/index.ts';
+import { standingOn } from '../../jobs/check/publish.ts';
 import { unsettledChanges } from '../../jobs/merge/intents.ts';
+import { grantsInForce } from '../../jobs/merge/permission.ts';
 import { disqualification } from '../../jobs/merge/queue.ts';
 import { judgeOpenChanges } from '../../jobs/sweep/open.ts';
 import type { Service } from '../service.ts';
 import { digestOf, openChanges, statusText } from '../store/board.ts';
-import { isGranted } from './judge.ts';
 import { type Sequel, sequelOf } from './pacing.ts';
 
 const DISCOVER_EVERY_MS = 3_600_000;
@@ -32,7 +33,8 @@ export async function sweep(service: Service, site: Site): Promise<Sequel> {
       judged.observed && digests.get(number) === digestOf(judged.value) && (await isPublished(judged.value));
     digests.delete(number);
     if (!isShown) await owe({ kind: 'judge', site, number });
-    if (judged.observed && ((isShown && isGranted(judged.value)) || (queued && disqualification(judged.value))))
+    const isGranted = isShown && grantsInForce(judged.value).length > 0;
+    if (isGranted || (queued && judged.observed && disqualification(judged.value)))
       await owe({ kind: 'merge', site, number });
   }
 
@@ -43,10 +45,8 @@ export async function sweep(service: Service, site: Site): Promise<Sequel> {
 }
 
 async function isPublished({ decision, reading }: LiveJudgement): Promise<boolean> {
-  const standing = await observe(() => reading.publishedStatus());
-  return (
-    standing.observed && standing.value !== null && statusText(standing.value) === statusText(gateStatusOf(decision))
-  );
+  const standing = await standingOn(reading);
+  return standing !== null && statusText(standing) === statusText(gateStatusOf(decision));
 }
 
 /** Gives every repository of the App's installations a sweep, spread out so that they do not all start at once. */

@@ -91,7 +91,8 @@ export function worldOf(repository: Repository) {
         draft,
         fork,
       } = options;
-      const head = await clone.commit(await startOf(fork ? base : branch, base), files, by, options.message ?? title);
+      const start = await startOf(fork ? base : branch, base);
+      const head = files ? await clone.commit(start, files, by, options.message ?? title) : start;
       const source = fork ? await repository.forkRemote(by) : remote;
       await clone.push(source, by, head, branch);
       const request = { base, head: fork ? `${by}:${branch}` : branch, title: draft ? `WIP: ${title}` : title };

@@ -23,8 +23,10 @@ export function openPull(repo: Repo, files: Files, options: OpenOptions = {}): P
   const author = accountOf(repo.site, options.by ?? 'coder');
   const baseCommit = commitNamed(repo, base);
   const parent = (!fork && repo.branches.get(branch)) || baseCommit;
-  const head = commitFiles(repo, parent, files, { ...options, by: author, message: options.message ?? title });
-  if (!fork) moveBranch(repo, branch, head, author);
+  const head = files
+    ? commitFiles(repo, parent, files, { ...options, by: author, message: options.message ?? title })
+    : parent;
+  if (!fork && files) moveBranch(repo, branch, head, author);
   const pull: Pull = {
     number,
     title,

@@ -25,7 +25,7 @@ export function openMergeRequest(project: Project, files: Files, options: OpenOp
   const { by = 'coder', base = project.defaultBranch, branch = `change-${iid}`, title = `Change ${iid}` } = options;
   const source = options.fork ? createProject(site, `${by}/fork-${nextId(site)}`, project) : project;
   const start = source.branches.get(branch) ?? project.branches.get(base);
-  source.branches.set(branch, commitFiles(source, start, files, { ...options, by }));
+  if (files) source.branches.set(branch, commitFiles(source, start, files, { ...options, by }));
   const createdAt = project.clock.tick();
   const request: MergeRequest = {
     id: nextId(site),

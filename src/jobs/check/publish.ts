@@ -1,0 +1,86 @@
+// Setting the gate's status. It belongs to a commit, so it speaks for every open change that has that head.
+import pLimit from 'p-limit';
+import type { Decision, Ruling } from '../../core/decide.ts';
+import { type Outcome, unseen } from '../../core/result.ts';
+import { observe } from '../../forges/collecting.ts';
+import type { Reader } from '../../forges/forge.ts';
+import { type GateStatus, gateStatusOf, type StatusBoard } from '../../forges/gate-status.ts';
+import type { Environment } from '../../forges/site.ts';
+import { judgeChange, type LiveJudgement } from './index.ts';
+
+const JUDGED_AT_ONCE = 4;
+const FOR_A_TWIN = /^Headlock: \w+\. Change \d+ has this head too: /;
+
+export interface PublishOptions {
+  readonly env: Environment;
+  readonly targetUrl?: string;
+  /** Changes that the caller has seen at this head, in case the forge does not list them. */
+  readonly seenAtHead?: readonly number[];
+}
+
+export interface Publication {
+  readonly isWritten: boolean;
+  /** Why the status is not green although the change is allowed. */
+  readonly withheld?: Outcome;
+}
+
+/** Sets the gate's status on the head, unless it already says the same. */
+export async function publish(reader: Reader, judgement: LiveJudgement, options: PublishOptions): Promise<Publication> {
+  const { decision, reading } = judgement;
+  if (decision.change.state !== 'open') return { isWritten: false };
+  const standing = await standingOn(reading);
+  // Twins that each put their own words over the other's would wake each other for ever.
+  const asksTwins = decision.verdict === 'allow' || FOR_A_TWIN.test(standing?.description ?? '');
+  const shared = asksTwins ? await sharedRuling(reader, judgement, options) : null;
+  const status = shared ? gateStatusOf(shared) : gateStatusOf(decision, options.targetUrl);
+  const isWritten = await publishOnChange(
+    { publishedStatus: async () => standing, publishStatus: (next) => reader.publishStatus(decision.change, next) },
+    status,
+  );
+  const isWithheld = decision.verdict === 'allow' && shared !== null && shared.verdict !== 'allow';
+  return { isWritten, withheld: isWithheld ? shared.results[0] : undefined };
+}
+
+export async function publishOnChange(board: StatusBoard, status: GateStatus): Promise<boolean> {
+  const standing = await standingOn(board);
+  const isUnchanged =
+    standing?.state === status.state &&
+    standing.description === status.description &&
+    (!status.targetUrl || standing.targetUrl === status.targetUrl);
+  if (!isUnchanged) await board.publishStatus(status);
+  return !isUnchanged;
+}
+
+/** One that cannot be read is written again. */
+export async function standingOn(board: Pick<StatusBoard, 'publishedStatus'>): Promise<GateStatus | null> {
+  const current = await observe(() => board.publishedStatus());
+  return current.observed ? current.value : null;
+}
+
+/** The worst verdict of the open changes at this head, the same from whichever is asked. Null if its own will do. */
+async function sharedRuling(reader: Reader, judgement: LiveJudgement, options: PublishOptions): Promise<Ruling | null> {
+  const { decision } = judgement;
+  const twins = await observe(() => twinsOf(reader, judgement, options));
+  if (!twins.observed) {
+    const results = [{ id: 'twins', ...unseen('the other changes at this head', twins) }];
+    return decision.verdict === 'allow' ? { ...decision, verdict: 'hold', results } : null;
+  }
+  if (twins.value.length === 0) return null;
+  const all = [decision, ...twins.value].toSorted((a, b) => a.change.number - b.change.number);
+  const worst = all.find(({ verdict }) => verdict === 'hold') ?? all.find(({ verdict }) => verdict === 'wait');
+  if (!worst) return decision;
+  const named = (message: string): string => `Change ${worst.change.number} has this head too: ${message}`;
+  return { ...worst, results: worst.results.map((result) => ({ ...result, message: named(result.message) })) };
+}
+
+async function twinsOf(
+  reader: Reader,
+  { decision, reading }: LiveJudgement,
+  { env, seenAtHead = [] }: PublishOptions,
+): Promise<Decision[]> {
+  const numbers = new Set([...(await reading.twins()), ...seenAtHead]);
+  numbers.delete(decision.change.number);
+  const judgeOne = async (number: number): Promise<Decision> => (await judgeChange(reader, number, { env })).decision;
+  const judged = await pLimit(JUDGED_AT_ONCE).map(numbers, judgeOne);
+  return judged.filter(({ change }) => change.state === 'open' && change.head === decision.head);
+}

@@ -1,0 +1,86 @@
+// Two open changes at one head show one status.
+import { expect, test } from 'vitest';
+import { check } from '../../src/index.ts';
+import { gateStatuses, policy, pullEvent, untilStatus } from '../server/running.ts';
+import { onGitHub, serveInTest } from '../server/setting.ts';
+import { headlock } from '../support/cli.ts';
+import { editJson, failField } from '../worlds/tap.ts';
+
+const setUp = onGitHub();
+
+/** Only `main` asks for a review. */
+async function twins() {
+  const rules = '{ id: ci, checks: {} }, { id: seen, when: { base: main }, approvals: { count: 1 } }';
+  const scene = await setUp(policy('enforce', rules));
+  await scene.world.commit({ 'r.txt': 'r\n' }, { branch: 'scratch' });
+  const guarded = await scene.open();
+  return { ...scene, guarded, easy: await scene.world.open(null, { branch: guarded.branch, base: 'scratch' }) };
+}
+
+const LISTS = {
+  home: (pull) => pull.home.pullRequests,
+  ofBranch: (pull) => pull.ofBranch.associatedPullRequests,
+  ofCommit: (pull) => pull.ofCommit.nodes[0].commit.associatedPullRequests,
+};
+const listedOnlyIn = (kept?) =>
+  editJson(({ data }) => {
+    for (const [name, listIn] of Object.entries(LISTS))
+      if (name !== kept) listIn(data.repository.pullRequest).nodes = [];
+  });
+
+test('a change that is alone at its head costs one read and one write', async () => {
+  const { open, tapped, env } = await setUp();
+  const [change] = [await open(), await open('failure')];
+  await check(tapped.url(change.url), { env, publish: true });
+  expect([tapped.requests.length, (await gateStatuses(change))[0].state]).toEqual([2, 'success']);
+});
+
+test.each(Object.keys(LISTS))('a twin that only %s lists is found', async (list) => {
+  const { tapped, env, easy } = await twins();
+  tapped.fail(/graphql/, listedOnlyIn(list));
+  const { exitCode, stderr } = await headlock(['check', tapped.url(easy.url), '--publish'], { env });
+  expect([exitCode, (await gateStatuses(easy))[0].state]).toEqual([0, 'pending']);
+  expect(stderr).toContain('Change 1 has this head too');
+});
+
+test('a list that cannot be read is not taken for an empty one', async () => {
+  const { open, tapped, env } = await setUp();
+  const change = await open();
+  tapped.fail(/graphql/, failField(['data', 'repository', 'pullRequest', 'ofBranch']));
+  expect((await check(tapped.url(change.url), { env, publish: true })).verdict).toBe('allow');
+  expect(await gateStatuses(change)).toMatchObject([
+    { state: 'failure', description: expect.stringContaining('other changes at this head') },
+  ]);
+});
+
+test('a merge that the withheld status blocks names the other change', async () => {
+  const { world, tapped, writerEnv, easy } = await twins();
+  await world.protect('scratch', { requiredChecks: ['headlock'] });
+  const { stdout } = await headlock(['merge', tapped.url(easy.url), '--publish'], { env: writerEnv });
+  expect([await easy.state(), stdout]).toEqual(['open', expect.stringContaining('Change 1 has this head too')]);
+});
+
+test('the server knows a twin that GitHub does not list, and turns green when it closes', async () => {
+  const { tapped, env, repoUrl, guarded, easy } = await twins();
+  tapped.fail(/graphql/, listedOnlyIn());
+  const server = await serveInTest(env);
+  for (const change of [guarded, easy]) {
+    await server.deliver(repoUrl, ...pullEvent(change));
+    await server.idle('judge');
+  }
+  expect((await gateStatuses(easy)).map(({ state }) => state)).toEqual(['pending', 'pending']);
+  await guarded.close();
+  await server.deliver(repoUrl, ...pullEvent(guarded));
+  await untilStatus(easy, 'success');
+});
+
+test('the server puts right a late green that is true of only one of them', async () => {
+  const { env, repoUrl, guarded, easy } = await twins();
+  const server = await serveInTest(env);
+  for (const change of [guarded, easy]) await server.deliver(repoUrl, ...pullEvent(change));
+  await server.idle('judge');
+  await easy.check('headlock', 'success', { by: 'reader' });
+  const green = { context: 'headlock', state: 'success', description: 'Headlock: allow. Every rule passed.' };
+  await server.deliver(repoUrl, 'status', { sha: easy.head, ...green });
+  await untilStatus(easy, 'pending');
+});
