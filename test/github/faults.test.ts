@@ -21,5 +21,13 @@ test('an error at any place in the one answer leaves only what the policy does n
   }
   await forge.stop();
   expect([verdict, places.length > 50]).toEqual(['allow', true]);
-  expect([...harmless].toSorted()).toEqual(['comments', 'headRepository', 'labels', 'reviewThreads']);
+  expect([...harmless].toSorted()).toEqual([
+    'comments',
+    'headRepository',
+    'home',
+    'labels',
+    'ofBranch',
+    'ofCommit',
+    'reviewThreads',
+  ]);
 });

@@ -68,7 +68,7 @@ test('a change does not turn green a commit that another open change holds', asy
   await server.deliver(repoUrl, ...pullEvent(approved));
   await server.idle();
   expect(await server.metric('headlock_open_changes', 'allow')).toBe(1);
-  expect((await gateStatuses(approved)).map(({ state }) => state)).toEqual(['pending']);
+  expect((await gateStatuses(approved)).map(({ state }) => state)).toEqual(['pending', 'pending']);
 });
 
 test('a change of policy judges every open change again', async () => {

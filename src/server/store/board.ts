@@ -35,12 +35,11 @@ export interface Step {
 
 export interface Known {
   readonly number: number;
-  readonly verdict: Verdict;
   readonly status: string;
   readonly digest: string;
 }
 
-const KNOWN = ['number', 'verdict', 'status', 'digest'] as const;
+const KNOWN = ['number', 'status', 'digest'] as const;
 
 export function changeKey(repository: Repository, number: number): ChangeKey {
   return { forge: repository.forge, repo: ledgerRepo(repository), number };
