@@ -1,7 +1,7 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import envPaths from 'env-paths';
 import { HeadlockError, messageOf } from '../core/errors.ts';
+import { locateLedger } from '../ledger/location.ts';
 import { generateKeyPair, type PublicKey, parsePublicKeys, parseSigningKey, type SigningKey } from '../signing/keys.ts';
 import { readUserFile } from './files.ts';
 
@@ -12,6 +12,11 @@ export interface KeyFiles {
 }
 
 const MAX_KEY_MEGABYTES = 1;
+
+/** This machine's own key, which signs receipts and checkpoints where no other is given. */
+export function ownKeyPath(): string {
+  return join(dirname(locateLedger(undefined).name), 'signing.key');
+}
 
 /** The key from `--key`, else from HEADLOCK_SIGNING_KEY: PEM text or a path. Null when neither is set. */
 export async function loadSigningKey(env: NodeJS.ProcessEnv, flag?: string): Promise<SigningKey | null> {
@@ -36,9 +41,9 @@ export async function loadPublicKeys(paths: readonly string[]): Promise<PublicKe
   return (await Promise.all(paths.map(read))).flat();
 }
 
-/** By default in the user's configuration folder, where no `git add` picks it up. */
+/** By default this machine's own key, where no `git add` picks it up. */
 export async function generateKeyFiles(path?: string): Promise<KeyFiles> {
-  const privatePath = resolve(path ?? join(envPaths('headlock', { suffix: '' }).config, 'signing.key'));
+  const privatePath = resolve(path ?? ownKeyPath());
   const publicPath = `${privatePath}.pub`;
   const { id, privatePem, publicPem } = generateKeyPair();
   await createFile(privatePath, privatePem, 0o600);

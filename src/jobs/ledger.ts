@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { open, rm } from 'node:fs/promises';
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
@@ -14,7 +15,7 @@ import { intactRows, knownRepositories, type Query } from '../ledger/read.ts';
 import { snapshotOf, soundHead, verifyLedger } from '../ledger/verify.ts';
 import type { ChainHead } from '../signing/chain.ts';
 import { envelopeText } from '../signing/envelope.ts';
-import { loadSigningKey } from './ledger-keys.ts';
+import { loadSigningKey, ownKeyPath } from './ledger-keys.ts';
 
 type Env = NodeJS.ProcessEnv;
 
@@ -75,7 +76,8 @@ export function exportLedger(env: Env, destination: Writable | string): Promise<
 
 /** Signs only a ledger that verifies. Gives one line. */
 export async function checkpointLedger(env: Env, keyFlag?: string): Promise<string> {
-  const key = await loadSigningKey(env, keyFlag);
+  const own = ownKeyPath();
+  const key = (await loadSigningKey(env, keyFlag)) ?? (existsSync(own) ? await loadSigningKey(env, own) : null);
   if (!key)
     throw new HeadlockError(
       'A checkpoint needs a signing key.',

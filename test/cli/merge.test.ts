@@ -114,3 +114,20 @@ test.runIf(existsSync('/dev/full'))('a full disk under the output says to free s
   });
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining('Free some space')]);
 });
+
+test.each([
+  ['a key that keygen has made', true],
+  ['no key', false],
+])('with %s and no setting, one key signs the receipt and the checkpoint', async (_name, makesKey) => {
+  const { world, change } = await scene();
+  const env = { ...world.writerEnv, HOME: scratchFolder() };
+  const run = (...args) => headlock(args, { env });
+  const made = makesKey && (await run('keygen', '--format', 'json')).json().publicPath;
+  await run('merge', change.url);
+  const keyless = await run('receipt', 'verify', '3');
+  const [, named] = /--key (\S+\.pub)/.exec(keyless.stderr);
+  expect([keyless.exitCode, named]).toEqual([2, made || named]);
+  const checkpoint = scratchFile('checkpoint.json', (await run('ledger', 'checkpoint')).stdout);
+  expect((await run('receipt', 'verify', '3', '--key', named)).exitCode).toBe(0);
+  expect((await run('ledger', 'verify', '--checkpoint', checkpoint, '--key', named)).exitCode).toBe(0);
+});

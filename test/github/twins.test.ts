@@ -82,5 +82,5 @@ test('the server puts right a late green that is true of only one of them', asyn
   await easy.check('headlock', 'success', { by: 'reader' });
   const green = { context: 'headlock', state: 'success', description: 'Headlock: allow. Every rule passed.' };
   await server.deliver(repoUrl, 'status', { sha: easy.head, ...green });
-  await untilStatus(easy, 'pending');
+  expect((await untilStatus(easy, 'pending')).description).toContain('0 of 1 approval');
 });

@@ -2,6 +2,7 @@ import { createHmac } from 'node:crypto';
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { expect, test } from 'vitest';
+import { gitea } from '../../src/server/webhooks/github.ts';
 import { gitlab } from '../../src/server/webhooks/gitlab.ts';
 import { headlock } from '../support/cli.ts';
 import { tap } from '../worlds/tap.ts';
@@ -102,4 +103,14 @@ test('it refuses to start when it is set up wrongly, and says why', async () => 
     const { exitCode, stderr } = await headlock(['serve'].concat(args), { env: settings });
     expect([exitCode, stderr]).toEqual([2, expect.stringContaining(message)]);
   }
+});
+
+test("Gitea's own signature header is enough, and only with the secret", () => {
+  const isAuthentic = (secret) =>
+    gitea.isAuthentic(
+      new Headers({ 'x-gitea-signature': signatureOf('{}', secret).replace('sha256=', '') }),
+      Buffer.from('{}'),
+      SECRET,
+    );
+  expect([isAuthentic(SECRET), isAuthentic('another')]).toEqual([true, false]);
 });

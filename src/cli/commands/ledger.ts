@@ -86,7 +86,7 @@ function addCheckpoint(ledger: Command): void {
   ledger
     .command('checkpoint')
     .description('verify the ledger, then print its head, signed, to keep elsewhere')
-    .option('--key <file>', 'the signing key (default: HEADLOCK_SIGNING_KEY)')
+    .option('--key <file>', 'the signing key (default: HEADLOCK_SIGNING_KEY, else the one in your state folder)')
     .addHelpText('after', examples('headlock ledger checkpoint --key signing.key >> checkpoints.jsonl'))
     .action(async ({ key }: { key?: string }) => {
       const { checkpointLedger } = await import('../../jobs/ledger.ts');
@@ -111,7 +111,7 @@ function addKeygen(program: Command): void {
   program
     .command('keygen')
     .description('make an Ed25519 key to sign receipts and checkpoints')
-    .argument('[file]', 'where to write it, with FILE.pub beside it (default: your configuration folder)')
+    .argument('[file]', 'where to write it, with FILE.pub beside it (default: your state folder)')
     .addOption(formatOption('text', 'json'))
     .addHelpText('after', examples('headlock keygen signing.key'))
     .action(async (file: string | undefined, options: Formatted) => {

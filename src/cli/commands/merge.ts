@@ -112,10 +112,10 @@ function addReceipt(program: Command): void {
     .command('verify')
     .description('check the signature offline, then decide again and compare; exits 1 if either fails')
     .argument(...source)
-    .requiredOption('--key <file>', 'a public key that you trust; may be repeated', collect)
+    .option('--key <file>', 'a public key that you trust; required, and may be repeated', collect)
     .addOption(formatOption('text', 'json'))
     .addHelpText('after', examples('headlock receipt verify receipt.json --key signing.key.pub'))
-    .action(async (from: string, { key, format }: { key: string[]; format: string }) => {
+    .action(async (from: string, { key = [], format }: { key?: string[]; format: string }) => {
       const verdict = await (await import('../../jobs/receipt/index.ts')).verifyReceipt(from, key, process.env);
       process.exitCode = verdict.valid ? EXIT.ok : EXIT.hold;
       if (format === 'json') printJson(verdict);

@@ -86,7 +86,7 @@ async function recordAnswer(merger: Merger, writer: Writer, intent: Intent, answ
         : failed(
             'merge-refused',
             answer.reason,
-            "Check the base branch's protection, the grant's method and the writer's rights.",
+            "Check the base branch's protection, the grant's method and the writer's rights. If the base requires the status \"headlock\", add --publish.",
           );
     return endIntent(merger.ledger, intent, 'refused', outcome);
   }

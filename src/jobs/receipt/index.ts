@@ -8,7 +8,7 @@ import { commitSubjects, type Subject } from '../../signing/statement.ts';
 import type { Environment } from '../../forges/site.ts';
 import { replay } from '../check/replay.ts';
 import { readUserFile, writeUserFile } from '../files.ts';
-import { loadPublicKeys } from '../ledger-keys.ts';
+import { loadPublicKeys, ownKeyPath } from '../ledger-keys.ts';
 import { permissionOf } from '../merge/permission.ts';
 import { RECEIPT } from '../merge/records.ts';
 import { type Finding, RECEIPT_PREDICATE, type Receipt } from './predicate.ts';
@@ -59,6 +59,11 @@ export async function verifyReceipt(
   keyPaths: readonly string[],
   env: Environment,
 ): Promise<ReceiptVerdict> {
+  if (keyPaths.length === 0)
+    throw new HeadlockError(
+      'Name the public key that you trust, with --key.',
+      `If this machine signed with a key of its own, that is: --key ${ownKeyPath()}.pub`,
+    );
   const keys = await loadPublicKeys(keyPaths);
   const verified = verifyStatement(RECEIPT_PREDICATE, await readEnvelope(source, env), keys);
   if (!verified.ok) return { valid: false, code: verified.code, message: `The receipt ${verified.reason}.` };

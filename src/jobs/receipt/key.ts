@@ -1,13 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { link, mkdir, rename, rm, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { HeadlockError, messageOf } from '../../core/errors.ts';
 import type { Environment } from '../../forges/site.ts';
-import { locateLedger } from '../../ledger/location.ts';
 import { generateKeyPair, parseSigningKey, type SigningKey } from '../../signing/keys.ts';
 import { readUserFile } from '../files.ts';
-import { loadSigningKey } from '../ledger-keys.ts';
+import { loadSigningKey, ownKeyPath } from '../ledger-keys.ts';
 
 export interface ReceiptKey extends SigningKey {
   /** Where its public half is, for a key that Headlock keeps itself. */
@@ -18,7 +17,7 @@ export interface ReceiptKey extends SigningKey {
 export async function receiptKey(env: Environment, flag?: string): Promise<ReceiptKey> {
   const given = await loadSigningKey(env, flag);
   if (given) return given;
-  const path = join(dirname(locateLedger(undefined).name), 'signing.key');
+  const path = ownKeyPath();
   const publicPath = `${path}.pub`;
   // A link fails where a rename would overwrite, so writers that start together end up with one key.
   if (!existsSync(path)) await place(path, generateKeyPair().privatePem, 0o600, link);
