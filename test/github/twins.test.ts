@@ -1,6 +1,9 @@
 // Two open changes at one head show one status.
 import { expect, test } from 'vitest';
 import { check } from '../../src/index.ts';
+import { judgeChange } from '../../src/jobs/check/index.ts';
+import { publish } from '../../src/jobs/check/publish.ts';
+import { locateChange } from '../../src/jobs/target.ts';
 import { gateStatuses, policy, pullEvent, untilStatus } from '../server/running.ts';
 import { onGitHub, serveInTest } from '../server/setting.ts';
 import { headlock } from '../support/cli.ts';
@@ -51,6 +54,14 @@ test('a list that cannot be read is not taken for an empty one', async () => {
   expect(await gateStatuses(change)).toMatchObject([
     { state: 'failure', description: expect.stringContaining('other changes at this head') },
   ]);
+});
+
+test('a change that was seen at the head and is deleted withholds nothing', async () => {
+  const { open, world } = await setUp();
+  const { env } = world;
+  const { reader, number } = await locateChange((await open()).url, env);
+  const judgement = await judgeChange(reader, number, { env });
+  expect(await publish(reader, judgement, { env, seenAtHead: [99] })).toEqual({ isWritten: true });
 });
 
 test('a merge that the withheld status blocks names the other change', async () => {

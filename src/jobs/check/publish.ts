@@ -5,6 +5,7 @@ import { type Outcome, unseen } from '../../core/result.ts';
 import { observe } from '../../forges/collecting.ts';
 import type { Reader } from '../../forges/forge.ts';
 import { type GateStatus, gateStatusOf, type StatusBoard } from '../../forges/gate-status.ts';
+import { onStatus } from '../../forges/http/error.ts';
 import type { Environment } from '../../forges/site.ts';
 import { judgeChange, type LiveJudgement } from './index.ts';
 
@@ -80,7 +81,11 @@ async function twinsOf(
 ): Promise<Decision[]> {
   const numbers = new Set([...(await reading.twins()), ...seenAtHead]);
   numbers.delete(decision.change.number);
-  const judgeOne = async (number: number): Promise<Decision> => (await judgeChange(reader, number, { env })).decision;
-  const judged = await pLimit(JUDGED_AT_ONCE).map(numbers, judgeOne);
-  return judged.filter(({ change }) => change.state === 'open' && change.head === decision.head);
+  const judged = await pLimit(JUDGED_AT_ONCE).map(numbers, (number) =>
+    // It may have been deleted since it was seen.
+    judgeChange(reader, number, { env }).catch(onStatus([404], null)),
+  );
+  return judged
+    .flatMap((twin) => twin?.decision ?? [])
+    .filter(({ change }) => change.state === 'open' && change.head === decision.head);
 }
