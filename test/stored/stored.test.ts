@@ -1,0 +1,21 @@
+// What an earlier release stored must open whole. Never edit a folder here: add one for each new format version.
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { scratchFolder } from '../support/cli.ts';
+import { runBlocks } from '../support/docs.ts';
+
+test.for([
+  ['headlock check evidence.json', /^ALLOW/],
+  ['headlock receipt verify receipt.json --key signer.key.pub', /^VERIFIED/],
+  ['headlock ledger verify --checkpoint checkpoints.jsonl --key signer.key.pub', /intact/i],
+  ['headlock ledger verify ledger.jsonl', /intact/i],
+  ['headlock ledger export | cmp - ledger.jsonl && echo same', /^same$/],
+  ['headlock audit --all --offline --since 2027-01-01 || test $? = 1', /1 clean, 1 premature, 0 unknown/],
+  ['headlock trust --since 9999w', /example-model/],
+  ['headlock-memory check notes --trust trust.yml --witness witness.json', /^Receipts +pass[^]*^Witness +pass/m],
+])('version 1: %s', async ([command, expected]) => {
+  const cwd = scratchFolder();
+  cpSync(join(import.meta.dirname, 'version-1'), cwd, { recursive: true });
+  expect(await runBlocks([command], { cwd, env: { HEADLOCK_LEDGER: join(cwd, 'ledger.db') } })).toMatch(expected);
+});
