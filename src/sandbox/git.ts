@@ -8,6 +8,13 @@ import { SYSTEM_PATH, type Workspace } from './workspace.ts';
 
 /** Overrides the tree's own attributes, so that files are written with the bytes that were committed. */
 const NO_CONVERSION = '* -text -eol -filter -ident -working-tree-encoding\n';
+const SETTINGS = [
+  'core.hooksPath=/dev/null',
+  'core.fsmonitor=false',
+  'core.fsync=none',
+  'gc.auto=0',
+  'maintenance.auto=false',
+];
 const LISTING_BYTES_PER_FILE = 1024;
 /** A disposable clone is not worth the search for deltas, which takes most of a fetch's time. */
 const QUICK_PACKING = '--upload-pack=git -c pack.window=0 -c pack.compression=1 upload-pack';
@@ -54,10 +61,9 @@ export function runGit(
     // Without room to spare, glibc grows and shrinks the heap for each object that git compresses.
     MALLOC_TOP_PAD_: String(4 * 1024 ** 2),
   };
-  const settings = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false'];
   const { timeMs, files } = workspace.limits;
   const outputBytes = (files + 64) * LISTING_BYTES_PER_FILE;
-  const command = [...settings.flatMap((setting) => ['-c', setting]), ...args];
+  const command = [...SETTINGS.flatMap((setting) => ['-c', setting]), ...args];
   return runBounded('git', command, { cwd, env, timeMs, outputBytes, ...options });
 }
 
