@@ -62,7 +62,6 @@ const WrittenCase = z
     reason: oneOrMany(Text, 0).default([]),
   })
   .refine(({ facts, evidence }) => !(facts && evidence), 'Has both "facts" and "evidence"\nKeep one of them.');
-export type WrittenCase = z.infer<typeof WrittenCase>;
 
 export const CasesFile = z.strictObject({
   version: z.literal(1),
