@@ -43,8 +43,12 @@ export class Counter {
     const { cohort, labeller: wanted, windowMs } = this.#population;
     const { leftOut } = this.#counts;
     const isOtherLabeller = labeller === null ? fault === null && passed !== null : labeller !== wanted;
+    // Some fields come only with the judgement, so lacking one does not rule out an outcome that has none yet.
+    const isUnjudged = passed === null && fault === null;
+    const differs = (actual: string | null, value: string): boolean =>
+      actual !== value && !(isUnjudged && actual === null);
 
-    if (field && cohort.some(([name, value]) => field(name) !== value)) leftOut.otherCohort++;
+    if (field && cohort.some(([name, value]) => differs(field(name), value))) leftOut.otherCohort++;
     else if (wanted !== 'any' && isOtherLabeller) leftOut.otherLabeller++;
     else if (at !== null && at < this.#until - windowMs) {
       leftOut.older++;
