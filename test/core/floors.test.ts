@@ -87,6 +87,14 @@ const PARAMETRIC = floor(
 );
 const bound = (values) => decided(compiled([{ ...PARAMETRIC, with: values }]));
 
+test('a name that is repeated counts once towards the fewest items', async () => {
+  const two = floor([{ id: 'ci', checks: { require: '$checks' } }], {
+    parameters: { checks: { type: 'list', min: 2 } },
+  });
+  const decision = await decided(compiled([{ ...two, with: { checks: ['test', 'Test'] } }]));
+  expectDecision(decision, 'hold', 'floor-parameter');
+});
+
 test('bound values take effect', async () => {
   expectDecision(await bound({ checks: 'test' }), 'allow');
   expectDecision(await bound({ checks: ['test', 'lint'], count: 2 }), 'wait', 'approval-missing', 'check-missing');

@@ -78,7 +78,7 @@ function whyUnfit(
     return 'cannot start with "!", as that could exclude what the floor covers';
   if (typeof value === 'string') return null;
   const [size, least, unit] = Array.isArray(value)
-    ? [value.length, min ?? 1, ' in length']
+    ? [new Set(value.map((item) => item.trim().toLowerCase())).size, min ?? 1, ' in length']
     : [value, min ?? -Infinity, ''];
   if (size < least) return `must be at least ${least}${unit}`;
   return size > max ? `must be at most ${max}${unit}` : null;
