@@ -31,6 +31,15 @@ const Classic = z.object({
     .optional(),
 });
 
+/** GitHub's own roles. Other ids are an organisation's custom ones. */
+const ROLES: Readonly<Record<number, string>> = { 2: 'maintainers', 4: 'every writer', 5: 'administrators' };
+const ACTORS: Readonly<Record<string, string>> = {
+  OrganizationAdmin: "the organisation's owners",
+  EnterpriseOwner: "the enterprise's owners",
+  DeployKey: 'deploy keys',
+};
+const NUMBERED_ACTORS: Readonly<Record<string, string>> = { RepositoryRole: 'custom role', Integration: 'app' };
+
 /** What rulesets and classic protection guarantee together. */
 export async function protectionOf(api: GitHubApi, branch: string): Promise<Protection> {
   const branchPath = `${api.repoPath}/branches/${encodePath(branch)}`;
@@ -81,7 +90,12 @@ function classicBypassers({ enforce_admins, required_pull_request_reviews }: z.i
 function rulesetBypassers(ruleset: z.infer<typeof Ruleset> | null): string[] | null {
   return (
     ruleset?.bypass_actors?.map(
-      ({ actor_type, actor_id }) => `${actor_type}${actor_id ? ` ${actor_id}` : ''} (ruleset ${ruleset.name})`,
+      (actor) => `${actorName(actor.actor_type, actor.actor_id ?? 0)} (ruleset ${ruleset.name})`,
     ) ?? null
   );
+}
+
+function actorName(type: string, id: number): string {
+  const name = type === 'RepositoryRole' ? ROLES[id] : ACTORS[type];
+  return name ?? `the ${NUMBERED_ACTORS[type] ?? type.toLowerCase()} with id ${id}`;
 }
