@@ -133,6 +133,47 @@ test.each([
   expect((await auditOf(world, { env, policy, offline: true })).counts.clean).toBe(0);
 });
 
+const SHARED = 'abcdefghijklmnop'.split('').join('\n');
+const edited = (first, last) => SHARED.replace('a', first).replace('p', last);
+const MANY = Object.fromEntries(Array.from({ length: 30 }, (_, n) => [`many/${n + 10}.ts`, 'judged\n']));
+
+test.each([
+  ['nothing else', {}, 'clean'],
+  [
+    'another line in a file that the base changed too',
+    { 'shared.ts': edited('base', 'other') },
+    'unknown landed-differs',
+  ],
+  ['its 30 files', {}, 'clean', MANY],
+  ['another line in the 22nd file', { 'many/31.ts': 'other\n' }, 'unknown landed-differs', MANY],
+  ['another line in the 30th file', { 'many/39.ts': 'other\n' }, 'unknown landed-differs', MANY],
+  ['its lines in another order', { 'a.ts': 'act\ncheck\n' }, 'unknown landed-differs', { 'a.ts': 'check\nact\n' }],
+])(
+  'a squash with equal line counts that lands %s',
+  async (_name, edits, gist, files = { 'shared.ts': edited('a', 'judged') }) => {
+    const world = await worldWith(forge, [CI, APPROVED], { files: { 'shared.ts': SHARED } });
+    const change = await readyChange(world, files);
+    await world.commit({ 'shared.ts': edited('base', 'p') });
+    const { repo } = world;
+    const base = commitNamed(repo, 'main');
+    const honest = 'shared.ts' in files ? { 'shared.ts': edited('base', 'judged') } : files;
+    land(repo, change.pull, commitFiles(repo, base, { ...honest, ...edits }, {}), world.account('owner'));
+    expect((await auditOf(world)).merges.map(gistOf)).toEqual([gist]);
+  },
+);
+
+test('a rebase of two commits that touches a file of neither is not clean', async () => {
+  const world = await worldWith(forge, [CI]);
+  const change = await world.open({ 'a.ts': 'a\n' }, { message: 'One' });
+  await change.push({ 'b.ts': 'b\n' }, { message: 'Two' });
+  await change.check('test', 'success');
+  await world.commit({ 'other.ts': 'other\n' });
+  const { repo } = world;
+  const one = commitFiles(repo, commitNamed(repo, 'main'), { 'a.ts': 'a\n', 'other.ts': null }, { message: 'One' });
+  land(repo, change.pull, commitFiles(repo, one, { 'b.ts': 'b\n' }, { message: 'Two' }), world.account('owner'));
+  expect((await auditOf(world)).merges.map(gistOf)).toEqual(['unknown landed-differs']);
+});
+
 test('a receipt outlasts an edit, names its agent, and shows which merges went around the writer', async () => {
   const world = await grantingWorld(forge, { rules: [CI, AI] });
   const writer = writerIn(world);

@@ -1,8 +1,8 @@
 import parseDiff from 'parse-diff';
 
 /**
- * Whether two series of git diffs add and remove the same lines. Context, line numbers and the split into commits
- * all change when a base moves; each line's net count does not.
+ * Whether two series of git diffs add and remove the same lines. Context and line numbers change when a base moves, and
+ * are left out. Two single diffs must agree line by line; of a longer series only each line's net count is known.
  */
 export function haveSameEffect(judged: readonly string[], landed: readonly string[]): boolean {
   // Across several commits a file can change its name.
@@ -19,8 +19,11 @@ export function haveSameEffect(judged: readonly string[], landed: readonly strin
       const [before, after] = (file.chunks.length === 0 && file.index?.[0]?.split('..')) || [];
       if (before && /[^0]/.test(before)) add(before.slice(0, 7), -1);
       if (after && /[^0]/.test(after)) add(after.slice(0, 7), 1);
-      for (const { type, content } of file.chunks.flatMap(({ changes }) => changes))
-        if (type !== 'normal' && !content.startsWith('\\')) add(content.slice(1), type === 'add' ? 1 : -1);
+      const edits = file.chunks
+        .flatMap(({ changes }) => changes)
+        .filter(({ type, content }) => type !== 'normal' && !content.startsWith('\\'));
+      for (const [index, { type, content }] of edits.entries())
+        add(byPath ? `${index}\0${content}` : content.slice(1), type === 'add' ? 1 : -1);
     }
   };
   count(judged, 1);

@@ -66,7 +66,7 @@ export function branchRules(page: string): string {
   return `rules(${page}) ${pageOf(`type parameters { ${parameters} }`)}`;
 }
 
-/** The fields of a pull request that a verdict usually needs, with the first `count` of each list. */
+/** The fields of a pull request that a verdict usually needs, with a full page of files and `count` of each other list. */
 export const pullFields = (count: number): string => `
   id number title state isDraft isCrossRepository createdAt mergeable changedFiles
   headRefOid headRefName baseRefName baseRefOid author ${ACTOR}
@@ -78,7 +78,7 @@ export const pullFields = (count: number): string => `
   }
   lastCommit: commits(last: 1) { nodes { commit { ${COMMIT_CHECKS} } } }
   ${Object.values(CONNECTIONS)
-    .map((connection) => connection(`first: ${count}`))
+    .map((connection) => connection(connection === CONNECTIONS.files ? FIRST_PAGE : `first: ${count}`))
     .join('\n')}`;
 
 const TWIN = 'nodes { number state headRefOid repository { id } }';

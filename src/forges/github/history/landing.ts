@@ -6,11 +6,13 @@ import { at, type GitHubApi, take } from '../api.ts';
 import { Oid, type Pull } from '../pull.ts';
 import { repositoryQuery } from '../queries.ts';
 
-const FILES_COMPARED = 20;
+/** A larger change is compared by its patch. */
+const MOST_FILES = 40;
 
 export const LANDING_FIELDS = `additions deletions
   mergeCommit { oid additions deletions changedFilesIfAvailable tree { oid } }
-  headTree: commits(last: 1) { nodes { commit { tree { oid } } } }`;
+  headTree: commits(last: 1) { nodes { commit { tree { oid } } } }
+  start: commits(first: 1) { nodes { commit { parents(first: 1) { nodes { oid } } } } }`;
 
 const lines = { additions: z.int(), deletions: z.int() };
 const Signs = z.object({
@@ -18,21 +20,25 @@ const Signs = z.object({
   changedFiles: z.int(),
   headRefOid: z.string(),
   files: z.object({ nodes: z.array(z.object({ path: z.string() })) }),
-  commits: z.object({ nodes: z.array(z.object({ commit: Oid })) }),
   mergeCommit: z.object({ ...lines, oid: z.string(), changedFilesIfAvailable: z.int().nullable(), tree: Oid }),
   headTree: z.object({ nodes: z.array(z.object({ commit: z.object({ tree: Oid }) })) }),
+  start: z.object({ nodes: z.array(z.object({ commit: z.object({ parents: z.object({ nodes: z.array(Oid) }) }) })) }),
 });
 type Signs = z.infer<typeof Signs>;
 
 /** Blob ids by `revision:path`. Null where there is no such file. */
 export type Blobs = ReadonlyMap<string, string | null>;
 
-/** For each file: as judged, as landed, where the change began, and on the base before the merge. */
-function versionsOf({ files, commits, headRefOid, mergeCommit, headTree }: Signs): string[][] {
-  if (headTree.nodes[0]?.commit.tree.oid === mergeCommit.tree.oid) return [];
-  const first = commits.nodes[0]?.commit.oid ?? headRefOid;
-  const revisions = [headRefOid, mergeCommit.oid, `${first}~1`, `${mergeCommit.oid}~1`];
-  return files.nodes.slice(0, FILES_COMPARED).map(({ path }) => revisions.map((revision) => `${revision}:${path}`));
+function hasSameTree({ headTree, mergeCommit }: Signs): boolean {
+  return headTree.nodes[0]?.commit.tree.oid === mergeCommit.tree.oid;
+}
+
+/** For each listed file: as judged, and as landed. */
+function versionsOf(signs: Signs): string[][] {
+  const { files, headRefOid, mergeCommit } = signs;
+  return hasSameTree(signs) || files.nodes.length > MOST_FILES
+    ? []
+    : files.nodes.map(({ path }) => [`${headRefOid}:${path}`, `${mergeCommit.oid}:${path}`]);
 }
 
 export async function readBlobs(api: GitHubApi, pulls: readonly unknown[]): Promise<Blobs> {
@@ -43,9 +49,10 @@ export async function readBlobs(api: GitHubApi, pulls: readonly unknown[]): Prom
   return new Map(names.map((name, index) => [name, take(Oid.nullable(), at(data, `b${index}`))?.oid ?? null]));
 }
 
-export async function hasLandedIntact(pull: Pull, blobs: Blobs, { onto, commits }: Landing): Promise<boolean> {
+export async function hasLandedIntact(pull: Pull, blobs: Blobs, landing: Landing): Promise<boolean> {
+  const { onto, commits } = landing;
   const signs = Signs.safeParse(pull.field()).data;
-  if (signs && (commits.length > 1 || hasSameCounts(signs)) && hasSameFiles(signs, blobs)) return true;
+  if (signs && isPlainlyIntact(signs, blobs, landing)) return true;
   const { http, repoPath } = pull.api;
   const diffOf = (commit: string): Promise<string> =>
     http.read(
@@ -57,16 +64,22 @@ export async function hasLandedIntact(pull: Pull, blobs: Blobs, { onto, commits 
   return haveSameEffect([judged], [landed]);
 }
 
+/** The files show that the change's own landed as judged, and the counts that no other was touched. */
+function isPlainlyIntact(signs: Signs, blobs: Blobs, { onto, commits }: Landing): boolean {
+  if (hasSameTree(signs) && signs.start.nodes[0]?.commit.parents.nodes[0]?.oid === onto) return true;
+  return commits.length === 1 && hasSameCounts(signs) && (hasSameTree(signs) || hasSameFiles(signs, blobs));
+}
+
 function hasSameCounts({ additions, deletions, changedFiles, mergeCommit: landed }: Signs): boolean {
   return (
     landed.additions === additions && landed.deletions === deletions && landed.changedFilesIfAvailable === changedFiles
   );
 }
 
-/** A file that the base changed too is bound to differ, and is left to the counts. */
 function hasSameFiles(signs: Signs, blobs: Blobs): boolean {
-  return versionsOf(signs).every((names) => {
-    const [judged, landed, atStart, onBase] = names.map((name) => blobs.get(name));
-    return judged !== undefined && (judged === landed || atStart !== onBase);
-  });
+  const versions = versionsOf(signs).map((names) => names.map((name) => blobs.get(name)));
+  return (
+    versions.length === signs.changedFiles &&
+    versions.every(([judged, landed]) => judged !== undefined && judged === landed)
+  );
 }
