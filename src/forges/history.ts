@@ -54,6 +54,8 @@ export interface Landing {
 /** A merged change as the forge shows it today. */
 export interface MergedChange {
   readonly description: string;
+  /** For a forge whose list does not say. */
+  readonly mergedBy?: string;
   commits(): Promise<readonly Commit[]>;
   /** Null where the head that was merged cannot be established. */
   open(landing: Part<Landing>, policyFile: Part<DefaultBranchFile>): Promise<MergedReading | null>;

@@ -121,6 +121,7 @@ export function describeAuditContract(
       expect([first.exitCode, first.stderr]).toEqual([1, '']);
       const report = first.json();
       expect(gistsOf(report)).toEqual(FINDINGS);
+      expect([...new Set(report.merges.map(({ mergedBy }) => mergedBy))]).toEqual([world.login('owner')]);
       expect(report.counts).toEqual({ clean: 5, premature: 7, unknown: 0 });
       expect(report.merges.flatMap(({ alarms }) => alarms)).toEqual([]);
       expect(report.merges.map(({ head }) => head)).toEqual(

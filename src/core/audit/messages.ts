@@ -4,7 +4,8 @@ import type { Claims, MergeFinding } from './finding.ts';
 const TRAILER = /^([a-z][\w-]{0,60}): +(\S.{0,300})$/gim;
 const MAX_TRAILERS = 100;
 
-const REVERTED_COMMIT = /^This reverts commit ([0-9a-f]{40}(?:[0-9a-f]{24})?)\b/gm;
+/** As git and Gitea's revert button write it. */
+const REVERTED_COMMIT = /^(?:This reverts commit|revert) ([0-9a-f]{40}(?:[0-9a-f]{24})?)\b/gm;
 /** As GitHub's and GitLab's revert buttons write it. */
 const REVERTED_CHANGE = /^(?:Reverts ([\w./-]{0,200})#|This reverts merge request !)(\d{1,9})\b/gm;
 

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Account } from '../../core/evidence/evidence.ts';
 import { DELETED_ACCOUNT, expectCount } from '../collecting.ts';
 import type { Connection } from '../forge.ts';
+import { expectDiff } from '../history.ts';
 import { HttpClient, parseJson } from '../http/client.ts';
 import { unusableAnswer } from '../http/error.ts';
 import { timeoutOf } from '../site.ts';
@@ -9,6 +10,9 @@ import { timeoutOf } from '../site.ts';
 /** Gitea's default maximum. An instance may clamp it further, silently. */
 const PAGE = 50;
 const MAX_ITEMS = 20_000;
+
+/** Leaves out of a commit what is slow to compute. */
+export const BRIEFLY = 'stat=false&verification=false&files=false';
 
 export interface GiteaApi {
   readonly http: HttpClient;
@@ -74,4 +78,9 @@ export async function readPaged<T>(api: GiteaApi, what: string, path: string, it
   const items = pages.flatMap((page) => page.items);
   for (const { total } of pages) expectCount(what, items.length, total);
   return items;
+}
+
+/** `path` names a pull request or a commit of the repository. */
+export function readDiff({ http, repoPath }: GiteaApi, path: string): Promise<string> {
+  return http.read(`${repoPath}/${path}.diff`, {}, ({ text }) => expectDiff(text));
 }

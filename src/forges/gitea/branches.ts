@@ -16,12 +16,9 @@ import {
 } from '../branches.ts';
 import { observe, once, valueOf } from '../collecting.ts';
 import { RestCommit } from '../comparison.ts';
-import { expectDiff } from '../history.ts';
 import { unusableAnswer } from '../http/error.ts';
 import type { LandedCommit } from '../writer.ts';
-import { type Counted, type GiteaApi, openApi, readCounted, readPaged } from './api.ts';
-
-const BRIEFLY = 'stat=false&verification=false&files=false';
+import { BRIEFLY, type Counted, type GiteaApi, openApi, readCounted, readDiff, readPaged } from './api.ts';
 
 const Repository = z.object({
   id: z.int(),
@@ -101,9 +98,10 @@ async function withMergedHead(api: GiteaApi, pull: Pull, tip: Sha | undefined): 
   const top = await http.get(`${repoPath}/git/commits/${mergeCommit}?${BRIEFLY}`, RestCommit);
   if (top.parents[1] === head) return pull;
 
-  const diffAt = (path: string): Promise<string> =>
-    http.read(`${repoPath}/${path}.diff`, {}, ({ text }) => expectDiff(text));
-  const [own, squashed] = await Promise.all([diffAt(`pulls/${number}`), diffAt(`git/commits/${mergeCommit}`)]);
+  const [own, squashed] = await Promise.all([
+    readDiff(api, `pulls/${number}`),
+    readDiff(api, `git/commits/${mergeCommit}`),
+  ]);
   if (own !== '' && haveSameEffect([own], [squashed])) return pull;
 
   // A rebase lands a copy of each commit.
@@ -112,7 +110,7 @@ async function withMergedHead(api: GiteaApi, pull: Pull, tip: Sha | undefined): 
   const diffs = [squashed];
   for (let commit = top; diffs.length < Math.min(copies, LISTED_COMMITS) && commit.parents.length === 1; ) {
     commit = await http.get(`${repoPath}/git/commits/${commit.parents[0]}?${BRIEFLY}`, RestCommit);
-    diffs.push(await diffAt(`git/commits/${commit.sha}`));
+    diffs.push(await readDiff(api, `git/commits/${commit.sha}`));
   }
   return diffs.length > 1 && haveSameEffect([own], diffs) ? pull : { ...pull, head: null };
 }

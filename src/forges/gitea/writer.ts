@@ -1,17 +1,16 @@
 import * as z from 'zod';
 import { Sha } from '../../core/evidence/sha.ts';
 import { once } from '../collecting.ts';
-import { Comparison, RestCommit } from '../comparison.ts';
+import { RestCommit } from '../comparison.ts';
 import type { Connection } from '../forge.ts';
 import { onStatus, unusableAnswer } from '../http/error.ts';
 import { answerTo, type Merged, type Writer } from '../writer.ts';
-import { openApi, User } from './api.ts';
-import { changeOf, Pull } from './pull.ts';
+import { BRIEFLY, openApi, User } from './api.ts';
+import { changeOf, commitsBeyond, Pull } from './pull.ts';
 import { defaultTip } from './repository.ts';
 
 /** Gitea also says "try again later" of a conflict, for good. The next judgement tells the two apart. */
 const BUSY = /try again later|HTTP 409/i;
-const BRIEFLY = 'stat=false&verification=false&files=false';
 
 const MergedPull = Pull.extend({ merge_commit_sha: Sha.nullish(), merged_by: User.optional() });
 
@@ -61,6 +60,7 @@ export function openWriter(connection: Connection): Writer {
         if (text.trim()) throw unusableAnswer("The answer to the merge is not Gitea's");
         return null;
       }, BUSY),
-    commitsBetween: (from, to) => http.get(`${repoPath}/compare/${from}...${to}?${BRIEFLY}`, Comparison),
+    commitsBetween: async (from, to) =>
+      (await commitsBeyond(api, from, to)).map((row) => RestCommit.parse(row)).reverse(),
   };
 }

@@ -16,7 +16,8 @@ export async function* examineAll(
       const changes = await history.readMerges(batch);
       const examined = await Promise.all(
         changes.map(async (change, index) => {
-          const merge = batch[index] as Merge;
+          const listed = batch[index] as Merge;
+          const merge = { ...listed, mergedBy: (change.observed && change.value.mergedBy) || listed.mergedBy };
           return { number: merge.number, ...(await examine(examiner, merge, change)) };
         }),
       );

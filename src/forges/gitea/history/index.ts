@@ -7,7 +7,7 @@ import type { Connection } from '../../forge.ts';
 import type { DefaultBranch, History, MergePage } from '../../history.ts';
 import { onStatus, unusableAnswer } from '../../http/error.ts';
 import { changeUrl, repoUrl } from '../../site.ts';
-import { listOf, openApi, readCounted, User } from '../api.ts';
+import { BRIEFLY, listOf, openApi, readCounted, User } from '../api.ts';
 import { defaultTip, readFile } from '../repository.ts';
 import { readMerged } from './merged.ts';
 
@@ -20,7 +20,6 @@ const Closed = z.object({
   base: z.object({ label: z.string() }),
   updated_at: Instant,
   merged_at: Instant.nullish(),
-  merged_by: User.optional(),
   merge_commit_sha: z.string().nullish(),
 });
 
@@ -43,7 +42,7 @@ export function openHistory(connection: Connection): History {
   async function readPage(defaultBranch: DefaultBranch, page: number, before: number): Promise<MergePage> {
     const path = `${repoPath}/pulls?state=closed&sort=recentupdate&limit=50&page=${page}`;
     const { items, total } = await readCounted(api, path, Closed);
-    const merges = items.flatMap(({ number, title, user, base, updated_at, merged_at, merged_by, merge_commit_sha }) =>
+    const merges = items.flatMap(({ number, title, user, base, updated_at, merged_at, merge_commit_sha }) =>
       merged_at
         ? {
             number,
@@ -53,7 +52,7 @@ export function openHistory(connection: Connection): History {
             base: base.label,
             updatedAt: updated_at,
             mergedAt: merged_at,
-            mergedBy: merged_by?.login ?? null,
+            mergedBy: null,
             mergeCommit: merge_commit_sha || null,
           }
         : [],
@@ -74,7 +73,7 @@ export function openHistory(connection: Connection): History {
     batchSize: () => BATCH,
     readMerges: (merges) => Promise.all(merges.map((merge) => observe(() => readMerged(api, connection, merge)))),
     async readCommits(from) {
-      const path = `${repoPath}/commits?sha=${from}&limit=50&stat=false&verification=false&files=false`;
+      const path = `${repoPath}/commits?sha=${from}&limit=50&${BRIEFLY}`;
       return (await http.get(path, listOf(CommitRow))).map(({ sha, parents, author, commit }) => ({
         sha,
         parents: parents.map((parent) => parent.sha),

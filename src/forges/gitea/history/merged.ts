@@ -6,15 +6,15 @@ import { Sha } from '../../../core/evidence/sha.ts';
 import { type Instant, instantOf } from '../../../core/time.ts';
 import { once, valueOf } from '../../collecting.ts';
 import type { Collectors, Connection } from '../../forge.ts';
-import { expectDiff, type Landing, type Merge, type MergedChange } from '../../history.ts';
+import type { Landing, Merge, MergedChange } from '../../history.ts';
 import { onStatus } from '../../http/error.ts';
-import type { GiteaApi } from '../api.ts';
+import { type GiteaApi, readDiff, User } from '../api.ts';
 import { Pull, readCommits } from '../pull.ts';
 import { readPull } from '../reading.ts';
 import { type ReviewRow, readReviewRows } from '../reviews.ts';
 import { readTimeline, type Timeline } from '../timeline.ts';
 
-const Described = z.object({ ...Pull.shape, body: z.string() });
+const Described = z.object({ ...Pull.shape, body: z.string(), merged_by: User });
 const PullRef = z.tuple([z.object({ object: z.object({ sha: Sha }) })]);
 
 export async function readMerged(api: GiteaApi, connection: Connection, merge: Merge): Promise<MergedChange> {
@@ -28,12 +28,10 @@ export async function readMerged(api: GiteaApi, connection: Connection, merge: M
     timeline().then((events) => momentOf(events, merge)),
   ]);
   const commits = once(() => readCommits(api, number));
-  const diffAt = (path: string): Promise<string> =>
-    http.read(`${repoPath}/${path}.diff`, {}, ({ text }) => expectDiff(text));
   const matchesRef = async (landing: Landing): Promise<boolean> =>
     haveSameEffect(
-      [await diffAt(`pulls/${number}`)],
-      await Promise.all(landing.commits.map(({ sha }) => diffAt(`git/commits/${sha}`))),
+      [await readDiff(api, `pulls/${number}`)],
+      await Promise.all(landing.commits.map(({ sha }) => readDiff(api, `git/commits/${sha}`))),
     );
 
   /** A head that the base's history holds. A squash or a rebase leaves none. */
@@ -50,6 +48,7 @@ export async function readMerged(api: GiteaApi, connection: Connection, merge: M
 
   return {
     description: pull.body,
+    mergedBy: pull.merged_by.login,
     commits,
     async open(landed, policyFile) {
       const landing = valueOf(landed);
