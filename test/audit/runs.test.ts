@@ -46,6 +46,27 @@ test('cost follows new merges', async () => {
   expect(wire.requests.length).toBeLessThanOrEqual(4);
 });
 
+test('a rerun with nothing new reads the stored findings once', async () => {
+  const { run, env } = await scene(3);
+  const { merges } = await run();
+  const open = await openLedger(env);
+  const kinds = [];
+  const ledger = { ...open, entries: (kind, filter) => open.entries(kinds[kinds.push(kind) - 1], filter) };
+  expect((await run({ ledger }).finally(() => open.close())).merges).toEqual(merges);
+  expect(kinds.filter((kind) => kind === findingKind)).toHaveLength(1);
+});
+
+test('a merge with 30 files, commits and reviews is read whole', async () => {
+  const { world, run } = await scene(0);
+  const change = await world.open(world.seed.files(30));
+  for (let n = 0; n < 30; n++) await change.push({ 'more.ts': `${n}\n` });
+  for (let n = 0; n < 30; n++) await change.review('bob', 'comment');
+  await change.check('test', 'success');
+  await change.review('alice', 'approve');
+  await change.merge({ method: 'squash' });
+  expect((await run()).merges.map(gistOf)).toEqual(['clean']);
+});
+
 test('two audits at once record each merge once', async () => {
   const { run, recorded } = await scene(15);
   await Promise.all([run(), run()]);

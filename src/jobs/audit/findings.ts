@@ -6,7 +6,6 @@ import { Instant } from '../../core/time.ts';
 import { repoUrl, type Site } from '../../forges/site.ts';
 import { defineKind, type Entry } from '../../ledger/entry.ts';
 import type { Entries } from '../../ledger/ledger.ts';
-import type { Filter } from '../../ledger/read.ts';
 
 /** `at` is the time of the merge. A merge gets another entry only when reading it again changes the finding. */
 export const findingKind = defineKind('finding', MergeFinding);
@@ -51,12 +50,15 @@ export function auditedRepo(site: Site): string {
 
 export type FindingEntry = Entry<'finding', MergeFinding> & { readonly number: number };
 
-/** The finding that stands for each merge, streamed in the ledger's order. `since` and `until` bound the merge's time. */
-export function latestFindings(
-  ledger: Entries,
-  filter: Pick<Filter, 'repo' | 'number' | 'since' | 'until'> = {},
-): AsyncGenerator<FindingEntry> {
-  return ledger.entries(findingKind, { ...filter, latestPerChange: true }) as AsyncGenerator<FindingEntry>;
+/** The finding that stands for each merge, of one repository or of all, streamed in the ledger's order. */
+export function latestFindings(ledger: Entries, repo?: string): AsyncGenerator<FindingEntry> {
+  return ledger.entries(findingKind, { repo, latestPerChange: true }) as AsyncGenerator<FindingEntry>;
+}
+
+export async function listFindings(ledger: Entries, repo: string): Promise<FindingEntry[]> {
+  const entries: FindingEntry[] = [];
+  for await (const entry of latestFindings(ledger, repo)) entries.push(entry);
+  return entries;
 }
 
 /** What took each reverted merge back, by the merge's number. */

@@ -13,7 +13,7 @@ import { expectValid, loadPolicy, readPolicyFile } from '../policy/load.ts';
 import type { PinReader } from '../policy/pinned.ts';
 import { locateRepo } from '../target.ts';
 import { Archive } from './archive.ts';
-import { findingKind, markKind } from './findings.ts';
+import { type FindingEntry, findingKind, markKind } from './findings.ts';
 import { type Audit, auditReport } from './report.ts';
 import { type UpdateOptions, updateRepository } from './repository.ts';
 
@@ -106,6 +106,7 @@ async function auditAll(
   const spellings = new Map(urls.toReversed().map((url) => [url.toLowerCase(), url]));
   const repositories = [...spellings.keys()].toSorted();
   const trials = new Map<string, Policy>();
+  const findings = new Map<string, FindingEntry[] | undefined>();
   const problems = new Map<string, HeadlockError>();
 
   async function update(repo: string): Promise<void> {
@@ -114,7 +115,7 @@ async function auditAll(
     const site = parseRepoUrl(spellings.get(repo) ?? repo, env);
     const archive = await Archive.open(site, { ...options, credential: await credentialFor?.(site) });
     if (source) trials.set(repo, await loadPolicy(source, archive.reader));
-    await updateRepository(ledger, archive, { ...options, trial: trials.get(repo) });
+    findings.set(repo, await updateRepository(ledger, archive, { ...options, trial: trials.get(repo) }));
   }
 
   await pLimit(REPOSITORIES_AT_ONCE).map(repositories, (repo) =>
@@ -123,7 +124,7 @@ async function auditAll(
       problems.set(repo, error);
     }),
   );
-  const report = await auditReport(ledger, { repositories, since, trials });
+  const report = await auditReport(ledger, { repositories, since, trials, findings });
   const [first] = problems.values();
   // Three zeros would read as good news.
   if (first && problems.size === repositories.length && report.merges.length === 0) throw first;

@@ -11,7 +11,7 @@ import type { Entries } from '../../ledger/ledger.ts';
 import { attributedMerges } from '../trust/merges.ts';
 import { oldestFirst } from './archive.ts';
 import { type Backtest, type Trial, tryPolicy } from './backtest.ts';
-import { latestFindings, pushKind, revertsOf } from './findings.ts';
+import { type FindingEntry, listFindings, pushKind, revertsOf } from './findings.ts';
 
 export interface AuditedMerge extends Omit<MergeFinding, 'trailers' | 'onto' | 'commits' | 'reverts' | 'incomplete'> {
   readonly repo: string;
@@ -45,24 +45,31 @@ export interface ReportScope {
   readonly since: Instant;
   /** The policy to backtest in each repository. */
   readonly trials?: ReadonlyMap<string, Policy>;
+  /** Each repository's, where the caller has just read them. */
+  readonly findings?: ReadonlyMap<string, readonly FindingEntry[] | undefined>;
 }
 
 const NO_EVIDENCE = undecidable(doubted('unread', 'No evidence of this merge is stored.'));
 
 /** It reads only the ledger. */
-export async function auditReport(ledger: Entries, { repositories, since, trials }: ReportScope): Promise<Audit> {
+export async function auditReport(
+  ledger: Entries,
+  { repositories, since, trials, findings }: ReportScope,
+): Promise<Audit> {
   const merges: AuditedMerge[] = [];
   const outcomes: AttributedMerge[] = [];
   const directPushes: Audit['directPushes'][number][] = [];
-  const { audited } = await attributedMerges(ledger, { since });
+  const entriesOf = new Map<string, readonly FindingEntry[]>();
+  for (const repo of repositories) entriesOf.set(repo, findings?.get(repo) ?? (await listFindings(ledger, repo)));
+  const { audited } = await attributedMerges(ledger, { since }, [...entriesOf.values()].flat());
   const attributed = new Map(audited.map((merge) => [`${merge.repo} ${merge.number}`, merge]));
-  for (const repo of repositories) {
+  for (const [repo, entries] of entriesOf) {
     const reverts = await revertsOf(ledger, repo);
     const policy = trials?.get(repo);
     const tried = policy && (await tryPolicy(ledger, policy, repo, since));
-    for await (const { number, body } of latestFindings(ledger, { repo, since })) {
+    for (const { number, body } of entries) {
       const known = attributed.get(`${repo} ${number}`);
-      // Another audit has only just recorded it.
+      // It is older than `since`.
       if (!known) continue;
       const { trailers: _a, onto: _b, commits: _c, reverts: _d, incomplete: _e, ...shown } = body;
       const trial: Trial | undefined =

@@ -12,7 +12,15 @@ import type { Entries } from '../../ledger/ledger.ts';
 import { type Archive, oldestFirst } from './archive.ts';
 import { examineAll } from './batches.ts';
 import type { Examiner } from './examine.ts';
-import { auditedRepo, evidenceKind, findingKind, latestFindings, type Mark, markKind } from './findings.ts';
+import {
+  auditedRepo,
+  evidenceKind,
+  type FindingEntry,
+  findingKind,
+  listFindings,
+  type Mark,
+  markKind,
+} from './findings.ts';
 import { type Patience, patiently, RESUME } from './patience.ts';
 import { directPushes, reverts, walkBranch } from './pushes.ts';
 import { writerRecords } from './receipts.ts';
@@ -33,7 +41,12 @@ interface Known {
   readonly seqs: Map<number, number>;
 }
 
-export async function updateRepository(ledger: Entries, archive: Archive, options: UpdateOptions): Promise<void> {
+/** Gives the repository's findings where it had none to add, so that the report need not read them again. */
+export async function updateRepository(
+  ledger: Entries,
+  archive: Archive,
+  options: UpdateOptions,
+): Promise<FindingEntry[] | undefined> {
   const { since, trial } = options;
   const { site } = archive.reader;
   const repo = auditedRepo(site);
@@ -44,7 +57,8 @@ export async function updateRepository(ledger: Entries, archive: Archive, option
   const { defaultBranch, merges, newest } = await archive.list(() => covered?.listedTo ?? since);
 
   const known: Known = { findings: new Map(), seqs: new Map() };
-  for await (const { number, seq, body } of latestFindings(ledger, { repo })) {
+  const entries = await listFindings(ledger, repo);
+  for (const { number, seq, body } of entries) {
     known.findings.set(number, body);
     known.seqs.set(number, seq);
     archive.mergeCommits.add(body.mergeCommit);
@@ -68,6 +82,8 @@ export async function updateRepository(ledger: Entries, archive: Archive, option
     walked: pushes.isWhole ? { since: from, tip: defaultBranch.tip } : (mark?.body.walked ?? null),
   };
   if (!isDeepStrictEqual(body, mark?.body)) await ledger.append(markKind, { repo, body });
+  const isUnchanged = fresh.length === 0 && entries.every((entry) => known.findings.get(entry.number) === entry.body);
+  return isUnchanged ? entries : undefined;
 }
 
 /** Those that a failed read left incomplete, and those whose stored evidence is too little for the backtest. */

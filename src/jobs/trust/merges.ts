@@ -24,7 +24,11 @@ export interface Merges {
   readonly unaudited: readonly AttributedMerge[];
 }
 
-export async function attributedMerges(ledger: Entries, scope: Scope = {}): Promise<Merges> {
+export async function attributedMerges(
+  ledger: Entries,
+  scope: Scope = {},
+  findings: Iterable<FindingEntry> | AsyncIterable<FindingEntry> = latestFindings(ledger),
+): Promise<Merges> {
   const records = new ClaimIndex();
   for await (const { repo, number, at, body } of ledger.entries(recordKind)) records.add({ repo, number, at, body });
   const receiptsOf = await receiptClaims(ledger, scope.since);
@@ -37,7 +41,7 @@ export async function attributedMerges(ledger: Entries, scope: Scope = {}): Prom
   const waiting: (() => void)[] = [];
   const mergesNear = new Map<ClaimEntry, number>();
   // Those out of scope are read too: one of them may be the merge that a record means.
-  for await (const finding of latestFindings(ledger)) {
+  for await (const finding of findings) {
     const { repo, number, body } = finding;
     const named = records.naming(repo, number, body.mergeCommit);
     const nearby = named.length > 0 ? [] : records.near(repo, body.mergedAt);
