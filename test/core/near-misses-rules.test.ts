@@ -20,7 +20,7 @@ test.each([
   [{}, { until: minute(11) }, 'evidence-unobserved'],
   [{}, { until: minute(-51) }, 'evidence-unobserved'],
   [{ measure: 'rate' }, { outcomes: { passed: 89, total: 100 } }, 'track-record-low'],
-  [{}, { unjudged: 20 }, 'track-record-incomplete'],
+  [{ measure: 'rate' }, { unjudged: 20 }, 'track-record-incomplete'],
 ])('a track record under %j with %j holds', (options, tally, code) =>
   expectRule({ 'track-record': { ...usual('track-record')['track-record'], ...options } }, tallied(tally), [
     'hold',
@@ -57,6 +57,7 @@ test.each([
 
 test.each([
   ['openThreads == 0', { threads: [{ resolved: false, path: null }] }],
+  ['openThreads > 0', { threads: [{ resolved: true, path: null }] }],
   ['files.all(f, f.previousPath != "auth")', { files: [file('a', { previousPath: 'auth' })] }],
   ['commits.all(c, c.signedBy != "coder")', { commits: [commit({ signedBy: 'coder' })] }],
   ['checks.all(c, c.workflow != "ci.yml")', {}],
@@ -99,11 +100,18 @@ test.each([
   [{ threads: {}, approvals: {} }, 'more than one requirement'],
   [{ freeze: { zone: 'UTC', weekly: [{ from: 'Fri 16:00', to: 'Fri 16:00' }] } }, 'Starts when it ends'],
   [{ 'track-record': { ...LEDGER, scores: 's.csv' } }, 'exactly one source'],
+  [{ 'track-record': { ...LEDGER, mlflow: { experiment: 1, assessment: 'a' } } }, 'exactly one source'],
   [{ 'track-record': { ...LEDGER, labeller: 'human' } }, 'Does not apply'],
   [{ 'track-record': { ...LEDGER, cohort: { repo: 'a/b', model: 'm' } } }, 'only the field'],
   [{ 'track-record': { ...LEDGER, cohort: { model: 'm' } } }, 'only the field'],
   [{ change: {} }, 'Names no condition'],
   [{ change: { paths: '{a,b}'.repeat(10) } }, 'too many alternatives'],
+  [{ change: { paths: '“auth”' } }, 'curly quote'],
+  [{ change: { paths: '@(auth|keys)' } }, 'Extended globs'],
+  [{ change: { paths: 'auth\\keys' } }, 'backslash'],
+  [{ change: { paths: '**.pem' } }, 'stand alone'],
+  [{ change: { paths: 'auth/*, keys/*' } }, 'several globs'],
+  [{ transition: { plan: './plan.yml' } }, 'Not a path'],
   [{ transition: {} }, 'either texts or a plan'],
   [{ transition: { add: 'a', plan: 'p.yml' } }, 'either texts or a plan'],
   [{ transition: { add: 'a', 'work-unit': 'w.yml' } }, 'goes with a plan'],
@@ -119,6 +127,18 @@ test.each([
 ])('under %j, %s governs the gate', async (rule, path) => {
   const { needs } = await parsePolicy(policyText([{ id: 'rule', ...rule }]));
   expect(needs.gateFiles.governs('acme/shop')(path)).toBe(true);
+});
+
+test('two rules cannot share the id that a waiver names', () =>
+  expect(parsePolicy(policyText([CI, CI]))).rejects.toThrow('used twice'));
+
+test('an allow ends with the first freeze to begin', async () => {
+  const from = (day) => ({
+    id: `f${day}`,
+    freeze: { zone: 'UTC', dates: [{ from: `2027-01-${day}`, to: '2027-02-01' }] },
+  });
+  const { retryAt } = await expectUnder([from(20), from(10), from(30)])({}, 'allow');
+  expect(retryAt).toBe('2027-01-10T00:00:00.000Z');
 });
 
 describe('floors', () => {
