@@ -19,7 +19,7 @@ export type { Instant } from './core/time.ts';
 export type { AuditOptions } from './jobs/audit/index.ts';
 export type { Audit, AuditedMerge } from './jobs/audit/report.ts';
 export type { Branch, Branches, BranchesOptions } from './jobs/branches/index.ts';
-export type { Judgement } from './jobs/check/index.ts';
+export type { Judgement } from './jobs/check/judgement.ts';
 export { type CheckOptions, judge } from './jobs/check/run.ts';
 
 /** The decision that `headlock check --format json` prints. `judge` gives the policy and the evidence too. */

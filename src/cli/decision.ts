@@ -1,5 +1,5 @@
 import type { Verdict } from '../core/decide.ts';
-import type { Judgement } from '../jobs/check/index.ts';
+import type { Judgement } from '../jobs/check/judgement.ts';
 import { decisionMarkdown } from '../reports/decision-markdown.ts';
 import { decisionText } from '../reports/decision-text.ts';
 import { EXIT, print, printJson, terminalStyle } from './output.ts';

@@ -1,19 +1,11 @@
-import { type Decision, decide } from '../../core/decide.ts';
-import type { Evidence } from '../../core/evidence/evidence.ts';
-import type { Policy } from '../../core/policy/policy.ts';
+import { decide } from '../../core/decide.ts';
 import { type PolicySource, repositorySource } from '../../core/policy/source.ts';
 import { instantOf } from '../../core/time.ts';
 import type { Reader, Reading } from '../../forges/forge.ts';
 import type { Environment } from '../../forges/site.ts';
 import { collectEvidence, withUsualParts } from '../collect/evidence.ts';
 import { loadPolicy } from '../policy/load.ts';
-
-/** A decision with all that it was made from. */
-export interface Judgement {
-  readonly decision: Decision;
-  readonly policy: Policy;
-  readonly evidence: Evidence;
-}
+import type { Judgement } from './judgement.ts';
 
 export interface LiveJudgement extends Judgement {
   readonly reading: Reading;

@@ -4,7 +4,7 @@ import { readSavedEvidence, type SavedEvidence, toSavedEvidence } from '../../co
 import type { PolicySource } from '../../core/policy/source.ts';
 import { readUserFile, writeUserFile } from '../files.ts';
 import { loadPolicy } from '../policy/load.ts';
-import type { Judgement } from './index.ts';
+import type { Judgement } from './judgement.ts';
 
 const MAX_EVIDENCE_MEGABYTES = 128;
 

@@ -4,7 +4,8 @@ import type { PolicySource } from '../../core/policy/source.ts';
 import type { Environment } from '../../forges/site.ts';
 import { expectValid, loadPolicy, readPolicyFile } from '../policy/load.ts';
 import { isEvidencePath, locateChange } from '../target.ts';
-import { type Judgement, judgeChange } from './index.ts';
+import { judgeChange } from './index.ts';
+import type { Judgement } from './judgement.ts';
 import { DEFAULT_WAIT_MS, untilSettled } from './wait.ts';
 
 export interface CheckOptions {

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failed, type Outcome, pending, retryingAt, unknown } from '../../core/result.ts';
 import { ForgeError } from '../../forges/http/error.ts';
-import { type Judgement, judgeChange, type LiveJudgement } from '../check/index.ts';
+import { judgeChange, type LiveJudgement } from '../check/index.ts';
+import type { Judgement } from '../check/judgement.ts';
 import { publish } from '../check/publish.ts';
 import { replay } from '../check/replay.ts';
 import { type Attempt, lastAttempt } from './intents.ts';

@@ -9,7 +9,7 @@ import { DEFAULT_TIMEOUT_MS } from '../../forges/http/client.ts';
 import { type Site, timeoutOf } from '../../forges/site.ts';
 import type { Standing } from '../../forges/writer.ts';
 import type { Entries } from '../../ledger/ledger.ts';
-import type { Judgement } from '../check/index.ts';
+import type { Judgement } from '../check/judgement.ts';
 import type { Merger } from './merger.ts';
 import { thisProcess } from './process.ts';
 import { INTENT, type Intent, isOfSite, ledgerRepo, OUTCOME, type OutcomeBody } from './records.ts';

@@ -7,7 +7,7 @@ import { shortSha } from '../../core/text/phrases.ts';
 import { type Instant, instantOf } from '../../core/time.ts';
 import type { Entries } from '../../ledger/ledger.ts';
 import { canonicalDigest } from '../../signing/canonical.ts';
-import type { Judgement } from '../check/index.ts';
+import type { Judgement } from '../check/judgement.ts';
 import { type Act, nothing } from './merger.ts';
 import { ledgerRepo, SHADOW } from './records.ts';
 

@@ -4,7 +4,7 @@ import { failed, type Outcome, passed, unknown } from '../../core/result.ts';
 import { shortSha } from '../../core/text/phrases.ts';
 import { instantOf } from '../../core/time.ts';
 import type { Standing } from '../../forges/writer.ts';
-import type { Judgement } from '../check/index.ts';
+import type { Judgement } from '../check/judgement.ts';
 import { type Act, type Merger, nothing, writerOf } from './merger.ts';
 import { endIntent } from './outcomes.ts';
 import { IN_SHADOW, permissionOf } from './permission.ts';

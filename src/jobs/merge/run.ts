@@ -5,7 +5,7 @@ import type { Environment } from '../../forges/site.ts';
 import { writerFrom } from '../../forges/writers.ts';
 import { openLedger } from '../../ledger/open.ts';
 import { envelopeText } from '../../signing/envelope.ts';
-import type { Judgement } from '../check/index.ts';
+import type { Judgement } from '../check/judgement.ts';
 import { DEFAULT_WAIT_MS, untilSettled } from '../check/wait.ts';
 import { writeUserFile } from '../files.ts';
 import { expectValid } from '../policy/load.ts';

@@ -3,7 +3,7 @@ import { failed, type Outcome, passed, pending, retryingAt } from '../../core/re
 import { earliest, instantOf, isAfter } from '../../core/time.ts';
 import { observe } from '../../forges/collecting.ts';
 import type { Standing, WriteAnswer, Writer } from '../../forges/writer.ts';
-import type { Judgement } from '../check/index.ts';
+import type { Judgement } from '../check/judgement.ts';
 import { type Plan, recordIntent, SEND_WITHIN_MS } from './intents.ts';
 import { type Act, type Merger, nothing, writerOf } from './merger.ts';
 import { endIntent, recordLanding } from './outcomes.ts';

@@ -1,7 +1,7 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { type Instant, instantOf } from '../../core/time.ts';
 import { repoUrl, type Site } from '../../forges/site.ts';
-import type { Judgement } from '../../jobs/check/index.ts';
+import type { Judgement } from '../../jobs/check/judgement.ts';
 import { mergeChange } from '../../jobs/merge/index.ts';
 import { permissionOf } from '../../jobs/merge/permission.ts';
 import type { SigningKey } from '../../signing/keys.ts';

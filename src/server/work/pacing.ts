@@ -1,7 +1,7 @@
 // When a task runs again with no event to wake it.
 import type { Part } from '../../core/evidence/part.ts';
 import { earliest, type Instant, latest } from '../../core/time.ts';
-import type { Judgement } from '../../jobs/check/index.ts';
+import type { Judgement } from '../../jobs/check/judgement.ts';
 import type { Again } from '../queue/queue.ts';
 
 const FIRST_PAUSE_MS = 1000;
