@@ -1,5 +1,5 @@
 // One request and its whole answer. node:http starts over 100 ms sooner than fetch on Node 20.
-import type { Agent, ClientRequest, IncomingHttpHeaders, IncomingMessage, RequestOptions } from 'node:http';
+import type { Agent, ClientRequest, IncomingMessage, RequestOptions } from 'node:http';
 import { getProxyForUrl } from 'proxy-from-env';
 
 const MAX_ANSWER_BYTES = 64 * 1024 * 1024;
@@ -20,7 +20,7 @@ export interface Exchange {
 
 export interface Answer {
   readonly status: number;
-  readonly headers: IncomingHttpHeaders;
+  readonly headers: Readonly<Record<string, string | string[] | undefined> & { location?: string }>;
   readonly text: string;
 }
 
