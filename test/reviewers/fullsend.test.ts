@@ -80,6 +80,8 @@ describe('the verdict', () => {
     const scene = await approved();
     await scene.rewrite(fullsendSticky(fullsendFailure(scene.head), fullsendReport(scene.head, { action: 'comment' })));
     await expectScene(scene, 'hold', 'review-objects');
+    await scene.rewrite(fullsendSticky(fullsendFailure(scene.head), fullsendReport(scene.head, { action: 'ponder' })));
+    await expectScene(scene, 'hold', 'review-unrecognised');
   });
 
   test('a later request for changes stands, and a later clean report does not lift it', async () => {

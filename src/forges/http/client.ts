@@ -162,7 +162,7 @@ export function rateLimited(host: string, answer: Answer): ForgeError {
 
 function limitEnd({ headers }: Answer): Instant {
   const now = Date.now();
-  const retryAfter = headers['retry-after'] ?? '';
+  const retryAfter = String(headers['retry-after']);
   const reset = headers['x-ratelimit-remaining'] === '0' ? headers['x-ratelimit-reset'] : headers['ratelimit-reset'];
   const stated = [now + Number.parseInt(retryAfter, 10) * 1000, Date.parse(retryAfter), Number(reset) * 1000].find(
     Number.isFinite,

@@ -50,11 +50,11 @@ export function readReport(report: Post, head: string, thresholds: Thresholds): 
   const [current, ...history] = runsOf(report);
   const reading = readRun(current, thresholds);
   if (reading.verdict !== 'declined') return reading;
-  // A run that fails takes back no objection to the same head.
+  // A run that fails takes back no objection to the same head, nor what may have been one.
   const earlier = history
     .map((run) => readRun(run, thresholds))
     .find(({ verdict, commit }) => verdict !== 'declined' && commit === head);
-  return earlier?.verdict === 'objects' ? earlier : reading;
+  return earlier && earlier.verdict !== 'clean' ? earlier : reading;
 }
 
 function readRun(run: string, thresholds: Thresholds): Reading {
