@@ -59,7 +59,7 @@ export function unseen(what: string, { reason, retryAt }: Unobserved): Outcome {
 }
 
 /** Lower comes first in a report, and decides an `all`. */
-export const WEIGHT: Readonly<Record<Status, number>> = { failed: 0, unknown: 1, pending: 2, passed: 3, skipped: 4 };
+const WEIGHT: Readonly<Record<Status, number>> = { failed: 0, unknown: 1, pending: 2, passed: 3, skipped: 4 };
 
 /** Lower decides an `any`. What can still arrive outranks what is unreadable: either way the rule has not passed. */
 const HOPE: Readonly<Record<Status, number>> = { passed: 0, pending: 1, unknown: 2, failed: 3, skipped: 4 };

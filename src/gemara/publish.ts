@@ -38,7 +38,7 @@ export interface Contents extends Pick<ControlCatalog, 'title'> {
   readonly settings: object;
 }
 
-export const GATE_GROUP = {
+const GATE_GROUP = {
   id: 'headlock',
   title: 'Merge gate',
   description: 'What a change must meet before it merges.',

@@ -116,7 +116,7 @@ export async function checksOf(
   return Promise.all([...fromRuns, ...fromStatuses]);
 }
 
-export function statusCheck({ context, state, createdAt, creator }: Status): Check {
+function statusCheck({ context, state, createdAt, creator }: Status): Check {
   const checkState = STATES[state] ?? 'failure';
   const times = { triggeredAt: null, startedAt: createdAt, completedAt: checkState === 'running' ? null : createdAt };
   return {

@@ -17,7 +17,7 @@ import { type FindingEntry, findingKind, markKind } from './findings.ts';
 import { type Audit, auditReport } from './report.ts';
 import { type UpdateOptions, updateRepository } from './repository.ts';
 
-export const DEFAULT_SINCE = '30d';
+const DEFAULT_SINCE = '30d';
 const REPOSITORIES_AT_ONCE = 4;
 
 export interface AuditOptions extends Omit<UpdateOptions, 'since' | 'trial'> {
@@ -65,7 +65,7 @@ export async function audit(targets: readonly string[], options: AuditOptions = 
 }
 
 /** The URL of each repository that the ledger holds an audit of. */
-export async function auditedRepositories(ledger: Entries): Promise<string[]> {
+async function auditedRepositories(ledger: Entries): Promise<string[]> {
   const audited: string[] = [];
   for (const repo of await ledger.repositories())
     if (await ledger.last([markKind, findingKind], { repo })) audited.push(repo);

@@ -67,7 +67,7 @@ export function agentsCard({ merges, agents }: Audit): Html {
   return card('Agents', agentsChart(agents), note);
 }
 
-export function auditLists(audit: Audit): Html {
+function auditLists(audit: Audit): Html {
   const { merges, directPushes } = audit;
   const noted = merges.filter((merge) => notesOf(merge).length > 0);
   const rest = merges.filter((merge) => notesOf(merge).length === 0);
@@ -80,7 +80,7 @@ ${folded('Direct pushes', directPushes, MOST_UNFOLDED, pushesTable(directPushes)
 ${folded('Merges with nothing to note', rest, 0, mergesTable(rest, audit))}`;
 }
 
-export function countTiles({ counts, merges }: Audit): Html {
+function countTiles({ counts, merges }: Audit): Html {
   const tiles = FINDINGS.map(
     (finding) => html`<div class="card tile ${finding}"><h2 class="key">${finding}</h2>
 <p><strong>${counts[finding]}</strong> <span class="quiet">${merges.length > 0 ? share(counts[finding] / merges.length) : ''}</span></p><small>${MEANINGS[finding]}</small></div>`,
