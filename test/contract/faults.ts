@@ -36,7 +36,7 @@ export async function verdictThrough(world, change, arrange) {
   return { verdict, requests: wire.requests };
 }
 
-async function allowedUnder(faults, world, change) {
+async function allowedUnder(faults, world, change, annotate) {
   const { requests } = await verdictThrough(world, change, () => {});
   const cases = [...new Set(requests.map(keyOf))].flatMap((key) =>
     Object.keys(faults).map((fault) => ({ key, fault })),
@@ -48,6 +48,7 @@ async function allowedUnder(faults, world, change) {
     return verdict;
   });
   expect(cases.length).toBeGreaterThanOrEqual(Object.keys(faults).length);
+  await annotate(`${cases.length} cases`);
   return cases
     .filter((_case, index) => verdicts[index] === 'allow')
     .map(({ key, fault }) => `${fault}: ${key.slice(0, 150)}`);
@@ -69,14 +70,14 @@ export function describeFaultContract(name, startForge) {
     });
     afterAll(() => forge?.stop());
 
-    test('a change that is in order is not allowed while any request fails', async () => {
+    test('a change that is in order is not allowed while any request fails', async ({ annotate }) => {
       const change = await readyChange(world, { 'old.md': null, 'new.md': `${NOTES}More.\n` });
       await (await change.thread('alice', 'new.md')).resolve();
       expect((await verdictThrough(world, change, () => {})).verdict).toBe('allow');
-      expect(await allowedUnder(HARD_FAULTS, world, change)).toEqual([]);
+      expect(await allowedUnder(HARD_FAULTS, world, change, annotate)).toEqual([]);
     });
 
-    test.each([
+    test.for([
       ['a red optional check', (change) => change.check('scan', 'failure')],
       ['a request for changes', (change) => change.review('bob', 'request-changes', { body: 'No.' })],
       ['an open thread', (change) => change.thread('bob', 'src/app.ts')],
@@ -88,10 +89,10 @@ export function describeFaultContract(name, startForge) {
           await change.review('alice', 'approve');
         },
       ],
-    ])('no spoiled answer hides %s', async (_flaw, spoil) => {
+    ])('no spoiled answer hides %s', async ([_flaw, spoil], { annotate }) => {
       const change = await readyChange(world);
       await spoil(change);
-      expect(await allowedUnder(SOFT_FAULTS, world, change)).toEqual([]);
+      expect(await allowedUnder(SOFT_FAULTS, world, change, annotate)).toEqual([]);
     });
   });
 }
