@@ -1,12 +1,15 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
+import { pipeline } from 'node:stream';
 import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
 import { stringify } from 'yaml';
-import { ROOT, scratchFile } from '../test/support/cli.ts';
+import { ROOT, scratchFile, scratchFolder } from '../test/support/cli.ts';
 import { startGitHub } from '../test/worlds/github/index.ts';
 import { tap } from '../test/worlds/tap.ts';
-import { isInstalled, median, printTable, randomFrom, timeBareNode, timeHeadlock } from './measure.ts';
+import { isInstalled, median, printTable, randomFrom, timeBareNode, timeHeadlock, timeProgram } from './measure.ts';
 
 const ROUND_TRIP_MS = 100;
 const SIZES = { small: [1, 2], usual: [20, 20], 'ten times': [200, 200], largest: [3000, 1000] };
@@ -31,6 +34,25 @@ async function stage(forge, [files, checks], random) {
   return { world, change };
 }
 
+/** A few raw facts, with no policy or verdict. Only through a Unix socket does gh speak plain HTTP. */
+async function timeGh(url, env) {
+  if (!(await isInstalled('gh'))) return undefined;
+  const { port, pathname } = new URL(url);
+  const folder = scratchFolder();
+  const socket = join(folder, 'socket');
+  const relay = createServer((client) => pipeline(client, connect(Number(port), '127.0.0.1'), client, () => {}));
+  await once(relay.listen(socket), 'listening');
+  writeFileSync(join(folder, 'config.yml'), `version: "1"\nhttp_unix_socket: ${socket}\n`);
+  const args = ['pr', 'view', `https://forge.invalid${pathname}`, '--json', 'headRefOid,files,mergeable'];
+  const settings = {
+    GH_CONFIG_DIR: folder,
+    GH_ENTERPRISE_TOKEN: env.GH_ENTERPRISE_TOKEN,
+    GH_NO_UPDATE_NOTIFIER: '1',
+    DO_NOT_TRACK: '1',
+  };
+  return (await timeProgram('gh', args, { env: settings }).finally(() => relay.close())).ms;
+}
+
 async function timeCommand(size, { world, change }, library, bare) {
   const wire = await tap(world, { latency: ROUND_TRIP_MS });
   const { env } = wire;
@@ -44,6 +66,7 @@ async function timeCommand(size, { world, change }, library, bare) {
   const libraryMs = performance.now() - start;
   await timeHeadlock(['check', url, '--save', saved], { env, runs: 1 });
   const replay = await timeHeadlock(['check', saved]);
+  const gh = size === 'usual' ? await timeGh(url, env) : undefined;
   await wire.stop();
   return {
     change: `${size}: ${SIZES[size][0]} files, ${SIZES[size][1]} checks`,
@@ -52,6 +75,7 @@ async function timeCommand(size, { world, change }, library, bare) {
     'command ms': command.ms,
     'over Node and the round trips, ms': command.ms - bare.ms - roundTrips * ROUND_TRIP_MS,
     MB: command.mb,
+    '/ gh pr view': gh && command.ms / gh,
     'library ms': libraryMs,
     'replay / bare Node': replay.ms / bare.ms,
     saved,
