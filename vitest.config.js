@@ -3,6 +3,8 @@ import { configDefaults, defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     globalSetup: 'test/support/build.ts',
+    // Most tests wait on a server or a child process, so even two cores keep three workers busy.
+    maxWorkers: 3,
     projects: [
       {
         test: {
