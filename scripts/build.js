@@ -40,6 +40,7 @@ await Promise.all([
     entryPoints: ['src/cli/main.ts'],
     outfile: 'dist/command.js',
     format: 'iife',
+    minifyWhitespace: true,
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': 'launcherUrl' },
     banner: { js: "(function (require, launcherUrl) { 'use strict';" },
