@@ -28,7 +28,7 @@ const LISTS = {
 const listedOnlyIn = (kept?) =>
   editJson(({ data }) => {
     for (const [name, listIn] of Object.entries(LISTS))
-      if (name !== kept) listIn(data.repository.pullRequest).nodes = [];
+      if (name !== kept && data.repository.pullRequest) listIn(data.repository.pullRequest).nodes = [];
   });
 
 test('a change that is alone at its head costs one read and one write', async () => {
@@ -94,4 +94,18 @@ test('the server puts right a late green that is true of only one of them', asyn
   const green = { context: 'headlock', state: 'success', description: 'Headlock: allow. Every rule passed.' };
   await server.deliver(repoUrl, 'status', { sha: easy.head, ...green });
   expect((await untilStatus(easy, 'pending')).description).toContain('0 of 1 approval');
+});
+
+test("a change opened at a merge group's commit does not turn the group green", async () => {
+  const { world, tapped, env, guarded, easy } = await twins();
+  world.ruleset({ mergeQueue: true, branches: ['main'] });
+  await guarded.review('alice', 'approve');
+  guarded.enqueue();
+  const [group] = world.queue.form('main');
+  await easy.close();
+  const decoy = await world.open({ 'x.txt': 'x\n' }, { base: 'scratch' });
+  decoy.pushCommit(group.head);
+  await decoy.check('test', 'success');
+  expect((await check(tapped.url(decoy.url), { env, publish: true })).verdict).toBe('allow');
+  expect(await gateStatuses(decoy)).toMatchObject([{ description: expect.stringMatching(/hold.*merge group/) }]);
 });

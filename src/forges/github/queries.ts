@@ -85,7 +85,7 @@ const TWIN = 'nodes { number state headRefOid repository { id } }';
 
 /** A commit's own list leaves out pull requests from forks, and all once the default branch holds the commit. */
 const TWIN_FIELDS = `
-  home: repository { id pullRequests(${FIRST_PAGE}, states: OPEN, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { number headRefOid } } }
+  home: repository { id defaultBranchRef { name } pullRequests(${FIRST_PAGE}, states: OPEN, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { number headRefOid } } }
   ofBranch: headRef { associatedPullRequests(first: 20, states: OPEN) { ${TWIN} } }
   ofCommit: commits(last: 1) { nodes { commit { associatedPullRequests(last: 20) { ${TWIN} } } } }`;
 

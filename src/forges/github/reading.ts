@@ -9,6 +9,7 @@ import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import { earliest, type Instant, isAfter, latest } from '../../core/time.ts';
 import { firstFile, observe, once, staleApprovals, teamsOf, valueOf } from '../collecting.ts';
 import type { Collectors, Reading } from '../forge.ts';
+import { unusableAnswer } from '../http/error.ts';
 import type { OwnJob } from '../own-job.ts';
 import { take } from './api.ts';
 import { checksOf, gateStatusOn, statusesOf, suitesOf, withAppIds } from './checks.ts';
@@ -25,7 +26,11 @@ const Label = z.object({ name: z.string() });
 const Thread = z.object({ isResolved: z.boolean(), path: z.string().nullish() });
 const Listed = z.object({ number: z.int(), headRefOid: Sha });
 const Associated = Listed.extend({ state: z.string(), repository: z.object({ id: z.string() }) });
-const Home = z.object({ id: z.string(), pullRequests: z.object({ nodes: z.array(Listed) }) });
+const Home = z.object({
+  id: z.string(),
+  defaultBranchRef: z.object({ name: z.string() }).nullish(),
+  pullRequests: z.object({ nodes: z.array(Listed) }),
+});
 
 /** A pull request whose PULL_FIELDS are at hand. */
 export function readingOf(pull: Pull, policyFile: Part<DefaultBranchFile>, ownJob: OwnJob | null): Reading {
@@ -35,12 +40,19 @@ export function readingOf(pull: Pull, policyFile: Part<DefaultBranchFile>, ownJo
     collectors: (needs) => collectorsOf(pull, policyFile, needs, ownJob),
     mergeBase: async () => (await import('./contents.ts')).mergeBaseOf(pull),
     publishedStatus: async () => gateStatusOn(headCommitOf(pull)),
-    twins: async () => twinsOf(pull),
+    twins: () => twinsOf(pull),
   };
 }
 
-function twinsOf(pull: Pull): number[] {
+/** A merge group's commit shows the status of any change that is opened at it, under whatever rules its base has. */
+async function expectNoGroup({ api, change }: Pull): Promise<void> {
+  const { entries } = await (await import('./group.ts')).readGroup(api, change.head, undefined, null);
+  if (entries.length > 0) throw unusableAnswer("The head is a merge group's commit, whose status is the group's");
+}
+
+async function twinsOf(pull: Pull): Promise<number[]> {
   const home = take(Home, pull.field('home'));
+  if (home.defaultBranchRef?.name !== pull.change.base) await expectNoGroup(pull);
   const associated = [
     pull.field('ofBranch', 'associatedPullRequests', 'nodes'),
     pull.field('ofCommit', 'nodes', 0, 'commit', 'associatedPullRequests', 'nodes'),
