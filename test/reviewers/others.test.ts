@@ -143,13 +143,18 @@ describe('Bugbot', () => {
 
 describe('Codex', () => {
   const FOUND = { has_any_findings: true, has_unresolved_findings: true };
+  const withSecurity = (fields) => (head) => codexSummary(head, {}, { security: codexState(head, fields) });
 
   test.each([
     ['a clean summary', (head) => codexSummary(head), ['allow']],
     ['a summary of the old head', () => codexSummary(OTHER), STALE],
     ['unresolved findings', (head) => codexSummary(head, FOUND), FINDINGS],
     ['findings resolved by hand', (head) => codexSummary(head, { has_any_findings: true }), FINDINGS],
-    ['security findings', (head) => codexSummary(head, {}, { security: codexState(head, FOUND) }), FINDINGS],
+    ['security findings', withSecurity(FOUND), FINDINGS],
+    ['a failed security review', withSecurity({ status: 'failed' }), DECLINED],
+    ['no word on security findings', withSecurity({ has_any_findings: null }), UNKNOWN],
+    ['security findings with no status', withSecurity({ ...FOUND, status: null }), FINDINGS],
+    ['no security review', withSecurity({ commit_sha: null, status: null, has_any_findings: null }), ['allow']],
     ['a running review', (head) => codexSummary(head, { status: 'running' }), ['wait', 'review-running']],
     ['a failed review', (head) => codexSummary(head, { status: 'failed' }), DECLINED],
     ['no word on findings', (head) => codexSummary(head, { has_unresolved_findings: null }), UNKNOWN],

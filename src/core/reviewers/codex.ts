@@ -63,9 +63,9 @@ function readSummary(post: Post): Reading | null {
   if (!summary) return isTable ? null : unrecognised('posted a summary with no readable state');
   const { code_review: code, security_review: security } = summary;
   const reading = readState(code);
-  const second = security?.status && security.commit_sha === code.commit_sha ? readState(security) : null;
-  return second && (second.verdict === 'objects' || (reading.verdict === 'clean' && second.verdict === 'running'))
-    ? second
+  const second = security && security.commit_sha === code.commit_sha ? readState(security) : null;
+  return second && (second.verdict === 'objects' || (reading.verdict === 'clean' && second.verdict !== 'clean'))
+    ? { ...second, said: `${second.said} (security review)` }
     : reading;
 }
 
