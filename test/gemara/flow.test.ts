@@ -109,6 +109,15 @@ describe('an exported policy gives the same results', () => {
     const ran = await headlock(['policy', 'export', scratchFile('p.yml', policyText([CI])), '--out', out]);
     expect([ran.exitCode, readdirSync(out), read(out, 'policy.yaml')]).toEqual([2, ['policy.yaml'], 'Mine.']);
   });
+
+  test('but replaces its own, once git has checked them out with CRLF', async () => {
+    const [policy, first] = [scratchFile('p.yml', policyText([CI])), scratchFolder()];
+    const options = { id: 'merge-policy', owner: 'Owners' };
+    await exportFile(policy, { ...options, out: first });
+    const out = folderOf({ 'policy.yaml': read(first, 'policy.yaml').replaceAll('\n', '\r\n') });
+    await exportFile(policy, { ...options, out, owner: 'Successors' });
+    expect(read(out, 'policy.yaml')).toContain('Successors');
+  });
 });
 
 describe('the Baseline', () => {

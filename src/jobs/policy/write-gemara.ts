@@ -17,13 +17,13 @@ export interface Written {
   readonly notes: readonly string[];
 }
 
-const HEADER = `# Written by ${HEADLOCK.name}. The next export or import to this folder replaces it.\n`;
+const HEADER = `# Written by ${HEADLOCK.name}. The next export or import to this folder replaces it.`;
 
 /** Writes catalog.yaml and policy.yaml, once they have been read back as a floor is. Gives their paths. */
 export async function writePublication(folder: string, publication: Publication): Promise<string[]> {
   const fileOf = (part: keyof Publication): PinnedText => ({
     name: join(folder, `${part}.yaml`),
-    text: HEADER + gemaraYaml(publication[part]),
+    text: `${HEADER}\n${gemaraYaml(publication[part])}`,
   });
   const [catalog, policy] = [fileOf('catalog'), fileOf('policy')];
   await lintFloor(asNativePolicy(readYaml(policy.text, policy.name), readCatalogs([catalog])));
