@@ -9,10 +9,25 @@ export async function readUserFile(path: string, maxMegabytes: number): Promise<
     throw new HeadlockError(`Cannot read ${path}: ${messageOf(error)}.`, 'Check the path and its permissions.');
   };
   const { size } = await stat(path).catch(cannotRead);
-  if (size > maxMegabytes * MEGABYTE) {
-    throw new HeadlockError(`${path} is over the limit of ${maxMegabytes} MB.`, 'Check that it is the right file.');
-  }
+  refuseOver(maxMegabytes, size, path);
   return readFile(path, 'utf8').catch(cannotRead);
+}
+
+export async function readStandardInput(maxMegabytes: number): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    refuseOver(maxMegabytes, size, 'Standard input');
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+function refuseOver(maxMegabytes: number, size: number, name: string): void {
+  if (size > maxMegabytes * MEGABYTE) {
+    throw new HeadlockError(`${name} is over the limit of ${maxMegabytes} MB.`, 'Check that it is the right file.');
+  }
 }
 
 export async function writeUserFile(path: string, content: string): Promise<void> {

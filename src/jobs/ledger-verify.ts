@@ -11,6 +11,9 @@ import { verifyStatement } from '../signing/envelope.ts';
 import { withExistingLedger } from './ledger.ts';
 import { loadPublicKeys } from './ledger-keys.ts';
 
+/** Twice the largest body of an entry. */
+const MAX_LINE_MEGABYTES = 128;
+
 export interface VerifyOptions {
   /** An export, to check in place of the ledger. */
   readonly file?: string;
@@ -74,10 +77,20 @@ function damageAsFault(error: unknown): Verification {
 
 async function* linesOf(path: string): AsyncGenerator<string> {
   const input = createReadStream(path);
+  // readline holds a line whole, however long it grows.
+  let unbroken = 0;
+  input.on('data', (chunk) => {
+    unbroken = chunk.includes('\n') ? 0 : unbroken + chunk.length;
+    if (unbroken > MAX_LINE_MEGABYTES * 2 ** 20)
+      input.destroy(new Error(`a line is over the limit of ${MAX_LINE_MEGABYTES} MB`));
+  });
   try {
     yield* createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY });
   } catch (error) {
-    throw new HeadlockError(`Cannot read ${path}: ${messageOf(error)}.`, 'Check the path and its permissions.');
+    throw new HeadlockError(
+      `Cannot read ${path}: ${messageOf(error)}.`,
+      'Check that it is the right file, and its permissions.',
+    );
   } finally {
     input.destroy();
   }

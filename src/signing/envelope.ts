@@ -37,6 +37,11 @@ export type Verified<Predicate> =
   { readonly ok: true; readonly keyId: string; readonly statement: Statement<Predicate> } | Refusal;
 
 const MALFORMED = refuse('malformed', 'is not a well-formed DSSE envelope');
+const PADDED = refuse('malformed', 'has gained a byte-order mark, a blank line or a space: save its one line alone');
+const REFORMATTED = refuse(
+  'malformed',
+  'has been reformatted: it was issued as one line of JSON, as `jq -c` prints it',
+);
 
 export function signStatement<Predicate>(
   kind: PredicateKind<Predicate>,
@@ -64,7 +69,7 @@ export function verifyStatement<Predicate>(
   const { data: envelope } = Envelope.safeParse(typeof given === 'string' ? parseJson(given.trim()) : given);
   if (!envelope) return MALFORMED;
   if (typeof given === 'string' && `${given.replace(/\r?\n$/, '')}\n` !== envelopeText(envelope))
-    return refuse('malformed', 'has been reformatted: it was issued as one line of JSON, as `jq -c` prints it');
+    return `${given.trim()}\n` === envelopeText(envelope) ? PADDED : REFORMATTED;
 
   const [{ keyid, sig }] = envelope.signatures;
   const key = keys.find(({ id }) => id === keyid);

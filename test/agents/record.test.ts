@@ -41,6 +41,13 @@ test('every bad line is named by number, and nothing is imported', async () => {
   ]);
 });
 
+test('standard input has the limit of a file', async () => {
+  const { run, env } = newLedger();
+  const { exitCode, stderr } = await run(['record', '-'], { input: jsonLines(ROWS).padEnd(64 * 2 ** 20 + 1) });
+  expect(stderr).toContain('Standard input is over the limit of 64 MB.');
+  expect([exitCode, existsSync(env.HEADLOCK_LEDGER)]).toEqual([2, false]);
+});
+
 test('a file as people save it gives the same records', async () => {
   const { run, record } = newLedger();
   await record(ROWS);

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
@@ -38,6 +38,13 @@ test('runs the commands of its manual', async () => {
   expect(stdout).toContain(`note  ${REPO}#3`);
   expect(stdout).toContain('"text": "note 2"');
   expect(stdout).toContain('Signed up to entry 3, by 1 checkpoint.');
+});
+
+test('refuses a line that is longer than any entry', async () => {
+  const file = scratchFile('ledger.jsonl', '');
+  truncateSync(file, 129 * 2 ** 20);
+  const { exitCode, stderr } = await ledgerCommand({}, 'verify', file);
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining('a line is over the limit of 128 MB')]);
 });
 
 test('reads a missing ledger without creating anything', async () => {

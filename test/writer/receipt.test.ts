@@ -66,5 +66,7 @@ test.each([
 test('a receipt saved with CRLF verifies, and a reformatted one is told so', async () => {
   expect((await verify(text.replace('\n', '\r\n'))).valid).toBe(true);
   expect((await verify(JSON.stringify(JSON.parse(text), null, 2))).message).toContain('reformatted');
+  for (const padded of [`\ufeff${text}`, `${text}\n`])
+    expect(await verify(padded)).toMatchObject({ valid: false, message: expect.stringContaining('byte-order mark') });
   await expect(showReceipt('3', { HEADLOCK_LEDGER: '/nowhere/ledger.db' })).rejects.toThrow('no receipt');
 });

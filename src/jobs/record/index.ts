@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
-import { text as readAll } from 'node:stream/consumers';
 import { sha256 } from '../../core/digest.ts';
 import { HeadlockError } from '../../core/errors.ts';
 import { instantOf } from '../../core/time.ts';
 import { type Environment, parseChangeUrl, repoUrl } from '../../forges/site.ts';
 import { openLedger } from '../../ledger/open.ts';
-import { readUserFile } from '../files.ts';
+import { readStandardInput, readUserFile } from '../files.ts';
 import { locateRepo } from '../target.ts';
 import { parseRecords, recordOf } from './parse.ts';
 import { draftRecord, type MergeRecord } from './records.ts';
@@ -52,7 +51,7 @@ function isFile(target: string | undefined): target is string {
 async function importFile(path: string, options: RecordOptions): Promise<MergeRecord[]> {
   if (Object.values(options).some((value) => value !== undefined))
     throw new HeadlockError('A file of records takes no option that describes a merge.', 'Write it in each line.');
-  if (path === '-') return parseRecords(await readAll(process.stdin), 'standard input', Date.now());
+  if (path === '-') return parseRecords(await readStandardInput(MAX_FILE_MEGABYTES), 'standard input', Date.now());
   return parseRecords(await readUserFile(path, MAX_FILE_MEGABYTES), path, Date.now());
 }
 
