@@ -71,6 +71,8 @@ export function describeVerifiedContract(name, startForge) {
       const file = scratchFile('result.dsse.json', `\uFEFF${signed(change).trim()}\r\n`);
       expectDecision(await withFile(file), 'allow');
       expectDecision(await withFile(`${file}.gone`), 'hold', 'evidence-unobserved');
+      const cutShort = scratchFile('joined.json', `${signed(change).trim()}\n${signed(change).slice(0, 200)}`);
+      expectDecision(await withFile(cutShort), 'hold', 'evidence-unobserved');
 
       const reasons = [{ code: 'dimension-failed', message: 'It failed.', next: 'Mend it.' }];
       await change.comment('ci', signed(change, { verdict: 'deny', reasons, at: new Date().toISOString() }));

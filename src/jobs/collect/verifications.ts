@@ -54,6 +54,12 @@ async function inComments({ comments }: Collectors): Promise<Found[]> {
 async function inFile({ HEADLOCK_VERIFY_RESULT: path }: Environment): Promise<Found[]> {
   if (!path) return [];
   const lines = (await readUserFile(path, MAX_FILE_MEGABYTES)).split('\n').map((line) => line.trim());
+  const damaged = lines.findIndex((line) => line.replace(ENVELOPE, '') !== '');
+  if (damaged >= 0)
+    throw new HeadlockError(
+      `line ${damaged + 1} of the operator's file is no whole envelope, and may have been a denial.`,
+      'Write the file again.',
+    );
   return lines.filter(Boolean).map((envelope) => ({ envelope, source: "the operator's file", postedAt: null }));
 }
 
