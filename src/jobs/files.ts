@@ -30,8 +30,12 @@ function refuseOver(maxMegabytes: number, size: number, name: string): void {
   }
 }
 
-export async function writeUserFile(path: string, content: string): Promise<void> {
-  await writeFile(path, content).catch((error: unknown) => {
+export async function writeUserFile(
+  path: string,
+  content: string,
+  write: (path: string, content: string) => Promise<void> = writeFile,
+): Promise<void> {
+  await write(path, content).catch((error: unknown) => {
     throw new HeadlockError(
       `Cannot write ${path}: ${messageOf(error)}.`,
       'Check the folder, its permissions and the free space.',

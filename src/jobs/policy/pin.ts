@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import { validate } from '../../core/document/validate.ts';
 import { HeadlockError } from '../../core/errors.ts';
@@ -78,7 +79,8 @@ export async function pinPolicy(options: PinOptions): Promise<PinReport> {
     );
   }
   const todo = await faultsOf(text, file, reader);
-  if (text !== original) await writeUserFile(file, text);
+  // The user wrote this file, so a full disk must not cut it short.
+  if (text !== original) await writeUserFile(file, text, writeFileAtomic);
   return { file, pins, todo };
 }
 
