@@ -10,7 +10,7 @@ import type { Collectors } from '../../forges/forge.ts';
 import { remembering } from '../../forges/remembering.ts';
 import { measure, scopeOf } from '../transition/measure.ts';
 import { type NamedText, type Plan, readPlan } from '../transition/plan.ts';
-import type { Sources } from './sources.ts';
+import { offered, type Sources } from './sources.ts';
 
 /** One comparison of the merge base with the head for each transition that the policy names. */
 export async function collectTransitions(
@@ -71,9 +71,4 @@ export async function collectTransitions(
   return Promise.all(
     [...uses].map(async ([key, options]) => ({ transition: key, comparison: await observe(() => compare(options)) })),
   );
-}
-
-function offered<T>(ability: T | undefined): T {
-  if (!ability) throw new HeadlockError('this forge does not offer it.', 'Use another rule.');
-  return ability;
 }

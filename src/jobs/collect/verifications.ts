@@ -10,6 +10,7 @@ import type { Environment } from '../../forges/site.ts';
 import { verifyStatement } from '../../signing/envelope.ts';
 import { parsePublicKeys } from '../../signing/keys.ts';
 import { readUserFile } from '../files.ts';
+import { offered } from './sources.ts';
 
 const ENVELOPE = /\{"payloadType":"[^"]{1,100}","payload":"[^"]*","signatures":\[\{[^{}]{1,400}\}\]\}/g;
 const MAX_FILE_MEGABYTES = 16;
@@ -40,8 +41,7 @@ export async function collectVerifications(
 
 /** Comments are read even beside a file, as one of them may hold a later denial. */
 async function inComments({ comments }: Collectors): Promise<Found[]> {
-  if (!comments) throw new HeadlockError('this forge does not offer comments.', 'Use another rule.');
-  return (await comments()).flatMap(({ author, at, editedAt, body }) =>
+  return (await offered(comments, 'comments')()).flatMap(({ author, at, editedAt, body }) =>
     (body.match(ENVELOPE) ?? []).map((envelope) => ({
       envelope,
       source: `a comment by ${author.login}`,
