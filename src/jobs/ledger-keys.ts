@@ -2,8 +2,8 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { HeadlockError, messageOf } from '../core/errors.ts';
 import { locateLedger } from '../ledger/location.ts';
+import { readUserFile } from '../sandbox/files.ts';
 import { generateKeyPair, type PublicKey, parsePublicKeys, parseSigningKey, type SigningKey } from '../signing/keys.ts';
-import { readUserFile } from './files.ts';
 
 export interface KeyFiles {
   readonly id: string;

@@ -1,10 +1,18 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { createHash } from 'node:crypto';
+import { closeSync, fstatSync, openSync, readdirSync, readFileSync, readSync, statSync } from 'node:fs';
 import { sha256 } from '../core/digest.ts';
 import { HeadlockError } from '../core/errors.ts';
+import { MEGABYTE, refuseOver } from '../sandbox/files.ts';
 
 export const INDEX_FILE = '.memory/index.sqlite';
 export const RECEIPTS_FILE = '.memory/receipts.jsonl';
+
+export const MAX_NOTE_MEGABYTES = 4;
+/** A key, a trust file or a witness file. */
+export const MAX_DOCUMENT_MEGABYTES = 4;
+/** The index or the receipts. */
+export const MAX_STORE_MEGABYTES = 256;
+const MAX_HASHED_MEGABYTES = 2048;
 
 const NOT_NOTES = new Set(['.git', '.memory', '.obsidian', '.trash', 'node_modules']);
 const NOTE_NAME = /\.(md|markdown)$/i;
@@ -54,13 +62,26 @@ export function stateOf(notes: readonly HashedFile[]): string {
 
 export function readState(root: string): string {
   const paths = listFolder(root).files.filter(isNote);
-  return stateOf(paths.map((path) => ({ path, sha256: sha256(readFileSync(`${root}/${path}`)) })));
+  return stateOf(paths.map((path) => ({ path, sha256: readListed(root, path).sha256 })));
 }
 
-/** A reader sees the old file or the new one, never a part. */
-export function replaceFile(path: string, content: string | Uint8Array): void {
-  mkdirSync(dirname(path), { recursive: true });
-  const draft = `${path}.${process.pid}.tmp`;
-  writeFileSync(draft, content, { flush: true });
-  renameSync(draft, path);
+/** `bytes` is null for a file that is too large for a note, which is hashed in pieces. */
+export function readListed(root: string, path: string): { sha256: string; bytes: Buffer | null } {
+  const file = openSync(`${root}/${path}`, 'r');
+  try {
+    const { size } = fstatSync(file);
+    refuseOver(MAX_HASHED_MEGABYTES, size, path);
+    const bytes = size > MAX_NOTE_MEGABYTES * MEGABYTE ? null : readFileSync(file);
+    return { sha256: bytes ? sha256(bytes) : digestInPieces(file), bytes };
+  } finally {
+    closeSync(file);
+  }
+}
+
+function digestInPieces(file: number): string {
+  const hash = createHash('sha256');
+  const piece = Buffer.allocUnsafe(MEGABYTE);
+  for (let count = readSync(file, piece); count > 0; count = readSync(file, piece))
+    hash.update(piece.subarray(0, count));
+  return hash.digest('hex');
 }

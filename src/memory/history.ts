@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs';
 import { HeadlockError } from '../core/errors.ts';
+import { readUserFile } from '../sandbox/files.ts';
 import { type Assessment, type Assessments, because, type Finding, failing, faultAt, PASS } from './finding.ts';
-import { readState, stateOf } from './folder.ts';
+import { MAX_DOCUMENT_MEGABYTES, readState, stateOf } from './folder.ts';
 import { type Log, passesThrough, placeOf, readLog, sinceBaseline } from './receipts.ts';
 import { checkSignature, readTrust, type Trust } from './trust.ts';
 
@@ -17,7 +17,7 @@ type History = Omit<Assessments, 'deterministic' | 'source-drift'>;
 
 /** `state` is the digest of the notes in `root` as they are now. */
 export async function checkHistory(log: Log, state: string, vouched: Vouched, root: string): Promise<History> {
-  const { trust, freshness } = loadTrust(vouched.trust);
+  const { trust, freshness } = await loadTrust(vouched.trust);
   const unchecked = uncheckable(log);
   const untrusted = because('missing', freshness.findings[0]?.code ?? 'no-trust');
   const sealed = log.receipts.at(-1)?.content.to === state ? PASS : because('partial', 'unsealed');
@@ -25,7 +25,7 @@ export async function checkHistory(log: Log, state: string, vouched: Vouched, ro
   const signed = freshness.status === 'pass' ? sealed : because('partial', 'trust-expired');
   const base = vouched.base === undefined ? null : await readBase(vouched.base, root, log, state);
 
-  const witness = (): Assessment => {
+  const witness = async (): Promise<Assessment> => {
     if (vouched.witness === undefined) return because('missing', 'no-witness');
     return trust ? checkWitness(log, vouched.witness, trust, vouched.keyPins, signed) : untrusted;
   };
@@ -34,7 +34,7 @@ export async function checkHistory(log: Log, state: string, vouched: Vouched, ro
     'transition-range': base ? checkRange(base, log, sealed) : because('skip', 'no-base'),
     identity: unchecked ?? (trust ? failing(signatureFaults(log, trust, vouched.keyPins), signed) : untrusted),
     'trust-freshness': freshness,
-    witness: witness(),
+    witness: await witness(),
   };
 }
 
@@ -52,11 +52,11 @@ function uncheckable({ receipts, broken }: Log): Assessment | null {
   return receipts.length === 0 ? because('skip', 'no-receipts') : null;
 }
 
-function loadTrust(path: string | undefined): { trust: Trust | null; freshness: Assessment } {
+async function loadTrust(path: string | undefined): Promise<{ trust: Trust | null; freshness: Assessment }> {
   if (path === undefined) return { trust: null, freshness: because('missing', 'no-trust') };
   const place = { path, line: 1 };
   try {
-    const trust = readTrust(path);
+    const trust = await readTrust(path);
     const expired = faultAt(place, 'trust-expired', `It expired on ${trust.expires}. Review its keys, and renew it.`);
     return { trust, freshness: Date.now() < Date.parse(trust.expires) ? PASS : expired };
   } catch (error) {
@@ -92,9 +92,15 @@ function signatureFaults(log: Log, trust: Trust, pins: readonly string[]): Findi
   });
 }
 
-function checkWitness(log: Log, path: string, trust: Trust, pins: readonly string[], signed: Assessment): Assessment {
+async function checkWitness(
+  log: Log,
+  path: string,
+  trust: Trust,
+  pins: readonly string[],
+  signed: Assessment,
+): Promise<Assessment> {
   const place = { path, line: 1 };
-  const seen = checkSignature('witness', readFileSync(path, 'utf8'), trust, pins);
+  const seen = checkSignature('witness', await readUserFile(path, MAX_DOCUMENT_MEGABYTES), trust, pins);
   if (!('head' in seen)) return faultAt(place, seen.code, seen.message);
   if (!passesThrough(log, seen.head))
     return faultAt(

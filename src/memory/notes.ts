@@ -1,13 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import { readFileSync } from 'node:fs';
-import { sha256 } from '../core/digest.ts';
 import type { Finding } from './finding.ts';
-import { type HashedFile, isNote, type Listing, listFolder } from './folder.ts';
+import { type HashedFile, isNote, type Listing, listFolder, MAX_NOTE_MEGABYTES, readListed } from './folder.ts';
 import { BadFrontMatter, type FrontMatter, readFrontMatter, splitNote } from './front-matter.ts';
 import { linksIn } from './links.ts';
 import { Targets } from './resolve.ts';
 
-const MAX_NOTE_MEGABYTES = 4;
 const EMPTY = readFrontMatter('');
 const NONE: readonly never[] = [];
 const decoder = new TextDecoder();
@@ -28,21 +25,20 @@ export function readVault(root: string): Vault {
   const listing = listFolder(root);
   const targets = new Targets(listing);
   const notes = listing.files.filter(isNote).map((path) => {
-    const bytes = readFileSync(`${root}/${path}`);
-    const note = { path, sha256: sha256(bytes), ...contentOf(path, bytes, targets) };
+    const { sha256, bytes } = readListed(root, path);
+    const note = { path, sha256, ...contentOf(path, bytes, targets) };
     targets.addNote(path, note);
     return note;
   });
   return { listing, notes, targets };
 }
 
-function contentOf(path: string, bytes: Buffer, targets: Targets): Omit<Note, keyof HashedFile> {
+function contentOf(path: string, bytes: Buffer | null, targets: Targets): Omit<Note, keyof HashedFile> {
   const unread = (code: Finding['code'], message: string, line = 1): Omit<Note, keyof HashedFile> => ({
     ...EMPTY,
     fault: { path, line, code, message, key: path },
   });
-  if (bytes.length > MAX_NOTE_MEGABYTES * 1024 ** 2)
-    return unread('unreadable-note', `The note is over the limit of ${MAX_NOTE_MEGABYTES} MB. Split it.`);
+  if (!bytes) return unread('unreadable-note', `The note is over the limit of ${MAX_NOTE_MEGABYTES} MB. Split it.`);
   if (!isUtf8(bytes) || bytes.includes(0))
     return unread('unreadable-note', 'The note is not UTF-8 text. Save it as UTF-8.');
   try {

@@ -1,14 +1,15 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { Sha256 } from '../core/evidence/sha.ts';
 import { Instant } from '../core/time.ts';
+import { readUserFile } from '../sandbox/files.ts';
 import { type ChainHead, GENESIS, link, verifyChain } from '../signing/chain.ts';
 import { Envelope, signStatement } from '../signing/envelope.ts';
 import type { SigningKey } from '../signing/keys.ts';
 import type { PredicateKind } from '../signing/statement.ts';
 import type { Place } from './finding.ts';
-import { RECEIPTS_FILE } from './folder.ts';
+import { MAX_STORE_MEGABYTES, RECEIPTS_FILE } from './folder.ts';
 
 const VERSION = 1;
 
@@ -37,7 +38,7 @@ export interface Log {
 
 export async function readLog(root: string): Promise<Log> {
   const path = join(root, RECEIPTS_FILE);
-  const text = existsSync(path) ? readFileSync(path, 'utf8').trim() : '';
+  const text = existsSync(path) ? (await readUserFile(path, MAX_STORE_MEGABYTES)).trim() : '';
   const receipts: Receipt[] = [];
   const brokenAt = (seq: number, message: string): Log => ({ receipts, broken: { place: placeOf(seq), message } });
   for (const line of text === '' ? [] : text.split('\n')) {

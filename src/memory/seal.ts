@@ -1,16 +1,17 @@
-import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { HeadlockError } from '../core/errors.ts';
 import { instantOf } from '../core/time.ts';
+import { readUserFile, replaceFile } from '../sandbox/files.ts';
 import { isWithin } from '../sandbox/workspace.ts';
 import { envelopeText, verifyStatement } from '../signing/envelope.ts';
 import { parseSigningKey, type SigningKey } from '../signing/keys.ts';
-import { RECEIPTS_FILE, readState, replaceFile } from './folder.ts';
+import { MAX_DOCUMENT_MEGABYTES, RECEIPTS_FILE, readState } from './folder.ts';
 import { type Log, nextReceipt, passesThrough, type Receipt, readLog, signHead, WITNESS } from './receipts.ts';
 
 /** Records the notes as they are. Gives null if the last receipt already does, and no new baseline is asked for. */
 export async function seal(root: string, keyPath: string, asBaseline: boolean): Promise<Receipt | null> {
-  const key = readKey(root, keyPath);
+  const key = await readKey(root, keyPath);
   const to = readState(root);
   const path = join(root, RECEIPTS_FILE);
   const unlock = lock(`${path}.lock`);
@@ -23,7 +24,7 @@ export async function seal(root: string, keyPath: string, asBaseline: boolean): 
       { kind: from ? 'transition' : 'baseline', from, to, at: instantOf(Date.now()) },
       key,
     );
-    replaceFile(path, [...log.receipts, receipt].map((each) => `${JSON.stringify(each)}\n`).join(''));
+    await replaceFile(path, [...log.receipts, receipt].map((each) => `${JSON.stringify(each)}\n`).join(''));
     return receipt;
   } finally {
     unlock();
@@ -32,7 +33,7 @@ export async function seal(root: string, keyPath: string, asBaseline: boolean): 
 
 /** Countersigns the last receipt, unless the history has parted from the one that `out` already records. */
 export async function witness(root: string, keyPath: string, out: string): Promise<Receipt> {
-  const key = readKey(root, keyPath);
+  const key = await readKey(root, keyPath);
   refuseInside(root, dirname(resolve(out)), 'witness file');
   const state = readState(root);
   const log = await readWholeLog(root);
@@ -44,13 +45,13 @@ export async function witness(root: string, keyPath: string, out: string): Promi
       'This key signed receipts, so it cannot witness them.',
       'Use a key that someone else holds.',
     );
-  if (existsSync(out)) refuseRewrite(log, out, key);
-  replaceFile(out, envelopeText(signHead(WITNESS, last, key)));
+  if (existsSync(out)) await refuseRewrite(log, out, key);
+  await replaceFile(out, envelopeText(signHead(WITNESS, last, key)));
   return last;
 }
 
-function refuseRewrite(log: Log, out: string, key: SigningKey): void {
-  const earlier = verifyStatement(WITNESS, readFileSync(out, 'utf8'), [key]);
+async function refuseRewrite(log: Log, out: string, key: SigningKey): Promise<void> {
+  const earlier = verifyStatement(WITNESS, await readUserFile(out, MAX_DOCUMENT_MEGABYTES), [key]);
   if (!earlier.ok)
     throw new HeadlockError(`${out} ${earlier.reason}.`, 'Use the key that wrote it, or name a new file.');
   if (!passesThrough(log, earlier.statement.predicate))
@@ -78,11 +79,11 @@ function lock(path: string): () => void {
   return () => rmSync(path);
 }
 
-function readKey(root: string, path: string): SigningKey {
+async function readKey(root: string, path: string): Promise<SigningKey> {
   // What is taken for a path may be the key itself, so the message leaves it out.
   if (!existsSync(path)) throw new HeadlockError('--key names no file.', '`headlock keygen` makes a key.');
   refuseInside(root, path, 'private key');
-  return parseSigningKey(readFileSync(path, 'utf8'), path);
+  return parseSigningKey(await readUserFile(path, MAX_DOCUMENT_MEGABYTES), path);
 }
 
 export function refuseInside(root: string, path: string, role: string): void {

@@ -1,8 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
-import { sha256 } from '../core/digest.ts';
 import type { Finding } from './finding.ts';
-import type { Listing } from './folder.ts';
+import { type Listing, readListed } from './folder.ts';
 import type { Note } from './notes.ts';
 import { leavesFolder } from './resolve.ts';
 
@@ -17,7 +15,7 @@ export function checkSources(
   const files = new Set(listing.files);
   const digests = new Map<string, string>();
   const digestOf = (path: string): string => {
-    const digest = digests.get(path) ?? sha256(readFileSync(`${root}/${path}`));
+    const digest = digests.get(path) ?? readListed(root, path).sha256;
     digests.set(path, digest);
     return digest;
   };

@@ -1,10 +1,11 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { Database } from 'sql.js';
 import { sha256 } from '../core/digest.ts';
 import { HeadlockError, messageOf } from '../core/errors.ts';
+import { readUserBytes, replaceFile } from '../sandbox/files.ts';
 import { type Assessment, because, type Finding, failing, faultAt } from './finding.ts';
-import { INDEX_FILE, replaceFile } from './folder.ts';
+import { INDEX_FILE, MAX_STORE_MEGABYTES } from './folder.ts';
 import type { Note } from './notes.ts';
 
 const VERSION = 1;
@@ -34,7 +35,8 @@ export async function writeIndex(root: string, indexed: Indexed): Promise<void> 
     for (const row of rowsOf(table, indexed)) insert.run(row);
   }
   database.run('COMMIT');
-  replaceFile(path, database.export());
+  mkdirSync(dirname(path), { recursive: true });
+  await replaceFile(path, database.export());
   database.close();
 }
 
@@ -44,7 +46,7 @@ export async function checkIndex(root: string, indexed: Indexed): Promise<Assess
   if (!existsSync(path)) return because('pass', 'index-absent');
   if (isBusy(path)) return because('partial', 'index-busy');
   // With no log beside it, a file in write-ahead mode reads the same in the plain mode that memory needs.
-  const bytes = readFileSync(path);
+  const bytes = await readUserBytes(path, MAX_STORE_MEGABYTES);
   bytes.subarray(...LOG_MODE_BYTES).fill(1);
   const database = await openInMemory(bytes);
   try {

@@ -1,12 +1,13 @@
-import { readFileSync } from 'node:fs';
 import * as z from 'zod';
 import { readYaml } from '../core/document/yaml.ts';
 import { messageOf } from '../core/errors.ts';
 import { Instant } from '../core/time.ts';
+import { readUserFile } from '../sandbox/files.ts';
 import type { ChainHead } from '../signing/chain.ts';
 import { type Envelope, verifyStatement } from '../signing/envelope.ts';
 import { type PublicKey, parsePublicKeys } from '../signing/keys.ts';
 import type { Finding } from './finding.ts';
+import { MAX_DOCUMENT_MEGABYTES } from './folder.ts';
 import { SEAL, WITNESS } from './receipts.ts';
 
 const PublicKeys = z.string().transform((pem, context) => {
@@ -38,8 +39,8 @@ export type Trust = z.infer<typeof Trust>;
 
 export type Signed = { readonly head: ChainHead; readonly keyId: string } | Pick<Finding, 'code' | 'message'>;
 
-export function readTrust(path: string): Trust {
-  return readYaml(readFileSync(path, 'utf8'), path).as(Trust);
+export async function readTrust(path: string): Promise<Trust> {
+  return readYaml(await readUserFile(path, MAX_DOCUMENT_MEGABYTES), path).as(Trust);
 }
 
 /** With any `pins`, only the keys that they name count. A key that may sign cannot be a witness. */

@@ -1,8 +1,9 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import Database from 'libsql';
 import { expect, test } from 'vitest';
+import { sha256 } from '../../src/core/digest.ts';
 import { folderOf, stateOf } from '../sandbox/folders.ts';
 import { verify } from '../verify/run.ts';
 import { MEMORY, memory, note } from './run.ts';
@@ -23,6 +24,27 @@ test('the owner sees the note and line, as text that cannot steer a terminal', a
   expect([exitCode, findings]).toEqual([1, ['a.md:2: broken-link']]);
   expect(stdout).toContain('"gone\\u001b"');
   expect((await memory('check', 'no-such-folder')).exitCode).toBe(2);
+});
+
+test.each([
+  ['a.md', 3000, 'a.md is over the limit of 2048 MB'],
+  ['.memory/index.sqlite', 300, 'index.sqlite is over the limit of 256 MB'],
+  ['.memory/receipts.jsonl', 300, 'receipts.jsonl is over the limit of 256 MB'],
+])('a huge %s is refused by its size', async (path, megabytes, message) => {
+  const root = folderOf({ ...NOTES, [path]: '' });
+  truncateSync(join(root, path), megabytes * 2 ** 20);
+  expect(await memory(root)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(message) });
+});
+
+test('a source that is larger than any note is hashed in full', async () => {
+  const content = 'abc'.repeat(2_000_000);
+  const root = folderOf({
+    'a.md': note(`sources: [{ path: big.txt, sha256: "${sha256(content)}" }]`),
+    'big.txt': content,
+  });
+  expect((await memory(root)).exitCode).toBe(0);
+  folderOf({ 'big.txt': `${content}d` }, root);
+  expect((await memory(root)).findings).toEqual(['a.md:2: source-changed']);
 });
 
 test('a wrong index is reported, not repaired', async () => {

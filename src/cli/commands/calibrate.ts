@@ -4,7 +4,7 @@ import { readYaml } from '../../core/document/yaml.ts';
 import { HeadlockError } from '../../core/errors.ts';
 import { plainText } from '../../core/text/escape.ts';
 import type { PolicyReport } from '../../jobs/calibrate/policy/index.ts';
-import { readUserFile } from '../../jobs/files.ts';
+import { readUserFile } from '../../sandbox/files.ts';
 import { EXIT, examples, formatOption, print, printJson, terminalStyle, withProgress } from '../output.ts';
 
 const USUAL_CASES = '.headlock.cases.yml';

@@ -2,7 +2,7 @@ import { decide } from '../../core/decide.ts';
 import { HeadlockError } from '../../core/errors.ts';
 import { readSavedEvidence, type SavedEvidence, toSavedEvidence } from '../../core/evidence/saved.ts';
 import type { PolicySource } from '../../core/policy/source.ts';
-import { readUserFile, writeUserFile } from '../files.ts';
+import { readUserFile, writeUserFile } from '../../sandbox/files.ts';
 import { loadPolicy } from '../policy/load.ts';
 import type { Judgement } from './judgement.ts';
 

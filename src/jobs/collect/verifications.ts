@@ -7,9 +7,9 @@ import { verified } from '../../core/rules/verified/index.ts';
 import { VERIFY_RESULT, type VerifyResult } from '../../core/verification/result.ts';
 import type { Collectors } from '../../forges/forge.ts';
 import type { Environment } from '../../forges/site.ts';
+import { readUserFile } from '../../sandbox/files.ts';
 import { verifyStatement } from '../../signing/envelope.ts';
 import { parsePublicKeys } from '../../signing/keys.ts';
-import { readUserFile } from '../files.ts';
 import { offered } from './sources.ts';
 
 const ENVELOPE = /\{"payloadType":"[^"]{1,100}","payload":"[^"]*","signatures":\[\{[^{}]{1,400}\}\]\}/g;

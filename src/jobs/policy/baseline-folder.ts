@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { HeadlockError } from '../../core/errors.ts';
 import { type BaselineFile, joinBaseline } from '../../gemara/baseline.ts';
 import type { ControlCatalog } from '../../gemara/schemas/control-catalog.ts';
-import { readUserFile } from '../files.ts';
+import { readUserFile } from '../../sandbox/files.ts';
 
 const HEAD = 'metadata.yaml';
 

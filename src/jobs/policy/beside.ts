@@ -4,7 +4,7 @@ import { readYaml } from '../../core/document/yaml.ts';
 import type { PinnedText } from '../../core/policy/floors.ts';
 import { readGemara } from '../../gemara/artifact.ts';
 import { identify } from '../../gemara/recognize.ts';
-import { readUserFile } from '../files.ts';
+import { readUserFile } from '../../sandbox/files.ts';
 
 type ReadPath = (path: string) => Promise<string | null>;
 

@@ -3,7 +3,7 @@ import { HeadlockError } from '../../core/errors.ts';
 import { readPolicyDocument } from '../../core/policy/layer.ts';
 import { exportPolicy, type WrittenPolicy } from '../../gemara/export.ts';
 import { looksLikeGemara } from '../../gemara/recognize.ts';
-import { readUserFile } from '../files.ts';
+import { readUserFile } from '../../sandbox/files.ts';
 import { lintFloor } from './lint.ts';
 import { type Written, writePublication } from './write-gemara.ts';
 

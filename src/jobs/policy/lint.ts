@@ -6,7 +6,7 @@ import { declaredParameters, MAX_POLICY_CHARACTERS, readLayer, readPolicyDocumen
 import { sampleValues } from '../../core/policy/parameters.ts';
 import { POLICY_PATH } from '../../core/policy/source.ts';
 import { identify, looksLikeGemara, mentionsGemara } from '../../gemara/recognize.ts';
-import { readUserFile } from '../files.ts';
+import { readUserFile } from '../../sandbox/files.ts';
 
 export interface LintReport {
   readonly file: string;

@@ -3,7 +3,7 @@ import { MAX_POLICY_CHARACTERS } from '../../core/policy/layer.ts';
 import { compilePolicy, type Policy } from '../../core/policy/policy.ts';
 import { fileSource, type PolicySource } from '../../core/policy/source.ts';
 import { mentionsGemara } from '../../gemara/recognize.ts';
-import { readUserFile } from '../files.ts';
+import { readUserFile } from '../../sandbox/files.ts';
 import type { PinReader } from './pinned.ts';
 
 /** A native floor loads none of the Gemara code. */

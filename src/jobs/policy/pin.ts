@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import { validate } from '../../core/document/validate.ts';
 import { HeadlockError } from '../../core/errors.ts';
@@ -12,7 +11,7 @@ import type { Outcome } from '../../core/result.ts';
 import type { Reader } from '../../forges/forge.ts';
 import { connect } from '../../forges/index.ts';
 import type { Environment } from '../../forges/site.ts';
-import { readUserFile, writeUserFile } from '../files.ts';
+import { readUserFile, writeUserFile } from '../../sandbox/files.ts';
 import { locateRepo } from '../target.ts';
 import { lintFloor } from './lint.ts';
 import { expectValid, loadPolicy } from './load.ts';
@@ -79,8 +78,7 @@ export async function pinPolicy(options: PinOptions): Promise<PinReport> {
     );
   }
   const todo = await faultsOf(text, file, reader);
-  // The user wrote this file, so a full disk must not cut it short.
-  if (text !== original) await writeUserFile(file, text, writeFileAtomic);
+  if (text !== original) await writeUserFile(file, text);
   return { file, pins, todo };
 }
 

@@ -8,7 +8,7 @@ import { readCatalogs } from '../../gemara/catalogs.ts';
 import { asNativePolicy } from '../../gemara/floor.ts';
 import type { Publication } from '../../gemara/publish.ts';
 import { gemaraYaml } from '../../gemara/write.ts';
-import { writeUserFile } from '../files.ts';
+import { writeUserFile } from '../../sandbox/files.ts';
 import { readIfPresent } from './beside.ts';
 import { lintFloor } from './lint.ts';
 

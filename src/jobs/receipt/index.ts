@@ -2,12 +2,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { HeadlockError } from '../../core/errors.ts';
 import { isAfter } from '../../core/time.ts';
+import type { Environment } from '../../forges/site.ts';
 import { openExistingLedger } from '../../ledger/open.ts';
+import { readUserFile, writeUserFile } from '../../sandbox/files.ts';
 import { envelopeText, openStatement, verifyStatement } from '../../signing/envelope.ts';
 import { commitSubjects, type Subject } from '../../signing/statement.ts';
-import type { Environment } from '../../forges/site.ts';
 import { replay } from '../check/replay.ts';
-import { readUserFile, writeUserFile } from '../files.ts';
 import { loadPublicKeys, ownKeyPath } from '../ledger-keys.ts';
 import { permissionOf } from '../merge/permission.ts';
 import { RECEIPT } from '../merge/records.ts';

@@ -4,8 +4,8 @@ import { link, mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { HeadlockError, messageOf } from '../../core/errors.ts';
 import type { Environment } from '../../forges/site.ts';
+import { readUserFile } from '../../sandbox/files.ts';
 import { generateKeyPair, parseSigningKey, type SigningKey } from '../../signing/keys.ts';
-import { readUserFile } from '../files.ts';
 import { loadSigningKey, ownKeyPath } from '../ledger-keys.ts';
 
 export interface ReceiptKey extends SigningKey {

@@ -4,7 +4,7 @@ import { HeadlockError } from '../../core/errors.ts';
 import { instantOf } from '../../core/time.ts';
 import { type Environment, parseChangeUrl, repoUrl } from '../../forges/site.ts';
 import { openLedger } from '../../ledger/open.ts';
-import { readStandardInput, readUserFile } from '../files.ts';
+import { readStandardInput, readUserFile } from '../../sandbox/files.ts';
 import { locateRepo } from '../target.ts';
 import { parseRecords, recordOf } from './parse.ts';
 import { draftRecord, type MergeRecord } from './records.ts';

@@ -1,4 +1,4 @@
-import { writeFile } from 'node:fs/promises';
+import { rm, writeFile } from 'node:fs/promises';
 import { HeadlockError, messageOf } from '../../core/errors.ts';
 import type { Part } from '../../core/evidence/part.ts';
 import { given } from '../../core/evidence/parts.ts';
@@ -78,7 +78,9 @@ function unreadOf(rules: Part<BranchRules>, samples: Part<Sample[]>): string[] {
 }
 
 async function writeNewFile(path: string, text: string): Promise<void> {
-  await writeFile(path, text, { flag: 'wx' }).catch((error: NodeJS.ErrnoException) => {
+  await writeFile(path, text, { flag: 'wx' }).catch(async (error: NodeJS.ErrnoException) => {
+    // A policy that is cut short may still be valid, with fewer rules.
+    if (error.syscall === 'write') await rm(path);
     throw error.code === 'EEXIST'
       ? new HeadlockError(
           `${path} exists, and was left as it is.`,

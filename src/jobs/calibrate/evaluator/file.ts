@@ -6,7 +6,7 @@ import { Sha } from '../../../core/evidence/sha.ts';
 import { Id, oneOrMany, RepoPath, Text } from '../../../core/policy/values.ts';
 import { namesText, TRANSITION_SHAPE } from '../../../core/rules/transition/options.ts';
 import { Duration } from '../../../core/time.ts';
-import { readUserFile } from '../../files.ts';
+import { readUserFile } from '../../../sandbox/files.ts';
 import type { Transition } from '../../transition/measure.ts';
 import { type NamedText, type Plan, readPlan } from '../../transition/plan.ts';
 
