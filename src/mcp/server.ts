@@ -11,13 +11,14 @@ import { failure, NOTICE, success } from './answers.ts';
 import { TOOLS, type Tool } from './tools.ts';
 
 const MAX_CALLS_AT_ONCE = 32;
+const MAX_MESSAGE_MEGABYTES = 10;
 const HEARTBEAT_MS = 10_000;
 
 const INSTRUCTIONS = `Headlock is a merge gate. These tools only read: none can merge, approve or set a status. ${NOTICE}`;
 
 type Request = RequestHandlerExtra<ServerRequest, ServerNotification>;
 
-/** Serves the tools on standard input and output. It ends when the input does. */
+/** Serves the tools on standard input and output. It ends when the input does, or fails on a message over the limit. */
 export async function serveMcp(env: Environment, cwd: string): Promise<void> {
   const server = new McpServer({ name: 'headlock', version: manifest.version }, { instructions: INSTRUCTIONS });
   const hungUp = new AbortController();
@@ -45,11 +46,24 @@ export async function serveMcp(env: Environment, cwd: string): Promise<void> {
       call(tool, input, request),
     );
   }
-  server.server.onerror = ({ message }) => console.error(`headlock: ${plainText(truncated(message, 200))}`);
-  // The transport closes on a message over its limit, and an input that is only paused could keep the process alive.
-  server.server.onclose = () => process.stdin.destroy();
-  process.stdin.once('end', () => hungUp.abort());
-  await server.connect(new StdioServerTransport());
+  await listen(server).finally(() => hungUp.abort());
+}
+
+function listen(server: McpServer): Promise<void> {
+  return new Promise((resolve, reject) => {
+    // The transport closes only on a message over its limit, just after it has reported that in its own words.
+    server.server.onerror = ({ message }) =>
+      queueMicrotask(() => server.isConnected() && console.error(`headlock: ${plainText(truncated(message, 200))}`));
+    server.server.onclose = () => {
+      // An input that is only paused could keep the process alive.
+      process.stdin.destroy();
+      const message = `A message is over the limit of ${MAX_MESSAGE_MEGABYTES} MB, so the server has stopped.`;
+      reject(new HeadlockError(message, 'Start it again, and send less.'));
+    };
+    process.stdin.once('end', resolve);
+    const limits = { maxBufferSize: MAX_MESSAGE_MEGABYTES * 2 ** 20 };
+    server.connect(new StdioServerTransport(process.stdin, process.stdout, limits)).catch(reject);
+  });
 }
 
 /** Progress keeps a client that asked for it from timing out. */

@@ -197,3 +197,8 @@ test('the server outlives a line that is not JSON, and ends with its input, even
   const answers = stdout.split('\n').map((line) => JSON.parse(line));
   expect(answers.find(({ id }) => id === 1).result.structuredContent.verdict).toBe('wait');
 });
+
+test('a message over the limit ends the server with an error', async () => {
+  const { exitCode, stderr } = await headlock(['mcp'], { input: `${'x'.repeat(10 * 2 ** 20)}\n` });
+  expect([exitCode, stderr]).toEqual([2, expect.stringMatching(/^headlock: A message is over the limit of 10 MB/)]);
+});
