@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Finding } from '../core/document/problems.ts';
-import { readYamlAsWritten, type YamlDocument } from '../core/document/yaml.ts';
+import { readYaml, type YamlDocument } from '../core/document/yaml.ts';
 import { crossCheck } from './artifact.ts';
 import { ControlCatalog } from './schemas/control-catalog.ts';
 
@@ -31,7 +31,7 @@ export function joinBaseline(metadata: BaselineFile, families: readonly Baseline
 
 /** The Baseline leaves ids and versions such as 2.10 unquoted, and some blank: each is read as the text written. */
 function readPart<Content>({ file, text }: BaselineFile, schema: z.ZodType<Content>): Part<Content> {
-  const document = readYamlAsWritten(text, file);
+  const document = readYaml(text, file).asWritten();
   return { document, content: document.as(schema) };
 }
 

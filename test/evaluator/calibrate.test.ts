@@ -1,15 +1,14 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { calibrateEvaluator } from '../../src/jobs/calibrate/evaluator/index.ts';
 import { readPlan } from '../../src/jobs/transition/plan.ts';
 import { commit, folderOf, stateOf } from '../sandbox/folders.ts';
 import { headlock, ROOT, scratchFolder } from '../support/cli.ts';
 import { planOf, workUnitOf } from './plans.ts';
-import { BUG, FIX, INERT, PROBE, TEXTS, taskOf, withCode } from './task.ts';
+import { BUG, calibrateFile, FIX, INERT, PROBE, taskOf, TEXTS, withCode } from './task.ts';
 
 const inert = withCode(INERT);
-const calibrate = (candidates, options?) => calibrateEvaluator(taskOf(candidates, options).file);
+const calibrate = (candidates, options?) => calibrateFile(taskOf(candidates, options).file);
 const codesOf = ({ reasons }) => reasons.map(({ code }) => code);
 
 describe('an evaluator', () => {
@@ -66,7 +65,7 @@ describe('an evaluator', () => {
     const { file, repo } = taskOf({ inert });
     const containsFix = async (files) => {
       commit(repo, files);
-      return (await calibrateEvaluator(file)).defaultBranch.containsFix;
+      return (await calibrateFile(file)).defaultBranch.containsFix;
     };
     expect(await containsFix({ 'notes.txt': TEXTS.add })).toBe(false);
     expect(await containsFix(withCode(FIX))).toBe(true);
@@ -83,11 +82,11 @@ describe('an evaluator', () => {
     const { file, folder, revision } = taskOf({ wide: { ...withCode(FIX), 'ci.yml': '' } }, { 'work-unit': 'u.json' });
     const unit = workUnitOf(['lib/**']);
     folderOf({ 'u.json': JSON.stringify(unit), 'plan.json': JSON.stringify(planOf(revision, TEXTS, unit)) }, folder);
-    const [fix, wide] = (await calibrateEvaluator(file)).candidates;
+    const [fix, wide] = (await calibrateFile(file)).candidates;
     expect([fix.static, wide.static]).toEqual(['accept', 'reject']);
     expect(wide.transition.message).toContain('Outside the work unit: ci.yml');
     folderOf({ 'u.json': JSON.stringify(workUnitOf(['**'])) }, folder);
-    await expect(calibrateEvaluator(file)).rejects.toThrow('and the plan pins sha256:');
+    await expect(calibrateFile(file)).rejects.toThrow('and the plan pins sha256:');
   });
 
   test('reads files with a byte-order mark and CRLF', async () => {
@@ -95,7 +94,7 @@ describe('an evaluator', () => {
     const read = (name) => `\uFEFF${readFileSync(join(folder, name), 'utf8')}`;
     const saved = ['calibrate.yml', 'plan.json'].map((name) => [name, read(name).replaceAll('\n', '\r\n')]);
     folderOf({ ...Object.fromEntries(saved), 'fix.patch': read('fix.patch').trimEnd() }, folder);
-    expect((await calibrateEvaluator(file)).calibrated).toBe(true);
+    expect((await calibrateFile(file)).calibrated).toBe(true);
   });
 });
 

@@ -2,12 +2,11 @@ import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { calibrateEvaluator } from '../../src/jobs/calibrate/evaluator/index.ts';
 import { applyPatch } from '../../src/jobs/calibrate/evaluator/patch.ts';
 import { checkoutRevision } from '../../src/sandbox/git.ts';
 import { withWorkspace } from '../../src/sandbox/workspace.ts';
 import { commit, folderOf, git, stateOf } from '../sandbox/folders.ts';
-import { BUG, FIX, patchOf, taskOf, withCode } from './task.ts';
+import { BUG, calibrateFile, FIX, patchOf, taskOf, withCode } from './task.ts';
 
 const creating = (path, line = 'x', mode = '100644') =>
   `diff --git a/${path} b/${path}\nnew file mode ${mode}\n--- /dev/null\n+++ b/${path}\n@@ -0,0 +1 @@\n+${line}\n`;
@@ -34,7 +33,7 @@ test('a patch that is refused says why, and is no caught decoy', async () => {
     submodule: [creating('sub', `Subproject commit ${'a'.repeat(40)}`, '160000'), 'patch-leaves-checkout'],
   };
   const each = (index) => Object.fromEntries(Object.entries(refused).map(([id, pair]) => [id, pair[index]]));
-  const report = await calibrateEvaluator(taskOf(each(0), { backend: { max_candidate_bytes: 2000 } }).file);
+  const report = await calibrateFile(taskOf(each(0), { backend: { max_candidate_bytes: 2000 } }).file);
   const [fix, ...others] = report.candidates;
   expect([report.calibrated, fix.problem]).toEqual([false, null]);
   expect(Object.fromEntries(others.map(({ id, problem }) => [id, problem?.code]))).toEqual(each(1));

@@ -1,6 +1,9 @@
 // A small task in JavaScript, so that its probe needs only Node.
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
+import { readYaml } from '../../src/core/document/yaml.ts';
+import { calibrateEvaluator } from '../../src/jobs/calibrate/evaluator/index.ts';
 import { commit, folderOf, git } from '../sandbox/folders.ts';
 import { planOf } from './plans.ts';
 
@@ -42,3 +45,5 @@ export function taskOf(candidates = {}, { source = {}, beside = {}, backend = {}
   });
   return { repo, revision, folder, file: join(folder, 'calibrate.yml') };
 }
+
+export const calibrateFile = async (file) => calibrateEvaluator(file, readYaml(readFileSync(file, 'utf8'), file));

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
-import { readYaml } from '../../core/document/yaml.ts';
+import { type ParsedYaml, readYaml } from '../../core/document/yaml.ts';
 import { HeadlockError } from '../../core/errors.ts';
 import { plainText } from '../../core/text/escape.ts';
 import type { PolicyReport } from '../../jobs/calibrate/policy/index.ts';
@@ -51,7 +51,7 @@ async function fromMerges(flags: Flags): Promise<boolean> {
 async function fromFile(file: string, flags: Flags): Promise<boolean> {
   const document = readYaml(await readUserFile(file, MAX_FILE_MEGABYTES), file);
   const has = (key: string): boolean => Object.hasOwn(document.data ?? {}, key);
-  if (has('candidates')) return calibrateEvaluator(file, flags);
+  if (has('candidates')) return calibrateEvaluator(file, document, flags);
   if (has('rules'))
     throw new HeadlockError(`${file} is a policy, not a file of cases.`, `Run: headlock calibrate --policy ${file}`);
   const { calibrateCases } = await import('../../jobs/calibrate/policy/index.ts');
@@ -65,7 +65,11 @@ async function printPolicyReport(report: PolicyReport, { format }: Flags): Promi
   return report.calibrated;
 }
 
-async function calibrateEvaluator(file: string, { format, decoys, policy, against, repo }: Flags): Promise<boolean> {
+async function calibrateEvaluator(
+  file: string,
+  document: ParsedYaml,
+  { format, decoys, policy, against, repo }: Flags,
+): Promise<boolean> {
   if (format === 'junit' || (policy ?? against ?? repo) !== undefined) {
     throw new HeadlockError(
       `${file} calibrates an evaluator, and --policy, --against, --repo and JUnit are for a policy.`,
@@ -74,7 +78,7 @@ async function calibrateEvaluator(file: string, { format, decoys, policy, agains
   }
   const job = await import('../../jobs/calibrate/evaluator/index.ts');
   const report = await withProgress((show) =>
-    job.calibrateEvaluator(file, { decoys, onCandidate: (id) => show(plainText(`Trying ${id}`)) }),
+    job.calibrateEvaluator(file, document, { decoys, onCandidate: (id) => show(plainText(`Trying ${id}`)) }),
   );
   if (format === 'json') printJson(report);
   else print((await import('../../reports/evaluator.ts')).evaluatorText(report, terminalStyle()));

@@ -1,15 +1,4 @@
-import {
-  type Document,
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  LineCounter,
-  parseDocument,
-  type SchemaOptions,
-  visit,
-  type YAMLError,
-} from 'yaml';
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from 'yaml';
 import type * as z from 'zod';
 import { messageOf } from '../errors.ts';
 import { aliasFault } from './aliases.ts';
@@ -38,17 +27,13 @@ export interface YamlDocument {
   readonly reject: (findings: readonly Finding[]) => never;
 }
 
+export interface ParsedYaml extends YamlDocument {
+  /** The same, but every value other than true and false is the text written: 2.10 stays "2.10". */
+  readonly asWritten: () => YamlDocument;
+}
+
 /** Throws InvalidDocument on bad syntax. Warnings are fatal too: an unquoted `!docs/**` would read as "". */
-export function readYaml(text: string, file: string, maxCharacters = DEFAULT_MAX_CHARACTERS): YamlDocument {
-  return read(text, file, maxCharacters, {});
-}
-
-/** As `readYaml`, but every value other than true and false is the text written: 2.10 stays "2.10". */
-export function readYamlAsWritten(text: string, file: string): YamlDocument {
-  return read(text, file, DEFAULT_MAX_CHARACTERS, { schema: 'failsafe', customTags: ['bool'] });
-}
-
-function read(text: string, file: string, maxCharacters: number, scalars: SchemaOptions): YamlDocument {
+export function readYaml(text: string, file: string, maxCharacters = DEFAULT_MAX_CHARACTERS): ParsedYaml {
   const lineCounter = new LineCounter();
   const problemAt = (offset: number, message: string, suggestion: string): Problem => {
     const { line, col } = lineCounter.linePos(offset);
@@ -60,7 +45,7 @@ function read(text: string, file: string, maxCharacters: number, scalars: Schema
   if (text.length > maxCharacters) refuse(`The file is over the limit of ${maxCharacters / 1024} KB.`, 'Split it.');
   if (text.includes('\0')) refuse('The file is not UTF-8 text.', 'Save it as UTF-8.');
 
-  const options = { ...scalars, lineCounter, prettyErrors: false, merge: true, logLevel: 'error' } as const;
+  const options = { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' } as const;
   // The parser's own search for repeated keys is quadratic.
   const document = parseDocument(text, { ...options, uniqueKeys: false });
   // Editors, forges and parsers disagree on whether a lone CR ends a line, and so on where a comment ends.
@@ -89,12 +74,23 @@ function read(text: string, file: string, maxCharacters: number, scalars: Schema
   }
   if (isDeeperThan(data, MAX_DEPTH)) tooDeep();
 
-  return documentOf(data, (findings) => {
+  const reject: YamlDocument['reject'] = (findings) => {
     const problems = findings
       .slice(0, MAX_PROBLEMS)
       .map(({ path, message, suggestion }) => problemAt(offsetOf(document, path), message, suggestion));
     throw new InvalidDocument(problems.toSorted((a, b) => a.line - b.line || a.column - b.column));
+  };
+  return { ...documentOf(data, reject), asWritten: () => documentOf(dataAsWritten(document), reject) };
+}
+
+/** Rewrites the document's scalars, which by now serve only to locate problems. */
+function dataAsWritten(document: Document): unknown {
+  visit(document, {
+    Scalar(_key, scalar) {
+      if (scalar.value === null || typeof scalar.value === 'number') scalar.value = scalar.source;
+    },
   });
+  return document.toJS({ maxAliasCount: -1 });
 }
 
 export function documentOf(data: unknown, reject: YamlDocument['reject']): YamlDocument {

@@ -1,7 +1,7 @@
 // The calibration file of an evaluator.
 import { dirname, resolve } from 'node:path';
 import * as z from 'zod';
-import { readYamlAsWritten } from '../../../core/document/yaml.ts';
+import type { ParsedYaml } from '../../../core/document/yaml.ts';
 import { Sha } from '../../../core/evidence/sha.ts';
 import { Id, oneOrMany, RepoPath, Text } from '../../../core/policy/values.ts';
 import { namesText, TRANSITION_SHAPE } from '../../../core/rules/transition/options.ts';
@@ -78,10 +78,10 @@ export interface Evaluator extends Omit<z.infer<typeof EvaluatorFile>, 'plan' | 
   readonly plan: Plan | null;
 }
 
-export async function readEvaluator(path: string): Promise<Evaluator> {
+export async function readEvaluator(path: string, document: ParsedYaml): Promise<Evaluator> {
   const readText = async (name: string): Promise<NamedText> => ({ name, text: await readUserFile(name, 4) });
   // As written, so that a revision of digits alone and an argument such as 1.10 stay what they are.
-  const file = readYamlAsWritten((await readText(path)).text, path).as(EvaluatorFile);
+  const file = document.asWritten().as(EvaluatorFile);
   const folder = dirname(path);
   const [planFile, workUnit] = await Promise.all(
     [file.plan, file['work-unit']].map(async (name) => (name ? readText(resolve(folder, name)) : undefined)),

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { sha256 } from '../../../core/digest.ts';
+import type { ParsedYaml } from '../../../core/document/yaml.ts';
 import { HeadlockError } from '../../../core/errors.ts';
 import { confine } from '../../../sandbox/confine.ts';
 import { type Workspace, withWorkspace } from '../../../sandbox/workspace.ts';
@@ -30,8 +31,12 @@ export interface EvaluatorOptions {
 }
 
 /** Throws HeadlockError for a wrong file, before anything is run. What goes wrong with a candidate is its result. */
-export async function calibrateEvaluator(path: string, options: EvaluatorOptions = {}): Promise<EvaluatorReport> {
-  const evaluator = await readEvaluator(path);
+export async function calibrateEvaluator(
+  path: string,
+  document: ParsedYaml,
+  options: EvaluatorOptions = {},
+): Promise<EvaluatorReport> {
+  const evaluator = await readEvaluator(path, document);
   const { folder, plan } = evaluator;
   const written = evaluator.candidates.map((each) => ({
     ...each,
