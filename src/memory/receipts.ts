@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { Sha256 } from '../core/evidence/sha.ts';
+import { isUtf16OrBinary } from '../core/text/encoding.ts';
 import { Instant } from '../core/time.ts';
 import { readUserFile } from '../sandbox/files.ts';
 import { type ChainHead, GENESIS, link, verifyChain } from '../signing/chain.ts';
@@ -78,6 +79,7 @@ export function signHead(kind: PredicateKind<ChainHead>, { seq, hash }: ChainHea
 }
 
 function parseReceipt(line: string): Receipt | string {
+  if (isUtf16OrBinary(line)) return 'This line is UTF-16 or binary. Save the file as UTF-8 text.';
   try {
     const data = JSON.parse(line) as { version?: unknown };
     if (Number(data.version) > VERSION) return 'This receipt needs a newer headlock-memory.';

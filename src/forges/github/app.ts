@@ -1,10 +1,11 @@
 // A GitHub App, and the short-lived tokens that it mints for one repository at a time.
 import { createPrivateKey } from 'node:crypto';
-import { readFile } from 'node:fs/promises';
 import { createAppAuth } from '@octokit/auth-app';
 import * as z from 'zod';
 import { HeadlockError } from '../../core/errors.ts';
+import { refuseUtf16 } from '../../core/text/encoding.ts';
 import { Instant } from '../../core/time.ts';
+import { readUserFile } from '../../sandbox/files.ts';
 import type { Credential } from '../credentials.ts';
 import { parseJson } from '../http/client.ts';
 import { ForgeError, onStatus } from '../http/error.ts';
@@ -94,8 +95,10 @@ async function mint(api: GitHubApi, { repo }: Site, purpose: Purpose): Promise<z
 
 /** PEM text or a path. No message quotes the setting. */
 async function readAppKey(setting: string, source: string): Promise<string> {
+  const isPem = setting.includes('-----');
+  const pem = isPem ? setting.replaceAll('\\n', '\n') : await readUserFile(setting, 1).catch(() => '');
+  refuseUtf16(pem, `The file that ${source} names`);
   try {
-    const pem = setting.includes('-----') ? setting.replaceAll('\\n', '\n') : await readFile(setting, 'utf8');
     const key = createPrivateKey(pem);
     if (key.asymmetricKeyType === 'rsa') return key.export({ type: 'pkcs8', format: 'pem' }).toString();
   } catch {

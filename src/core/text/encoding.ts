@@ -1,0 +1,10 @@
+import { HeadlockError } from '../errors.ts';
+
+/** Read as UTF-8, every other byte of such a file is a NUL. */
+export function isUtf16OrBinary(text: string): boolean {
+  return text.includes('\0');
+}
+
+export function refuseUtf16(text: string, name: string): void {
+  if (isUtf16OrBinary(text)) throw new HeadlockError(`${name} is UTF-16 or binary.`, 'Save it as UTF-8 text.');
+}
