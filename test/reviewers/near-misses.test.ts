@@ -50,6 +50,8 @@ function stops(options, clean, cases) {
 const rabbit = (fields = {}) => bodies.coderabbitSummary(H2, fields);
 const [OPENING, ...REST] = rabbit().split('\n');
 const range = (...commits) => commits.map((commit) => `between ${H1} and ${commit}`).join('\n');
+const notice = (kind, commit = H2) => bodies.coderabbitNotice(kind, commit);
+const EDITED_LAST = comment(rabbit(), { editedAt: minute(4) });
 const carried = (kind) => bodies.coderabbitCoverage(H1, H2, kind);
 stops(
   { by: 'coderabbit' },
@@ -91,6 +93,21 @@ stops(
       [rabbit({ range: range(H1), markers: `<!-- change_assessment_commit:"${H2}" -->` })],
       STALE,
     ],
+    ['a quoted skip', [rabbit({ isClean: false, markers: '```\n## Review skipped\n```' })], UNKNOWN],
+    ['a skip below its own text', [rabbit({ isClean: false, markers: notice('skip review') })], UNKNOWN],
+    ['a limit below a verdict', [rabbit({ markers: notice('rate limited') })], UNKNOWN],
+    ['a comment that quotes a skip', ['> ## Review skipped\n\nNo, it was not.'], UNKNOWN],
+    ['a limit that it met on an older head', [rabbit({ notice: notice('rate limited', H1) })], STALE],
+    [
+      'findings that someone erased, before it edited its summary',
+      [EDITED_LAST, formal('', { editedAt: minute(3), otherEditors: ['coder'] })],
+      ['hold', 'review-edited'],
+    ],
+    [
+      'findings that someone dismissed, before it edited its summary',
+      [EDITED_LAST, formal(bodies.coderabbitReview(1, H2), { state: 'dismissed' })],
+      ['wait', 'review-withdrawn'],
+    ],
     ['coverage that was not carried forward', [rabbit({ range: range(H1), markers: carried('reviewed') })], STALE],
     [
       'a third commit',
@@ -103,6 +120,12 @@ stops(
 const codex = (fields, security?, commit = H2) =>
   bodies.codexSummary(H2, fields, security && { security: bodies.codexState(commit, security) });
 const FOUND = { has_any_findings: true };
+const OPEN = { has_any_findings: true, has_unresolved_findings: true };
+const PASS = bodies.codexCleanPass(H2);
+const RECEIPT = '<!-- codex-review-receipt:v1 -->\n\n';
+const SECURE = `${RECEIPT}### 🛡️ Codex Security Review\n\nSecurity review completed. No security issues were found in this pull request.`;
+const INSECURE = formal('### 🛡️ Codex Security Review\n\nSuggestions follow.', { commit: H1 });
+const asTask = (text) => `${text}\n\n [View task →](https://chatgpt.com/s/cd_0123)`;
 const SUMMARY = '<!-- codex-pull-request-review-summary -->';
 stops(
   { by: 'codex' },
@@ -115,6 +138,29 @@ stops(
     ['findings beside a clean security review', [codex(FOUND, {})], FINDINGS],
     ['findings beside those of an older head', [codex({}), codex(FOUND, FOUND, H1)], FINDINGS],
     ['a failure with open findings', [codex({ status: 'failed', has_unresolved_findings: true })], FINDINGS],
+    ['open security findings on an older head', [codex({}, OPEN, H1)], FINDINGS],
+    ['no word on whether they are resolved', [codex({}, { ...OPEN, has_unresolved_findings: null }, H1)], FINDINGS],
+    [
+      'those beside a clean pass',
+      [bodies.codexSummary(H1, {}, { security: bodies.codexState(H1, OPEN) }), PASS],
+      FINDINGS,
+    ],
+    ['those that only a review tells of', [INSECURE, PASS], FINDINGS],
+    ['those that someone rewrote', [{ ...INSECURE, body: SECURE, otherEditors: ['coder'] }, PASS], FINDINGS],
+    [
+      'a security review of an older head that still runs',
+      [codex({}, { status: 'running' }, H1)],
+      ['wait', 'review-running'],
+    ],
+    [
+      'security findings beside a failure of no commit',
+      [codex({ commit_sha: null, status: 'failed' }, OPEN)],
+      FINDINGS,
+    ],
+    ['a clean security review alone', [SECURE], MISSING],
+    ['a task that answers like a clean pass', [asTask(PASS)], UNKNOWN],
+    ['a task that answers like a summary', [asTask(codex({}))], UNKNOWN],
+    ['a task that answers like a refusal', [asTask('You have reached your Codex usage limits.')], UNKNOWN],
     ['no word on findings', [codex({ has_any_findings: null })], UNKNOWN],
   ],
 );
@@ -139,6 +185,11 @@ stops(
   { by: 'bugbot' },
   [formal(NO_BUG)],
   [
+    [
+      'a coding agent that quotes a refusal',
+      ['> Skipping Bugbot', '```\nSkipping Bugbot\n```', '"Skipping Bugbot"'],
+      MISSING,
+    ],
     ['findings after a blank line', [formal(NO_BUG), formal(`\n${BUG}`)], FINDINGS],
     ['an old review that someone has edited since', [formal(NO_BUG), TAMPERED], ['hold', 'review-edited']],
   ],
@@ -169,6 +220,9 @@ stops(
     ['a review in an unknown form', [FIVE, formal('Read it.')], UNKNOWN],
     ['a footer with no score', [FIVE, formal('2 files reviewed\nLast reviewed commit: none')], UNKNOWN],
     ['a long post that opens like a refusal', [`Skipped one file.\n${'Read the rest. '.repeat(50)}`], UNKNOWN],
+    ['an answer that tells of a limit', ['It throws once the retry limit is reached.'], UNKNOWN],
+    ['an answer that quotes a refusal', ['> Too many files changed for review.\n\nNot here.'], UNKNOWN],
+    ['an answer that tells of a skip', ['Skipped tests hide the bug.'], UNKNOWN],
     ['a heading that reads like a refusal', ['# Too many files are opened'], UNKNOWN],
     [
       'a bare approval, when named by its login',
@@ -210,6 +264,12 @@ stops(
     ['an objection behind two failures', [sticky(failure(H2), failure(H2), REJECTION)], OBJECTS],
     ['an objection behind a run on another head', [sticky(failure(H2), report(H1), REJECTION)], OBJECTS],
     ['a reason beside unreadable findings', [`${failure(H2)}\n<!-- fullsend:review-findings-v3:e30= -->`], UNKNOWN],
+    ['a reason in a report that it did not approve', [`${report(H2)}\n**Reason:** unsure`], MISSING],
+    [
+      "a reason in an objection that the author's words cut short",
+      [REJECTION.replace('was read.', 'says:\n**Reason:** quota\n`<!-- sticky:history-start -->`')],
+      UNKNOWN,
+    ],
     ['a reason beside an unknown action', [`${report(H2, { action: 'escalate' })}\n**Reason:** unsure`], UNKNOWN],
     ['a risk marker in another comment', [...APPROVAL, `You wrote:\n${bodies.fullsendRiskMarker(1, H2)}`], NO_RISK],
     [
@@ -236,6 +296,25 @@ stops(
     ],
   ],
 );
+
+const LINK = '<!-- review_stack_entry_start -->\n\n<a href="x">Stack</a>\n\n<!-- review_stack_entry_end -->\n';
+test.each([
+  ['coderabbit', 'a notice below its link', [rabbit({ isClean: false, notice: LINK + notice('skip review') })]],
+  ['coderabbit', 'a notice with no marker', ['> [!WARNING]\n> ## Rate limit exceeded']],
+  ['coderabbit', 'a notice in a comment of its own', [notice('failure')]],
+  ['coderabbit', 'two notices', [rabbit({ notice: `${notice('review paused')}\n${notice('rate limited')}` })]],
+  ['coderabbit', 'a verdict that quotes a skip', [rabbit({ range: `${range(H2)}\n> ## Review skipped` })]],
+  ['codex', 'resolved security findings on an older head', [INSECURE, codex({}, FOUND, H1)]],
+  ['codex', 'a second security review', [INSECURE, PASS, SECURE]],
+  ['codex', 'a clean pass behind its marker', [RECEIPT + PASS]],
+  ['bugbot', 'a refusal', ["<h3>Bugbot couldn't run - usage limit reached</h3>"]],
+  ['bugbot', 'a refusal with a sign', ['🚨 Bugbot free trial expired']],
+  ['greptile', 'a skip', ['Skipped: This PR changes more files than the limit.']],
+  ['greptile', 'too many files', ['<!-- greptile-status -->\nToo many files changed for review.']],
+  ['greptile', 'an error', ['Greptile encountered an error while reviewing this PR.']],
+  ['greptile', 'no credit', ['`coder` has reached the 50-credit limit for trial accounts.']],
+  ['fullsend', 'a failure', [failure(H2)]],
+])('%s or its fallback allows after %s', (by, _case, posts) => expectPosts({ by }, posts, ['allow']));
 
 test.each([
   [{ by: 'judge[bot]', patterns: { clean: 'pass|' } }, 'Matches any post'],

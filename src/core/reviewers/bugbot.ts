@@ -6,7 +6,9 @@ const FOUND = /found (\d{1,6}) potential issue/g;
 const NOTHING_NEW = /found no (?:new issues|issues|bugs)/;
 const STILL_OPEN = /\b[1-9]\d{0,5} (?:[a-z]{1,12} ){0,6}unresolved/;
 const FOOTER = /for commit `?([0-9a-f]{7,64})/g;
-const REFUSAL = /^\W{0,9}(?:<h3>)?(?:Skipping Bugbot|Bugbot (?:couldn['’]t run|is paused|free trial expired))/;
+/** A heading or an emoji may open it, but no mark of a quotation. */
+const REFUSAL =
+  /^(?:<h3>|#{1,4} |\*\*)?(?:\p{Extended_Pictographic}\S? ?)?(?:Skipping Bugbot|Bugbot (?:couldn['’]t run|is paused|free trial expired))/u;
 
 export const bugbot: Reviewer = {
   name: 'bugbot',

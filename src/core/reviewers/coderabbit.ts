@@ -19,8 +19,11 @@ import {
 const SUMMARY = '<!-- This is an auto-generated comment: summarize by coderabbit.ai -->';
 const REPLY = '<!-- This is an auto-generated reply by CodeRabbit -->';
 const NOTICE = /<!-- This is an auto-generated comment: (?!summarize )([a-z ]{1,40}) by coderabbit\.ai -->/g;
+const NOTICE_END = '<!-- end of auto-generated comment';
+/** A bare heading or one in an alert. One in a plain quotation is somebody else's. */
 const NOTICE_HEADING =
-  /^(?:> ?)?#{1,3} (rate limit exceeded|review limit reached|review skipped|review failed|reviews paused)/gim;
+  /^(?:> ?\[!\w{1,12}\]\s{1,4}> ?)?#{1,3} (rate limit exceeded|review limit reached|review skipped|review failed|reviews paused)/gi;
+const STACK_LINK = /<!-- review_stack_entry_start -->.{0,4000}?<!-- review_stack_entry_end -->/s;
 const REFUSALS: readonly (readonly [RegExp, string])[] = [
   [/limit/i, 'is out of quota'],
   [/skip/i, 'skipped the review'],
@@ -58,11 +61,7 @@ export const coderabbit: Reviewer = {
     // It answers the author in replies, and can be talked into writing anything there.
     if (opensWith(post.body, REPLY)) return null;
     if (opensWith(post.body, SUMMARY)) return readSummary(post, situation);
-    const { opening, rest } = splitOpening(post.body);
-    return (
-      readNotice(noticesOf(`${opening.join('\n')}\n${rest.split('\n', 2).join('\n')}`)) ??
-      unrecognised('posted a comment in an unknown form')
-    );
+    return readNotice(openingNotices(post.body), null) ?? unrecognised('posted a comment in an unknown form');
   },
 };
 
@@ -80,8 +79,23 @@ function readReview({ body, commit }: Review, head: string): Reading | null {
     : unrecognised('posted a review in an unknown form', commit);
 }
 
-function noticesOf(text: string): string[] {
-  return [...captures(ownWords(text), NOTICE), ...captures(text, NOTICE_HEADING)];
+/** A notice counts only where nothing of the author's can come before it. */
+function openingNotices(body: string): string[] {
+  const { opening, rest } = splitOpening(body);
+  return [...captures(opening.join(''), NOTICE), ...captures(rest, NOTICE_HEADING)];
+}
+
+/** A summary's notices may follow a link, and each other. Their text is quoted, so their markers then stand in a row. */
+function noticesOf(body: string): string[] {
+  const [top = ''] = body.split(WALKTHROUGH_START, 1);
+  const unlinked = top.replace(STACK_LINK, '');
+  return [...openingNotices(unlinked), ...captures(splitOpening(ownWords(unlinked)).opening.join(''), NOTICE)];
+}
+
+/** The commit that the first notice names, unless that is the head. */
+function otherCommitIn(body: string, head: string): string | null {
+  const end = body.indexOf(NOTICE_END);
+  return captures(body.slice(0, Math.max(0, end)), RANGE).find((commit) => !head.startsWith(commit)) ?? null;
 }
 
 /** The walkthrough retells the author's change, so no verdict or notice is read in it. */
@@ -91,31 +105,41 @@ function withoutWalkthrough(body: string): string {
   return start < 0 ? body : body.slice(0, start) + (end > start ? body.slice(end) : '');
 }
 
-function readNotice(notices: readonly string[]): Reading | null {
+function readNotice(notices: readonly string[], commit: string | null): Reading | null {
   if (notices.some((notice) => notice.includes('in progress'))) return running();
   const refusal = REFUSALS.find(([pattern]) => notices.some((notice) => pattern.test(notice)));
-  return refusal ? declined(refusal[1]) : null;
+  return refusal ? declined(refusal[1], commit) : null;
 }
 
 function readSummary(summary: Post, { head, activity }: Situation): Reading | null {
   const body = withoutWalkthrough(summary.body);
-  const notices = noticesOf(body);
-  const notice = readNotice(notices);
+  const notices = noticesOf(summary.body);
+  const notice = readNotice(notices, otherCommitIn(body, head));
   if (notice) return notice;
+  if (readNotice(captures(ownWords(body), NOTICE), null))
+    return unrecognised('has a notice in the middle of its summary, where others could have put it');
   const recent = recentBlock(body);
   const commit = reviewedCommit(body, recent, soleMarker(summary.body, ASSESSED), head);
   // A pause stays on show after a review that was asked for.
   if (commit !== head && notices.some((each) => /paused/i.test(each))) return declined('has paused its reviews');
   // The summary is edited for many reasons, so an edit does not show that its verdict is newer than a review's.
   const reviews = activity.reviews.filter((review) => review.commit === (commit ?? head));
-  const verdictOf = (review: Review): string | undefined =>
-    (formalObjection(review) ?? readReview(review, head))?.verdict;
+  const hasVerdict = (review: Review): boolean => (formalObjection(review) ?? readReview(review, head)) !== null;
   if (!NOTHING_FOUND.test(recent))
-    return reviews.some(verdictOf) ? null : unrecognised('posted a summary with no verdict', commit);
-  if (reviews.some((review) => verdictOf(review) === 'objects' && !isAfter(summary.at, review.at))) return null;
+    return reviews.some(hasVerdict) ? null : unrecognised('posted a summary with no verdict', commit);
+  if (reviews.some((review) => mayHaveObjected(review, head) && !isAfter(summary.at, review.at))) return null;
   return commit === null
     ? unrecognised('posted a verdict that does not name one commit')
     : clean('had no actionable comment', commit);
+}
+
+/** Any writer can dismiss a review, or edit its findings away. */
+function mayHaveObjected(review: Review, head: string): boolean {
+  return (
+    (review.dismissal?.was ?? review.state) === 'changes-requested' ||
+    review.otherEditors?.length !== 0 ||
+    readReview(review, head)?.verdict === 'objects'
+  );
 }
 
 /** Empty unless the reviewer wrote the block, and nothing imitates it. */

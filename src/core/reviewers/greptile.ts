@@ -9,8 +9,12 @@ const SCORE_MARKER = /(?:^|>) {0,3}<!-- greptile_confidence_score: ?\d -->/m;
 const ANY_SCORE = /(?:Confidence Score:[ *]{0,9}|greptile_confidence_score: ?)(\d{1,3}(?:\.\d)?)/gi;
 const FOOTER = 'Last reviewed commit:';
 const COMMIT_LINK = /\/commit\/([0-9a-f]{40}(?:[0-9a-f]{24})?)\)/g;
-const REFUSAL =
-  /^skipped\b|too many files|encountered an error|(?:trial|credits?|quota|limit).{0,40}(?:ended|expired|exhausted|reached)|reached .{0,40}limit/i;
+/** It also answers questions, in the author's terms, so a notice counts only by its first words. */
+const REFUSALS = [
+  /^(?:Skipped:|Too many files|No reviewable files|Greptile (?:encountered an error|has paused reviews))/,
+  /^Your (?:\w+ ){0,2}(?:trial|credits?|quota|limit) (?:\w+ ){0,2}(?:ended|expired|exhausted|reached)/,
+  /^(?:`[\w.[\]-]{1,100}` has|You(?:['’]ve| have)) reached .{0,40}limit/,
+];
 const LONGEST_NOTICE = 600;
 
 export const greptile: Reviewer = {
@@ -59,6 +63,6 @@ function readNotice(post: Post): Reading | null {
   const [firstLine = ''] = linesOf(rest);
   // A review that only carries inline comments is empty or counts them in a line, beside the scored summary.
   if (isReview(post) && (rest === '' || /\d files? reviewed/.test(firstLine))) return null;
-  const isRefusal = rest.length <= LONGEST_NOTICE && !/^[<#]/.test(firstLine) && REFUSAL.test(firstLine);
+  const isRefusal = rest.length <= LONGEST_NOTICE && REFUSALS.some((refusal) => refusal.test(firstLine));
   return isRefusal ? declined('declined to review') : unrecognised('posted text with no confidence score');
 }

@@ -1,7 +1,7 @@
 import { bugbot } from './bugbot.ts';
 import { claude } from './claude.ts';
 import { coderabbit } from './coderabbit.ts';
-import { codex } from './codex.ts';
+import { codex } from './codex/index.ts';
 import { copilot } from './copilot.ts';
 import { fullsend } from './fullsend/index.ts';
 import { greptile } from './greptile.ts';

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import type { Post } from '../../evidence/evidence.ts';
 import { countOf, listOf } from '../../text/phrases.ts';
-import { markerJson, opensWith, ownLines, soleMarker } from '../markers.ts';
+import { markerJson, opensWith, soleMarker, splitOpening } from '../markers.ts';
 import {
   clean,
   declined,
@@ -17,7 +17,8 @@ import {
 export const ASK_AGAIN = 'Comment: /fs-review';
 const HEAD = /<!-- (?:\*\*Head SHA:\*\* |fullsend:review-head:)([0-9a-f]{7,64}) -->/g;
 const FINDINGS = /<!-- fullsend:review-findings-v2:(\S*) -->/g;
-const REASON = /^\*\*Reason:\*\* `?([\w-]{1,60})/m;
+/** It opens the notice of a failure. Further down, it could be part of a finding. */
+const REASON = /^(?:#{1,3} Review\b.*\s+)?(?:\*\*(?:Head SHA|Outcome):\*\*.*\n){0,2}\*\*Reason:\*\* `?([\w-]{1,60})/;
 
 const Findings = z.lazy(() =>
   z.object({
@@ -68,7 +69,7 @@ function readRun(run: string, thresholds: Thresholds): Reading {
     return hasFindings(`has ${countOf(open.length, 'open finding')} (${listOf([...new Set(open)])})`, commit);
   if (action === 'comment') return objects('commented without approving', commit);
 
-  const reason = REASON.exec(ownLines(run).join('\n'))?.[1];
+  const reason = REASON.exec(splitOpening(run).rest)?.[1];
   const isUnreadable = !findings && run.includes('fullsend:review-findings');
   if (action === 'failure' || (reason && action === undefined && !isUnreadable))
     return declined(`could not review (${reason ?? 'failure'})`, commit);

@@ -1,0 +1,53 @@
+import { splitOpening } from '../markers.ts';
+import {
+  clean,
+  commitOf,
+  declined,
+  hasFindings,
+  isReview,
+  type Reading,
+  type Reviewer,
+  type Situation,
+  unrecognised,
+} from '../reviewer.ts';
+import { securityVerdictOf, whyInsecure } from './security.ts';
+import { answersTask, isSummary, readSummary, summaryOf } from './summary.ts';
+
+const FINDINGS = /^(?:#{1,4} |\*\*)?(?:[^\w\s]{1,4} )?Codex Review\b(?!:| Summary)/;
+const NOTHING_FOUND = /^Codex Review: Didn['’]t find any major issues\b/;
+const REVIEWED = /^[^\n]*\s{1,9}\*{0,2}Reviewed commit:\*{0,2} `?([0-9a-f]{10,64})\b/;
+const REFUSAL =
+  /^(?:You have reached your Codex usage limits|Codex usage limits have been reached|To use Codex here|Codex Review: Something went wrong)/;
+const TASK_REPORT = /^(?:#{1,4} |\*\*)Summary\b/;
+
+export const codex: Reviewer = {
+  name: 'codex',
+  title: 'Codex',
+  bot: { login: 'chatgpt-codex-connector[bot]', id: 199175422 },
+  readsComments: true,
+  thresholds: [],
+  askAgain: 'Comment: @codex review',
+  read(post, situation) {
+    if (isSummary(post)) return readSummary(post, situation.head);
+    const { rest: text } = splitOpening(post.body);
+    const commit = commitOf(post);
+    if (FINDINGS.test(text)) return hasFindings('posted findings', commit);
+    const security = securityVerdictOf(post);
+    if (security) return security === 'clean' ? null : hasFindings('posted security findings', commit);
+    if (isReview(post) ? post.body.trim() === '' : TASK_REPORT.test(text)) return null;
+    if (answersTask(post)) return unrecognised('answered a task, which is no review', commit);
+    if (NOTHING_FOUND.test(text)) return readCleanPass(text, situation);
+    return REFUSAL.test(text)
+      ? declined('is out of quota, or could not review', commit)
+      : unrecognised('posted text in an unknown form', commit);
+  },
+  corroborate: (_post, { activity }) => whyInsecure(activity),
+};
+
+/** This comment names ten digits of the commit. Where the summary names all of them, the summary speaks for it. */
+function readCleanPass(text: string, { head, activity }: Situation): Reading | null {
+  const prefix = REVIEWED.exec(text)?.[1];
+  if (prefix === undefined) return unrecognised('found no major issue, but named no commit');
+  if (activity.comments.some((post) => summaryOf(post)?.code_review.commit_sha?.startsWith(prefix))) return null;
+  return clean('found no major issue', head.startsWith(prefix) ? head : prefix);
+}

@@ -1,0 +1,57 @@
+// A security review is not repeated for each push, so what it found outlives the commit that it read.
+import type { Post } from '../../evidence/evidence.ts';
+import { failed, type Outcome, pending } from '../../result.ts';
+import { shortSha } from '../../text/phrases.ts';
+import { splitOpening } from '../markers.ts';
+import type { Activity } from '../reviewer.ts';
+import { answersTask, readState, type State, summaryOf } from './summary.ts';
+
+const HEADING = /^(?:#{1,4} |\*\*)(?:[^\w\s]{1,4} )?Codex Security Review\b[^\n]*\s*/;
+const NOTHING_FOUND = /^(?:Security review completed\. )?No security issues were found in this pull request\./;
+const ASK_AGAIN = '@codex security review';
+
+/** Null for a post that is no security review. */
+export function securityVerdictOf(post: Post): 'clean' | 'objects' | null {
+  const { rest } = splitOpening(post.body);
+  if (NOTHING_FOUND.test(rest.replace(HEADING, '')) && !answersTask(post)) return 'clean';
+  return HEADING.test(rest) ? 'objects' : null;
+}
+
+/** The summary knows whether findings were resolved. Where it has no word on them, the latest post stands. */
+export function whyInsecure({ comments, reviews }: Activity): Outcome | null {
+  const states = comments.filter(isUntouched).flatMap((post) => {
+    const state = summaryOf(post)?.security_review;
+    return state?.commit_sha ? { ...state, commit_sha: state.commit_sha } : [];
+  });
+  if (states.length > 0 ? states.some(hasOpenFindings) : lastObjects([...comments, ...reviews])) {
+    return failed(
+      'review-findings-open',
+      "Codex's code review is clean, but its last security review has findings that it has not seen resolved.",
+      `Address and resolve them, and comment: ${ASK_AGAIN}`,
+    );
+  }
+  const unfinished = states.find((state) => readState(state).verdict === 'running');
+  return unfinished
+    ? pending(
+        'review-running',
+        `Codex has not finished its security review of ${shortSha(unfinished.commit_sha)}.`,
+        `Wait for it, or comment: ${ASK_AGAIN}`,
+      )
+    : null;
+}
+
+function isUntouched({ otherEditors }: Post): boolean {
+  return otherEditors?.length === 0;
+}
+
+function hasOpenFindings({ has_any_findings: any, has_unresolved_findings: open }: State): boolean {
+  return (open ?? any) === true;
+}
+
+function lastObjects(posts: readonly Post[]): boolean {
+  const said = posts.filter(securityVerdictOf);
+  const last = said.reduce((most, { at }) => Math.max(most, Date.parse(at)), -Infinity);
+  return said.some(
+    (post) => Date.parse(post.at) === last && (securityVerdictOf(post) === 'objects' || !isUntouched(post)),
+  );
+}
