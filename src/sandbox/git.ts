@@ -1,5 +1,5 @@
 import { appendFileSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join, posix, resolve } from 'node:path';
 import { HeadlockError } from '../core/errors.ts';
 import { Sha } from '../core/evidence/sha.ts';
 import { Budget, overBudget, RefusedInput } from './limits.ts';
@@ -92,8 +92,7 @@ export async function checkoutRevision(
   { path = '.', history = 1 }: CheckoutOptions = {},
 ): Promise<Checkout> {
   const budget = new Budget(workspace.limits);
-  const listing = ['ls-tree', '-r', '-l', '-z', '--full-tree', revision.commit, '--', path];
-  const modes = countTree(await gitStep(workspace, budget, revision.repository, listing), budget);
+  const modes = await countRevision(workspace, revision, path, budget);
   const root = workspace.folder('checkout');
   await cloneMetadata(workspace, revision, root, history, budget);
   if (modes.size > 0) await gitStep(workspace, budget, root, ['checkout', '--quiet', 'HEAD', '--', path]);
@@ -122,11 +121,20 @@ export async function cloneMetadata(
   await git('read-tree', 'HEAD');
 }
 
-/** Counts the files of `git ls-tree -r -l -z` before any is written, and gives the modes among them. */
-function countTree(listing: string, budget: Budget): Set<string> {
+/** Counts the files and folders under `path` before any is written, and gives the modes among them. */
+export async function countRevision(
+  workspace: Workspace,
+  { repository, commit }: Revision,
+  path: string,
+  budget: Budget,
+): Promise<Set<string>> {
+  const args = ['ls-tree', '-r', '-t', '-l', '-z', '--full-tree', commit, '--', path];
+  const listing = await gitStep(workspace, budget, repository, args);
   const modes = new Set<string>();
-  for (const [, mode = '', size, path = ''] of listing.matchAll(/(\d+) \w+ \w+ +(\S+)\t([^\0]*)\0/g)) {
-    budget.addEntry(path.split('/').length);
+  for (const [, mode = '', size, name = ''] of listing.matchAll(/(\d+) \w+ \w+ +(\S+)\t([^\0]*)\0/g)) {
+    // The folders that lead to `path` are listed too.
+    if (mode === '040000' && posix.normalize(`${path}/`).startsWith(`${name}/`)) continue;
+    budget.addEntry(name.split('/').length);
     budget.addBytes(Number(size) || 0);
     modes.add(mode);
   }

@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { HeadlockError } from '../core/errors.ts';
 import type { Sha } from '../core/evidence/sha.ts';
-import { checkoutRevision, cloneMetadata, findRevision, type Revision, runGit } from './git.ts';
+import { checkoutRevision, cloneMetadata, countRevision, findRevision, type Revision, runGit } from './git.ts';
 import { Budget } from './limits.ts';
 import { refusal, withoutPath } from './refusals.ts';
 import { isInterrupted, SIDE_FILES, settleDatabase } from './sqlite.ts';
-import { readTree, type TreeFile } from './tree.ts';
+import { countFolder, readTree, type TreeFile } from './tree.ts';
 import { isWithin, type Workspace } from './workspace.ts';
 
 const GIT_IN_PROGRESS = ['index.lock', 'MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'rebase-merge', 'rebase-apply'];
@@ -44,6 +44,17 @@ interface Copy {
   readonly root: string;
   readonly commit: Sha | null;
   readonly files: readonly TreeFile[];
+}
+
+/** Throws what `takeSnapshot` would for a source over its limits, in a small part of the time. */
+export async function refuseOversized(workspace: Workspace, source: Source, { path }: SnapshotOptions): Promise<void> {
+  const budget = new Budget(workspace.limits);
+  try {
+    if (!('folder' in source)) await countRevision(workspace, source, path, budget);
+    else if (hasFolder(source.folder, path)) countFolder(join(source.folder, path), budget);
+  } catch (error) {
+    throw withoutPath(error);
+  }
 }
 
 /** A private, bounded, screened copy. Throws RefusedInput, which never names a file of the source. */

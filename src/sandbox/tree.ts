@@ -37,6 +37,17 @@ interface Seen {
   readonly sha256?: string | undefined;
 }
 
+/** Counts what `readTree` would read, and opens no file. */
+export function countFolder(folder: string, budget: Budget, depth = 1): void {
+  const entries = readdirSync(folder, { withFileTypes: true }).filter(({ name }) => !isGitFolder(name));
+  entries.forEach(() => budget.addEntry(depth));
+  for (const entry of entries) {
+    const path = `${folder}/${entry.name}`;
+    if (entry.isDirectory()) countFolder(path, budget, depth + 1);
+    else budget.addBytes(lstatSync(path, { throwIfNoEntry: false })?.size ?? 0);
+  }
+}
+
 /**
  * Hashes and screens every file under `source`, in a fixed order, and copies it to `target` if there is one. The calls
  * are synchronous because that is several times as fast on small files.
@@ -62,7 +73,7 @@ export function readTree(source: string, target: string | null, budget: Budget):
     const entries = readdirSync(`${source}/${path}`, { withFileTypes: true });
     for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       if (entry.isSymbolicLink()) throw refusal('symlink');
-      if (entry.name.toLowerCase() === '.git') continue;
+      if (isGitFolder(entry.name)) continue;
       budget.addEntry(depth);
       if (entry.isDirectory()) {
         if (target) mkdirSync(`${target}/${prefix}${entry.name}`);
@@ -84,6 +95,10 @@ export function readTree(source: string, target: string | null, budget: Budget):
   // If nothing has changed since it was read, the copy is the source as it stood at one moment.
   if (target && !seen.every(isAsSeen)) throw refusal('changed-while-copied');
   return files;
+}
+
+function isGitFolder(name: string): boolean {
+  return name.toLowerCase() === '.git';
 }
 
 function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): number[] {

@@ -1,12 +1,10 @@
 // Turns rows into a tally. Wherever a row is in doubt, it can lower the rate and never raise it.
-import { HeadlockError } from '../core/errors.ts';
 import type { Tally } from '../core/evidence/track-records.ts';
 import type { Population } from '../core/rules/track-record/options.ts';
 import { type Instant, instantOf } from '../core/time.ts';
 import { IdTable } from './id-table.ts';
 import type { Row } from './row.ts';
 
-const MAX_ROWS = 5_000_000;
 const MAX_EXAMPLES = 3;
 
 /** What the rows of one id said: one bit for each labeller and verdict, and one for a row before the window. */
@@ -29,7 +27,6 @@ export class Counter {
     unjudged: 0,
     leftOut: { repeated: 0, future: 0, older: 0, otherCohort: 0, otherLabeller: 0, unproven: 0 },
   };
-  #rows = 0;
   #newest = -Infinity;
 
   constructor(population: Population, until: Instant) {
@@ -38,8 +35,6 @@ export class Counter {
   }
 
   add({ id, at, passed, labeller, fault, field }: Row): void {
-    if (++this.#rows > MAX_ROWS)
-      throw new HeadlockError(`it has over ${MAX_ROWS.toLocaleString('en')} rows.`, 'Remove the oldest.');
     const { cohort, labeller: wanted, windowMs } = this.#population;
     const { leftOut } = this.#counts;
     const isOtherLabeller = labeller === null ? fault === null && passed !== null : labeller !== wanted;

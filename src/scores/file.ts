@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readJsonLines } from './json-lines.ts';
+import { withinLineLimit } from './line-limit.ts';
 import type { RowSink } from './row.ts';
 
 /** Copies of a larger piece outlive the young generation, and pile up until a full collection. */
@@ -11,7 +12,7 @@ export async function readScoresFile(name: string, chunks: AsyncIterable<Uint8Ar
   const digest = createHash('sha256');
   async function* texts(): AsyncGenerator<string> {
     const decoder = new TextDecoder();
-    for await (const chunk of chunks) {
+    for await (const chunk of withinLineLimit(chunks)) {
       digest.update(chunk);
       for (let start = 0; start < chunk.length; start += PIECE_BYTES)
         yield decoder.decode(chunk.subarray(start, start + PIECE_BYTES), { stream: true });

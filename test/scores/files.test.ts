@@ -1,5 +1,6 @@
 // Score files as people and spreadsheets save them.
 import { expect, test } from 'vitest';
+import { readScoresFile } from '../../src/scores/file.ts';
 import { judgeScores } from './tally.ts';
 
 const CSV = `id,at,passed,cohort,labeller
@@ -73,4 +74,14 @@ test.each([
   [CSV.replace('b,', '"b,'), 'not valid CSV'],
 ])('table %# is refused whole', async (content, cause) => {
   await expect(tallyOf('s.csv', content)).rejects.toThrow(cause);
+});
+
+test.each(['\n', '\r\n', '\r'])('too many lines that end in %j are refused before any row is read', async (end) => {
+  const rows = Buffer.from(`1,1${end}`.repeat(100_000));
+  async function* chunks() {
+    yield Buffer.from(`at,passed${end}`);
+    for (let part = 0; part < 50; part++) yield rows;
+  }
+  const read = readScoresFile('s.csv', chunks(), () => expect.unreachable());
+  await expect(read).rejects.toThrow('over 5,000,000 lines');
 });

@@ -149,3 +149,16 @@ describe('revisions', () => {
     expect((await verify(sides, { cwd: repo })).stderr).toContain('both a folder and a revision');
   });
 });
+
+test.each(['folder', 'commit'])('a base %s over a limit is refused before the head is copied', async (kind) => {
+  // Folders count, but not those that lead to the policy's path.
+  const repo = folderOf({ 'a/b/c/one': '', 'a/b/c/two': '' });
+  const sides = kind === 'folder' ? { base: repo, head: folderOf({ 'a/b/one': '' }) } : {};
+  if (kind === 'commit') Object.assign(sides, { repo, base: commit(repo), head: commit(repo, { 'a/b/c/two': null }) });
+  const within = (files) => verify({ ...sides, policy: { path: './a/b', limits: { files } } });
+  expect((await within(2)).result).toMatchObject({
+    reasons: [{ code: 'over-files', message: expect.stringContaining('On the base') }],
+    head: { snapshot: null },
+  });
+  expect((await within(3)).exitCode).toBe(0);
+});

@@ -13,7 +13,9 @@ import { rowsOfTrace, TracePage } from '../../scores/mlflow.ts';
 
 /** MLflow refuses a larger page. */
 const PAGE = 500;
-const MAX_PAGES = 400;
+const MAX_TRACES = 200_000;
+/** A full last page still names a next one, which is empty. */
+const MAX_PAGES = MAX_TRACES / PAGE + 1;
 
 const Experiment = z.object({ experiment: z.object({ experiment_id: z.string(), lifecycle_stage: z.string() }) });
 
@@ -33,10 +35,13 @@ export async function tallyMlflow(
   };
   const counter = new Counter(population, until);
   const digest = createHash('sha256');
+  let traces = 0;
   let token: string | undefined;
   for (let pages = 0; pages < MAX_PAGES; pages++) {
     const request = { method: 'POST', body: { ...search, page_token: token } };
     const page = await http.read('/api/3.0/mlflow/traces/search', request, (answer) => parseJson(answer, TracePage));
+    traces += page.traces.length;
+    if (traces > MAX_TRACES) break;
     digest.update(JSON.stringify(page.traces));
     for (const row of page.traces.flatMap((trace) => rowsOfTrace(trace, settings))) counter.add(row);
     token = page.next_page_token;
@@ -44,7 +49,10 @@ export async function tallyMlflow(
     const name = `${settings.assessment} in the MLflow experiment ${settings.experiment} on ${http.host}`;
     return counter.finish({ name, commit: null, sha256: digest.digest('hex') });
   }
-  throw new HeadlockError(`the window holds ${MAX_PAGES * PAGE} traces or more.`, 'Shorten the window.');
+  throw new HeadlockError(
+    `the window holds over ${MAX_TRACES.toLocaleString('en')} traces, or ${MAX_PAGES} pages of them.`,
+    'Shorten the window.',
+  );
 }
 
 /** A search of an experiment that does not exist would only be empty. */

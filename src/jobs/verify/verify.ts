@@ -6,7 +6,7 @@ import type { Reason, Side, VerifyResult } from '../../core/verification/result.
 import { confine } from '../../sandbox/confine.ts';
 import { DEFAULT_LIMITS, type Limits, RefusedInput } from '../../sandbox/limits.ts';
 import type { PinnedFile } from '../../sandbox/pinned.ts';
-import { type Snapshot, type Source, takeSnapshot } from '../../sandbox/snapshot.ts';
+import { refuseOversized, type Snapshot, type Source, takeSnapshot } from '../../sandbox/snapshot.ts';
 import { type Workspace, withWorkspace } from '../../sandbox/workspace.ts';
 import { pinInputs } from './pins.ts';
 import { refuseTrustFromWithin, resolveSource, type VerifyRequest } from './request.ts';
@@ -66,6 +66,8 @@ async function examine(workspace: Workspace, runner: Runner, base: Progress, hea
   const trusted = { trust: trust?.path ?? '', 'key-pins': keyPins.join() };
   let side = head;
   try {
+    for (side of [head, base]) await refuseOversized(workspace, side.source, policy);
+    side = head;
     const copies = [
       takeSnapshot(workspace, head.source, policy),
       takeSnapshot(workspace, base.source, policy),
