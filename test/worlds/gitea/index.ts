@@ -10,7 +10,7 @@ import { createRepository, worldOf } from './world.ts';
 
 export type { GiteaWorld } from './world.ts';
 
-/** `slowQueues` keeps Gitea's default queues, under which `mergeable`, `stale` and webhooks lag by up to 2 s. */
+/** `slowQueues` keeps all of Gitea's default queues, under which pushes and webhooks lag by up to 2 s. */
 export async function startGitea(options: { slowQueues?: boolean } = {}) {
   const { url, password, database, stop } = await startServer(options);
   const { api, tokens } = await createCast(url, password).catch(async (error) => {
@@ -18,7 +18,7 @@ export async function startGitea(options: { slowQueues?: boolean } = {}) {
     throw error;
   });
   const scratch = mkdtempSync(join(tmpdir(), 'headlock-clones-'));
-  const server = { url, password, scratch, api, tokens, rechecks: watchRechecks(database) };
+  const server = { url, password, scratch, api, tokens, rechecks: watchRechecks(database, api) };
   let count = 0;
 
   return {

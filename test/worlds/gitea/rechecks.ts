@@ -2,21 +2,37 @@
 // "still checking" and "conflicts" alike, so this watches its database, and only reads it.
 import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'libsql';
+import type { Api } from './api.ts';
 import { until } from './wait.ts';
 
 const CHECKING = 1;
 /** How long to look out for a check's start, in case it came and went unseen. */
 const LOOKOUT = 5000;
+/** A check that takes longer may have been dropped. Gitea queues it again when the pull request is viewed. */
+const OVERDUE = 5000;
 
 export type Rechecks = ReturnType<typeof watchRechecks>;
 
-export function watchRechecks(file: string) {
+export function watchRechecks(file: string, api: Api) {
   const database = new Database(file);
   database.exec('PRAGMA query_only = true; PRAGMA busy_timeout = 20000');
   const open = database.prepare(`
-    SELECT pull.id, pull.status, pull.base_branch AS base, pull.head_branch AS branch
-    FROM pull_request pull JOIN issue ON issue.id = pull.issue_id
+    SELECT pull.id, pull.status, pull.base_branch AS base, pull.head_branch AS branch,
+      '/repos/' || repository.owner_name || '/' || repository.name || '/pulls/' || issue."index" AS path
+    FROM pull_request pull JOIN issue ON issue.id = pull.issue_id JOIN repository ON repository.id = pull.base_repo_id
     WHERE pull.base_repo_id = ? AND NOT issue.is_closed`);
+
+  async function settle(affected: () => any[]) {
+    let waitingSince = Date.now();
+    await until('mergeability', async () => {
+      const checking = affected().filter((pull) => pull.status === CHECKING);
+      if (Date.now() - waitingSince > OVERDUE) {
+        for (const { path } of checking) await api('owner', 'GET', path);
+        waitingSince = Date.now();
+      }
+      return checking.length === 0;
+    });
+  }
 
   return {
     close: () => database.close(),
@@ -30,7 +46,7 @@ export function watchRechecks(file: string) {
         const result = await move();
         const deadline = Date.now() + LOOKOUT;
         while (Date.now() < deadline && affected().some((pull) => !started.has(pull.id))) await sleep(10);
-        await until('mergeability', async () => affected().every((pull) => pull.status !== CHECKING));
+        await settle(affected);
         return result;
       } finally {
         clearInterval(watcher);

@@ -44,6 +44,9 @@ function configuration(folder: string, user: string, port: number, slowQueues: b
     picture: { DISABLE_GRAVATAR: true, ENABLE_FEDERATED_AVATAR: false },
     indexer: { ISSUE_INDEXER_TYPE: 'db' },
     queue: { TYPE: slowQueues ? 'level' : 'channel' },
+    // A channel queue marks an item as queued only after handing it over. Were the taker quicker, the mark would
+    // stay and that pull request would be "checking" for good.
+    'queue.pr_patch_checker': { TYPE: 'level' },
     log: { MODE: 'console', LEVEL: 'Warn' },
     'cron.update_checker': off,
     actions: off,
