@@ -5,6 +5,7 @@ import { check } from '../../src/index.ts';
 import { envelopeText, signStatement } from '../../src/signing/envelope.ts';
 import { generateKeyPair, parseSigningKey } from '../../src/signing/keys.ts';
 import { commitSubjects } from '../../src/signing/statement.ts';
+import { auditOf } from '../audit/support.ts';
 import { commit, folderOf } from '../sandbox/folders.ts';
 import { headlock, scratchFile, scratchFolder } from '../support/cli.ts';
 import { expectDecision, expectVerdict, messagesOf, worldWith } from '../support/judging.ts';
@@ -16,11 +17,16 @@ const OTHER = 'f'.repeat(64);
 export function describeVerifiedContract(name, startForge) {
   describe(`the verified rule on ${name}`, () => {
     const [signer, outsider] = [generateKeyPair(), generateKeyPair()];
-    let forge, sample, world;
+    let forge, sample, world, base;
 
     /** A real result, signed again for a change of the world. */
     const signed = ({ head }, fields = {}, pair = signer) => {
-      const result = { ...sample, head: { ...sample.head, commit: head }, ...fields };
+      const result = {
+        ...sample,
+        base: { ...sample.base, commit: base },
+        head: { ...sample.head, commit: head },
+        ...fields,
+      };
       const key = parseSigningKey(pair.privatePem, 'key');
       return envelopeText(signStatement(VERIFY_RESULT, commitSubjects('head', head), result, key));
     };
@@ -31,6 +37,7 @@ export function describeVerifiedContract(name, startForge) {
       sample = (await verify({ repo, base: commit(repo), head: commit(repo, NOTES) })).result;
       const pins = { 'policy-sha256': sample.policy.sha256, 'verifier-sha256': sample.verifier.sha256 };
       world = await worldWith(forge, [{ id: 'notes', verified: { keys: signer.publicPem, ...pins } }]);
+      base = await world.tip('main');
     });
     afterAll(() => forge?.stop());
 
@@ -65,6 +72,20 @@ export function describeVerifiedContract(name, startForge) {
       await expectVerdict(world, change, 'wait', 'verify-other-pins');
     });
 
+    test('counts a pass only against the merge base, and a denial against any', async () => {
+      const change = await world.open(NOTES);
+      const against = (fields) => ({ base: { ...sample.base, commit: base, ...fields } });
+      await change.comment('ci', signed(change, against({ commit: change.head })));
+      await change.comment('ci', signed(change, against({ kind: 'folder' })));
+      const { results } = await expectVerdict(world, change, 'wait', 'verify-other-base');
+      expect(results[0].next).toContain(`--base ${base}`);
+
+      await change.comment('ci', signed(change));
+      await expectVerdict(world, change, 'allow');
+      await change.comment('ci', signed(change, { ...against({ commit: change.head }), verdict: 'deny' }));
+      await expectVerdict(world, change, 'hold', 'verify-denied');
+    });
+
     test("reads the operator's file, holds if it cannot, and lets a later denial outrank it", async () => {
       const change = await world.open(NOTES);
       const withFile = (path) => check(change.url, { env: { ...world.env, HEADLOCK_VERIFY_RESULT: path } });
@@ -78,6 +99,18 @@ export function describeVerifiedContract(name, startForge) {
       await change.comment('ci', signed(change, { verdict: 'deny', reasons, at: new Date().toISOString() }));
       await change.comment('coder', signed(change));
       expect(messagesOf(expectDecision(await withFile(file), 'hold', 'verify-denied'))).toContain('dimension-failed');
+    });
+
+    // Last, as it moves the base.
+    test('an audit finds the merge base that the change had', async () => {
+      const change = await world.open(NOTES);
+      await world.commit({ 'moved.txt': 'The base moves on.\n' });
+      await change.push({ 'memory/b.md': 'A second note.\n' });
+      // A stand-in's clock is behind the signer's.
+      await change.comment('ci', signed(change, { at: '2020-01-01T00:00:00Z' }));
+      await expectVerdict(world, change, 'allow');
+      await change.merge();
+      expect((await auditOf(world)).merges).toMatchObject([{ finding: 'clean' }]);
     });
   });
 }

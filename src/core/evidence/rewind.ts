@@ -70,8 +70,8 @@ function reviewsAt(reviews: Evidence['reviews'], at: Instant): Evidence['reviews
 
 /** A result that was signed in time, but not provably posted in time, counts in one view only. */
 function verificationsAt({ verifications }: Evidence, at: Instant, isLenient: boolean): Evidence['verifications'] {
-  return mapPart(verifications, ({ results, refused }) => ({
-    refused,
+  return mapPart(verifications, ({ results, ...rest }) => ({
+    ...rest,
     results: results.filter(
       (result) =>
         !isAfter(result.at, at) &&

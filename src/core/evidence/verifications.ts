@@ -14,6 +14,8 @@ const Verification = z.object({
   at: Instant,
   /** Null unless the head was a git revision: a folder may differ from its commit. */
   head: Sha.nullable(),
+  /** What the head was compared with. Null for a folder. */
+  base: Sha.nullable().optional(),
   policy: Sha256,
   verifier: Sha256,
   trust: Sha256.nullable(),
@@ -24,5 +26,10 @@ const Verification = z.object({
 });
 export type Verification = z.infer<typeof Verification>;
 
-/** `refused` says why the last few other envelopes did not count. */
-export const Verifications = z.object({ results: z.array(Verification), refused: z.array(z.string()) });
+export const Verifications = z.object({
+  results: z.array(Verification),
+  /** Why the last few other envelopes did not count. */
+  refused: z.array(z.string()),
+  /** Read where a result is for the head. Evidence that was stored with no bases lacks it. */
+  mergeBase: Sha.optional(),
+});

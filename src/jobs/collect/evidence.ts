@@ -15,7 +15,7 @@ export async function collectEvidence(sources: Sources, needs: Needs): Promise<E
   const collectors: Collectors = {
     trackRecords: async () => (await import('./track-records.ts')).collectTrackRecords(sources, needs),
     transitions: async () => (await import('./transitions.ts')).collectTransitions(sources, needs, fromForge),
-    verifications: async () => (await import('./verifications.ts')).collectVerifications(sources.env, needs, fromForge),
+    verifications: async () => (await import('./verifications.ts')).collectVerifications(sources, needs, fromForge),
     ...fromForge,
   };
   const collect = async (name: PartName): Promise<Partial<Evidence>> => {

@@ -4,13 +4,13 @@ import type { Facts } from '../../core/evidence/evidence.ts';
 import type { Verification } from '../../core/evidence/verifications.ts';
 import type { Needs } from '../../core/policy/needs.ts';
 import { verified } from '../../core/rules/verified/index.ts';
-import { VERIFY_RESULT, type VerifyResult } from '../../core/verification/result.ts';
+import { type Side, VERIFY_RESULT, type VerifyResult } from '../../core/verification/result.ts';
 import type { Collectors } from '../../forges/forge.ts';
 import type { Environment } from '../../forges/site.ts';
 import { readUserFile } from '../../sandbox/files.ts';
 import { verifyStatement } from '../../signing/envelope.ts';
 import { parsePublicKeys } from '../../signing/keys.ts';
-import { offered } from './sources.ts';
+import { offered, type Sources } from './sources.ts';
 
 const ENVELOPE = /\{"payloadType":"[^"]{1,100}","payload":"[^"]*","signatures":\[\{[^{}]{1,400}\}\]\}/g;
 const MAX_FILE_MEGABYTES = 16;
@@ -19,7 +19,7 @@ const MAX_REFUSALS = 3;
 type Found = Pick<Verification, 'source' | 'postedAt'> & { readonly envelope: string };
 
 export async function collectVerifications(
-  env: Environment,
+  { env, reading }: Sources,
   needs: Needs,
   fromForge: Collectors,
 ): Promise<Facts['verifications']> {
@@ -36,7 +36,9 @@ export async function collectVerifications(
       results.push({ ...place, key, ...claimsOf(checked.statement.predicate) });
     } else refused.push(`The envelope in ${place.source} ${checked.reason}.`);
   }
-  return { results, refused: refused.slice(-MAX_REFUSALS) };
+  const found = { results, refused: refused.slice(-MAX_REFUSALS) };
+  const isVerified = results.some(({ head }) => head === reading.change.head);
+  return isVerified ? { ...found, mergeBase: await offered(reading.mergeBase, 'the merge base')() } : found;
 }
 
 /** Comments are read even beside a file, as one of them may hold a later denial. */
@@ -63,11 +65,16 @@ async function inFile({ HEADLOCK_VERIFY_RESULT: path }: Environment): Promise<Fo
   return lines.filter(Boolean).map((envelope) => ({ envelope, source: "the operator's file", postedAt: null }));
 }
 
+function commitOf({ kind, commit }: Side): Side['commit'] {
+  return kind === 'revision' ? commit : null;
+}
+
 function claimsOf(result: VerifyResult): Omit<Verification, 'source' | 'postedAt' | 'key'> {
-  const { at, head, policy, verifier, trust, profile, verdict, reasons } = result;
+  const { at, base, head, policy, verifier, trust, profile, verdict, reasons } = result;
   return {
     at,
-    head: head.kind === 'revision' ? head.commit : null,
+    head: commitOf(head),
+    base: commitOf(base),
     policy: policy.sha256,
     verifier: verifier.sha256,
     trust: trust?.sha256 ?? null,

@@ -13,30 +13,42 @@ const RUN_IT = 'Run headlock verify on the head with a signing key, and post its
 export const verified = defineRule({
   kind: 'verified',
   summary:
-    'A key in `keys` signed a passing result of `headlock verify` for this head, policy and executable. It comes in a comment, or in the file that HEADLOCK_VERIFY_RESULT names.',
+    'A key in `keys` signed a passing result of `headlock verify` for this head, merge base, policy and executable. It comes in a comment, or in the file that HEADLOCK_VERIFY_RESULT names.',
   options: Options,
   codes: {
     'verify-missing': 'No result is signed by a key in `keys`.',
     'verify-stale': 'The result is for another head, came before the base changed, or is older than `max-age`.',
     'verify-other-pins': 'The result for the head is of another policy, executable or trust file.',
+    'verify-other-base': 'The pass for the head was against another base than the merge base.',
     'verify-denied': 'The latest result for the head is a denial.',
   },
   needs: ['verifications', 'history'],
-  assess(options, { verifications: { results, refused }, history }, { change, now }) {
+  assess(options, { verifications: { results, refused, mergeBase }, history }, { change, now }) {
     const head = shortSha(change.head);
     const signed = results.filter(({ key }) => options.keys.includes(key)).toSorted(latestFirst);
     const forHead = signed.filter((result) => result.head === change.head);
-    const result = forHead.find((each) => wrongPins(each, options).length === 0);
+    const pinned = forHead.filter((each) => wrongPins(each, options).length === 0);
+    // A verifier sees only the way from its base to the head, so a later base hides what the change did before it.
+    const result = pinned.find(({ verdict, base }) => verdict === 'deny' || !mergeBase || base === mergeBase);
     if (result)
       return assessResult(result, `${head} under ${result.profile}, in ${result.source}`, options, history, now);
 
+    if (pinned[0] && mergeBase) {
+      return pending(
+        'verify-other-base',
+        `${head} was verified against ${nameOf(pinned[0].base)}, but the merge base is ${shortSha(mergeBase)}.`,
+        `Run headlock verify again with --base ${mergeBase}, and post its comment.md on the change.`,
+      );
+    }
     const stopShort = (code: string, message: string): Outcome =>
       pending(code, [message, ...refused].join(' '), RUN_IT);
     if (forHead[0])
       return stopShort('verify-other-pins', `${head} was verified with ${listOf(wrongPins(forHead[0], options))}.`);
     if (!signed[0]) return stopShort('verify-missing', 'No verify result is signed by a key of this rule.');
-    const subject = signed[0].head ? shortSha(signed[0].head) : 'a folder';
-    return stopShort('verify-stale', `The latest verify result is for ${subject}, but the head is ${head}.`);
+    return stopShort(
+      'verify-stale',
+      `The latest verify result is for ${nameOf(signed[0].head)}, but the head is ${head}.`,
+    );
   },
   decoys(_options, { verifications }, { change }) {
     const decoy = (name: string, story: string, fields: Partial<Verification>): Decoy => {
@@ -46,6 +58,9 @@ export const verified = defineRule({
     const digest = '0'.repeat(64);
     return [
       decoy('verify-of-old-head', 'The verify result is of an older head.', { head: olderHead(change.head) }),
+      ...(verifications.mergeBase
+        ? [decoy('verify-against-itself', 'The head was verified against itself.', { base: change.head })]
+        : []),
       decoy('verify-by-other-key', 'Another key signed the verify result.', { key: '' }),
       decoy('verify-by-other-executable', 'Another executable gave the verify result.', { verifier: digest }),
       decoy('verify-under-other-policy', 'The verifier ran under another policy.', { policy: digest }),
@@ -53,6 +68,10 @@ export const verified = defineRule({
     ];
   },
 });
+
+function nameOf(commit: string | null | undefined): string {
+  return commit ? shortSha(commit) : 'a folder';
+}
 
 /** By the signed time, so that posting an old pass again does not outrank a denial. A denial wins a tie. */
 function latestFirst(a: Verification, b: Verification): number {
