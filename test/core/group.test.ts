@@ -1,4 +1,4 @@
-import { test } from 'vitest';
+import { expect, test } from 'vitest';
 import { decideGroup } from '../../src/core/group/decide.ts';
 import { observed, parsePolicy, unobserved } from '../../src/index.ts';
 import { evidenceWith, file, H1, H2, run } from '../support/evidence.ts';
@@ -22,6 +22,7 @@ const RED = ['hold', 'check-failed'];
 const MISSING = ['wait', 'check-missing'];
 const EITHER = { id: 'either', any: [{ checks: { require: 'test' } }, { approvals: {} }] };
 const ON_AUTH = { id: 'auth', when: { paths: 'auth' }, checks: { require: 'scan' } };
+const EXPR = { id: 'expr', expr: 'checks.exists(c, c.name == "test" && c.state == "success") && size(approvers) > 0' };
 const SCANNED = { files: [file('src/app.ts'), file('auth/a')], checks: [run('test'), run('scan')] };
 
 test.each([
@@ -46,6 +47,8 @@ test.each([
   ],
   ['a check that only the head has', [CI], [{ on: [run('lint')] }], MISSING],
   ['the same, under an all', [{ id: 'both', all: EITHER.any }], [{ on: [run('lint')] }], MISSING],
+  ['the same, under an expression', [EXPR], [{ on: [] }], ['wait', 'expr-false']],
+  ['the check that an expression asks for', [EXPR], [{}], ['allow']],
   ['a check that only the commit ahead has', [CI], [{}, { on: [run('lint')] }], MISSING],
   ['a failure ahead', [CI], [lint('failure'), {}], RED],
   ['a run ahead', [CI], [lint('running'), {}], ['wait', 'check-running']],
@@ -61,6 +64,12 @@ test.each([
   ],
 ])('a group with %s', async (_case, rules, queued, [verdict, ...codes]) => {
   expectDecision(await decided(rules, queued), verdict, ...codes);
+});
+
+test('a group that is allowed says when a freeze will end that', async () => {
+  const freeze = { zone: 'UTC', dates: [{ from: '2027-01-05', to: '2027-01-06' }] };
+  const decision = expectDecision(await decided([CI, { id: 'freeze', freeze }], [{}]), 'allow');
+  expect(decision.retryAt).toBe('2027-01-05T00:00:00.000Z');
 });
 
 test.each([

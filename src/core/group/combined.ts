@@ -3,9 +3,10 @@ import { decide } from '../decide.ts';
 import type { Check, Evidence } from '../evidence/evidence.ts';
 import { observed, type Part } from '../evidence/part.ts';
 import type { Policy, Rule } from '../policy/policy.ts';
-import { passed, type Result, weightiestFirst } from '../result.ts';
+import { type Outcome, passed, pending, type Result, weightiestFirst } from '../result.ts';
 import { checks } from '../rules/checks/index.ts';
 import { latestRuns } from '../rules/checks/latest-runs.ts';
+import { expr } from '../rules/expr/index.ts';
 import { assess, type Context, flatten, type Requirement } from '../rules/rule.ts';
 import { shortSha } from '../text/phrases.ts';
 import { cumulativeFiles, type Group } from './group.ts';
@@ -53,7 +54,7 @@ export function combinedResults(group: Group): Result[] {
     );
   };
   const results = members.flatMap(({ policy, evidence }) => {
-    const rules = policy.rules.filter((rule) => kindsIn(rule).includes('checks'));
+    const rules = policy.rules.filter(({ requirement }) => flatten(requirement).some(isAboutChecks));
     const plain = rules.filter((rule) => kindsIn(rule).every((kind) => PATHS_AND_CHECKS.has(kind)));
     return [...resultsOf(policy, rules, evidence), ...resultsOf(policy, plain, { ...evidence, files })];
   });
@@ -68,6 +69,12 @@ export function combinedResults(group: Group): Result[] {
       .map((result) => [result.id, result]),
   );
   return [...weightiestOfEach.values()].map((result) => ({ ...result, id: `group ${result.id}` }));
+}
+
+function isAboutChecks({ rule, options }: Requirement): boolean {
+  return (
+    rule.kind === checks.kind || (rule.kind === expr.kind && Boolean(rule.demands?.(options).parts?.includes('checks')))
+  );
 }
 
 function insistsOnChecks({ rule, options }: Requirement): boolean {
@@ -88,14 +95,26 @@ function unlessAbsent(result: Result): Result {
   return result.code === 'checks-absent' ? { id: result.id, ...passed('No check is red or running.') } : result;
 }
 
-/** The requirement, with every `checks` in it assessed in another context. A queue keeps its own deadline. */
+/** The requirement, with all in it that is about checks assessed in another context. A queue keeps its own deadline. */
 function withChecksIn(other: (context: Context) => Context, { rule, options }: Requirement): Requirement {
   const nested = rule.demands?.(options).nested;
   if (nested) return { rule, options: nested.map((each) => withChecksIn(other, each)) };
-  if (rule.kind !== checks.kind) return { rule, options };
+  if (!isAboutChecks({ rule, options })) return { rule, options };
   const timeless = { rule, options: { ...(options as object), deadline: undefined } };
-  return {
-    rule: { ...rule, needs: [], assess: (_options, _facts, context) => assess(timeless, other(context)) },
-    options,
-  };
+  const assessOther = (context: Context): Outcome =>
+    rule.kind === checks.kind
+      ? assess(timeless, other(context))
+      : awaited(assess({ rule, options }, { ...context, evidence: other(context).evidence }));
+  return { rule: { ...rule, needs: [], assess: (_options, _facts, context) => assessOther(context) }, options };
+}
+
+/** An expression cannot tell a check that is yet to start from one that never will. */
+function awaited(outcome: Outcome): Outcome {
+  return outcome.status === 'failed'
+    ? pending(
+        outcome.code,
+        `With the group's checks: ${outcome.message}`,
+        'Wait for CI. It must also run on the group.',
+      )
+    : outcome;
 }

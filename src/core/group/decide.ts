@@ -3,7 +3,7 @@ import type { Evidence } from '../evidence/evidence.ts';
 import { observed } from '../evidence/part.ts';
 import { pathsMatching } from '../policy/conditions.ts';
 import type { Policy } from '../policy/policy.ts';
-import { type Outcome, passed, type Result, unknown, unseen, weightiestFirst } from '../result.ts';
+import { type Outcome, passed, type Result, retryingAt, unknown, unseen, weightiestFirst } from '../result.ts';
 import { listOf, shortSha } from '../text/phrases.ts';
 import { earliest } from '../time.ts';
 import { combinedResults } from './combined.ts';
@@ -38,13 +38,14 @@ export function decideGroup(group: Group): GroupDecision {
   return { verdict: verdictOf(results), head, retryAt, results, changes: judged.map(({ decision }) => decision) };
 }
 
-function memberResults({ enqueuedHead }: Member, { verdict, change, results }: Decision): Result[] {
+function memberResults({ enqueuedHead }: Member, { verdict, change, results, retryAt }: Decision): Result[] {
   const id = `#${change.number}`;
   if (change.head !== enqueuedHead) {
     const message = `${id} was enqueued at ${shortSha(enqueuedHead)}, but is now at ${shortSha(change.head)}.`;
     return [{ id, ...unknown('group-head-moved', message, 'Enqueue it again.') }];
   }
-  if (verdict === 'allow') return [{ id, ...passed(`Every rule still passes on ${shortSha(change.head)}.`) }];
+  if (verdict === 'allow')
+    return [{ id, ...retryingAt(passed(`Every rule still passes on ${shortSha(change.head)}.`), retryAt) }];
   return results
     .filter(({ status }) => status !== 'passed' && status !== 'skipped')
     .map((result) => ({ ...result, id: `${id} ${result.id}`, message: `${id}: ${result.message}` }));
