@@ -143,6 +143,11 @@ describe('waivers', () => {
       'nothing dates',
     ],
     ['past its time', { ...labelled(applied()), now: minute(63) }, 'it ended'],
+    [
+      'spelled in another case',
+      { ...labelled(), labels: labelled().labels.map((name) => name.toUpperCase()) },
+      'letter case',
+    ],
     ['with no record', labelled(), 'nothing records'],
     ['removed', labelled(applied(), applied({ added: false })), 'was removed'],
     ['on a renamed label', labelled(applied({ editedSince: true })), 'was edited'],

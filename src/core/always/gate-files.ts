@@ -1,5 +1,5 @@
 import { POLICY_PATH } from '../policy/source.ts';
-import { pathGlobs } from '../text/glob.ts';
+import { guardGlobs } from '../text/glob.ts';
 import type { Matcher } from '../text/wildcard.ts';
 
 /** What decides who must approve, what CI runs, and how AI reviewers judge. */
@@ -33,7 +33,7 @@ export interface GateFiles {
   readonly governs: (repo: string) => Matcher;
 }
 
-const isGoverning = pathGlobs(Object.values(GOVERNING_PATHS).flat());
+const isGoverning = guardGlobs(Object.values(GOVERNING_PATHS).flat());
 
 export function gateFiles(
   readByRules: readonly string[],

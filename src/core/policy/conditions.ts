@@ -3,7 +3,7 @@ import type { ChangedFile, Evidence, PartName } from '../evidence/evidence.ts';
 import { given } from '../evidence/parts.ts';
 import { allOf, failed, type Outcome, passed } from '../result.ts';
 import type { Demands } from '../rules/rule.ts';
-import { globs, pathGlobs } from '../text/glob.ts';
+import { globs, guardGlobs, pathGlobs } from '../text/glob.ts';
 import { countOf, listOf } from '../text/phrases.ts';
 import type { Matcher } from '../text/wildcard.ts';
 import { Glob, Login, oneOrMany, Text } from './values.ts';
@@ -46,7 +46,7 @@ function onFiles(test: (files: readonly ChangedFile[]) => Outcome): Condition {
 }
 
 function somePath(patterns: string[]): Condition {
-  const matches = pathGlobs(patterns);
+  const matches = guardGlobs(patterns);
   const unmatched = failed('paths-unmatched', `No changed file matches ${listOf(patterns)}.`, ANOTHER_WAY);
   return onFiles((files) => {
     const found = pathsMatching(files, matches);

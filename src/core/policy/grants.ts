@@ -36,6 +36,9 @@ export function coverageOf(policy: Policy, evidence: Evidence, now: Instant): Co
   });
   if (exclusion.status !== 'passed') return { grants: [], outcome: exclusion };
   const outcomes = policy.grants.map((grant) => assessGrant(grant, evidence, now));
+  // The first grant that covers a change sets its cap and method, so none may step in for one that cannot be told.
+  const first = outcomes.find(({ status }) => status !== 'failed');
+  if (first?.status === 'unknown') return { grants: [], outcome: first };
   return {
     grants: policy.grants.filter((_grant, index) => outcomes[index]?.status === 'passed'),
     outcome: anyOf(outcomes),

@@ -23,7 +23,9 @@ export function waiverDemands({ by }: Waiver): Demands {
 export function withWaivers(outcome: Outcome, waivers: readonly Waiver[], context: Context): Outcome {
   const { labels } = context.evidence;
   const claims = waivers
-    .filter((waiver) => labels.observed && labels.value.includes(waiver.label))
+    .filter(
+      (waiver) => labels.observed && labels.value.some((label) => label.toLowerCase() === waiver.label.toLowerCase()),
+    )
     .map((waiver) => given(context.evidence, PARTS, (facts) => assessWaiver(waiver, facts, context)));
   const live = claims.find((claim) => claim.status === 'passed');
   if (live) return { ...live, message: `${live.message} Waived: ${outcome.message}` };
@@ -41,6 +43,8 @@ function assessWaiver(waiver: Waiver, facts: Pick<Facts, (typeof PARTS)[number]>
       `The waiver ${waiver.id} does not count: ${why}.`,
       `Have ${listOf(waiver.by)} apply the label ${waiver.label} afresh.`,
     );
+  if (!facts.labels.includes(waiver.label))
+    return isVoid(`the change's label differs from ${waiver.label} in letter case`);
   const events = facts.labelEvents.filter(({ label }) => label === waiver.label);
   const lastMs = events.reduce((last, { at }) => Math.max(last, Date.parse(at)), -Infinity);
   // Events of one instant have no order, so each of them must be good.

@@ -56,6 +56,15 @@ export function pathGlobs(patterns: readonly string[]): Matcher {
   });
 }
 
+/** As `pathGlobs`, with each folder that they name: a submodule or symlink in its place changes all that is in it. */
+export function guardGlobs(patterns: readonly string[]): Matcher {
+  const folders = patterns
+    .flatMap((glob) => expandBraces(glob) ?? [])
+    .map((glob) => glob.replace(/\/(\*\*)?$/, ''))
+    .filter((folder) => !folder.startsWith('!') && !/[*?][^/]*$/.test(folder));
+  return pathGlobs([...patterns, ...folders]);
+}
+
 function anyGlob(patterns: readonly string[]): Matcher {
   const matchers = patterns.map(segmentGlob);
   // Most names hold none of the globs' literal text, and one search for plain alternatives rules them out.

@@ -99,11 +99,12 @@ function stateProblems(
   const unproven: Check[] = [];
   const running: Check[] = [];
   const stale: Check[] = [];
-  for (const { check, announced } of runs) {
+  for (const run of runs) {
+    const { check } = run;
     if (check.state === 'failure') red.push(check);
     else if (check.state === 'running') running.push(check);
     else if (check.state === 'success') {
-      if (predatesBase(announced ?? check, history)) stale.push(check);
+      if (predatesBase(run, history)) stale.push(check);
     } else if (required.some((selector) => !selector.wholeWorkflow && selector.selects(check))) unproven.push(check);
   }
   const head = shortSha(change.head);
@@ -127,9 +128,9 @@ function stateProblems(
 }
 
 /** A run for a push tests the head alone. Any other may have tested its merge with the old base. */
-function predatesBase(check: Check, { baseChangedAt }: History): boolean {
+export function predatesBase({ check, announced = check }: LatestRun, { baseChangedAt }: History): boolean {
   if (baseChangedAt === null || check.event === 'push' || isReviewerApp(check.app)) return false;
-  const at = check.triggeredAt ?? check.startedAt;
+  const at = announced.triggeredAt ?? announced.startedAt;
   return at === null || !isAfter(at, baseChangedAt);
 }
 

@@ -4,7 +4,7 @@ import type { Check, CheckState } from '../../evidence/evidence.ts';
 export interface LatestRun {
   readonly check: Check;
   readonly earlier: readonly Check[];
-  /** For a commit status that follows a pending one: that one, which tells when the work began. */
+  /** For a commit status that follows pending ones: the first of them, which tells when the work began. */
   readonly announced?: Check;
 }
 
@@ -22,17 +22,39 @@ export function latestRuns(checks: readonly Check[]): LatestRun[] {
     for (const sameName of groupBy(runs, (run) => run.name)) {
       const candidates = suites ? sameName.filter((run) => suites.has(run.suite)) : sameName;
       if (candidates.length === 0) continue;
-      const check = candidates.reduce(later);
+      const last = candidates.reduce(later);
+      const check = (suites && last.state === 'skipped' && leftOpen(sameName, runs, suites)) || last;
       const others = sameName.length > 1 ? sameName.filter((run) => run !== check) : [];
-      const previous = check.suite === null && others.length > 0 ? others.reduce(later) : undefined;
       latest.push({
         check,
         earlier: others.filter((run) => run.state !== 'running'),
-        announced: previous?.state === 'running' ? previous : undefined,
+        announced: check.suite === null ? firstPending(others) : undefined,
       });
     }
     return latest;
   });
+}
+
+/**
+ * Skipping a job takes back no failure of an earlier suite, and ends no run. A job that was cancelled found nothing,
+ * and one that began after another had failed may only have reported that.
+ */
+function leftOpen(sameName: readonly Check[], runs: readonly Check[], suites: Set<string | null>): Check | null {
+  const worked = sameName.filter(({ state }) => state !== 'skipped');
+  const last = worked.length > 0 ? worked.reduce(later) : null;
+  if (!last || suites.has(last.suite)) return null;
+  if (last.state === 'running') return last;
+  const ledToIt = ({ suite, name, state, completedAt }: Check): boolean =>
+    suite === last.suite && name !== last.name && state === 'failure' && Date.parse(completedAt ?? '') <= startOf(last);
+  return last.state === 'failure' && !/^cancell?ed\b/.test(last.detail) && !runs.some(ledToIt) ? last : null;
+}
+
+/** CI posts one pending status as it queues the work, and others as it goes on. */
+function firstPending(earlier: readonly Check[]): Check | undefined {
+  const finished = earlier.filter(({ state }) => state !== 'running');
+  const end = finished.length > 0 ? finished.reduce(later) : null;
+  const since = earlier.filter((run) => run.state === 'running' && (!end || later(end, run) === run));
+  return since.length > 0 ? since.reduce((a, b) => (later(a, b) === a ? b : a)) : undefined;
 }
 
 function groupBy<Key>(runs: readonly Check[], keyOf: (run: Check) => Key): Check[][] {

@@ -1,6 +1,7 @@
 // What an expression can see. The views hold what counts, so that an expression cannot lean on a stale fact by mistake.
 import type { Facts, PartName } from '../../evidence/evidence.ts';
 import { APPROVAL_PARTS, approversOf } from '../approvals/approvers.ts';
+import { predatesBase } from '../checks/index.ts';
 import { latestRuns } from '../checks/latest-runs.ts';
 import type { Context } from '../rule.ts';
 
@@ -71,15 +72,15 @@ export const VARIABLES: Readonly<Record<string, Variable>> = {
   },
   checks: {
     type: 'list<Check>',
-    meaning: 'The latest run of each check. `state` is success, failure, running, skipped or neutral.',
-    parts: ['checks'],
-    value: ({ checks }) =>
-      latestRuns(checks.filter(({ own }) => !own)).map(({ check: { name, app, workflow, state } }) => ({
-        name,
-        app,
-        state,
-        workflow: workflow ?? '',
-      })),
+    meaning:
+      'The latest run of each check. `state` is success, failure, running, skipped or neutral; or stale, for a success on an earlier base.',
+    parts: ['checks', 'history'],
+    value: ({ checks, history }) =>
+      latestRuns(checks.filter(({ own }) => !own)).map((run) => {
+        const { name, app, workflow, state } = run.check;
+        const isStale = state === 'success' && predatesBase(run, history);
+        return { name, app, state: isStale ? 'stale' : state, workflow: workflow ?? '' };
+      }),
   },
   approvers: {
     type: 'list<string>',
