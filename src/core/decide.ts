@@ -1,4 +1,5 @@
 import { alwaysInForce } from './always/index.ts';
+import { HeadlockError } from './errors.ts';
 import type { Change, Evidence } from './evidence/evidence.ts';
 import type { Sha } from './evidence/sha.ts';
 import { testConditions } from './policy/conditions.ts';
@@ -6,7 +7,7 @@ import type { Policy, PolicyIdentity, Rule } from './policy/policy.ts';
 import { withWaivers } from './policy/waivers.ts';
 import { type Outcome, type Result, type Status, skipped, unknown, weightiestFirst } from './result.ts';
 import { assess, type Context } from './rules/rule.ts';
-import { earliest, type Instant } from './time.ts';
+import { earliest, type Instant, instantOf } from './time.ts';
 
 export type Verdict = 'allow' | 'wait' | 'hold';
 
@@ -46,9 +47,9 @@ const NO_RULE_APPLIES = unknown(
 );
 
 /** Whether the change may merge. Pure: the same policy, evidence and time always give the same decision. */
-export function decide(policy: Policy, evidence: Evidence, now: Instant | Date): Decision {
+export function decide(policy: Policy, evidence: Evidence, now: Instant | Date | number): Decision {
   const { change } = evidence;
-  const decidedAt = typeof now === 'string' ? now : now.toISOString();
+  const decidedAt = timeOfDecision(now);
   const context: Context = { change, evidence, now: decidedAt, agents: policy.agents };
 
   const ruleResults = policy.rules.map((rule) => resultOf(rule, context));
@@ -65,6 +66,14 @@ export function decide(policy: Policy, evidence: Evidence, now: Instant | Date):
     retryAt: earliest(results.map((result) => result.retryAt)),
     results,
   };
+}
+
+/** No time is after one that cannot be read, so under it nothing would ever lapse. */
+function timeOfDecision(now: Instant | Date | number): Instant {
+  const epochMs = typeof now === 'string' ? Date.parse(now) : now?.valueOf();
+  if (!Number.isFinite(epochMs))
+    throw new HeadlockError('The time of the decision is no time.', 'Pass a Date, an ISO time or epoch milliseconds.');
+  return typeof now === 'string' ? now : instantOf(epochMs);
 }
 
 /** Of results that are ordered weightiest first. */
