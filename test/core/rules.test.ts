@@ -172,6 +172,11 @@ test('protections tells a breach from what the token cannot see', async () => {
     'bypass-allowed',
     'gate-not-required',
   );
+  await expectUnder([{ id: 'base', protections: { require: 'no-bypass' } }])(
+    { protection: { ...sound, protected: false } },
+    'hold',
+    'bypass-allowed',
+  );
   await expectUnder([{ id: 'base', protections: { require: ['no-direct-push', 'no-deletion'] } }])(
     { protection: sound },
     'hold',

@@ -35,9 +35,11 @@ const GUARANTEES = {
     next: `Add ${GATE_STATUS} to the branch's required checks.`,
   },
   'no-bypass': {
-    holds: ({ bypassers }) => bypassers && bypassers.length === 0,
+    // Nobody is listed as bypassing a protection that does not exist.
+    holds: ({ protected: isProtected, bypassers }) => isProtected && bypassers && bypassers.length === 0,
     claim: 'lets nobody bypass its protection',
-    breach: ({ bypassers }) => `lets ${listOf(bypassers ?? [])} bypass its protection`,
+    breach: ({ bypassers }) =>
+      bypassers?.length ? `lets ${listOf(bypassers)} bypass its protection` : 'has no protection, so it binds nobody',
     breached: { bypassers: ['administrators'] },
     code: 'bypass-allowed',
     next: 'Empty the bypass list, and apply the protection to administrators too.',
