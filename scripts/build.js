@@ -8,7 +8,7 @@ const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 // Every command loads these, and a bundle starts faster than their many files. The rest load on demand.
 const startUpLibraries = ['commander', 'fastest-levenshtein', 'proxy-from-env', 'env-paths', 'yaml', 'zod'];
 // require() would give the whole module in place of its default export.
-const defaultExportLibraries = ['canonicalize', 'p-limit', 'yocto-spinner'];
+const defaultExportLibraries = ['canonicalize', 'p-limit', 'universal-github-app-jwt', 'yocto-spinner'];
 const bundled = [...startUpLibraries, ...defaultExportLibraries];
 
 const common = {

@@ -1,6 +1,6 @@
 // A GitHub App, and the short-lived tokens that it mints for one repository at a time.
 import { createPrivateKey } from 'node:crypto';
-import { createAppAuth } from '@octokit/auth-app';
+import signAsApp from 'universal-github-app-jwt';
 import * as z from 'zod';
 import { HeadlockError } from '../../core/errors.ts';
 import { refuseUtf16 } from '../../core/text/encoding.ts';
@@ -44,7 +44,8 @@ export async function openApp(env: Environment, prefix = 'HEADLOCK_APP'): Promis
   const [appId, keySetting] = [env[`${prefix}_ID`]?.trim(), env[source]?.trim()];
   if (!appId || !keySetting)
     throw new HeadlockError(`${appId ? source : `${prefix}_ID`} is not set.`, "Set both the App's id and its key.");
-  const sign = createAppAuth({ appId, privateKey: await readAppKey(keySetting, source) });
+  const privateKey = await readAppKey(keySetting, source);
+  const sign = (): Promise<{ token: string }> => signAsApp({ id: appId, privateKey });
   const home = ownHost('github', env)?.host ?? 'github.com';
   const kept = new Map<string, { credential: Credential; renewAt: number }>();
 
@@ -55,7 +56,7 @@ export async function openApp(env: Environment, prefix = 'HEADLOCK_APP'): Promis
         `The App is on ${home}, so it does not sign in to ${host}.`,
         'Check the URL and GH_HOST.',
       );
-    return openApi({ site, env, credential: { token: (await sign({ type: 'app' })).token, source } });
+    return openApi({ site, env, credential: { token: (await sign()).token, source } });
   }
 
   async function tokenFor(site: Site, purpose: Purpose): Promise<Credential> {
