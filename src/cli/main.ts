@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { HeadlockError, messageOf } from '../core/errors.ts';
 import { plainText } from '../core/text/escape.ts';
+import { nearestWord } from '../core/text/suggest.ts';
 import { registerAudit } from './commands/audit.ts';
 import { registerBranches } from './commands/branches.ts';
 import { registerCalibrate } from './commands/calibrate.ts';
@@ -40,6 +41,18 @@ const program = new Command('headlock')
   .addHelpText('after', examples('headlock check https://github.com/OWNER/REPO/pull/7'))
   .exitOverride();
 for (const register of COMMANDS) register(program);
+
+// Commander suggests only among the commands of one level.
+program.on('command:*', ([typed]: string[]) => {
+  const groups = program.commands.filter(({ commands }) => commands.some((each) => each.name() === typed));
+  const meant = groups.map((group) => `headlock ${group.name()} ${typed}`);
+  const nearest = nearestWord(
+    typed ?? '',
+    program.commands.map((command) => command.name()),
+  );
+  const guess = meant.join(' or ') || nearest;
+  program.error(`error: unknown command '${plainText(typed ?? '')}'${guess ? `\n(Did you mean ${guess}?)` : ''}`);
+});
 
 // A reader such as `head` may close the pipe early; the exit code still carries the result.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

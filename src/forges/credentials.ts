@@ -1,5 +1,5 @@
 import { HeadlockError } from '../core/errors.ts';
-import { type Environment, HOSTING, ownHost, type Site } from './site.ts';
+import { type Environment, forgeAt, HOSTING, ownHost, type Site } from './site.ts';
 
 export interface Credential {
   readonly token: string;
@@ -23,9 +23,12 @@ export async function readCredential({ forge, baseUrl }: Site, env: Environment)
   const intended = ownHost(forge, env)?.host ?? publicHost;
   if (intended !== host) {
     const why = env[hostVariable] ? `${hostVariable} names ${intended}` : `${hostVariable} is not set`;
+    const actual = forgeAt(host, env) ?? forge;
     throw new HeadlockError(
       `There is no token for ${host}: ${why}.`,
-      `If ${host} is your ${title}, set ${hostVariable}=${host} and ${variables[0]}.`,
+      actual === forge
+        ? `If ${host} is your ${title}, set ${hostVariable}=${host} and ${variables[0]}.`
+        : `${host} is ${HOSTING[actual].title}, where a change's URL ends in /${HOSTING[actual].changePath}/N.`,
     );
   }
   const credential = credentialIn(variables, env);

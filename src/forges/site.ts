@@ -53,6 +53,11 @@ export function parseChangeUrl(text: string, env: Environment): ChangeAddress {
       ) ?? [];
     if (path) return { site: siteOf(forge, url, path, env), number: Number(number) };
   }
+  if (!looksLikeUrl(text))
+    throw new HeadlockError(
+      "That is not a change's URL or number.",
+      'Copy its URL from the browser. Inside a clone, give its number, or nothing for the current branch.',
+    );
   throw new HeadlockError(
     `${url.origin}${url.pathname} is not the URL of a pull or merge request.`,
     'It should end in /pull/N (GitHub), /-/merge_requests/N (GitLab) or /pulls/N (Gitea).',
@@ -62,16 +67,36 @@ export function parseChangeUrl(text: string, env: Environment): ChangeAddress {
 /** The host picks the forge. */
 export function parseRepoUrl(text: string, env: Environment): Site {
   const url = parseWebUrl(text);
-  const forge = FORGE_NAMES.find(
-    (name) => HOSTING[name].publicHost === url.host || ownHost(name, env)?.host === url.host,
-  );
+  const forge = forgeAt(url.host, env);
   if (!forge) {
+    if (!looksLikeUrl(text))
+      throw new HeadlockError(
+        "That is not a repository's URL.",
+        'Give it with its host, such as https://github.com/OWNER/REPO. Inside a clone, leave it out.',
+      );
     throw new HeadlockError(
       `Headlock does not know which forge runs at ${url.host}.`,
       `Set GH_HOST, GITLAB_HOST or GITEA_HOST to ${url.host}, with its token.`,
     );
   }
   return siteOf(forge, url, url.pathname.replace(/(\.git)?\/?$/, ''), env);
+}
+
+export function forgeAt(host: string, env: Environment): ForgeName | undefined {
+  return FORGE_NAMES.find((name) => HOSTING[name].publicHost === host || ownHost(name, env)?.host === host);
+}
+
+/** Unlike a branch, a file or owner/name, it has a scheme or starts with a host. */
+function looksLikeUrl(text: string): boolean {
+  return /:\/\/|^\s*\w[^/]*[.:][^/]+\//.test(text);
+}
+
+/** With no scheme it is https, or on loopback http. */
+function parseWithScheme(text: string): URL | null {
+  if (text.includes('://')) return URL.parse(text);
+  const url = URL.parse(`https://${text}`);
+  if (url && LOOPBACK.test(url.hostname)) url.protocol = 'http:';
+  return url;
 }
 
 /** A git remote, which may be an SSH address with another port than the forge's. */
@@ -94,18 +119,17 @@ export function ownHost(forge: ForgeName, env: Environment): URL | null {
   const { hostVariable } = HOSTING[forge];
   const value = env[hostVariable]?.trim();
   if (!value) return null;
-  const url = URL.parse(value.includes('://') ? value : `https://${value}`);
+  const url = parseWithScheme(value);
   if (!url)
     throw new HeadlockError(
       `${hostVariable} is not a host.`,
       'Set it to a name with an optional port, such as git.example.com:8443.',
     );
-  if (!value.includes('://') && LOOPBACK.test(url.hostname)) url.protocol = 'http:';
   return url;
 }
 
 export function parseWebUrl(text: string): URL {
-  const url = URL.parse(text.includes('://') ? text.trim() : `https://${text.trim()}`);
+  const url = parseWithScheme(text.trim());
   // The text is not echoed, as a URL can hold a password.
   if (!url || !/^https?:$/.test(url.protocol))
     throw new HeadlockError(

@@ -114,6 +114,12 @@ export function noLedger(env: Env): HeadlockError {
 }
 
 export function timeOf(text: string): Instant {
+  // Taken for minutes, six months would come out as no merges, and so as nothing found.
+  if (/^([1-9]|1[0-2]) ?m$/.test(text))
+    throw new HeadlockError(
+      `--since ${text} could mean minutes or months.`,
+      'Write days or seconds, such as 180d or 300s.',
+    );
   const ago = Duration.safeParse(text).data;
   if (ago !== undefined) return instantOf(Date.now() - ago);
   const time = [text, `${text}T00:00:00Z`].find((spelling) => Instant.safeParse(spelling).success);

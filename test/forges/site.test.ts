@@ -37,6 +37,9 @@ describe('URLs', () => {
     expect(summary(parseRemote(remote, { GITEA_HOST: 'git.example:8443' }))).toBe(expected),
   );
 
+  test('with no scheme, loopback is plain http, as it is in GITEA_HOST', () =>
+    expect(parseChangeUrl('localhost:3000/a/b/pulls/7', {}).site.baseUrl).toBe('http://localhost:3000'));
+
   test('a repository on an unknown host names what to set', () =>
     expect(() => parseRepoUrl('https://git.example/a/b', {})).toThrow(/does not know which forge/));
 
@@ -99,6 +102,11 @@ describe('a token goes only to its own host', () => {
     'https://tea.example/a/b/pulls/1',
     'https://ghe.example/a/b/pulls/1',
   ])('%s gets none', (url) => expect(tokenFor(url, ALL)).rejects.toThrow(/There is no token for/));
+
+  test("another forge's URL shape on a known host names the right shape", () =>
+    expect(tokenFor('https://tea.example:3000/a/b/pull/1', ALL)).rejects.toMatchObject({
+      next: expect.stringMatching(/Gitea.*\/pulls\/N/),
+    }));
 
   test("another host's GITHUB_TOKEN does not go to github.com", () =>
     expect(

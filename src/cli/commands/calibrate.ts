@@ -54,6 +54,11 @@ async function fromFile(file: string, flags: Flags): Promise<boolean> {
   if (has('candidates')) return calibrateEvaluator(file, document, flags);
   if (has('rules'))
     throw new HeadlockError(`${file} is a policy, not a file of cases.`, `Run: headlock calibrate --policy ${file}`);
+  if (has('evidence'))
+    throw new HeadlockError(
+      `${file} is saved evidence, not a file of cases.`,
+      `Name it in one: { version: 1, cases: [{ name: Saved, evidence: ${file}, expect: allow }] }`,
+    );
   const { calibrateCases } = await import('../../jobs/calibrate/policy/index.ts');
   return printPolicyReport(await calibrateCases(file, document, { ...flags, env: process.env }), flags);
 }

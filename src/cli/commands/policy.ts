@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { formatProblem } from '../../core/document/problems.ts';
+import { HeadlockError } from '../../core/errors.ts';
 import { POLICY_PATH } from '../../core/policy/source.ts';
 import { plainText } from '../../core/text/escape.ts';
 import { shortSha } from '../../core/text/phrases.ts';
@@ -54,6 +56,11 @@ function registerPin(policy: Command): void {
     .action(async (repo: string | undefined, path: string | undefined, flags: PinOptions & { format: string }) => {
       const { pinPolicy } = await import('../../jobs/policy/pin.ts');
       const named = repo && !path && /\.(ya?ml|json)$/.test(repo) ? { file: repo } : { repo, path };
+      if (named.file && !existsSync(named.file))
+        throw new HeadlockError(
+          `There is no policy ${named.file} here.`,
+          'To add a floor, give its repository and its path apart: headlock policy pin REPO PATH',
+        );
       const report = await pinPolicy({ ...flags, ...named, env: process.env });
       if (flags.format === 'json') return printJson(report);
       printLines([

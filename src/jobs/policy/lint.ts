@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { formatProblem, InvalidDocument, type Problem } from '../../core/document/problems.ts';
 import { readYaml, type YamlDocument } from '../../core/document/yaml.ts';
+import { HeadlockError } from '../../core/errors.ts';
 import { declaredParameters, MAX_POLICY_CHARACTERS, readLayer, readPolicyDocument } from '../../core/policy/layer.ts';
 import { sampleValues } from '../../core/policy/parameters.ts';
 import { POLICY_PATH } from '../../core/policy/source.ts';
@@ -19,9 +20,15 @@ export interface LintReport {
 /** What a floor's free text is tried as. Only a mistake that stays under each of them is the floor's own. */
 const SAMPLE_TEXTS = ['greptile', 'fullsend', '1d'];
 
+/** The key that marks each of the other files that users write, and the command that reads it. */
+const READ_BY = { steps: 'verify', cases: 'calibrate', candidates: 'calibrate' };
+
 /** A folder is read as the OpenSSF Baseline's: one catalog in several files. */
 export async function lintFile(path: string): Promise<LintReport> {
-  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return lintText(await readUserFile(path, 16), path);
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats && path === POLICY_PATH)
+    throw new HeadlockError(`There is no ${path} here.`, 'Name the file, or draft one with: headlock policy init');
+  if (!stats?.isDirectory()) return lintText(await readUserFile(path, 16), path);
   const { readBaselineFolder } = await import('./baseline-folder.ts');
   return reportOf(path, 'Gemara ControlCatalog', await problemsOf(() => readBaselineFolder(path)));
 }
@@ -39,6 +46,7 @@ export async function lintText(text: string, file: string): Promise<LintReport> 
       kind = `Gemara ${identify(document)?.type ?? 'artifact'}`;
       return (await import('../../gemara/artifact.ts')).readGemara(document);
     }
+    refuseOtherKinds(document, file);
     const native =
       document.data === null || text.length > MAX_POLICY_CHARACTERS ? readPolicyDocument(text, file) : document;
     if (isOwn || Object.keys(declaredParameters(native)).length === 0) return readLayer(native);
@@ -46,6 +54,14 @@ export async function lintText(text: string, file: string): Promise<LintReport> 
     return lintFloor(native);
   });
   return reportOf(file, kind, problems);
+}
+
+function refuseOtherKinds({ data }: YamlDocument, file: string): void {
+  const has = (key: string): boolean => Object.hasOwn(data ?? {}, key);
+  const [, command] = Object.entries(READ_BY).find(([key]) => has(key)) ?? [];
+  if (!command || has('rules')) return;
+  const suggestion = `It is for "headlock ${command}", which checks it before it runs anything.`;
+  throw new InvalidDocument([{ file, line: 1, column: 1, message: 'This is no merge policy.', suggestion }]);
 }
 
 /** Throws InvalidDocument for the mistakes that no binding could mend. */

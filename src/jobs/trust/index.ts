@@ -55,6 +55,8 @@ export async function pickAgent(
   candidates: readonly string[],
   { seed = randomUUID(), ...options }: TrustOptions & { readonly seed?: string } = {},
 ): Promise<Pick> {
+  if (candidates.some((name) => name.includes(',')))
+    throw new HeadlockError("A candidate's name has a comma.", 'Separate the candidates with spaces.');
   const { agents } = await trust(env, options);
   const draws = drawCandidates(candidates, agents, seed, await loadBetaQuantile());
   if (!draws[0] || candidates.some((name) => !name.trim()))
