@@ -31,7 +31,13 @@ test.each(
     [withRule('checks:'), /^4:5 .*write \{\}/],
     [withRule('checks: {}\n    threads: {}'), /more than one requirement/],
     [withRule('any: []'), /empty list/],
-    [withRule('any: [{ when: { fork: true }, checks: {} }]'), /Unknown key "when"/],
+    [withRule('any: [{ when: { fork: true }, checks: {} }]'), /Unknown key "when".*"change"/],
+    [withRule('paths: [docs]'), /Unknown key "paths".*under "when"/],
+    [withRule('checks: [test]'), /found a list.*require, ignore/],
+    [withRule('review: greptile'), /found "greptile".*the key by\./],
+    [withRule('when: { paths: "^auth/.*" }\n    checks: {}'), /regular expression/],
+    [withRule("change: { paths: '.*\\.sql' }"), /regular expression/],
+    [withRule('change: { base: "release-.*$" }'), /regular expression/],
     [withRule('change: {}'), /Names no condition/],
     [withRule('change: { paths: [] }'), /empty list/],
     [withRule('change: { paths: [!docs/** ] }'), /^4:23 .*starts with ! in quotes/],
@@ -60,6 +66,12 @@ test.each(
   ].map(([text, problem]) => ({ shown: text.slice(17, 100), text, problem })),
 )('$shown is refused', async ({ text, problem }) => {
   expect((await problemsIn(text))[0]).toMatch(problem);
+});
+
+test('a floor with no pin is told how to get one', async () => {
+  expect(await problemsIn('version: 1\nextends: [{ repo: a/b, path: c.yml }]\n')).toContainEqual(
+    expect.stringMatching(/^2:11 .*headlock policy pin/),
+  );
 });
 
 test('a file with a byte-order mark, CRLF, comments and anchors is valid, as is JSON', async () => {

@@ -31,11 +31,30 @@ function validated<T>(parsed: z.ZodSafeParseResult<T>): Validated<T> {
   return parsed.success ? { value: parsed.data } : { findings: findingsOf(parsed.error.issues, []) };
 }
 
+/** What `findingsOf` needs to answer an unknown key. It travels as the issue's message. */
+interface KeyHelp {
+  readonly known: readonly string[];
+  readonly misplaced?: Readonly<Record<string, string>>;
+}
+
+/** The parameters of a strict object that says, for each of these keys, where it belongs instead. */
+export function withMisplaced(misplaced: KeyHelp['misplaced']): z.core.$ZodObjectParams {
+  return { error: (issue) => (issue.code === 'unrecognized_keys' ? keyHelp(issue.inst, misplaced) : undefined) };
+}
+
+function keyHelp(schema: unknown, misplaced?: KeyHelp['misplaced']): string {
+  return JSON.stringify({ known: Object.keys(shapeOf(schema)), misplaced } satisfies KeyHelp);
+}
+
+function shapeOf(schema: unknown): z.core.$ZodShape {
+  return (schema as z.ZodObject | undefined)?.shape ?? {};
+}
+
 /** Words an issue as "what is wrong", a line break, "what to do". Only here is the schema at hand. */
 function explain(issue: z.core.$ZodRawIssue): string | undefined {
   switch (issue.code) {
     case 'unrecognized_keys':
-      return JSON.stringify(Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {}));
+      return keyHelp(issue.inst);
     case 'invalid_type': {
       const expected = TYPE_NAMES[issue.expected] ?? issue.expected;
       if (issue.input === undefined) return `Missing\nAdd it, as ${expected}.`;
@@ -62,14 +81,18 @@ function describeValue(value: unknown): string {
 function typeAdvice({ expected, input: found, inst }: z.core.$ZodRawIssue<z.core.$ZodIssueInvalidType>): string {
   if (expected === 'array') return 'Write it in brackets: [a, b].';
   if (expected === 'string' && found !== null && typeof found !== 'object') return 'Put it in quotes.';
-  if (expected === 'object' && found === null) return emptyMappingAdvice(inst as z.ZodObject | undefined);
+  if (expected === 'object') return mappingAdvice(shapeOf(inst), found === null);
   return `Write ${TYPE_NAMES[expected] ?? expected}.`;
 }
 
-function emptyMappingAdvice(schema: z.ZodObject | undefined): string {
-  const required = Object.entries<z.core.$ZodType>(schema?.shape ?? {}).filter(([, value]) => !value._zod.optin);
-  if (required.length === 0) return 'Indent its keys beneath it, or write {} for none.';
-  return `Indent its keys beneath it: ${required.map(([key]) => key).join(', ')}.`;
+function mappingAdvice(shape: z.core.$ZodShape, isEmpty: boolean): string {
+  const keys = Object.keys(shape);
+  const required = keys.filter((key) => !shape[key]?._zod.optin);
+  if (isEmpty)
+    return `Indent its keys beneath it${required.length > 0 ? `: ${required.join(', ')}` : ', or write {} for none'}.`;
+  if (required.length > 0)
+    return `Write a mapping with the key${required.length > 1 ? 's' : ''} ${required.join(', ')}.`;
+  return keys.length > 0 ? `Write a mapping with any of the keys ${keys.join(', ')}.` : 'Write {}.';
 }
 
 function choiceAdvice(typed: string, choices: readonly string[]): string {
@@ -81,11 +104,12 @@ function findingsOf(issues: readonly z.core.$ZodIssue[], parent: KeyPath): Findi
   return issues.flatMap((issue): Finding[] => {
     const path = [...parent, ...issue.path];
     if (issue.code === 'unrecognized_keys') {
-      const known = JSON.parse(issue.message) as string[];
+      const { known, misplaced = {} } = JSON.parse(issue.message) as KeyHelp;
+      const advice = new Map(Object.entries(misplaced));
       return issue.keys.map((key) => ({
         path: [...path, key],
         message: `Unknown key "${key}"${path.length > 0 ? ` in ${formatKeyPath(path)}` : ''}.`,
-        suggestion: known.length > 0 ? choiceAdvice(key, known) : 'Remove it.',
+        suggestion: advice.get(key) ?? (known.length > 0 ? choiceAdvice(key, known) : 'Remove it.'),
       }));
     }
     if (issue.code === 'invalid_union' && issue.errors.length > 0)

@@ -22,11 +22,16 @@ const pinShape = {
 };
 const Pin = z.strictObject(pinShape);
 
-const Extension = z.strictObject({
-  ...pinShape,
-  with: Bindings.default({}).describe("Values for the floor's parameters."),
-  catalogs: z.array(Pin).max(32).default([]).describe('The catalogs that a Gemara Policy imports.'),
-});
+const Extension = z
+  .strictObject({
+    ...pinShape,
+    with: Bindings.default({}).describe("Values for the floor's parameters."),
+    catalogs: z.array(Pin).max(32).default([]).describe('The catalogs that a Gemara Policy imports.'),
+  })
+  .refine(() => false, {
+    error: 'Is not pinned\nRun "headlock policy pin", which writes the commit and the digest.',
+    when: ({ issues }) => issues.some(({ path }) => path?.[0] === 'commit' || path?.[0] === 'sha256'),
+  });
 
 const Grant = z.strictObject({
   id: Id,

@@ -28,6 +28,8 @@ function globMistake(glob: string): string | null {
   if (/^[“”„‘’]/.test(glob)) return 'Starts with a curly quote\nUse straight quotes: ".';
   if (/[?*+@!]\(.*\)/.test(glob))
     return 'Extended globs are not supported\nUse {a,b} for a choice, and a leading ! to exclude.';
+  if (/^!?\^|\\\.|\.\*\$$/.test(glob))
+    return 'Looks like a regular expression\nWrite a glob, such as "auth/**" or "**/*.sql".';
   if (/\\[\w*]/.test(glob)) return 'A backslash is no separator\nSeparate folders with /.';
   if (/\*\*[^/,}]|[^/{,!]\*\*/.test(glob))
     return '** must stand alone between slashes\nWrite, for example, "**/*.md" or "docs/**".';

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { withMisplaced } from '../document/validate.ts';
 import { approvals } from './approvals/index.ts';
 import { change } from './change.ts';
 import { checks } from './checks/index.ts';
@@ -41,6 +42,11 @@ const KIND_SHAPE = Object.fromEntries(
   RULE_KINDS.map(({ kind, options, summary }) => [kind, options.optional().describe(summary)]),
 );
 
+const MISPLACED = withMisplaced({
+  when: 'Inside "any" and "all", write the conditions as a "change" requirement, under "all" with this one.',
+  paths: 'Put it under "when" to say where a top-level rule applies, or under "change" to require it.',
+});
+
 type WithRequirement<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>> & {
   readonly requirement: Requirement;
 };
@@ -49,7 +55,7 @@ type WithRequirement<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>
 export function withRequirement<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<WithRequirement<Shape>> {
   const kindsIn = (entry: Record<string, unknown>): RuleKind[] =>
     RULE_KINDS.filter(({ kind }) => entry[kind] !== undefined);
-  const mapping: z.ZodType<Record<string, unknown>> = z.strictObject({ ...shape, ...KIND_SHAPE });
+  const mapping: z.ZodType<Record<string, unknown>> = z.strictObject({ ...shape, ...KIND_SHAPE }, MISPLACED);
   return mapping
     .refine((entry) => kindsIn(entry).length > 0, {
       error: `Requires nothing\nAdd one of: ${KIND_NAMES.join(', ')}.`,

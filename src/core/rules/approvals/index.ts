@@ -13,7 +13,7 @@ import { APPROVAL_PARTS, type Approvers, approversOf } from './approvers.ts';
 import { CODEOWNERS_PATHS, type CompileRegex, type OwnersOf, parseCodeowners } from './codeowners.ts';
 import { approvalDecoys } from './decoys.ts';
 
-const CODEOWNERS = 'codeowners';
+const isCodeowners = (name: string): boolean => name.toLowerCase() === 'codeowners';
 
 const Options = z
   .strictObject({
@@ -34,10 +34,10 @@ const Options = z
     const options = {
       count,
       carry,
-      from: from.filter((name) => name !== CODEOWNERS),
+      from: from.filter((name) => !isCodeowners(name)),
       owners: null as CompileRegex | null,
     };
-    return from.includes(CODEOWNERS) ? loadRegex().then((owners) => ({ ...options, owners })) : options;
+    return from.some(isCodeowners) ? loadRegex().then((owners) => ({ ...options, owners })) : options;
   });
 
 export const approvals = defineRule({

@@ -6,8 +6,9 @@ import { anyOf, type Outcome, pending, unknown } from '../../result.ts';
 import { describedReviewer, Patterns } from '../../reviewers/described.ts';
 import { formalReviewer } from '../../reviewers/formal.ts';
 import { REVIEWERS } from '../../reviewers/index.ts';
-import { SEVERITIES, type Thresholds } from '../../reviewers/reviewer.ts';
+import { type Reviewer, SEVERITIES, type Thresholds } from '../../reviewers/reviewer.ts';
 import { shortSha } from '../../text/phrases.ts';
+import { nearestWord } from '../../text/suggest.ts';
 import { type Context, defineRule } from '../rule.ts';
 import { reviewDecoys } from './decoys.ts';
 import { type Assignment, appOf } from './identity.ts';
@@ -40,7 +41,7 @@ function assignmentsOf(
 ): Assignment[] {
   const known = REVIEWERS.find(({ name, bot }) => name === by || bot?.login === by);
   const reviewers =
-    by === ANY_KNOWN ? REVIEWERS : [known ?? (patterns ? describedReviewer(by, patterns) : formalReviewer(by))];
+    by === ANY_KNOWN ? REVIEWERS : [known ?? (patterns ? describedReviewer(by, patterns) : otherAccount(by))];
   const refuse = (key: string): void =>
     context.addIssue({
       code: 'custom',
@@ -51,6 +52,16 @@ function assignmentsOf(
   if (patterns && (known || by === ANY_KNOWN)) refuse('patterns');
   for (const key of Object.keys(thresholds) as (keyof Thresholds)[]) if (!known?.thresholds.includes(key)) refuse(key);
   return reviewers.map((reviewer) => ({ reviewer, thresholds, account: account ?? (reviewer.bot ? null : by) }));
+}
+
+/** A slip in a known reviewer's name reads as a login, whose review would be awaited for ever. */
+function otherAccount(login: string): Reviewer {
+  const reviewer = formalReviewer(login);
+  const meant = REVIEWERS.find(
+    ({ name, bot }) => login.includes(name) || bot?.login === `${login}[bot]` || nearestWord(login, [name]),
+  );
+  if (!meant) return reviewer;
+  return { ...reviewer, askAgain: `${reviewer.askAgain} If you meant ${meant.title}, write "by: ${meant.name}".` };
 }
 
 const Options = z
