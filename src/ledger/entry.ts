@@ -40,7 +40,7 @@ export interface Fields<Body> {
   readonly body: Body;
 }
 
-const MAX_BODY_MEGABYTES = 64;
+export const MAX_BODY_MEGABYTES = 64;
 
 // Neither database gives back a NUL or half a surrogate pair as it was written, and PostgreSQL bounds an index key.
 const Label = z.string().regex(/^[^\0\p{Cs}]{1,500}$/u, 'Expected 1 to 500 characters, none of them NUL');
@@ -54,14 +54,18 @@ export function defineKind<const Name extends string, Body>(name: Name, schema: 
 export function draft<Body>(kind: Kind<string, Body>, fields: Fields<NoInfer<Body>>): Draft {
   const { repo, number = null, key = null, at = instantOf(Date.now()) } = fields;
   const refuse = (why: string): never => {
-    throw new HeadlockError(`Cannot record a ${kind.name} entry: ${why}.`, 'Correct the value named here.');
+    throw new HeadlockError(`Cannot record the ${kind.name} entry: ${why}.`, 'Correct the value named here.');
   };
   const body = JSON.stringify(fields.body ?? null);
-  if (Buffer.byteLength(body) > MAX_BODY_MEGABYTES * 2 ** 20) refuse(`its body is over ${MAX_BODY_MEGABYTES} MB`);
+  if (!fitsIn(MAX_BODY_MEGABYTES, body)) refuse(`its body is over ${MAX_BODY_MEGABYTES} MB`);
   const columns = { at, kind: kind.name, repo, number, key };
   const error = Columns.safeParse(columns).error ?? kind.schema.safeParse(JSON.parse(body)).error;
   if (error) refuse(firstIssue(error));
   return { ...columns, at: storedTime(at), body };
+}
+
+export function fitsIn(megabytes: number, json: string): boolean {
+  return Buffer.byteLength(json) <= megabytes * 2 ** 20;
 }
 
 /** One spelling, so that times compare as text. */

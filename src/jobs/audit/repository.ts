@@ -7,7 +7,7 @@ import type { Policy } from '../../core/policy/policy.ts';
 import { type Instant, isAfter, latest } from '../../core/time.ts';
 import type { Merge } from '../../forges/history.ts';
 import { ForgeError } from '../../forges/http/error.ts';
-import { type Draft, draft } from '../../ledger/entry.ts';
+import { type Draft, draft, fitsIn, MAX_BODY_MEGABYTES } from '../../ledger/entry.ts';
 import type { Entries } from '../../ledger/ledger.ts';
 import { type Archive, oldestFirst } from './archive.ts';
 import { examineAll } from './batches.ts';
@@ -128,7 +128,8 @@ async function record(
         );
         findings.set(number, finding);
       }
-      if (stored)
+      // The finding stands without its evidence, and a backtest then calls the merge unknown.
+      if (stored && fitsIn(MAX_BODY_MEGABYTES, JSON.stringify(stored)))
         drafts.push(draft(evidenceKind, { ...fields, key: sha256(JSON.stringify([repo, stored])), body: stored }));
     }
     await ledger.appendAll(drafts);

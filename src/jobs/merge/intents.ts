@@ -2,12 +2,13 @@
 import manifest from '../../../package.json' with { type: 'json' };
 import { toSavedEvidence } from '../../core/evidence/saved.ts';
 import type { Grant } from '../../core/policy/schema.ts';
-import { type Outcome, pending, retryingAt } from '../../core/result.ts';
+import { failed, type Outcome, pending, retryingAt } from '../../core/result.ts';
 import { countOf } from '../../core/text/phrases.ts';
 import { earliest, type Instant, instantOf } from '../../core/time.ts';
 import { DEFAULT_TIMEOUT_MS } from '../../forges/http/client.ts';
 import { type Site, timeoutOf } from '../../forges/site.ts';
 import type { Standing } from '../../forges/writer.ts';
+import { fitsIn, MAX_BODY_MEGABYTES } from '../../ledger/entry.ts';
 import type { Entries } from '../../ledger/ledger.ts';
 import type { Judgement } from '../check/judgement.ts';
 import type { Merger } from './merger.ts';
@@ -19,6 +20,14 @@ const HOUR_MS = 3_600_000;
 export const SEND_WITHIN_MS = 30_000;
 /** A request may wait four time-outs for its connection and one for its answer. The sixth is for clocks that differ. */
 const TIMEOUTS_IN_LEASE = 6;
+/** The receipt holds the intent's content as base64, which is a third larger, and must fit in an entry too. */
+const MAX_INTENT_MEGABYTES = (MAX_BODY_MEGABYTES * 3) / 4 - 1;
+
+const TOO_LARGE = failed(
+  'merge-too-large',
+  `Its evidence is over ${MAX_INTENT_MEGABYTES} MB, so its receipt could not be recorded.`,
+  'Split the change, or merge it by hand.',
+);
 
 export interface Attempt {
   readonly intent: Intent;
@@ -71,6 +80,7 @@ export function recordIntent(merger: Merger, plan: Plan): Promise<Intent | Outco
     const grant = await grantWithRoom(transaction, site, plan.grants, now);
     if ('status' in grant) return grant;
     const body = intentBody(merger, plan, grant, now);
+    if (!fitsIn(MAX_INTENT_MEGABYTES, JSON.stringify(body))) return TOO_LARGE;
     return (
       (await transaction.append(INTENT, { repo: ledgerRepo(site), number, at: instantOf(now), body })) ?? IN_PROGRESS
     );

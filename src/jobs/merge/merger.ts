@@ -51,6 +51,7 @@ export const MERGE_CODES = {
   'change-moved': 'The head, the base, the policy or the clock moved on between the judgement and the write.',
   'merge-stack': 'The change is part of a stack, and merging it could merge others.',
   'merge-blocked': "The base branch's protection does not let it merge.",
+  'merge-too-large': 'The evidence is too large for the ledger to hold its receipt.',
   'merge-refused': 'The forge refused the write.',
   'merge-busy': 'The forge asked for a later try.',
   'merge-in-progress': 'Another writer has recorded its intent, and may be writing.',

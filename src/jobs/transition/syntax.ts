@@ -46,7 +46,11 @@ export async function readSyntax(name: string, source: string, language: Languag
   parser.reset();
   const tree = parser.parse(source, null, { progressCallback: () => performance.now() > deadline });
   try {
-    if (!tree) throw new HeadlockError(`${name} takes too long to parse.`, 'Narrow the paths, or split the file.');
+    if (!tree)
+      throw new HeadlockError(
+        `The files in scope take too long to parse together: time ran out at ${name}.`,
+        'Narrow the paths.',
+      );
     if (tree.rootNode.hasError)
       throw new HeadlockError(
         `${name} does not parse as ${language.name}, near line ${firstErrorLine(tree)}.`,
