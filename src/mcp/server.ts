@@ -61,6 +61,8 @@ function listen(server: McpServer): Promise<void> {
       reject(new HeadlockError(message, 'Start it again, and send less.'));
     };
     process.stdin.once('end', resolve);
+    // Each answer that waits for a slow client adds a listener, and Node warns of a leak at eleven.
+    process.stdout.setMaxListeners(0);
     const limits = { maxBufferSize: MAX_MESSAGE_MEGABYTES * 2 ** 20 };
     server.connect(new StdioServerTransport(process.stdin, process.stdout, limits)).catch(reject);
   });

@@ -94,15 +94,20 @@ export function readFrontMatter(yaml: string): FrontMatter {
 
 function propertiesOf(yaml: string): Mapping {
   let data: unknown;
+  const refuse = (message: string, line: number): BadFrontMatter =>
+    new BadFrontMatter(
+      /[:-]\u00a0/.test(yaml) ? 'Replace the no-break space after : or - with a plain one.' : message,
+      line,
+    );
   try {
     // Every value stays text, as it was typed: 1.10 is not 1.1, and a date has no time zone.
     data = yaml === '' ? null : load(yaml, { schema: FAILSAFE_SCHEMA });
   } catch (error) {
     const [reason, line] = error instanceof YAMLException ? [error.reason, error.mark?.line] : [messageOf(error), 0];
-    throw new BadFrontMatter(`${reason}. Put text that holds : # [ or { in quotes.`, (line ?? 0) + 2);
+    throw refuse(`${reason}. Put text that holds : # [ or { in quotes.`, (line ?? 0) + 2);
   }
   if (data === null || data === undefined) return {};
-  if (!isMapping(data)) throw new BadFrontMatter('It must be lines of the form `key: value`.', 2);
+  if (!isMapping(data)) throw refuse('It must be lines of the form `key: value`.', 2);
   const queue: unknown[] = [data];
   for (const value of queue) {
     if (typeof value === 'object' && value !== null) for (const child of Object.values(value)) queue.push(child);

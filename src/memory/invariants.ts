@@ -1,3 +1,4 @@
+import { asItLooks } from '../core/text/encoding.ts';
 import { listOf, truncated } from '../core/text/phrases.ts';
 import { append, cyclesIn, type Graph } from './cycles.ts';
 import type { Finding, Place } from './finding.ts';
@@ -81,12 +82,17 @@ function contradictions(live: readonly Note[]): Finding[] {
       const key = folded(name);
       const first = firstClaims.get(key);
       if (!first) firstClaims.set(key, { name, value, path, line });
-      else if (first.value.normalize() !== value.normalize()) {
+      else if (meaningOf(first.value) !== meaningOf(value)) {
         const message = `${name} is ${quoted(value)} here, but ${quoted(first.value)} at ${first.path}:${first.line}. Correct one, or let one note supersede the other.`;
         findings.push({ path, line, code: 'contradiction', message, key, detail: `${first.value}\0${path}\0${value}` });
       }
     }
   return findings;
+}
+
+/** YAML spells true and false in three ways. */
+function meaningOf(value: string): string {
+  return /^(true|false)$/i.test(value) ? value.toLowerCase() : asItLooks(value);
 }
 
 function quoted(text: string): string {

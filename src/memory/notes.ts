@@ -40,7 +40,7 @@ function contentOf(path: string, bytes: Buffer | null, targets: Targets): Omit<N
   });
   if (!bytes) return unread('unreadable-note', `The note is over the limit of ${MAX_NOTE_MEGABYTES} MB. Split it.`);
   if (!isUtf8(bytes) || bytes.includes(0))
-    return unread('unreadable-note', 'The note is not UTF-8 text. Save it as UTF-8.');
+    return unread('unreadable-note', 'The note is not UTF-8 text, or holds a NUL. Save it as UTF-8, with none.');
   try {
     const { yaml, body, bodyLine } = splitNote(decoder.decode(bytes).replace(/\r\n?/g, '\n'));
     const frontMatter = readFrontMatter(yaml);

@@ -1,6 +1,7 @@
 // Turns rows into a tally. Wherever a row is in doubt, it can lower the rate and never raise it.
 import type { Tally } from '../core/evidence/track-records.ts';
 import type { Population } from '../core/rules/track-record/options.ts';
+import { asItLooks } from '../core/text/encoding.ts';
 import { type Instant, instantOf } from '../core/time.ts';
 import { IdTable } from './id-table.ts';
 import type { Row } from './row.ts';
@@ -41,7 +42,7 @@ export class Counter {
     // Some fields come only with the judgement, so lacking one does not rule out an outcome that has none yet.
     const isUnjudged = passed === null && fault === null;
     const differs = (actual: string | null, value: string): boolean =>
-      actual !== value && !(isUnjudged && actual === null);
+      actual === null ? !isUnjudged : actual !== value && asItLooks(actual) !== asItLooks(value);
 
     if (field && cohort.some(([name, value]) => differs(field(name), value))) leftOut.otherCohort++;
     else if (wanted !== 'any' && isOtherLabeller) leftOut.otherLabeller++;

@@ -1,4 +1,5 @@
 import { HeadlockError } from '../core/errors.ts';
+import { isUtf16OrBinary } from '../core/text/encoding.ts';
 import { type Row, type RowSink, rowOf, unreadableRow } from './row.ts';
 
 export const MAX_ROW_CHARACTERS = 2 ** 20;
@@ -25,7 +26,7 @@ export async function readJsonLines(texts: AsyncIterable<string>, sink: RowSink)
 
 function parseLine(line: string, place: () => string): Row {
   const data = objectIn(line.trim());
-  if (!data) return unreadableRow(`${place()} is not one JSON object in UTF-8`);
+  if (!data) return unreadableRow(`${place()}: ${whyNoObject(line.trim())}`);
   const cohort = valueIn(data, 'cohort');
   const nested = typeof cohort === 'object' && cohort !== null ? (cohort as Mapping) : null;
   return rowOf((name) => valueIn(data, name) ?? (nested && valueIn(nested, name)), place);
@@ -39,6 +40,13 @@ export function objectIn(text: string): Mapping | null {
   } catch {
     return null;
   }
+}
+
+export function whyNoObject(text: string): string {
+  if (isUtf16OrBinary(text)) return 'it is UTF-16 or binary, not UTF-8 text';
+  if (text.includes('\r')) return 'it holds a lone carriage return, where lines must end in LF or CRLF';
+  if (text.startsWith('[')) return 'it starts a JSON list, where each line must be one object';
+  return text.endsWith('},') ? 'it ends in a comma, where each line must be one object' : 'it is not one JSON object';
 }
 
 /** In any letter case. */

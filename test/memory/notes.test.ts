@@ -21,6 +21,8 @@ const citing = (path, text) =>
   note(`sources:\n  - https://example.invalid\n  - path: ${path}\n    sha256: ${sha256(text)}`);
 
 test.each([
+  ['one truth value in two spellings', { 'a.md': port('true'), 'b.md': port('TRUE') }],
+  ['a no-break space in a fact', { 'a.md': port('the first'), 'b.md': port('the\u00a0first') }],
   ['plain notes', { 'a.md': 'Text\n\n---\nMore', 'b.md': '', 'c.md': '---\n---\n' }],
   [
     "Obsidian's links",
@@ -100,4 +102,8 @@ test('a node is in a cycle exactly when it can reach itself', () => {
 test('a cycle may be longer than the call stack is deep', () => {
   const graph = new Map(Array.from({ length: 50_000 }, (_, index) => [`${index}`, [`${(index + 1) % 50_000}`]]));
   expect(cyclesIn(graph).map(({ length }) => length)).toEqual([50_000]);
+});
+
+test.each(['id:\u00a0a', 'id:\u00a0a\nstatus: active'])('a no-break space after a key is named', (yaml) => {
+  expect(readVault(folderOf({ 'a.md': note(yaml) })).notes[0].fault.message).toContain('no-break space');
 });

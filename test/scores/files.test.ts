@@ -30,6 +30,7 @@ const BOTH = {
   'another zone': (text) => text.replace(TIME, '$1-$2-$3 10:00+01:00'),
   slashes: (text) => text.replace(TIME, '$1/$2/$3 9:00'),
   'Unix seconds': (text) => text.replace(TIME, (time) => Date.parse(time) / 1000),
+  'a decomposed accent in one row': (text) => text.replace(/(false.*)é/, '$1e\u0301'),
   'one l in labeller': (text) => text.replaceAll('labeller', 'labeler'),
 };
 const TABLES = {
@@ -61,10 +62,19 @@ test.each([
   ['s.csv', CSV.replace('false', ''), 'row 3: "passed" is missing'],
   ['s.csv', CSV.replace('human', 'alice'), 'not human or model'],
   ['s.csv', CSV.replace('b,', 'b,2,'), 'row 3 has 6 cells for 5 columns'],
-  ['s.jsonl', LINES.slice(0, -9), 'line 4 is not one JSON object'],
-  ['s.jsonl', Buffer.from(LINES, 'utf16le'), 'line 1 is not one JSON object in UTF-8'],
+  ['s.jsonl', LINES.slice(0, -9), 'line 4: it is not one JSON object'],
+  ['s.jsonl', Buffer.from(LINES, 'utf16le'), 'line 1: it is UTF-16'],
+  ['s.jsonl', `[${LINES.trim().replaceAll('\n', ',\n')}]`, 'line 1: it starts a JSON list'],
+  ['s.jsonl', LINES.replaceAll('\n', ',\n'), 'line 1: it ends in a comma'],
+  ['s.jsonl', LINES.replaceAll('\n', '\r'), 'lone carriage return'],
 ])('unreadable row %# of %s is counted, with its cause', async (name, content, cause) => {
   expect((await tallyOf(name, content)).unreadable.examples[0]).toContain(cause);
+});
+
+test('a no-break space does not take a failure out of its cohort', async () => {
+  const content = CSV.replaceAll('vé', 'v 2').replace('false,v 2', 'false,v\u00a02');
+  const { tally } = await judgeScores(content, { scores: 's.csv', cohort: 'v 2' }, { now: '2027-01-30T00:00:00Z' });
+  expect(tally.outcomes).toEqual({ passed: 2, total: 3 });
 });
 
 test.each([

@@ -80,7 +80,7 @@ test('the message gives the cohort, the window, each kind of label, and what bec
     '{"at":',
   ];
   expect(await said(judged(rows, { cohort: 'v2', window: '30d' }), 'allow')).toMatch(
-    /^99 of 101 passed .* cohort v2, last 30d: 40 of 40 by human labels, 59 of 60 by model labels\. Counted as failed: 1 unreadable row \(line 110 .*Left out: 9 of other cohorts/,
+    /^99 of 101 passed .* cohort v2, last 30d: 40 of 40 by human labels, 59 of 60 by model labels\. Counted as failed: 1 unreadable row \(line 110: .*Left out: 9 of other cohorts/,
   );
 });
 

@@ -114,6 +114,10 @@ function findingsOf(issues: readonly z.core.$ZodIssue[], parent: KeyPath): Findi
     }
     if (issue.code === 'invalid_union' && issue.errors.length > 0)
       return findingsOf(likeliestBranch(issue.errors), path);
+    if (issue.code === 'invalid_value' && issue.values.some((value) => String(value) === issue.input))
+      return [
+        { path, message: `${formatKeyPath(path)}: Cannot be in quotes.`, suggestion: `Write ${String(issue.input)}.` },
+      ];
     const [wrong, suggestion = 'Correct this value.'] = issue.message.split('\n');
     return [{ path, message: `${formatKeyPath(path) || 'The document'}: ${wrong}.`, suggestion }];
   });

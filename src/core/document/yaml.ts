@@ -18,6 +18,11 @@ const SYNTAX_ADVICE: Readonly<Record<string, string>> = {
   MULTIPLE_DOCS: 'Remove the extra --- line.',
 };
 const GENERAL_ADVICE = 'Check the indentation and brackets, and put text with [ ] { } : * or ! in quotes.';
+const EMPTY: Finding = {
+  path: [],
+  message: 'The file is empty.',
+  suggestion: 'Check that it is the right file, and saved.',
+};
 
 /** A YAML or JSON file that can say where each of its values stands. */
 export interface YamlDocument {
@@ -60,6 +65,8 @@ export function readYaml(text: string, file: string, maxCharacters = DEFAULT_MAX
   const syntaxErrors = [...document.errors, ...document.warnings];
   const tooDeep = (): never => refuse(`The file nests deeper than ${MAX_DEPTH} levels.`, 'Flatten it.');
   if (syntaxErrors.some(({ code }) => code === 'RESOURCE_EXHAUSTION')) tooDeep();
+  const fence = syntaxErrors.length > 0 ? text.search(/^\uFEFF?```/m) : -1;
+  if (fence >= 0) refuse('This line is a Markdown code fence.', 'Remove the lines that start with ```.', fence);
   if (syntaxErrors.length > 0) throw new InvalidDocument(syntaxErrors.slice(0, 20).map(syntaxProblem));
   const repeated = repeatedKeyAt(document);
   if (repeated !== null) refuse('Map keys must be unique.', 'Keep one of the two keys.', repeated);
@@ -99,7 +106,8 @@ export function documentOf(data: unknown, reject: YamlDocument['reject']): YamlD
     reject,
     as(schema) {
       const validated = validate(schema, data);
-      return 'value' in validated ? validated.value : reject(validated.findings);
+      if ('value' in validated) return validated.value;
+      return reject(data === null ? [EMPTY] : validated.findings);
     },
   };
 }

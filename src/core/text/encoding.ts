@@ -8,3 +8,8 @@ export function isUtf16OrBinary(text: string): boolean {
 export function refuseUtf16(text: string, name: string): void {
   if (isUtf16OrBinary(text)) throw new HeadlockError(`${name} is UTF-16 or binary.`, 'Save it as UTF-8 text.');
 }
+
+/** One spelling for texts that look the same: an accent can be a character of its own, and a space a no-break one. */
+export function asItLooks(text: string): string {
+  return text.normalize().replace(/\p{Zs}/gu, ' ');
+}

@@ -2,7 +2,7 @@
 import { agentOf } from '../../core/agents/agent.ts';
 import { HeadlockError } from '../../core/errors.ts';
 import { instantOf } from '../../core/time.ts';
-import { objectIn, valueIn } from '../../scores/json-lines.ts';
+import { objectIn, valueIn, whyNoObject } from '../../scores/json-lines.ts';
 import { textOf, timeOf, whyUnfit } from '../../scores/row.ts';
 import type { MergeRecord } from './records.ts';
 
@@ -19,7 +19,7 @@ export function parseRecords(text: string, name: string, now: number): MergeReco
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
     if (!line.trim()) continue;
     const data = objectIn(line.trim());
-    const record = data ? recordOf((field) => valueIn(data, field), now) : 'it is not one JSON object in UTF-8';
+    const record = data ? recordOf((field) => valueIn(data, field), now) : whyNoObject(line.trim());
     if (typeof record === 'string') faults.push(`${name}, line ${index + 1}: ${record}.`);
     else records.push(record);
   }
