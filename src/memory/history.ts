@@ -61,7 +61,7 @@ async function loadTrust(path: string | undefined): Promise<{ trust: Trust | nul
     return { trust, freshness: Date.now() < Date.parse(trust.expires) ? PASS : expired };
   } catch (error) {
     if (!(error instanceof HeadlockError)) throw error;
-    return { trust: null, freshness: faultAt(place, 'bad-trust', error.message) };
+    return { trust: null, freshness: faultAt(place, 'bad-trust', error.message.replaceAll('\n', ' ')) };
   }
 }
 

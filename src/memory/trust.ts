@@ -10,11 +10,14 @@ import type { Finding } from './finding.ts';
 import { MAX_DOCUMENT_MEGABYTES } from './folder.ts';
 import { SEAL, WITNESS } from './receipts.ts';
 
-const PublicKeys = z.string().transform((pem, context) => {
+/** PEM text or, as in the `verified` rule, its middle line. */
+const PublicKeys = z.string().transform((text, context) => {
+  const isMiddleLine = /^[A-Za-z0-9+/]+=$/.test(text);
+  const pem = isMiddleLine ? `-----BEGIN PUBLIC KEY-----\n${text}\n-----END PUBLIC KEY-----` : text;
   try {
     return parsePublicKeys(pem, 'This value');
   } catch (error) {
-    context.addIssue(`${messageOf(error).replace(/\.$/, '')}\nPaste the text of the .pub file.`);
+    context.addIssue(`${messageOf(error).replace(/\.$/, '')}\nPaste the text of the .pub file, or its middle line.`);
     return z.NEVER;
   }
 });

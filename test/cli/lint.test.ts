@@ -33,6 +33,7 @@ test.each(
     [withRule('any: []'), /empty list/],
     [withRule('any: [{ when: { fork: true }, checks: {} }]'), /Unknown key "when".*"change"/],
     [withRule('paths: [docs]'), /Unknown key "paths".*under "when"/],
+    [withRule('when: { base: [refs/heads/main] }\n    checks: {}'), /Leave out refs\/heads/],
     [withRule('checks: [test]'), /found a list.*require, ignore/],
     [withRule('review: greptile'), /found "greptile".*the key by\./],
     [withRule('when: { paths: "^auth/.*" }\n    checks: {}'), /regular expression/],

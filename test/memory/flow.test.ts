@@ -153,6 +153,18 @@ test.each([
   expect(gapsOf(ran)).toContain(gap);
 });
 
+test("a trust file takes a key's middle line, as the verified rule does", async () => {
+  const middleLine = ({ publicPem }) => [publicPem.split('\n')[1]];
+  expect(
+    gapsOf(await strict({ trust: trustOf({ signers: middleLine(signer), witnesses: middleLine(witness) }) })),
+  ).toEqual([]);
+});
+
+test('the owner reads each mistake of a trust file in plain words', async () => {
+  const { stdout } = await memory('check', head, '--trust', trustOf({ signers: ['a.pub'], witnesses: ['b.pub'] }));
+  expect(stdout).toMatch(/signers\[0\].*middle line\. \S+ witnesses\[0\]/);
+});
+
 test('sealing only adds lines, and only for a change', async () => {
   const log = (root) => readFileSync(join(root, RECEIPTS), 'utf8');
   expect(log(head).startsWith(log(base))).toBe(true);

@@ -127,6 +127,10 @@ const maxLines = atMost('too-many-lines', 'line', (files) =>
 );
 const maxFiles = atMost('too-many-files', 'file', (files) => files.length);
 const Globs = oneOrMany(Glob);
+const Branch = Glob.refine(
+  (glob) => !/^!?refs\/heads\//.test(glob),
+  'Names a ref, not a branch\nLeave out refs/heads/.',
+);
 const Limit = z.int().nonnegative();
 
 const Written = z
@@ -134,7 +138,7 @@ const Written = z
     paths: Globs.describe('Some changed file matches one of these globs.'),
     'only-paths': Globs.describe('Every changed file matches, and there is at least one.'),
     authors: oneOrMany(Login).describe('The change was opened by one of these accounts.'),
-    base: Globs.describe('The base branch matches one of these globs.'),
+    base: oneOrMany(Branch).describe('The base branch matches one of these globs.'),
     labels: oneOrMany(Text).describe('The change has at least one of these labels.'),
     fork: z.boolean().describe('The change does, or does not, come from a fork.'),
     'max-lines': Limit.describe('At most this many lines were added and deleted.'),
