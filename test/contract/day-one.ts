@@ -70,7 +70,7 @@ export function describeDayOneContract(name, startForge, dialect) {
     test('protections are read, and what only an administrator sees is unknown to others', async () => {
       const world = await worldWith(forge, [{ id: 'base', protections: {} }]);
       const change = await readyChange(world);
-      await expectVerdict(world, change, 'hold', 'base-unprotected', 'gate-not-required');
+      await expectVerdict(world, change, 'hold', 'base-unprotected', 'bypass-allowed', 'gate-not-required');
       await world.protect('main', { requiredChecks: ['headlock'] });
       await expectVerdict(world, change, 'hold', 'protection-hidden');
       const asOwner = { env: dialect.ownerEnv(world) };

@@ -70,7 +70,7 @@ test('a waiver counts by who applied its label, and not for a label that was ren
 
 test('protection is that of every rule that matches, and only a status check makes the gate required', async () => {
   const { world, change } = await opened([{ id: 'protected', protections: {} }]);
-  await expectVerdict(world, change, 'hold', 'base-unprotected', 'gate-not-required');
+  await expectVerdict(world, change, 'hold', 'base-unprotected', 'bypass-allowed', 'gate-not-required');
   world.configure({ pipelinesMustSucceed: true });
   await world.protect('main', { push: [0] });
   await expectVerdict(world, change, 'hold', 'gate-not-required');
