@@ -93,7 +93,9 @@ export function describeVerifiedContract(name, startForge) {
       expectDecision(await withFile(file), 'allow');
       expectDecision(await withFile(`${file}.gone`), 'hold', 'evidence-unobserved');
       const cutShort = scratchFile('joined.json', `${signed(change).trim()}\n${signed(change).slice(0, 200)}`);
-      expectDecision(await withFile(cutShort), 'hold', 'evidence-unobserved');
+      expect(messagesOf(expectDecision(await withFile(cutShort), 'hold', 'evidence-unobserved'))).toContain(
+        'HEADLOCK_VERIFY_RESULT',
+      );
 
       const reasons = [{ code: 'dimension-failed', message: 'It failed.', next: 'Mend it.' }];
       await change.comment('ci', signed(change, { verdict: 'deny', reasons, at: new Date().toISOString() }));

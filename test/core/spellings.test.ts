@@ -34,3 +34,9 @@ test.each([
   const { results } = decide(await policyOf({ review: { by } }), evidenceWith(), minute(10));
   expect(results[0].next).toMatch(next);
 });
+
+test('an approval from before a retarget is told so, also where the retarget dates the head anew', async () => {
+  const evidence = evidenceWith({ history: { headArrivedAt: minute(7), baseChangedAt: minute(7) } });
+  const { results } = decide(await policyOf({ approvals: {} }), evidence, minute(10));
+  expect(results[0].message).toContain('before the base changed');
+});

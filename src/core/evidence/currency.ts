@@ -18,8 +18,9 @@ export function whyStale(commit: string | null, at: Instant, change: Change, his
 
 /** Why something done at `at` cannot have been about this head and base, or null. */
 export function whyEarly(at: Instant, change: Change, { headArrivedAt, baseChangedAt }: History): string | null {
-  if (headArrivedAt && !isAfter(at, headArrivedAt)) return `came before the head ${shortSha(change.head)} arrived`;
+  // The base comes first: on Gitea a retarget also dates the head anew, although nobody pushed.
   if (baseChangedAt && !isAfter(at, baseChangedAt)) return `came before the base changed to ${change.base}`;
+  if (headArrivedAt && !isAfter(at, headArrivedAt)) return `came before the head ${shortSha(change.head)} arrived`;
   return null;
 }
 

@@ -59,7 +59,7 @@ async function inFile({ HEADLOCK_VERIFY_RESULT: path }: Environment): Promise<Fo
   const damaged = lines.findIndex((line) => line.replace(ENVELOPE, '') !== '');
   if (damaged >= 0)
     throw new HeadlockError(
-      `line ${damaged + 1} of the operator's file is no whole envelope, and may have been a denial.`,
+      `line ${damaged + 1} of the file in HEADLOCK_VERIFY_RESULT is no whole envelope, as result.dsse.json is, and may have been a denial.`,
       'Write the file again.',
     );
   return lines.filter(Boolean).map((envelope) => ({ envelope, source: "the operator's file", postedAt: null }));
