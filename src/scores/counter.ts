@@ -1,7 +1,7 @@
 // Turns rows into a tally. Wherever a row is in doubt, it can lower the rate and never raise it.
 import type { Tally } from '../core/evidence/track-records.ts';
 import type { Population } from '../core/rules/track-record/options.ts';
-import { asItLooks } from '../core/text/encoding.ts';
+import { asItLooks, mayBeGarbled } from '../core/text/encoding.ts';
 import { type Instant, instantOf } from '../core/time.ts';
 import { IdTable } from './id-table.ts';
 import type { Row } from './row.ts';
@@ -42,7 +42,10 @@ export class Counter {
     // Some fields come only with the judgement, so lacking one does not rule out an outcome that has none yet.
     const isUnjudged = passed === null && fault === null;
     const differs = (actual: string | null, value: string): boolean =>
-      actual === null ? !isUnjudged : actual !== value && asItLooks(actual) !== asItLooks(value);
+      actual === null
+        ? !isUnjudged
+        : actual !== value && asItLooks(actual) !== asItLooks(value) && !mayBeGarbled(actual, value);
+    const garbled = field && cohort.find(([name, value]) => mayBeGarbled(field(name) ?? '', value));
 
     if (field && cohort.some(([name, value]) => differs(field(name), value))) leftOut.otherCohort++;
     else if (wanted !== 'any' && isOtherLabeller) leftOut.otherLabeller++;
@@ -50,6 +53,7 @@ export class Counter {
       leftOut.older++;
       if (id !== null) this.#ids.add(id, OLDER, at);
     } else if (fault !== null || at === null) this.#addUnreadable(fault ?? 'a row has no time');
+    else if (garbled) this.#addUnreadable(`a row's "${garbled[0]}" is not UTF-8`);
     else if (passed === null) this.#counts.unjudged++;
     else if (at <= this.#until) this.#addOutcome(id, MARKS[labeller ?? 'unstated'], passed, at);
     else if (passed) leftOut.future++;

@@ -77,6 +77,14 @@ test('a no-break space does not take a failure out of its cohort', async () => {
   expect(tally.outcomes).toEqual({ passed: 2, total: 3 });
 });
 
+test('a failure appended in another encoding counts against the cohort that it may belong to', async () => {
+  const late = ['vé', 'wé'].map((cohort) => `${cohort},2027-01-16T09:00:00Z,false,${cohort},human\n`).join('');
+  expect(await tallyOf('s.csv', Buffer.concat([Buffer.from(CSV), Buffer.from(late, 'latin1')]))).toMatchObject({
+    unreadable: { count: 1, examples: [expect.stringContaining('"cohort" is not UTF-8')] },
+    leftOut: { otherCohort: 2 },
+  });
+});
+
 test.each([
   [CSV.replace('passed', 'result'), 'no header with the columns "at" and "passed"'],
   [Buffer.from(CSV, 'utf16le'), 'not UTF-8'],

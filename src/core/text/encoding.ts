@@ -13,3 +13,9 @@ export function refuseUtf16(text: string, name: string): void {
 export function asItLooks(text: string): string {
   return text.normalize().replace(/\p{Zs}/gu, ' ');
 }
+
+/** Whether `text` lost bytes that were not UTF-8, and is `wanted` in all else. */
+export function mayBeGarbled(text: string, wanted: string): boolean {
+  const plain = (whole: string): string => whole.replace(/[^!-~]/g, '');
+  return text.includes('\uFFFD') && plain(text) === plain(wanted);
+}
