@@ -44,3 +44,17 @@ test('a merge whose answers never settle is unknown, and is no rate limit', asyn
   const report = await auditOf({ repoUrl: wire.url(world.repoUrl), env: wire.env }).finally(() => wire.stop());
   expect([gistsOf(report), report.problems]).toEqual([{ odd: 'unknown unread', usual: 'clean' }, []]);
 });
+
+test.each([
+  ['a binary file', '\0one', '\0two', 'unknown landed-differs'],
+  ['a file whose diff is too large', 'one\n'.repeat(100), 'two\n'.repeat(100), 'unknown unread'],
+])('%s is compared by its content', async (_kind, judged, other, finding) => {
+  const world = await worldWith(forge, [CI, APPROVED]);
+  world.configure({ maxPatchBytes: 200 });
+  await (await readyChange(world, { asset: judged })).merge();
+  expect((await auditOf(world)).merges.map(gistOf)).toEqual(['clean']);
+  await world.commit({ asset: other }, { branch: 'by-hand' });
+  const { branches } = world.project;
+  branches.get('main').tree = branches.get('by-hand').tree;
+  expect((await auditOf(world)).merges.map(gistOf)).toEqual([finding]);
+});

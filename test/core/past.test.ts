@@ -1,6 +1,6 @@
 // Evidence read today, of a merge at minute 10. Only what provably stood at that moment makes it clean.
 import { expect, test } from 'vitest';
-import { haveSameEffect } from '../../src/core/audit/effect.ts';
+import { addsUpTo, haveSameEffect } from '../../src/core/audit/effect.ts';
 import { isGranted, judgePast } from '../../src/core/audit/judge.ts';
 import { rewind } from '../../src/core/evidence/rewind.ts';
 import { observed, parsePolicy, unobserved } from '../../src/index.ts';
@@ -155,23 +155,45 @@ test('a waiver and a grant count only as they stood', async () => {
 });
 
 const diff = (path, body) => `diff --git a/${path} b/${path}\n${body}\n`;
-const edit = (path, lines, added = 1) => diff(path, `--- a/${path}\n+++ b/${path}\n@@ -1 +1,${added} @@\n${lines}`);
+const edit = (path, lines, ids = '1111111..2222222', size = '-1 +1') =>
+  diff(path, `index ${ids} 100644\n--- a/${path}\n+++ b/${path}\n@@ ${size} @@\n${lines}`);
 const binary = (ids) => diff('a', `index ${ids} 100644\nBinary files a/a and b/a differ`);
 const mode = (to) => diff('a', `old mode 100644\nnew mode ${to}`);
 const EDIT = edit('a', '-x\n+y');
+const MOVED = '3333333..4444444';
 
 test.each([
-  [[EDIT], [EDIT], true],
-  [[edit('a', '-x\n+z'), edit('a', '-z\n+y')], [EDIT], true],
-  [[EDIT], [edit('a', '-x\n+z')], false],
-  [[EDIT], [edit('a', '-y\n+x')], false],
-  [[EDIT], [edit('a', ' x\n+y', 2)], false],
-  [[EDIT], [edit('a', '-x\n+y\n+z \\', 2)], false],
-  [[EDIT], [edit('b', '-x\n+y')], false],
-  [[binary('1111111..2222222')], [binary('1111111..3333333')], false],
-  [[binary('1111111..2222222')], [binary('3333333..2222222')], false],
-  [[binary('1111111..2222222')], [binary('2222222..1111111')], false],
-  [[mode('100755')], [mode('120000')], false],
+  [EDIT, EDIT, true],
+  [EDIT, edit('a', '-x\n+y', MOVED), true],
+  [EDIT, edit('a', '-x\n+y', '11111119..22222229'), true],
+  [EDIT, edit('a', '-x\n+y', '1111111..4444444'), false],
+  [EDIT, edit('a', '-x\n+z', MOVED), false],
+  [EDIT, edit('a', '-y\n+x', MOVED), false],
+  [EDIT, edit('a', ' x\n+y', MOVED, '-1 +1,2'), false],
+  [EDIT, edit('a', '-x\n+y\n+z \\', MOVED, '-1 +1,2'), false],
+  [EDIT, edit('b', '-x\n+y'), false],
+  [EDIT, EDIT + edit('b', '-x\n+y'), false],
+  [EDIT + edit('b', '-x\n+y'), EDIT, false],
+  [binary('1111111..2222222'), binary('1111111..2222222'), true],
+  [binary('1111111..2222222'), binary('1111111..3333333'), false],
+  [binary('1111111..2222222'), binary('3333333..2222222'), false],
+  [binary('1111111..2222222'), binary('2222222..1111111'), false],
+  [mode('100755'), mode('120000'), false],
 ])('diffs %# have the same effect, or not', (judged, landed, isSame) =>
   expect(haveSameEffect(judged, landed)).toBe(isSame),
+);
+
+const FIRST = edit('a', '-x\n+z', '1111111..5555555');
+const created = (ids, line) =>
+  diff('a', `new file mode 100644\nindex ${ids}\n--- /dev/null\n+++ b/a\n@@ -0,0 +1 @@\n${line}`);
+
+test.each([
+  ['two steps', [FIRST, edit('a', '-z\n+y', '5555555..2222222')], EDIT, true],
+  ['a new file', [created('0000000..1111111', '+x'), EDIT], created('0000000..2222222', '+y'), true],
+  ['a line that lands elsewhere', [FIRST, edit('a', '-z\n+y', '5555555..6666666')], EDIT, false],
+  ['other lines under the same ids', [FIRST, edit('a', '-z\n+w', '5555555..2222222')], EDIT, false],
+  ['another file', [FIRST, edit('b', '-z\n+y', '5555555..2222222')], EDIT, false],
+  ['a change of mode besides', [EDIT, mode('100755')], EDIT, false],
+])('a series adds up to the whole, or not: %s', (_case, series, whole, isSame) =>
+  expect(addsUpTo(series, whole)).toBe(isSame),
 );

@@ -82,6 +82,17 @@ describe('what only a real forge shows', () => {
     expect(await world.tip('raced')).toBe(late);
   });
 
+  test('a migrated merge that names no commit proves nothing, and spoils no other branch', async () => {
+    const world = await forge.world();
+    for (const name of ['migrated', 'usual']) await mergedFrom(world, name);
+    const { wire, url, env } = await tapped(world);
+    wire.fail(
+      /pulls\?state=all/,
+      editJson(([pull]) => (pull.merge_commit_sha = '')),
+    );
+    expect((await branchesOf(url, env)).states).toMatchObject({ migrated: 'moved-after-merge', usual: 'integrated' });
+  });
+
   test('in a fork, a branch with an open change at the parent is active', async () => {
     const world = await forge.world();
     await world.open(fileOf('offer'), { branch: 'offer', fork: true, by: 'alice' });

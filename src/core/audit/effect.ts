@@ -1,32 +1,63 @@
+// Whether git diffs make the same change. Context and line numbers change when a base moves, and are left out.
 import parseDiff from 'parse-diff';
 
-/**
- * Whether two series of git diffs add and remove the same lines. Context and line numbers change when a base moves, and
- * are left out. Two single diffs must agree line by line; of a longer series only each line's net count is known.
- */
-export function haveSameEffect(judged: readonly string[], landed: readonly string[]): boolean {
-  // Across several commits a file can change its name.
-  const byPath = judged.length === 1 && landed.length === 1;
+interface FileEffect {
+  readonly from?: string;
+  readonly to?: string;
+  readonly oldMode?: string;
+  readonly newMode?: string;
+  /** Blob ids, as short as git may print them. Absent where the content is unchanged, or the diff has none. */
+  readonly before?: string;
+  readonly after?: string;
+  /** The added and removed lines in order, each with its sign. */
+  readonly edits: readonly string[];
+}
+
+function effectsOf(diff: string): FileEffect[] {
+  return parseDiff(diff).map(({ from, to, oldMode, newMode, index, chunks }) => {
+    const [before, after] = index?.[0]?.split('..').map((id) => id.slice(0, 7)) ?? [];
+    const edits = chunks
+      .flatMap(({ changes }) => changes)
+      .filter(({ type, content }) => type !== 'normal' && !content.startsWith('\\'))
+      .map(({ content }) => content);
+    return { from, to, oldMode, newMode, before, after, edits };
+  });
+}
+
+/** The same lines are added and removed in the same order, and a file that starts alike ends alike. */
+export function haveSameEffect(judged: string, landed: string): boolean {
+  const keyOf = ({ from, to, oldMode, newMode, edits }: FileEffect): string =>
+    JSON.stringify([from, to, oldMode === newMode ? '' : newMode, edits]);
+  const expected = new Map(effectsOf(judged).map((file) => [keyOf(file), file]));
+  const files = effectsOf(landed);
+  return (
+    files.length === expected.size &&
+    files.every((file) => {
+      const own = expected.get(keyOf(file));
+      if (!own) return false;
+      // A binary file has no lines, and only its blob ids tell its versions apart.
+      return own.before === file.before ? own.after === file.after : file.edits.length > 0;
+    })
+  );
+}
+
+/** Taken together, the series leads each file from the same version to the same version as the whole does. */
+export function addsUpTo(series: readonly string[], whole: string): boolean {
   const net = new Map<string, number>();
-  const count = (diffs: readonly string[], sign: number): void => {
-    for (const file of diffs.flatMap((diff) => parseDiff(diff))) {
-      const add = (line: string, step: number): void => {
-        const key = byPath ? `${file.from}\0${file.to}\0${line}` : line;
-        net.set(key, (net.get(key) ?? 0) + step * sign);
-      };
-      if (byPath) add(`\0${file.oldMode === file.newMode ? '' : file.newMode}`, 1);
-      // A file with no hunk is binary, and only its blob ids tell its versions apart.
-      const [before, after] = (file.chunks.length === 0 && file.index?.[0]?.split('..')) || [];
-      if (before && /[^0]/.test(before)) add(before.slice(0, 7), -1);
-      if (after && /[^0]/.test(after)) add(after.slice(0, 7), 1);
-      const edits = file.chunks
-        .flatMap(({ changes }) => changes)
-        .filter(({ type, content }) => type !== 'normal' && !content.startsWith('\\'));
-      for (const [index, { type, content }] of edits.entries())
-        add(byPath ? `${index}\0${content}` : content.slice(1), type === 'add' ? 1 : -1);
+  const count = (diff: string, sign: number): void => {
+    const add = (key: readonly unknown[], step: number): void => {
+      const text = JSON.stringify(key);
+      net.set(text, (net.get(text) ?? 0) + step * sign);
+    };
+    for (const { from, to, oldMode, newMode, before, after, edits } of effectsOf(diff)) {
+      if (before === undefined) add([from, to, oldMode, newMode], 1);
+      if (before && oldMode) add([from, oldMode, before], -1);
+      if (after && newMode) add([to, newMode, after], 1);
+      // Ids this short can be made to collide, so the lines must add up too.
+      for (const line of edits) add([line.slice(1)], line.startsWith('+') ? 1 : -1);
     }
   };
-  count(judged, 1);
-  count(landed, -1);
+  count(whole, -1);
+  for (const diff of series) count(diff, 1);
   return [...net.values()].every((sum) => sum === 0);
 }

@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { haveSameEffect } from '../../core/audit/effect.ts';
 import { changesByBranch } from '../../core/branches/by-branch.ts';
 import type { BranchChange, Comparison, ListedBranch } from '../../core/branches/facts.ts';
 import { observed, type Part } from '../../core/evidence/part.ts';
@@ -19,6 +18,8 @@ import { RestCommit } from '../comparison.ts';
 import { unusableAnswer } from '../http/error.ts';
 import type { LandedCommit } from '../writer.ts';
 import { BRIEFLY, type Counted, type GiteaApi, openApi, readCounted, readDiff, readPaged } from './api.ts';
+import { hasLandedAs } from './landing.ts';
+import { readCommits } from './pull.ts';
 
 const Repository = z.object({
   id: z.int(),
@@ -32,7 +33,8 @@ const Row = z.object({
   state: z.enum(['open', 'closed']),
   merged: z.boolean(),
   draft: z.boolean(),
-  merge_commit_sha: Sha.nullish(),
+  /** Empty for a migrated one whose source named no commit. */
+  merge_commit_sha: z.string().nullish(),
   head: side,
   base: side,
 });
@@ -55,7 +57,7 @@ export const openBranches: OpenBranches = (connection, patiently) => {
       head: Sha.safeParse(head.sha).data ?? null,
       from: head.repo_id === id ? head.label : null,
       into: base.repo_id === id ? base.label : null,
-      mergeCommit: merge_commit_sha ?? null,
+      mergeCommit: Sha.safeParse(merge_commit_sha).data ?? null,
     }));
   }
 
@@ -98,21 +100,18 @@ async function withMergedHead(api: GiteaApi, pull: Pull, tip: Sha | undefined): 
   const top = await http.get(`${repoPath}/git/commits/${mergeCommit}?${BRIEFLY}`, RestCommit);
   if (top.parents[1] === head) return pull;
 
-  const [own, squashed] = await Promise.all([
-    readDiff(api, `pulls/${number}`),
-    readDiff(api, `git/commits/${mergeCommit}`),
-  ]);
-  if (own !== '' && haveSameEffect([own], [squashed])) return pull;
+  const judged = await readDiff(api, `pulls/${number}`);
+  const commits = once(() => readCommits(api, number));
+  if (judged !== '' && (await hasLandedAs(api, judged, [mergeCommit], commits))) return pull;
 
   // A rebase lands a copy of each commit.
-  const commits = await readPaged(api, 'commits', `${repoPath}/pulls/${number}/commits?${BRIEFLY}`, RestCommit);
-  const copies = commits.filter(({ parents }) => parents.length < 2).length;
-  const diffs = [squashed];
-  for (let commit = top; diffs.length < Math.min(copies, LISTED_COMMITS) && commit.parents.length === 1; ) {
+  const copies = (await commits()).filter(({ merge }) => !merge).length;
+  const landed = [top.sha];
+  for (let commit = top; landed.length < Math.min(copies, LISTED_COMMITS) && commit.parents.length === 1; ) {
     commit = await http.get(`${repoPath}/git/commits/${commit.parents[0]}?${BRIEFLY}`, RestCommit);
-    diffs.push(await readDiff(api, `git/commits/${commit.sha}`));
+    landed.push(commit.sha);
   }
-  return diffs.length > 1 && haveSameEffect([own], diffs) ? pull : { ...pull, head: null };
+  return landed.length > 1 && (await hasLandedAs(api, judged, landed, commits)) ? pull : { ...pull, head: null };
 }
 
 /** Not through `/compare`, which finds no commits in an unrelated history, as if the base held them all. */

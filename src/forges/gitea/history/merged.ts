@@ -1,6 +1,5 @@
 // One merged pull request, read by the same collectors as an open one.
 import * as z from 'zod';
-import { haveSameEffect } from '../../../core/audit/effect.ts';
 import type { Review } from '../../../core/evidence/evidence.ts';
 import { Sha } from '../../../core/evidence/sha.ts';
 import { type Instant, instantOf } from '../../../core/time.ts';
@@ -9,6 +8,7 @@ import type { Collectors, Connection } from '../../forge.ts';
 import type { Landing, Merge, MergedChange } from '../../history.ts';
 import { onStatus } from '../../http/error.ts';
 import { type GiteaApi, readDiff, User } from '../api.ts';
+import { hasLandedAs } from '../landing.ts';
 import { Pull, readCommits } from '../pull.ts';
 import { readPull } from '../reading.ts';
 import { type ReviewRow, readReviewRows } from '../reviews.ts';
@@ -29,9 +29,11 @@ export async function readMerged(api: GiteaApi, connection: Connection, merge: M
   ]);
   const commits = once(() => readCommits(api, number));
   const matchesRef = async (landing: Landing): Promise<boolean> =>
-    haveSameEffect(
-      [await readDiff(api, `pulls/${number}`)],
-      await Promise.all(landing.commits.map(({ sha }) => readDiff(api, `git/commits/${sha}`))),
+    hasLandedAs(
+      api,
+      await readDiff(api, `pulls/${number}`),
+      landing.commits.map(({ sha }) => sha),
+      commits,
     );
 
   /** A head that the base's history holds. A squash or a rebase leaves none. */

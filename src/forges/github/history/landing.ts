@@ -61,7 +61,7 @@ export async function hasLandedIntact(pull: Pull, blobs: Blobs, landing: Landing
       ({ text }) => expectDiff(text),
     );
   const [judged, landed] = await Promise.all([diffOf(pull.change.head), diffOf(commits[0].sha)]);
-  return haveSameEffect([judged], [landed]);
+  return haveSameEffect(judged, landed);
 }
 
 /** The files show that the change's own landed as judged, and the counts that no other was touched. */

@@ -26,7 +26,7 @@ export const schema = buildSchema(`
     repository: Repository
   }
   type Repository { blobs(paths: [String!]!, ref: String, ${PAGING}): RepositoryBlobConnection @scaled }
-  type RepositoryBlob { path: String! mode: String rawSize: String }
+  type RepositoryBlob { path: String! oid: String! mode: String rawSize: String }
 
   enum MergeRequestState { opened closed locked merged }
   type MergeRequest {

@@ -62,6 +62,7 @@ function projectView(project: Project | undefined, viewer: User) {
           .filter(({ file }) => file && !isTree(file));
         return connection(files, ({ path, file }) => ({
           path,
+          oid: file.oid,
           mode: file.mode,
           rawSize: Buffer.byteLength(file.content),
         }))(paging);
