@@ -96,16 +96,33 @@ test('the server puts right a late green that is true of only one of them', asyn
   expect((await untilStatus(easy, 'pending')).description).toContain('0 of 1 approval');
 });
 
-test("a change opened at a merge group's commit does not turn the group green", async () => {
-  const { world, tapped, env, guarded, easy } = await twins();
-  world.ruleset({ mergeQueue: true, branches: ['main'] });
-  await guarded.review('alice', 'approve');
-  guarded.enqueue();
-  const [group] = world.queue.form('main');
-  await easy.close();
-  const decoy = await world.open({ 'x.txt': 'x\n' }, { base: 'scratch' });
+test.each([
+  ['main', 'scratch'],
+  ['release/1', 'scratch'],
+  ['release/1', 'main'],
+])("a change at the commit of %s's merge group, into %s, does not turn the group green", async (queue, base) => {
+  const { world, tapped, env } = await setUp(policy('enforce', '{ id: ci, checks: {} }'));
+  for (const branch of ['scratch', 'release/1']) await world.commit({ 'r.txt': 'r\n' }, { branch });
+  world.ruleset({ mergeQueue: true, branches: [queue] });
+  const queued = await world.open({ 'q.txt': 'q\n' }, { base: queue });
+  await queued.check('test', 'success');
+  queued.enqueue();
+  const [group] = world.queue.form(queue);
+  const decoy = await world.open({ 'x.txt': 'x\n' }, { base });
   decoy.pushCommit(group.head);
   await decoy.check('test', 'success');
-  expect((await check(tapped.url(decoy.url), { env, publish: true })).verdict).toBe('allow');
+  for (const { url } of [decoy, queued])
+    expect((await check(tapped.url(url), { env, publish: true })).verdict).toBe('allow');
   expect(await gateStatuses(decoy)).toMatchObject([{ description: expect.stringMatching(/hold.*merge group/) }]);
+  expect(await gateStatuses(queued)).toMatchObject([{ state: 'success' }]);
+});
+
+test('a merge group is found behind a hundred others', async () => {
+  const { world, open, tapped, env } = await setUp();
+  const change = await open();
+  for (let n = 100; n < 200; n++) await world.commit({ 'q.txt': `${n}\n` }, { branch: `gh-readonly-queue/a/pr-${n}` });
+  change.pushCommit(await world.commit({ 'q.txt': 'last\n' }, { branch: 'gh-readonly-queue/z/pr-1' }));
+  await change.check('test', 'success');
+  expect((await check(tapped.url(change.url), { env, publish: true })).verdict).toBe('allow');
+  expect(await gateStatuses(change)).toMatchObject([{ description: expect.stringMatching(/hold.*merge group/) }]);
 });

@@ -1,5 +1,6 @@
 // `check --group` on a train's commit.
 import { expect, test } from 'vitest';
+import { check } from '../../src/index.ts';
 import { checkGroup } from '../../src/jobs/check/group.ts';
 import { headlock } from '../support/cli.ts';
 import { APPROVED, CI, expectDecision, readyChange, worldWith } from '../support/judging.ts';
@@ -71,6 +72,24 @@ test("the status holds the train's pipeline, and is not posted where nothing els
   await changes[0].review('alice', 'approve');
   await judge(front, { publish: true });
   expect(world.train.advance()).toEqual([1]);
+});
+
+test("a change opened at a car's commit does not turn the train green", async () => {
+  const { world, changes, front, judge } = await train();
+  front.job('test', 'success');
+  await changes[0].dismiss('alice');
+  await judge(front, { publish: true });
+  world.setBranch('scratch', 'main');
+  world.setBranch('decoy', front.sha);
+  const decoy = await world.open(null, { branch: 'decoy', base: 'scratch' });
+  await decoy.check('test', 'success');
+  await decoy.review('bob', 'approve');
+  expect(await check(decoy.url, { env: world.env, publish: true })).toMatchObject({
+    verdict: 'allow',
+    head: front.sha,
+  });
+  expect((await decoy.statuses()).at(-1)).toMatchObject({ context: 'headlock', state: 'success' });
+  expect([front.status(), world.train.advance()]).toEqual(['running', []]);
 });
 
 test("a required status check is the merge request's, and the job that judges is left out", async () => {

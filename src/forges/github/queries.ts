@@ -81,11 +81,16 @@ export const pullFields = (count: number): string => `
     .map((connection) => connection(connection === CONNECTIONS.files ? FIRST_PAGE : `first: ${count}`))
     .join('\n')}`;
 
+/** Every merge queue keeps a branch at each of its groups' commits. */
+export function groupBranches(page: string): string {
+  return `refs(refPrefix: "refs/heads/gh-readonly-queue/", ${page}) ${pageOf('name target { oid }')}`;
+}
+
 const TWIN = 'nodes { number state headRefOid repository { id } }';
 
 /** A commit's own list leaves out pull requests from forks, and all once the default branch holds the commit. */
 const TWIN_FIELDS = `
-  home: repository { id defaultBranchRef { name } pullRequests(${FIRST_PAGE}, states: OPEN, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { number headRefOid } } }
+  home: repository { id ${groupBranches(FIRST_PAGE)} pullRequests(${FIRST_PAGE}, states: OPEN, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { number headRefOid } } }
   ofBranch: headRef { associatedPullRequests(first: 20, states: OPEN) { ${TWIN} } }
   ofCommit: commits(last: 1) { nodes { commit { associatedPullRequests(last: 20) { ${TWIN} } } } }`;
 

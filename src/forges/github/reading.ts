@@ -11,11 +11,12 @@ import { firstFile, observe, once, staleApprovals, teamsOf, valueOf } from '../c
 import type { Collectors, Reading } from '../forge.ts';
 import { unusableAnswer } from '../http/error.ts';
 import type { OwnJob } from '../own-job.ts';
-import { take } from './api.ts';
+import { allNodes, at, take } from './api.ts';
 import { checksOf, gateStatusOn, statusesOf, suitesOf, withAppIds } from './checks.ts';
 import { commitsOf, fileKindsOf, filesOf } from './files.ts';
 import { commentsOf, reviewsOf } from './posts.ts';
-import type { Pull } from './pull.ts';
+import { Oid, type Pull } from './pull.ts';
+import { groupBranches, NEXT_PAGE } from './queries.ts';
 import { readFile, teamMembers } from './repository.ts';
 import { requiredChecksOf } from './required-checks.ts';
 import { firstStatusAt, historyOf, labelEventsOf, pushedAt, timelineOf } from './timeline.ts';
@@ -26,9 +27,9 @@ const Label = z.object({ name: z.string() });
 const Thread = z.object({ isResolved: z.boolean(), path: z.string().nullish() });
 const Listed = z.object({ number: z.int(), headRefOid: Sha });
 const Associated = Listed.extend({ state: z.string(), repository: z.object({ id: z.string() }) });
+const GroupBranch = z.object({ name: z.string(), target: Oid });
 const Home = z.object({
   id: z.string(),
-  defaultBranchRef: z.object({ name: z.string() }).nullish(),
   pullRequests: z.object({ nodes: z.array(Listed) }),
 });
 
@@ -45,14 +46,17 @@ export function readingOf(pull: Pull, policyFile: Part<DefaultBranchFile>, ownJo
 }
 
 /** A merge group's commit shows the status of any change that is opened at it, under whatever rules its base has. */
-async function expectNoGroup({ api, change }: Pull): Promise<void> {
-  const { entries } = await (await import('./group.ts')).readGroup(api, change.head, undefined, null);
-  if (entries.length > 0) throw unusableAnswer("The head is a merge group's commit, whose status is the group's");
+async function expectNoGroup({ change, field, reread }: Pull): Promise<void> {
+  const groups = await allNodes('merge groups', GroupBranch, field('home', 'refs'), async (after) =>
+    at(await reread(`repository { ${groupBranches(NEXT_PAGE)} }`, after), 'repository', 'refs'),
+  );
+  const group = groups.find(({ target }) => target.oid === change.head);
+  if (group) throw unusableAnswer(`The head is a merge group's commit, on the branch gh-readonly-queue/${group.name}`);
 }
 
 async function twinsOf(pull: Pull): Promise<number[]> {
   const home = take(Home, pull.field('home'));
-  if (home.defaultBranchRef?.name !== pull.change.base) await expectNoGroup(pull);
+  await expectNoGroup(pull);
   const associated = [
     pull.field('ofBranch', 'associatedPullRequests', 'nodes'),
     pull.field('ofCommit', 'nodes', 0, 'commit', 'associatedPullRequests', 'nodes'),
