@@ -177,3 +177,12 @@ test('a waiver does not cover a commit that was pushed while the change was clos
   await own.api('coder', 'PATCH', `/pulls/${change.number}`, { state: 'open' });
   expect(messagesOf(await check(change.url, { env: own.env }))).toContain('The waiver w does not count');
 });
+
+test('a mention in a comment that was since deleted does not spoil the timeline', async () => {
+  const change = await readyChange(world);
+  const { number } = await world.api('bob', 'POST', '/issues', { title: 'A question' });
+  const { id } = await world.api('bob', 'POST', `/issues/${number}/comments`, { body: `See #${change.number}.` });
+  await world.api('bob', 'DELETE', `/issues/comments/${id}`);
+  expect(await world.api('bob', 'GET', `/issues/${change.number}/timeline`)).toContain(null);
+  await expectVerdict(world, change, 'allow');
+});

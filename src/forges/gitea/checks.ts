@@ -47,7 +47,7 @@ export async function checksOf(
 ): Promise<Check[]> {
   const viewer = once(async () => (await http.get('/user', User).catch(onStatus([403], null)))?.login ?? null);
   const checkOf = async ({ id, context, status, description, created_at, creator }: Status): Promise<Check> => {
-    // Only Actions posts with no creator, so nobody else can pass for a workflow.
+    // Actions posts with no creator, so no account can pass for a workflow. A deleted one can: nothing tells them apart.
     const [, workflow = null, job, event = null] = (creator === null && ACTIONS_CONTEXT.exec(context)) || [];
     const state = Object.hasOwn(STATES, status) ? (STATES[status] ?? 'failure') : 'failure';
     const isOwn =

@@ -26,10 +26,12 @@ const Push = z.object({ commit_ids: z.array(z.string()).nullable() });
 
 /** Gitea's clock counts whole seconds, so only the events' order tells whether a review came before a retarget. */
 export async function readTimeline(api: GiteaApi, number: number): Promise<Timeline> {
-  const { items, total } = await readCounted(api, `${api.repoPath}/issues/${number}/timeline`, Event);
+  const { items, total } = await readCounted(api, `${api.repoPath}/issues/${number}/timeline`, Event.nullable());
   expectCount('timeline events', items.length, total);
   const seen = new Map<number, number>();
+  // Null stands for an event whose subject is gone, such as a mention in a comment that was deleted.
   return items
+    .filter((event) => event !== null)
     .toSorted((a, b) => a.id - b.id)
     .map((event) => {
       const second = Date.parse(event.created_at);
