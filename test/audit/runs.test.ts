@@ -43,7 +43,7 @@ test('cost follows new merges', async () => {
   world.seed.merges(2);
   wire.clear();
   expect([(await run()).counts.clean, await recorded()]).toEqual([222, 222]);
-  expect(wire.requests.length).toBeLessThanOrEqual(4);
+  expect(wire.requests.length).toBeLessThanOrEqual(3);
 });
 
 test('a rerun with nothing new reads the stored findings once', async () => {

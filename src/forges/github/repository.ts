@@ -13,7 +13,7 @@ const Entry = z.object({
 });
 
 /** The text of `file` on a commit. Null only where the commit itself was read and GitHub says that it has no such file. */
-function fileTextOf(commit: unknown, path: string): string | null {
+export function fileTextOf(commit: unknown, path: string): string | null {
   take(Sha, at(commit, 'oid'));
   const entry = at(commit, 'file');
   if (entry === null || (entry instanceof Failure && entry.type === 'NOT_FOUND')) return null;

@@ -1,5 +1,5 @@
 // Many merged pull requests in one query.
-import type { Part } from '../../../core/evidence/part.ts';
+import { mapPart, type Part } from '../../../core/evidence/part.ts';
 import { observe } from '../../collecting.ts';
 import type { History, Merge, MergedChange } from '../../history.ts';
 import type { Site } from '../../site.ts';
@@ -17,7 +17,7 @@ const FRAGMENT = `fragment merged on PullRequest { ${pullFields(FIRST_ITEMS)} bo
 
 export function openBatches(api: GitHubApi, site: Site): Pick<History, 'batchSize' | 'readMerges'> {
   const mergedChangeOf = openMerged(api, site);
-  let [size, ceiling] = [FIRST_BATCH, LARGEST_BATCH];
+  let [size, ceiling, isQuick] = [FIRST_BATCH, LARGEST_BATCH, false];
 
   async function readPulls(merges: readonly Merge[]): Promise<unknown[]> {
     const query = repositoryQuery(
@@ -29,26 +29,39 @@ export function openBatches(api: GitHubApi, site: Site): Pick<History, 'batchSiz
     return merges.map((_merge, index) => at(data, 'repository', `p${index}`));
   }
 
-  async function readMerges(merges: readonly Merge[]): Promise<Part<MergedChange>[]> {
+  async function readSplitting(merges: readonly Merge[]): Promise<Part<unknown>[]> {
     const startedAt = Date.now();
     const pulls = await observe(() => readPulls(merges));
     const isTooMuch = pulls.observed ? ranOutOfResources(pulls.value) : !pulls.retryAt;
+    isQuick = pulls.observed && !isTooMuch && Date.now() - startedAt < QUICK_MS;
     if (isTooMuch && merges.length > 1) {
       const half = Math.ceil(merges.length / 2);
       size = ceiling = half;
-      return [...(await readMerges(merges.slice(0, half))), ...(await readMerges(merges.slice(half)))];
+      return [...(await readSplitting(merges.slice(0, half))), ...(await readSplitting(merges.slice(half)))];
     }
-    if (!pulls.observed) return merges.map(() => pulls);
-    if (Date.now() - startedAt < QUICK_MS) size = Math.min(2 * size, ceiling++, LARGEST_BATCH);
-    const blobs = await observe(() => readBlobs(api, pulls.value));
+    if (isQuick) size = Math.min(2 * size, ceiling++, LARGEST_BATCH);
+    return merges.map((_merge, index) => mapPart(pulls, (all) => all[index]));
+  }
+
+  async function readMerges(merges: readonly Merge[]): Promise<Part<MergedChange>[]> {
+    const pulls: Part<unknown>[] = [];
+    while (pulls.length < merges.length)
+      pulls.push(...(await readSplitting(merges.slice(pulls.length, pulls.length + size))));
+    const read = pulls.flatMap((pull) => (pull.observed ? [pull.value] : []));
+    const blobs = await observe(() => readBlobs(api, read));
     return Promise.all(
-      merges.map((merge, index) =>
-        observe(async () => mergedChangeOf(merge, pulls.value[index], blobs.observed ? blobs.value : new Map())),
+      pulls.map((pull, index) =>
+        pull.observed
+          ? observe(async () =>
+              mergedChangeOf(merges[index] as Merge, pull.value, blobs.observed ? blobs.value : new Map()),
+            )
+          : pull,
       ),
     );
   }
 
-  return { batchSize: () => size, readMerges };
+  // While answers come quickly, two queries of pull requests share one of their files' ids.
+  return { batchSize: () => (isQuick ? 2 * size : size), readMerges };
 }
 
 function ranOutOfResources(value: unknown): boolean {

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { Sha } from '../../../core/evidence/sha.ts';
 import { POLICY_PATH } from '../../../core/policy/source.ts';
 import { Instant } from '../../../core/time.ts';
-import { expectCount } from '../../collecting.ts';
+import { expectCount, observe } from '../../collecting.ts';
 import type { Connection } from '../../forge.ts';
 import type { BranchCommit, History, MergePage } from '../../history.ts';
 import { unusableAnswer } from '../../http/error.ts';
@@ -10,8 +10,8 @@ import { remembering } from '../../remembering.ts';
 import { changeUrl, repoUrl } from '../../site.ts';
 import { at, Failure, openApi, PAGE, take } from '../api.ts';
 import { Actor, Oid } from '../pull.ts';
-import { ACTOR, FIRST_PAGE, NEXT_PAGE, repositoryQuery } from '../queries.ts';
-import { readFile } from '../repository.ts';
+import { ACTOR, FILE_ENTRY, FIRST_PAGE, NEXT_PAGE, repositoryQuery } from '../queries.ts';
+import { fileTextOf, readFile } from '../repository.ts';
 import { openBatches } from './batches.ts';
 
 const LIST_QUERY = repositoryQuery(
@@ -45,7 +45,7 @@ const Listed = z.object({
 
 const COMMITS_QUERY = repositoryQuery(
   '$sha: GitObjectID!',
-  `object(oid: $sha) { ... on Commit { history(${FIRST_PAGE}) { nodes {
+  `object(oid: $sha) { oid ... on Commit { file(path: "${POLICY_PATH}") ${FILE_ENTRY} history(${FIRST_PAGE}) { nodes {
     oid message committedDate author { email user { login } } parents(first: 2) { nodes { oid } }
     associatedPullRequests(first: 10) { nodes { merged } } file(path: "${POLICY_PATH}") { oid }
   } } } }`,
@@ -65,8 +65,10 @@ export function openHistory(connection: Connection): History {
   const api = openApi(connection);
   /** Each commit's policy file by its blob id, so that each version's text is read once. Null: it has none. */
   const policyIds = new Map<string, string | null>();
+  /** By blob id. The text at a page's first commit comes with the page. */
+  const textsAtHand = new Map<string | null | undefined, string>();
   const policyTexts = remembering(
-    (commit: Sha) => readFile(api, site.repo, POLICY_PATH, commit),
+    async (commit: Sha) => textsAtHand.get(policyIds.get(commit)) ?? readFile(api, site.repo, POLICY_PATH, commit),
     (commit) => policyIds.get(commit) ?? commit,
   );
   const merged = new Set<string>();
@@ -114,8 +116,12 @@ export function openHistory(connection: Connection): History {
     listMerges: () => readPage(),
     async readCommits(sha) {
       const data = await api.query(COMMITS_QUERY, { ...api.repository, sha });
-      const nodes = at(data, 'repository', 'object', 'history', 'nodes');
-      return (Array.isArray(nodes) ? nodes : take(z.array(z.unknown()), nodes)).map(commitOf);
+      const top = at(data, 'repository', 'object');
+      const nodes = at(top, 'history', 'nodes');
+      const commits = (Array.isArray(nodes) ? nodes : take(z.array(z.unknown()), nodes)).map(commitOf);
+      const [id, text] = [policyIds.get(sha), await observe(async () => fileTextOf(top, POLICY_PATH))];
+      if (id && text.observed && text.value !== null) textsAtHand.set(id, text.value);
+      return commits;
     },
     readPolicy: async (commit) => (policyIds.get(commit) === null ? null : policyTexts(commit)),
     cameByMerge: async (commit) => merged.has(commit),
