@@ -46,7 +46,7 @@ describe('what only Gitea does', () => {
 
   describe('a rebase of two commits', () => {
     const steps = (...lines) => ({ 'steps.txt': `${lines.join('\n')}\n` });
-    const REST = [...'abcdefghij'];
+    const REST = 'a b c d e f g h i j'.split(' ');
 
     async function opened() {
       const world = await worldWith(forge, [CI], { files: steps('act', ...REST) });
@@ -82,9 +82,9 @@ describe('what only Gitea does', () => {
     });
 
     test.for([
-      ['as it was', []],
-      ['that has changed the same file', ['end']],
-    ])('is not believed if a line moved as it was put by hand on a base %s', async ([_base, end]) => {
+      { base: 'as it was', end: [] },
+      { base: 'that has changed the same file', end: ['end'] },
+    ])('is not believed if a line moved as it was put by hand on a base $base', async ({ end }) => {
       const { world, change } = await opened();
       await world.api('owner', 'PATCH', '', { has_pull_requests: true, allow_manual_merge: true });
       if (end.length > 0) await world.commit(steps('act', ...REST, ...end));

@@ -45,7 +45,7 @@ export function registerAudit(program: Command): void {
     )
     .action(async (targets: string[], { format, timeout, ...flags }: Flags) => {
       // Left alone, the heap grows to several times what a long history keeps alive.
-      (await import('node:v8')).setFlagsFromString('--heap-growing-percent=20');
+      (await import('node:v8')).setFlagsFromString('--heap-growing-percent=100');
       const { audit } = await import('../../jobs/audit/index.ts');
       const report = await withProgress((show) => {
         show('Listing merges');

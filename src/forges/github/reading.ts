@@ -46,11 +46,11 @@ export function readingOf(pull: Pull, policyFile: Part<DefaultBranchFile>, ownJo
 }
 
 /** A merge group's commit shows the status of any change that is opened at it, under whatever rules its base has. */
-async function expectNoGroup({ change, field, reread }: Pull): Promise<void> {
-  const groups = await allNodes('merge groups', GroupBranch, field('home', 'refs'), async (after) =>
-    at(await reread(`repository { ${groupBranches(NEXT_PAGE)} }`, after), 'repository', 'refs'),
+async function expectNoGroup(pull: Pull): Promise<void> {
+  const groups = await allNodes('merge groups', GroupBranch, pull.field('home', 'refs'), async (after) =>
+    at(await pull.reread(`repository { ${groupBranches(NEXT_PAGE)} }`, after), 'repository', 'refs'),
   );
-  const group = groups.find(({ target }) => target.oid === change.head);
+  const group = groups.find(({ target }) => target.oid === pull.change.head);
   if (group) throw unusableAnswer(`The head is a merge group's commit, on the branch gh-readonly-queue/${group.name}`);
 }
 

@@ -49,13 +49,10 @@ export function openBatches(api: GitHubApi, site: Site): Pick<History, 'batchSiz
       pulls.push(...(await readSplitting(merges.slice(pulls.length, pulls.length + size))));
     const read = pulls.flatMap((pull) => (pull.observed ? [pull.value] : []));
     const blobs = await observe(() => readBlobs(api, read));
+    const ids = blobs.observed ? blobs.value : new Map();
     return Promise.all(
-      pulls.map((pull, index) =>
-        pull.observed
-          ? observe(async () =>
-              mergedChangeOf(merges[index] as Merge, pull.value, blobs.observed ? blobs.value : new Map()),
-            )
-          : pull,
+      pulls.map(async (pull, index) =>
+        pull.observed ? observe(async () => mergedChangeOf(merges[index] as Merge, pull.value, ids)) : pull,
       ),
     );
   }
