@@ -43,6 +43,27 @@ describe('checks absent or unfinished', () => {
     await expectNow('wait', 'check-running');
   });
 
+  test('a status that was pending before a retarget tested the old base, until it is run again', async () => {
+    const { world, change, expectNow } = await opened([CI]);
+    change.status('Test', 'pending');
+    await change.retarget('main');
+    change.status('test', 'success');
+    await expectNow('wait', 'check-stale');
+    change.status('test', 'pending');
+    change.status('test', 'success');
+    const { decision, requests } = await tapped(world, change);
+    expectDecision(decision, 'allow');
+    expect(requests).toHaveLength(2);
+  });
+
+  test("max-reruns counts a status's earlier failures", async () => {
+    const { change, expectNow } = await opened([{ id: 'ci', checks: { 'max-reruns': 1 } }]);
+    for (const state of ['failure', 'success']) change.status('test', state);
+    await expectNow('allow');
+    for (const state of ['error', 'success']) change.status('test', state);
+    await expectNow('hold', 'check-reruns');
+  });
+
   test('uncomputed mergeability, and a pending status that nothing requires, wait', async () => {
     const { world, change } = await opened([CI]);
     await change.check('test', 'success');

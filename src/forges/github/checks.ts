@@ -108,7 +108,7 @@ export async function checksOf(
       { context: status.context, description: status.description ?? null, creator: status.creator.login },
       viewer,
     );
-    return { ...statusCheck(status), ...(isOwn && { own: true }) };
+    return { ...statusCheck(status, status.creator.login), ...(isOwn && { own: true }) };
   });
   const fromRuns = markOwnJobs(suites.flatMap(suiteChecks), suites, options.ownJob).map((check) =>
     withOutput(api, check, options),
@@ -116,12 +116,12 @@ export async function checksOf(
   return Promise.all([...fromRuns, ...fromStatuses]);
 }
 
-function statusCheck({ context, state, createdAt, creator }: Status): Check {
+export function statusCheck({ context, state, createdAt }: Omit<Status, 'creator'>, creator: string): Check {
   const checkState = STATES[state] ?? 'failure';
   const times = { triggeredAt: null, startedAt: createdAt, completedAt: checkState === 'running' ? null : createdAt };
   return {
     name: context,
-    app: creator.login,
+    app: creator,
     appId: null,
     workflow: null,
     event: null,

@@ -5,6 +5,7 @@ import { Sha } from '../../core/evidence/sha.ts';
 import type { Needs } from '../../core/policy/needs.ts';
 import type { DefaultBranchFile } from '../../core/policy/source.ts';
 import { CODEOWNERS_PATHS } from '../../core/rules/approvals/codeowners.ts';
+import { checks as checksRule } from '../../core/rules/checks/index.ts';
 import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import { earliest, type Instant, isAfter, latest } from '../../core/time.ts';
 import { firstFile, observe, once, staleApprovals, teamsOf, valueOf } from '../collecting.ts';
@@ -19,7 +20,8 @@ import { Oid, type Pull } from './pull.ts';
 import { groupBranches, NEXT_PAGE } from './queries.ts';
 import { readFile, teamMembers } from './repository.ts';
 import { requiredChecksOf } from './required-checks.ts';
-import { firstStatusAt, historyOf, labelEventsOf, pushedAt, timelineOf } from './timeline.ts';
+import { withEarlierStatuses } from './statuses.ts';
+import { baseChangeOf, firstStatusAt, historyOf, labelEventsOf, pushedAt, timelineOf } from './timeline.ts';
 
 const MERGEABILITY = { MERGEABLE: 'clean', CONFLICTING: 'conflict', UNKNOWN: 'computing' } as const;
 const Mergeable = z.enum(['MERGEABLE', 'CONFLICTING', 'UNKNOWN']);
@@ -131,7 +133,11 @@ function collectorsOf(
         outputsOf: needs.outputsOf,
       });
       const required = needs.parts.has('requiredChecks') ? await observe(requiredChecks) : null;
-      return withAppIds(api, checks, required?.observed ? required.value : []);
+      const all = await withEarlierStatuses(pull, checks, {
+        countsReruns: needs.usesOf(checksRule).some((options) => options['max-reruns'] !== undefined),
+        baseChangedAt: async () => baseChangeOf(await timeline()),
+      });
+      return withAppIds(api, all, required?.observed ? required.value : []);
     },
     threads: async () =>
       (await pull.nodes('reviewThreads', Thread)).map(({ isResolved, path }) => ({

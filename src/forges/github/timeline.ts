@@ -2,8 +2,9 @@ import * as z from 'zod';
 import type { History, LabelEvent } from '../../core/evidence/evidence.ts';
 import { earliest, Instant, isAfter, latest } from '../../core/time.ts';
 import { unusableAnswer } from '../http/error.ts';
-import { allItems, take } from './api.ts';
+import { take } from './api.ts';
 import { Actor, Oid, type Pull } from './pull.ts';
+import { statusHistory } from './statuses.ts';
 
 const TimelineItem = z.discriminatedUnion('__typename', [
   z.object({
@@ -48,6 +49,13 @@ export function labelEventsOf(timeline: Timeline): LabelEvent[] {
   });
 }
 
+export function baseChangeOf(timeline: Timeline): Instant | null {
+  const changes = timeline.filter(
+    ({ __typename }) => __typename === 'BaseRefChangedEvent' || __typename === 'AutomaticBaseChangeSucceededEvent',
+  );
+  return latest(changes.map(({ createdAt }) => createdAt));
+}
+
 /** The head arrived with its force-push, else at its first sighting, and never before the last force-push. */
 export async function historyOf(
   { change }: Pull,
@@ -59,23 +67,15 @@ export async function historyOf(
   const cameByForce = forcePushes.some(
     ({ createdAt, afterCommit }) => createdAt === forcedAt && afterCommit?.oid === change.head,
   );
-  const baseChanges = timeline.filter(
-    ({ __typename }) => __typename === 'BaseRefChangedEvent' || __typename === 'AutomaticBaseChangeSucceededEvent',
-  );
   return {
     headArrivedAt: cameByForce ? forcedAt : latest([forcedAt, await firstSighting()]),
-    baseChangedAt: latest(baseChanges.map(({ createdAt }) => createdAt)),
+    baseChangedAt: baseChangeOf(timeline),
   };
 }
 
-/** GraphQL gives only the last status of each context, which says little about when the first one came. */
-export async function firstStatusAt({ api, change }: Pull): Promise<Instant | null> {
-  const statuses = await allItems(
-    api,
-    `${api.repoPath}/commits/${change.head}/statuses`,
-    z.object({ created_at: Instant }),
-  );
-  return earliest(statuses.map(({ created_at }) => created_at));
+/** The last status of each context says little about when the first one came. */
+export async function firstStatusAt(pull: Pull): Promise<Instant | null> {
+  return earliest((await statusHistory(pull)).map(({ created_at }) => created_at));
 }
 
 const Activity = z.array(z.object({ after: z.string(), timestamp: Instant }));

@@ -9,11 +9,12 @@ import { type Merge, type MergedChange, withUndatedAccess } from '../../history.
 import { ForgeError } from '../../http/error.ts';
 import { remembering } from '../../remembering.ts';
 import type { Site } from '../../site.ts';
-import { allItems, at, type GitHubApi } from '../api.ts';
+import { at, type GitHubApi } from '../api.ts';
 import { commitsOf } from '../files.ts';
 import { openPull, type Pull } from '../pull.ts';
 import { readingOf } from '../reading.ts';
 import { requiredChecksOf } from '../required-checks.ts';
+import { statusHistory } from '../statuses.ts';
 import { type Blobs, hasLandedIntact } from './landing.ts';
 
 const RETENTION_MS = 90 * 86_400_000;
@@ -62,22 +63,12 @@ function expectUnexpired(checks: readonly Check[], { change }: Pull, mergedAt: I
 }
 
 const Latest = z.object({ contexts: z.array(z.object({ createdAt: Instant })) });
-const Posted = z.object({
-  id: z.number(),
-  context: z.string(),
-  state: z.string(),
-  description: z.string().nullish(),
-  created_at: Instant,
-  creator: z.object({ login: z.string(), id: z.int(), type: z.string() }).nullable(),
-});
 
 /** GraphQL shows only each context's last status. Where one came at or after the merge, REST has those before it. */
 async function restoreStatuses(pull: Pull, mergedAt: Instant): Promise<void> {
   const status = at(pull.field('lastCommit', 'nodes', 0, 'commit'), 'status');
   if (!Latest.safeParse(status).data?.contexts.some(({ createdAt }) => !isAfter(mergedAt, createdAt))) return;
-  const { api, change } = pull;
-  const history = await allItems(api, `${api.repoPath}/commits/${change.head}/statuses`, Posted);
-  const standing = history
+  const standing = (await statusHistory(pull))
     .filter(({ created_at }) => !isAfter(created_at, mergedAt))
     .toSorted((a, b) => a.id - b.id)
     // One of the merge's own second may have come just after it, so the one before it stays too.
