@@ -2,15 +2,26 @@
 import pLimit from 'p-limit';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { branches, HeadlockError } from '../../src/index.ts';
-import { dropElement, FAULTS, failField, fieldPaths, listPaths, rateLimit, respond, tap } from '../worlds/tap.ts';
+import {
+  dropElement,
+  FAULTS,
+  failField,
+  fieldPaths,
+  listPaths,
+  rateLimit,
+  respond,
+  tap,
+  timeoutUnder,
+} from '../worlds/tap.ts';
 import { fileOf, isOpenList, mergedFrom, withLedger } from './branches.ts';
 
+const EMPTY = [[], {}, null].map((empty) => respond(200, empty));
 const GENERAL = [
   ...['refused', '500', 'cut', 'html', 'hang'].map((name) => FAULTS[name]),
   rateLimit({ seconds: 600 }),
   respond(403, { message: 'Forbidden' }),
   respond(404, { message: 'Not Found' }),
-  ...[[], {}, null].map((empty) => respond(200, empty)),
+  ...EMPTY,
 ];
 
 const keyOf = ({ method, path, body }) => `${method} ${path} ${body}`;
@@ -25,10 +36,10 @@ function faultsFor({ response: { body } }) {
   ];
 }
 
-async function runThrough(world, arrange) {
+async function runThrough(world, arrange, fault?) {
   const wire = await tap(world);
   arrange(wire);
-  const env = withLedger({ ...wire.writerEnv, HEADLOCK_REQUEST_TIMEOUT: '2s' });
+  const env = withLedger({ ...wire.writerEnv, ...timeoutUnder(fault) });
   const result = await branches(wire.url(world.repoUrl), { env, delete: true, timeoutMs: 0 })
     .catch((error) => (error instanceof HeadlockError ? { branches: [] } : Promise.reject(error)))
     .finally(() => wire.stop());
@@ -60,7 +71,7 @@ export function describeBranchFaultContract(name, startForge) {
       expect(plain.filter(({ state }) => state === 'unobserved')).toEqual([]);
       const cases = requests.flatMap((request) => faultsFor(request).map((fault) => ({ key: keyOf(request), fault })));
       const wrong = await pLimit(16).map(cases, async ({ key, fault }, index) => {
-        const run = await runThrough(world, (wire) => wire.fail((request) => keyOf(request) === key, fault));
+        const run = await runThrough(world, (wire) => wire.fail((request) => keyOf(request) === key, fault), fault);
         return run.branches.flatMap((branch) =>
           branch.deletable ? `${branch.name}: ${index} ${key.slice(0, 200)}` : [],
         );
@@ -77,11 +88,13 @@ export function describeBranchFaultContract(name, startForge) {
       const lastLook = requests.findLastIndex(isOpenList);
       const faults = [...GENERAL.filter((fault) => fault !== FAULTS.hang), FAULTS.reset, FAULTS['502']];
       const deleting = requests.slice(lastLook);
-      await pLimit(3).map(deleting, async ({ number }) => {
+      await pLimit(3).map(deleting, async ({ number, path }) => {
         const own = await forge.world();
         for (const [index, fault] of faults.entries()) {
           if ((await own.tip('done')) === null) await mergedFrom(own, 'done', 'squash', fileOf(index));
-          const run = await runThrough(own, (wire) => wire.fail(number, fault));
+          // After so short an answer to its push, git waits for more.
+          const stalls = path.endsWith('/git-receive-pack') && EMPTY.includes(fault);
+          const run = await runThrough(own, (wire) => wire.fail(number, fault), stalls ? FAULTS.hang : fault);
           const { result, restore } = run.branches.find((branch) => branch.name === 'done').deletion;
           const isGone = (await own.tip('done')) === null;
           expect(result === 'deleted', `request ${number}, fault ${index}`).toBe(isGone);

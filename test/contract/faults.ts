@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { check, HeadlockError } from '../../src/index.ts';
 import { APPROVED, CI, readyChange, worldWith } from '../support/judging.ts';
-import { FAULTS, rateLimit, respond, tap } from '../worlds/tap.ts';
+import { FAULTS, rateLimit, respond, tap, timeoutUnder } from '../worlds/tap.ts';
 
 const NOTES = 'Keep changes small.\nRun the tests.\nExplain why.\nAsk when unsure.\n';
 export const HARD_FAULTS = {
@@ -25,10 +25,10 @@ export const SOFT_FAULTS = {
 const keyOf = ({ method, path, body }) => `${method} ${path} ${body}`;
 
 /** The verdict through a tap, or `error` for a clear refusal. A crash is thrown. */
-export async function verdictThrough(world, change, arrange) {
+export async function verdictThrough(world, change, arrange, fault?) {
   const wire = await tap(world);
   arrange(wire);
-  const env = { ...wire.env, HEADLOCK_REQUEST_TIMEOUT: '2s' };
+  const env = { ...wire.env, ...timeoutUnder(fault) };
   const verdict = await check(wire.url(change.url), { env })
     .then(({ verdict }) => verdict)
     .catch((error) => (error instanceof HeadlockError ? 'error' : Promise.reject(error)))
@@ -42,10 +42,8 @@ async function allowedUnder(faults, world, change, annotate) {
     Object.keys(faults).map((fault) => ({ key, fault })),
   );
   const verdicts = await pLimit(24).map(cases, async ({ key, fault }) => {
-    const { verdict } = await verdictThrough(world, change, (wire) =>
-      wire.fail((request) => keyOf(request) === key, faults[fault]),
-    );
-    return verdict;
+    const spoil = (wire) => wire.fail((request) => keyOf(request) === key, faults[fault]);
+    return (await verdictThrough(world, change, spoil, faults[fault])).verdict;
   });
   expect(cases.length).toBeGreaterThanOrEqual(Object.keys(faults).length);
   await annotate(`${cases.length} cases`);

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { HeadlockError } from '../../src/index.ts';
 import { readyChange } from '../support/judging.ts';
 import { GRANT, grantingWorld, writerIn } from '../support/merging.ts';
-import { FAULTS, tap } from '../worlds/tap.ts';
+import { FAULTS, tap, timeoutUnder } from '../worlds/tap.ts';
 import { HARD_FAULTS, SOFT_FAULTS } from './faults.ts';
 
 const LOST_ANSWERS = { reset: FAULTS.reset, '502': FAULTS['502'], late: FAULTS['hang-after'] };
@@ -36,8 +36,7 @@ const spoiling =
 async function run(command, { world, change }, arrange, fault) {
   const wire = await tap(world);
   arrange(wire);
-  const isSilent = fault === FAULTS.hang || fault === FAULTS['hang-after'];
-  const writer = writerIn(world, { wire, env: { HEADLOCK_REQUEST_TIMEOUT: isSilent ? '4s' : '1m' } });
+  const writer = writerIn(world, { wire, env: timeoutUnder(fault) });
   const results = await COMMANDS[command](writer, change)
     .catch((error) => (error instanceof HeadlockError ? [] : Promise.reject(error)))
     .finally(() => wire.stop());

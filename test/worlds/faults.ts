@@ -111,3 +111,9 @@ export const FAULTS = {
   hang,
   'hang-after': afterForwarding(hang),
 } satisfies Record<string, Fault>;
+
+/** Only a forge that stays silent gets a short time-out: a slow machine must not add faults of its own. */
+export function timeoutUnder(fault?: Fault) {
+  const isSilent = fault === FAULTS.hang || fault === FAULTS['hang-after'];
+  return { HEADLOCK_REQUEST_TIMEOUT: isSilent ? '4s' : '1m' };
+}
