@@ -82,8 +82,19 @@ export const PASSING_FACTS = {
   transitions: [{ transition: transitionKey(await optionsOf('transition')), comparison: observed(comparison) }],
   verifications: {
     results: [
-      { source: 'a file', postedAt: null, key: KEY, at: minute(5), head: H2, verdict: 'pass', reasons: [], ...pins },
+      {
+        source: 'a file',
+        postedAt: null,
+        key: KEY,
+        at: minute(5),
+        head: H2,
+        base: H1,
+        verdict: 'pass',
+        reasons: [],
+        ...pins,
+      },
     ],
     refused: [],
+    mergeBase: H1,
   },
 };

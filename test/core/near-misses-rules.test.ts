@@ -52,7 +52,7 @@ test.each([
   [[PASS, { ...PASS, verdict: 'deny' }], 'hold', 'verify-denied'],
   [[{ ...PASS, verdict: 'deny' }, PASS], 'hold', 'verify-denied'],
 ])('verify results %# give %s', (results, ...expected) =>
-  expectRule(usual('verified'), { verifications: { results, refused: [] } }, expected),
+  expectRule(usual('verified'), { verifications: { ...PASSING_FACTS.verifications, results } }, expected),
 );
 
 test.each([

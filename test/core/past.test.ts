@@ -25,7 +25,7 @@ const dismissed = (login, dismissal?) => review(login, 'dismissed', { dismissal 
 const labelling = (added, at) => ({ label: 'safe', added, by: user('bob'), at });
 const verifications = (...edits) => ({
   verifications: {
-    refused: [],
+    ...PASSING_FACTS.verifications,
     results: edits.map((edit) => ({ ...PASSING_FACTS.verifications.results[0], postedAt: minute(6), ...edit })),
   },
 });

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { parsePolicy } from '../../src/index.ts';
 import { generateKeyPair } from '../../src/signing/keys.ts';
 import { describeVerifiedContract } from '../contract/verified.ts';
-import { expectUnder, H2, minute } from '../support/evidence.ts';
+import { expectUnder, H1, H2, minute } from '../support/evidence.ts';
 import { policyText } from '../support/judging.ts';
 import { startGitHub } from '../worlds/github/index.ts';
 
@@ -17,6 +17,7 @@ const PASS = {
   key: KEY,
   at: minute(3),
   head: H2,
+  base: H1,
   policy: POLICY,
   verifier: VERIFIER,
   trust: TRUST,
@@ -25,7 +26,9 @@ const PASS = {
   reasons: [],
 };
 const expectOn = expectUnder([{ id: 'v', verified: { keys: [KEY], ...PINS, 'trust-sha256': TRUST, 'max-age': '1h' } }]);
-const resultsOf = (edits) => ({ verifications: { results: edits.map((edit) => ({ ...PASS, ...edit })), refused: [] } });
+const resultsOf = (edits) => ({
+  verifications: { results: edits.map((edit) => ({ ...PASS, ...edit })), refused: [], mergeBase: H1 },
+});
 
 test.each([
   ['a pass', [{}], 'allow'],
@@ -33,6 +36,7 @@ test.each([
   ['a pass beside the denial of another verifier', [{}, { verdict: 'deny', verifier: POLICY, at: minute(4) }], 'allow'],
   ['a pass and a denial at one time', [{}, { verdict: 'deny' }], 'hold', 'verify-denied'],
   ["another rule's key", [{ key: OTHER_KEY }], 'wait', 'verify-missing'],
+  ['a pass against a folder', [{ base: null }], 'wait', 'verify-other-base'],
   ['another policy', [{ policy: TRUST }], 'wait', 'verify-other-pins'],
   ['another executable', [{ verifier: TRUST }], 'wait', 'verify-other-pins'],
   ['another trust file', [{ trust: POLICY }], 'wait', 'verify-other-pins'],
@@ -40,6 +44,9 @@ test.each([
   ['an old pass', [{ at: minute(-51) }], 'wait', 'verify-stale'],
   ['a pass from the future', [{ at: minute(11) }], 'wait', 'verify-stale'],
 ])('%s', (_, edits, ...expected) => expectOn(resultsOf(edits), ...expected));
+
+test('a pass with no merge base to compare holds', () =>
+  expectOn({ verifications: { results: [PASS], refused: [] } }, 'hold', 'evidence-unobserved'));
 
 test('a pass says when it ends, and ends with a change of base', async () => {
   expect((await expectOn(resultsOf([{}]), 'allow')).retryAt).toBe(minute(63));

@@ -15,7 +15,7 @@ const Verification = z.object({
   /** Null unless the head was a git revision: a folder may differ from its commit. */
   head: Sha.nullable(),
   /** What the head was compared with. Null for a folder. */
-  base: Sha.nullable().optional(),
+  base: Sha.nullable(),
   policy: Sha256,
   verifier: Sha256,
   trust: Sha256.nullable(),
@@ -30,6 +30,6 @@ export const Verifications = z.object({
   results: z.array(Verification),
   /** Why the last few other envelopes did not count. */
   refused: z.array(z.string()),
-  /** Read where a result is for the head. Evidence that was stored with no bases lacks it. */
+  /** Read only where a result is for the head. */
   mergeBase: Sha.optional(),
 });

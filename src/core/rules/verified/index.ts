@@ -1,6 +1,7 @@
 import type { History } from '../../evidence/evidence.ts';
+import { unobserved } from '../../evidence/part.ts';
 import type { Verification } from '../../evidence/verifications.ts';
-import { failed, type Outcome, passed, pending, retryingAt } from '../../result.ts';
+import { failed, type Outcome, passed, pending, retryingAt, unseen } from '../../result.ts';
 import { listOf, shortSha } from '../../text/phrases.ts';
 import { formatDuration, type Instant, instantOf, isAfter } from '../../time.ts';
 import { type Decoy, olderHead } from '../decoy.ts';
@@ -29,11 +30,12 @@ export const verified = defineRule({
     const forHead = signed.filter((result) => result.head === change.head);
     const pinned = forHead.filter((each) => wrongPins(each, options).length === 0);
     // A verifier sees only the way from its base to the head, so a later base hides what the change did before it.
-    const result = pinned.find(({ verdict, base }) => verdict === 'deny' || !mergeBase || base === mergeBase);
+    const result = pinned.find(({ verdict, base }) => verdict === 'deny' || (mergeBase && base === mergeBase));
     if (result)
       return assessResult(result, `${head} under ${result.profile}, in ${result.source}`, options, history, now);
 
-    if (pinned[0] && mergeBase) {
+    if (pinned[0]) {
+      if (!mergeBase) return unseen('the merge base', unobserved('the evidence lacks it'));
       return pending(
         'verify-other-base',
         `${head} was verified against ${nameOf(pinned[0].base)}, but the merge base is ${shortSha(mergeBase)}.`,
@@ -58,9 +60,7 @@ export const verified = defineRule({
     const digest = '0'.repeat(64);
     return [
       decoy('verify-of-old-head', 'The verify result is of an older head.', { head: olderHead(change.head) }),
-      ...(verifications.mergeBase
-        ? [decoy('verify-against-itself', 'The head was verified against itself.', { base: change.head })]
-        : []),
+      decoy('verify-against-itself', 'The head was verified against itself.', { base: change.head }),
       decoy('verify-by-other-key', 'Another key signed the verify result.', { key: '' }),
       decoy('verify-by-other-executable', 'Another executable gave the verify result.', { verifier: digest }),
       decoy('verify-under-other-policy', 'The verifier ran under another policy.', { policy: digest }),
@@ -69,7 +69,7 @@ export const verified = defineRule({
   },
 });
 
-function nameOf(commit: string | null | undefined): string {
+function nameOf(commit: string | null): string {
   return commit ? shortSha(commit) : 'a folder';
 }
 
