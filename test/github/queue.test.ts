@@ -243,6 +243,15 @@ describe('a merge group', () => {
     expectDecision(await scene.judge(), verdict, code);
   });
 
+  test("max-reruns counts a status's earlier failures on its commit", async () => {
+    const { world, groups, judge } = await grouped({ rules: [{ id: 'ci', checks: { 'max-reruns': 1 } }] }, [CODE]);
+    const post = (...states) => states.forEach((state) => world.status('test', state, { commit: groups[0].head }));
+    post('failure', 'success');
+    expectDecision(await judge(), 'allow');
+    post('error', 'success');
+    expectDecision(await judge(), 'hold', 'check-reruns');
+  });
+
   test("today's policy applies, so a freeze reaches what is queued", async () => {
     const { world, judge } = await grouped();
     await changePolicy(world, { rules: [APPROVED, FROZEN] });

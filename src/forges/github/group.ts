@@ -10,6 +10,7 @@ import { allNodes, at, type GitHubApi, pageOf } from './api.ts';
 import { checksOf, gateStatusOn, statusesOf, suitesOf, withAppIds } from './checks.ts';
 import { Oid } from './pull.ts';
 import { COMMIT_CHECKS, NEXT_PAGE, repositoryQuery } from './queries.ts';
+import { withEarlierStatuses } from './statuses.ts';
 
 const MAX_COMPARED_FILES = 300;
 
@@ -46,14 +47,12 @@ export async function readGroup(
   );
   return {
     entries: chainOf(queue, baseTip, commit),
-    async checks(sha, required): Promise<Check[]> {
+    async checks(sha, required, needs): Promise<Check[]> {
       const fields = await readCommit(sha);
       const options = { ownJob, outputsOf: new Set<string>() };
-      return withAppIds(
-        api,
-        await checksOf(api, await suitesOf(api, sha, fields), statusesOf(fields), options),
-        required,
-      );
+      const latest = await checksOf(api, await suitesOf(api, sha, fields), statusesOf(fields), options);
+      const all = await withEarlierStatuses(api, sha, latest, { needs, baseChangedAt: () => Promise.resolve(null) });
+      return withAppIds(api, all, required);
     },
     paths: () => pathsBetween(api, baseTip, commit),
     publishedStatus: async () => gateStatusOn(await readCommit(commit)),

@@ -5,7 +5,6 @@ import { Sha } from '../../core/evidence/sha.ts';
 import type { Needs } from '../../core/policy/needs.ts';
 import type { DefaultBranchFile } from '../../core/policy/source.ts';
 import { CODEOWNERS_PATHS } from '../../core/rules/approvals/codeowners.ts';
-import { checks as checksRule } from '../../core/rules/checks/index.ts';
 import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import { earliest, type Instant, isAfter, latest } from '../../core/time.ts';
 import { firstFile, observe, once, staleApprovals, teamsOf, valueOf } from '../collecting.ts';
@@ -133,8 +132,8 @@ function collectorsOf(
         outputsOf: needs.outputsOf,
       });
       const required = needs.parts.has('requiredChecks') ? await observe(requiredChecks) : null;
-      const all = await withEarlierStatuses(pull, checks, {
-        countsReruns: needs.usesOf(checksRule).some((options) => options['max-reruns'] !== undefined),
+      const all = await withEarlierStatuses(api, pull.change.head, checks, {
+        needs,
         baseChangedAt: async () => baseChangeOf(await timeline()),
       });
       return withAppIds(api, all, required?.observed ? required.value : []);

@@ -75,7 +75,7 @@ export async function historyOf(
 
 /** The last status of each context says little about when the first one came. */
 export async function firstStatusAt(pull: Pull): Promise<Instant | null> {
-  return earliest((await statusHistory(pull)).map(({ created_at }) => created_at));
+  return earliest((await statusHistory(pull.api, pull.change.head)).map(({ created_at }) => created_at));
 }
 
 const Activity = z.array(z.object({ after: z.string(), timestamp: Instant }));

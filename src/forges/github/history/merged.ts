@@ -68,7 +68,7 @@ const Latest = z.object({ contexts: z.array(z.object({ createdAt: Instant })) })
 async function restoreStatuses(pull: Pull, mergedAt: Instant): Promise<void> {
   const status = at(pull.field('lastCommit', 'nodes', 0, 'commit'), 'status');
   if (!Latest.safeParse(status).data?.contexts.some(({ createdAt }) => !isAfter(mergedAt, createdAt))) return;
-  const standing = (await statusHistory(pull))
+  const standing = (await statusHistory(pull.api, pull.change.head))
     .filter(({ created_at }) => !isAfter(created_at, mergedAt))
     .toSorted((a, b) => a.id - b.id)
     // One of the merge's own second may have come just after it, so the one before it stays too.
