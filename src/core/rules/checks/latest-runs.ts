@@ -16,23 +16,27 @@ const CAUTION: Readonly<Record<CheckState, number>> = { success: 0, neutral: 1, 
  * cancelled suite can leave names that nothing replaces. Within it, the run of each name that started last counts.
  */
 export function latestRuns(checks: readonly Check[]): LatestRun[] {
-  return bySource(checks).flatMap((runs) => {
+  const latest: LatestRun[] = [];
+  for (const runs of bySource(checks)) {
     const suites = latestSuites(runs);
-    const latest: LatestRun[] = [];
     for (const sameName of groupBy(runs, (run) => run.name)) {
       const candidates = suites ? sameName.filter((run) => suites.has(run.suite)) : sameName;
       if (candidates.length === 0) continue;
       const last = candidates.reduce(later);
       const check = (suites && last.state === 'skipped' && leftOpen(sameName, runs, suites)) || last;
-      const others = sameName.length > 1 ? sameName.filter((run) => run !== check) : [];
-      latest.push({
-        check,
-        earlier: others.filter((run) => run.state !== 'running'),
-        announced: check.suite === null ? firstPending(others) : undefined,
-      });
+      latest.push(sameName.length > 1 ? withEarlier(check, sameName) : { check, earlier: [], announced: undefined });
     }
-    return latest;
-  });
+  }
+  return latest;
+}
+
+function withEarlier(check: Check, sameName: readonly Check[]): LatestRun {
+  const others = sameName.filter((run) => run !== check);
+  return {
+    check,
+    earlier: others.filter((run) => run.state !== 'running'),
+    announced: check.suite === null ? firstPending(others) : undefined,
+  };
 }
 
 /**
