@@ -55,7 +55,7 @@ runs:
     - name: Build Headlock
       shell: bash
       working-directory: ${{ github.action_path }}
-      run: test -f dist/headlock.js || { npm ci --ignore-scripts --include=dev --no-audit --no-fund && node scripts/build.js; }
+      run: test -f dist/headlock.cjs || { npm ci --ignore-scripts --include=dev --no-audit --no-fund && node scripts/build.js; }
     - name: Run Headlock
       id: run
       shell: bash

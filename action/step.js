@@ -107,7 +107,7 @@ function run() {
   const further = inputs.args.split('\n').flatMap((line) => line.trim() || []);
   const { status, stdout } = spawnSync(
     process.execPath,
-    [join(DIST, 'headlock.js'), inputs.command, ...args, ...further, '--format', 'markdown'],
+    [join(DIST, 'headlock.cjs'), inputs.command, ...args, ...further, '--format', 'markdown'],
     { env: { ...runner, ...given(env) }, stdio: ['ignore', 'pipe', 'inherit'], encoding: 'utf8', maxBuffer: Infinity },
   );
   return { verdict: VERDICTS[status] ?? 'error', report: stdout };

@@ -8,6 +8,6 @@ const cwd = fileURLToPath(new URL('..', import.meta.url));
 for (const [name, expected] of Object.entries(EXIT_CODES)) {
   const file = `examples/evidence/${name}`;
   console.log(`\n$ headlock check ${file}`);
-  const { status } = spawnSync(process.execPath, ['dist/headlock.js', 'check', file], { cwd, stdio: 'inherit' });
+  const { status } = spawnSync(process.execPath, ['dist/headlock.cjs', 'check', file], { cwd, stdio: 'inherit' });
   if (status !== expected) process.exitCode = 1;
 }

@@ -1,6 +1,6 @@
 // Bundles the command, the library and the memory verifier into dist/.
 import { execFileSync } from 'node:child_process';
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -33,7 +33,13 @@ await Promise.all([
       js: "import{createRequire as headlockRequire}from'node:module';const require=headlockRequire(import.meta.url);",
     },
   }),
-  build({ ...common, entryPoints: ['src/cli/launch.ts'], outfile: 'dist/headlock.js' }),
+  build({
+    ...common,
+    entryPoints: ['src/cli/launch.ts'],
+    outfile: 'dist/headlock.cjs',
+    format: 'cjs',
+    define: { 'import.meta.dirname': '__dirname' },
+  }),
   // One function, which the launcher compiles.
   build({
     ...common,
@@ -42,8 +48,8 @@ await Promise.all([
     format: 'iife',
     minifyWhitespace: true,
     supported: { 'dynamic-import': false },
-    define: { 'import.meta.url': 'launcherUrl' },
-    banner: { js: "(function (require, launcherUrl) { 'use strict';" },
+    define: { 'import.meta.url': 'commandPath' },
+    banner: { js: "(function (require, commandPath) { 'use strict';" },
     footer: { js: '})' },
   }),
   // One file, so that its digest covers all that it runs. It can load only Node's own modules, and is valid both as
@@ -61,4 +67,7 @@ await Promise.all([
     footer: { js: "})(process.getBuiltinModule, '.', '.');" },
   }),
 ]);
+// esbuild escapes all but regular expressions and tagged templates, and one wide character doubles the text in memory.
+const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+writeFileSync('dist/command.js', readFileSync('dist/command.js', 'utf8').replace(/[\x80-\uffff]/g, escaped));
 execFileSync(process.execPath, ['scripts/warm-up.js', 'check', 'examples/evidence/clean.json']);

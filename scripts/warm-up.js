@@ -3,5 +3,5 @@ import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 
 // V8 tells an earlier build's bytecode from this one's only by the source's length.
 for (const name of readdirSync('dist')) if (name.endsWith('.bytecode')) rmSync(`dist/${name}`);
-const { bytecode, script } = await import('../dist/headlock.js');
+const { bytecode, script } = await import('../dist/headlock.cjs');
 process.on('exit', () => writeFileSync(bytecode, script.createCachedData()));

@@ -1,17 +1,19 @@
 #!/usr/bin/env node
 // Runs the bundled command from bytecode that the build saved: compiling it afresh takes longer than a whole check.
-// An import of node:fs would load its streams and promises too.
-const { existsSync, readFileSync } = process.getBuiltinModule('node:fs');
-const { createRequire } = process.getBuiltinModule('node:module');
-const { Script } = process.getBuiltinModule('node:vm');
+// It is built as CommonJS, which starts without Node's ES module loader.
+import { existsSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { Script } from 'node:vm';
 
-const source = new URL('command.js', import.meta.url);
+const source = join(import.meta.dirname, 'command.js');
 /** V8 itself refuses bytecode of another version, but not that of another platform. */
-export const bytecode = new URL(`command-${process.platform}-${process.arch}.bytecode`, import.meta.url);
+export const bytecode = join(import.meta.dirname, `command-${process.platform}-${process.arch}.bytecode`);
 
-export const script = new Script(readFileSync(source, 'utf8'), {
-  filename: source.href,
+// The build leaves only ASCII in it, which needs no decoding.
+export const script = new Script(readFileSync(source, 'latin1'), {
+  filename: source,
   cachedData: existsSync(bytecode) ? readFileSync(bytecode) : undefined,
 });
-const main = script.runInThisContext() as (require: NodeJS.Require, launcherUrl: string) => void;
-main(createRequire(import.meta.url), import.meta.url);
+const main = script.runInThisContext() as (require: NodeJS.Require, path: string) => void;
+main(createRequire(source), source);

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-export const COMMAND = join(ROOT, 'dist/headlock.js');
+export const COMMAND = join(ROOT, 'dist/headlock.cjs');
 
 const scratchRoot = mkdtempSync(join(tmpdir(), 'headlock-test-'));
 export const removeScratch = () => rmSync(scratchRoot, { recursive: true, force: true });
