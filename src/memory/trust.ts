@@ -5,7 +5,7 @@ import { Instant } from '../core/time.ts';
 import { readUserFile } from '../sandbox/files.ts';
 import type { ChainHead } from '../signing/chain.ts';
 import { type Envelope, verifyStatement } from '../signing/envelope.ts';
-import { type PublicKey, parsePublicKeys } from '../signing/keys.ts';
+import { type PublicKey, parsePublicKeys, publicPemOf } from '../signing/keys.ts';
 import type { Finding } from './finding.ts';
 import { MAX_DOCUMENT_MEGABYTES } from './folder.ts';
 import { SEAL, WITNESS } from './receipts.ts';
@@ -13,7 +13,7 @@ import { SEAL, WITNESS } from './receipts.ts';
 /** PEM text or, as in the `verified` rule, its middle line. */
 const PublicKeys = z.string().transform((text, context) => {
   const isMiddleLine = /^[A-Za-z0-9+/]+=$/.test(text);
-  const pem = isMiddleLine ? `-----BEGIN PUBLIC KEY-----\n${text}\n-----END PUBLIC KEY-----` : text;
+  const pem = isMiddleLine ? publicPemOf(text) : text;
   try {
     return parsePublicKeys(pem, 'This value');
   } catch (error) {

@@ -65,11 +65,11 @@ export async function writeUserFile(path: string, content: string): Promise<void
 }
 
 /** A reader sees the old file or the new one, never a part, even on a full disk. A link is replaced, not followed. */
-export async function replaceFile(path: string, content: string | Uint8Array): Promise<void> {
+export async function replaceFile(path: string, content: string | Uint8Array, newMode = 0o666): Promise<void> {
   const draft = join(dirname(path), `.headlock-${randomUUID()}.tmp`);
   try {
     const old = await lstat(path).catch(() => null);
-    const file = await open(draft, 'wx', old?.isFile() ? 0o600 : 0o666);
+    const file = await open(draft, 'wx', old?.isFile() ? 0o600 : newMode);
     try {
       await file.writeFile(content);
       if (old?.isFile()) {

@@ -2,9 +2,8 @@ import { createHash } from 'node:crypto';
 import { chmodSync, copyFileSync, createReadStream, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { HeadlockError, messageOf } from '../core/errors.ts';
+import { MEGABYTE } from './files.ts';
 import type { Workspace } from './workspace.ts';
-
-const MEGABYTE = 1024 * 1024;
 
 /** A private copy of a file that the caller named. */
 export interface PinnedFile {

@@ -40,6 +40,11 @@ export function parsePublicKeys(pem: string, source: string): PublicKey[] {
   return keys.map((publicKey) => ({ id: idOf(publicKey), publicKey }));
 }
 
+/** The PEM text of a public key that is given by its middle line alone. */
+export function publicPemOf(middleLine: string): string {
+  return `-----BEGIN PUBLIC KEY-----\n${middleLine}\n-----END PUBLIC KEY-----`;
+}
+
 function readKeys(pem: string, source: string, wanted: string, read: (der: Buffer) => KeyObject): KeyObject[] {
   refuseUtf16(pem, source);
   // Secret stores and .env files often hold a key on one line, with `\n` spelt out.

@@ -1,6 +1,7 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from 'yaml';
 import type * as z from 'zod';
 import { messageOf } from '../errors.ts';
+import { isUtf16OrBinary } from '../text/encoding.ts';
 import { aliasFault } from './aliases.ts';
 import { type Finding, InvalidDocument, type KeyPath, type Problem } from './problems.ts';
 import { validate } from './validate.ts';
@@ -48,7 +49,7 @@ export function readYaml(text: string, file: string, maxCharacters = DEFAULT_MAX
     throw new InvalidDocument([problemAt(offset, message, suggestion)]);
   };
   if (text.length > maxCharacters) refuse(`The file is over the limit of ${maxCharacters / 1024} KB.`, 'Split it.');
-  if (text.includes('\0')) refuse('The file is not UTF-8 text.', 'Save it as UTF-8.');
+  if (isUtf16OrBinary(text)) refuse('The file is not UTF-8 text.', 'Save it as UTF-8.');
 
   const options = { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' } as const;
   // The parser's own search for repeated keys is quadratic.

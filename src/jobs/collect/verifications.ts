@@ -9,7 +9,7 @@ import type { Collectors } from '../../forges/forge.ts';
 import type { Environment } from '../../forges/site.ts';
 import { readUserFile } from '../../sandbox/files.ts';
 import { verifyStatement } from '../../signing/envelope.ts';
-import { parsePublicKeys } from '../../signing/keys.ts';
+import { parsePublicKeys, publicPemOf } from '../../signing/keys.ts';
 import { offered, type Sources } from './sources.ts';
 
 const ENVELOPE = /\{"payloadType":"[^"]{1,100}","payload":"[^"]*","signatures":\[\{[^{}]{1,400}\}\]\}/g;
@@ -24,9 +24,7 @@ export async function collectVerifications(
   fromForge: Collectors,
 ): Promise<Facts['verifications']> {
   const spellings = needs.usesOf(verified).flatMap(({ keys }) => keys);
-  const keys = spellings.flatMap((spelling) =>
-    parsePublicKeys(`-----BEGIN PUBLIC KEY-----${spelling}-----END PUBLIC KEY-----`, 'the policy'),
-  );
+  const keys = spellings.flatMap((spelling) => parsePublicKeys(publicPemOf(spelling), 'the policy'));
   const results: Verification[] = [];
   const refused: string[] = [];
   for (const { envelope, ...place } of (await Promise.all([inComments(fromForge), inFile(env)])).flat()) {

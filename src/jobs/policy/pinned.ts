@@ -1,5 +1,4 @@
-import { randomUUID } from 'node:crypto';
-import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import envPaths from 'env-paths';
 import { sha256 } from '../../core/digest.ts';
@@ -8,6 +7,7 @@ import { observed, type Part } from '../../core/evidence/part.ts';
 import type { Pin } from '../../core/policy/schema.ts';
 import { observe } from '../../forges/collecting.ts';
 import type { Reader } from '../../forges/forge.ts';
+import { replaceFile } from '../../sandbox/files.ts';
 
 export type PinReader = Pick<Reader, 'readFile'> & { readonly site: { readonly baseUrl: string } };
 
@@ -38,7 +38,5 @@ export async function fetchPinned(reader: PinReader, { repo, path, commit }: Omi
 
 async function store(folder: string, file: string, text: string): Promise<void> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
-  const draft = `${file}.${randomUUID()}`;
-  await writeFile(draft, text, { mode: 0o600 });
-  await rename(draft, file);
+  await replaceFile(file, text, 0o600);
 }

@@ -1,4 +1,5 @@
 import { HeadlockError } from '../../core/errors.ts';
+import { isUtf16OrBinary } from '../../core/text/encoding.ts';
 import { languageOf } from './languages.ts';
 import { type Allowance, KIND, readSyntax, type Syntax } from './syntax.ts';
 
@@ -34,7 +35,7 @@ export async function findLive(
   if (source.length > MAX_FILE_CHARACTERS) throw fileTooLarge(name);
   const language = languageOf(path);
   // UTF-16 would hide every text from the search below.
-  if (language && source.includes('\0')) throw new HeadlockError(`${name} is not UTF-8 text.`, 'Save it as UTF-8.');
+  if (language && isUtf16OrBinary(source)) throw new HeadlockError(`${name} is not UTF-8 text.`, 'Save it as UTF-8.');
   const mayHold = (text: string): boolean =>
     language ? piecesOf(text).every((piece) => source.includes(piece)) : patternOf(text).test(source);
   if (!texts.some(mayHold)) return texts.map(() => []);

@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { HeadlockError, messageOf } from '../../../core/errors.ts';
+import { isUtf16OrBinary } from '../../../core/text/encoding.ts';
 import { truncated } from '../../../core/text/phrases.ts';
 import { runGit } from '../../../sandbox/git.ts';
 import type { Workspace } from '../../../sandbox/workspace.ts';
@@ -63,7 +64,7 @@ export async function changesIn(
 
 function screen(text: string): Reason | null {
   if (text.trim() === '') return { code: 'patch-empty', message: 'The patch is empty.', next: REDO };
-  if (text.includes('\0'))
+  if (isUtf16OrBinary(text))
     return { code: 'patch-not-text', message: 'The patch is UTF-16 or binary.', next: 'Save it as UTF-8.' };
   // Either can write far more than the patch's own size.
   if (/^GIT binary patch/m.test(text))
