@@ -64,6 +64,16 @@ describe('checks absent or unfinished', () => {
     await expectNow('hold', 'check-reruns');
   });
 
+  test('the earlier statuses are read once, though they both count reruns and date the head', async () => {
+    const { world, change } = await opened([{ id: 'ci', checks: { 'max-reruns': 1 } }, APPROVED]);
+    change.status('test', 'pending');
+    await change.review('alice', 'approve');
+    change.status('test', 'success');
+    const { decision, requests } = await tapped(world, change);
+    expectDecision(decision, 'allow');
+    expect(requests).toHaveLength(2);
+  });
+
   test('uncomputed mergeability, and a pending status that nothing requires, wait', async () => {
     const { world, change } = await opened([CI]);
     await change.check('test', 'success');

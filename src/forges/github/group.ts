@@ -10,7 +10,7 @@ import { allNodes, at, type GitHubApi, pageOf } from './api.ts';
 import { checksOf, gateStatusOn, statusesOf, suitesOf, withAppIds } from './checks.ts';
 import { Oid } from './pull.ts';
 import { COMMIT_CHECKS, NEXT_PAGE, repositoryQuery } from './queries.ts';
-import { withEarlierStatuses } from './statuses.ts';
+import { statusHistory, withEarlierStatuses } from './statuses.ts';
 
 const MAX_COMPARED_FILES = 300;
 
@@ -51,7 +51,10 @@ export async function readGroup(
       const fields = await readCommit(sha);
       const options = { ownJob, outputsOf: new Set<string>() };
       const latest = await checksOf(api, await suitesOf(api, sha, fields), statusesOf(fields), options);
-      const all = await withEarlierStatuses(api, sha, latest, { needs, baseChangedAt: () => Promise.resolve(null) });
+      const all = await withEarlierStatuses(latest, () => statusHistory(api, sha), {
+        needs,
+        baseChangedAt: () => Promise.resolve(null),
+      });
       return withAppIds(api, all, required);
     },
     paths: () => pathsBetween(api, baseTip, commit),

@@ -19,8 +19,8 @@ import { Oid, type Pull } from './pull.ts';
 import { groupBranches, NEXT_PAGE } from './queries.ts';
 import { readFile, teamMembers } from './repository.ts';
 import { requiredChecksOf } from './required-checks.ts';
-import { withEarlierStatuses } from './statuses.ts';
-import { baseChangeOf, firstStatusAt, historyOf, labelEventsOf, pushedAt, timelineOf } from './timeline.ts';
+import { statusHistory, withEarlierStatuses } from './statuses.ts';
+import { baseChangeOf, historyOf, labelEventsOf, pushedAt, timelineOf } from './timeline.ts';
 
 const MERGEABILITY = { MERGEABLE: 'clean', CONFLICTING: 'conflict', UNKNOWN: 'computing' } as const;
 const Mergeable = z.enum(['MERGEABLE', 'CONFLICTING', 'UNKNOWN']);
@@ -91,6 +91,8 @@ function collectorsOf(
     firstFile(CODEOWNERS_PATHS.github, async (path) => readFile(api, change.repo, path, valueOf(policyFile).commit)),
   );
 
+  const everyStatus = once(() => statusHistory(api, pull.change.head));
+
   async function firstSighting(): Promise<Instant | null> {
     // A suite that a review set off says nothing about when the head came.
     const started = (await suites()).filter(({ workflowRun }) => !workflowRun?.event.startsWith('pull_request_review'));
@@ -100,7 +102,9 @@ function collectorsOf(
     const seenAt = earliest([...started, ...statuses].map(({ createdAt }) => createdAt));
     if (seenAt === null || started.length > 0) return seenAt;
     const posts: Post[] = [...(await reviews()), ...(needs.parts.has('comments') ? await comments() : [])];
-    return posts.every(({ at }) => isAfter(at, seenAt)) ? seenAt : earliest([seenAt, await firstStatusAt(pull)]);
+    if (posts.every(({ at }) => isAfter(at, seenAt))) return seenAt;
+    // The last status of each context says little about when the first one came.
+    return earliest([seenAt, ...(await everyStatus()).map(({ created_at }) => created_at)]);
   }
 
   const history = once(async (): Promise<History> => {
@@ -132,7 +136,7 @@ function collectorsOf(
         outputsOf: needs.outputsOf,
       });
       const required = needs.parts.has('requiredChecks') ? await observe(requiredChecks) : null;
-      const all = await withEarlierStatuses(api, pull.change.head, checks, {
+      const all = await withEarlierStatuses(checks, everyStatus, {
         needs,
         baseChangedAt: async () => baseChangeOf(await timeline()),
       });

@@ -29,9 +29,8 @@ interface Interest {
 
 /** Adds what each status's creator posted before it, if a green one may follow a failure, or a start on another base. */
 export async function withEarlierStatuses(
-  api: GitHubApi,
-  commit: Sha,
   checks: readonly Check[],
+  history: () => ReturnType<typeof statusHistory>,
   interest: Interest,
 ): Promise<readonly Check[]> {
   const statuses = checks.filter(({ suite, own }) => suite === null && !own);
@@ -42,8 +41,7 @@ export async function withEarlierStatuses(
     const changedAt = await interest.baseChangedAt();
     if (!green.some(({ startedAt }) => changedAt && startedAt && isAfter(startedAt, changedAt))) return checks;
   }
-  const history = await statusHistory(api, commit);
-  const earlier = history.flatMap(({ id, context, state, created_at: createdAt, creator }) => {
+  const earlier = (await history()).flatMap(({ id, context, state, created_at: createdAt, creator }) => {
     const { login } = creator ?? DELETED_ACCOUNT;
     const shown = statuses.filter(({ name, app }) => app === login && name.toLowerCase() === context.toLowerCase());
     const [same] = shown;

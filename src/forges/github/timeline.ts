@@ -1,10 +1,9 @@
 import * as z from 'zod';
 import type { History, LabelEvent } from '../../core/evidence/evidence.ts';
-import { earliest, Instant, isAfter, latest } from '../../core/time.ts';
+import { Instant, isAfter, latest } from '../../core/time.ts';
 import { unusableAnswer } from '../http/error.ts';
 import { take } from './api.ts';
 import { Actor, Oid, type Pull } from './pull.ts';
-import { statusHistory } from './statuses.ts';
 
 const TimelineItem = z.discriminatedUnion('__typename', [
   z.object({
@@ -71,11 +70,6 @@ export async function historyOf(
     headArrivedAt: cameByForce ? forcedAt : latest([forcedAt, await firstSighting()]),
     baseChangedAt: baseChangeOf(timeline),
   };
-}
-
-/** The last status of each context says little about when the first one came. */
-export async function firstStatusAt(pull: Pull): Promise<Instant | null> {
-  return earliest((await statusHistory(pull.api, pull.change.head)).map(({ created_at }) => created_at));
 }
 
 const Activity = z.array(z.object({ after: z.string(), timestamp: Instant }));
