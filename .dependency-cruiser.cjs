@@ -1,23 +1,20 @@
-// Imports point down this list only. The folders of one layer may not import each other, doors excepted.
+// Imports point down this list only. The folders of one layer may import each other.
 const layers = [
   ['cli/', 'server/', 'mcp/', 'index\\.ts'],
-  ['reports/'],
-  ['jobs/'],
+  ['audit/', 'gate/'],
   ['forges/'],
-  ['scores/', 'ledger/', 'sandbox/'],
-  ['gemara/', 'signing/'],
+  ['store/'],
+  ['system/'],
   ['core/'],
 ];
 const anyOf = (folders) => `^src/(${folders.join('|')})`;
 
-const downwardOnly = layers.slice(1).flatMap((layer, index) =>
-  layer.map((folder) => ({
-    name: `${folder}imports-point-down`,
-    severity: 'error',
-    from: { path: anyOf([folder]) },
-    to: { path: anyOf([...layers.slice(0, index + 2).flat(), 'memory/'].filter((other) => other !== folder)) },
-  })),
-);
+const downwardOnly = layers.slice(1).map((layer, index) => ({
+  name: `${layer[0]}imports-point-down`,
+  severity: 'error',
+  from: { path: anyOf(layer) },
+  to: { path: anyOf(layers.slice(0, index + 1).flat()) },
+}));
 
 module.exports = {
   forbidden: [
@@ -25,14 +22,14 @@ module.exports = {
     {
       name: 'core-does-no-io',
       severity: 'error',
-      from: { path: '^src/core/' },
+      from: { path: '^src/(features/[^/]+/)?core/' },
       to: { dependencyTypes: ['core'], pathNot: '^(node:)?crypto$' },
     },
     {
       name: 'memory-stands-alone',
       severity: 'error',
-      from: { path: '^src/memory/' },
-      to: { path: anyOf(layers.slice(0, 4).flat()) },
+      from: { path: '^src/features/verify/memory/' },
+      to: { path: anyOf(layers.slice(0, 3).flat()) },
     },
     { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
     { name: 'source-uses-no-test-code', severity: 'error', from: {}, to: { path: '^(test|bench)/' } },

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { contextOf, decoysOf } from '../src/core/calibration/decoys.ts';
 import { decide, parsePolicy } from '../src/index.ts';
-import { evidenceOf } from '../src/jobs/calibrate/policy/facts.ts';
-import { CaseFacts } from '../src/jobs/calibrate/policy/schema.ts';
+import { evidenceOf } from '../src/gate/calibrate/facts.ts';
+import { CaseFacts } from '../src/gate/calibrate/schema.ts';
 import { ROOT, scratchFile } from '../test/support/cli.ts';
 import { printTable, randomFrom, timeBareNode, timeHeadlock } from './measure.ts';
 

@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { defineKind, draft } from '../src/ledger/entry.ts';
-import { openLedger } from '../src/ledger/open.ts';
+import { defineKind, draft } from '../src/store/ledger/entry.ts';
+import { openLedger } from '../src/store/ledger/open.ts';
 import { scratchFolder } from '../test/support/cli.ts';
 import { startPostgres } from '../test/support/postgres.ts';
 import { isInstalled, median, printTable, randomFrom, timeBareNode, timeHeadlock } from './measure.ts';

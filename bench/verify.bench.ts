@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { discard } from '../src/sandbox/workspace.ts';
+import { discard } from '../src/system/workspace.ts';
 import { MEMORY, note } from '../test/memory/run.ts';
 import { folderOf, git } from '../test/sandbox/folders.ts';
 import { scratchFile, scratchFolder } from '../test/support/cli.ts';

@@ -56,7 +56,7 @@ await Promise.all([
   // CommonJS and as an ES module, so a copy runs whatever package.json stands above it.
   build({
     ...common,
-    entryPoints: ['src/memory/main.ts'],
+    entryPoints: ['src/features/verify/memory/main.ts'],
     outfile: 'dist/headlock-memory.js',
     format: 'iife',
     external: [],

@@ -11,7 +11,7 @@ import { PolicyFile } from '../src/core/policy/schema.ts';
 import { WAIVER_CODES } from '../src/core/policy/waivers.ts';
 import { RECORD_TYPES, VARIABLES } from '../src/core/rules/expr/variables.ts';
 import { RULE_KINDS } from '../src/core/rules/index.ts';
-import { MERGE_CODES } from '../src/jobs/merge/merger.ts';
+import { MERGE_CODES } from '../src/gate/merge/merger.ts';
 
 const schemaOf = (schema, options = {}) => z.toJSONSchema(schema, { io: 'input', target: 'draft-7', ...options });
 

@@ -1,11 +1,11 @@
 import type { Decision } from './core/decide.ts';
 import type { Policy } from './core/policy/policy.ts';
 import { fileSource, POLICY_PATH } from './core/policy/source.ts';
-import type { AuditOptions } from './jobs/audit/index.ts';
-import type { Audit } from './jobs/audit/report.ts';
-import type { Branches, BranchesOptions } from './jobs/branches/index.ts';
-import { type CheckOptions, judge } from './jobs/check/run.ts';
-import { expectValid, loadPolicy } from './jobs/policy/load.ts';
+import type { AuditOptions } from './audit/index.ts';
+import type { Audit } from './audit/report.ts';
+import type { Branches, BranchesOptions } from './features/branches/job/index.ts';
+import { type CheckOptions, judge } from './gate/check/run.ts';
+import { expectValid, loadPolicy } from './gate/policy/load.ts';
 
 export { type Decision, decide, type Verdict } from './core/decide.ts';
 export { InvalidDocument, type Problem } from './core/document/problems.ts';
@@ -16,11 +16,11 @@ export type { Sha } from './core/evidence/sha.ts';
 export type { Policy, PolicyIdentity } from './core/policy/policy.ts';
 export type { Outcome, Result, Status } from './core/result.ts';
 export type { Instant } from './core/time.ts';
-export type { AuditOptions } from './jobs/audit/index.ts';
-export type { Audit, AuditedMerge } from './jobs/audit/report.ts';
-export type { Branch, Branches, BranchesOptions } from './jobs/branches/index.ts';
-export type { Judgement } from './jobs/check/judgement.ts';
-export { type CheckOptions, judge } from './jobs/check/run.ts';
+export type { AuditOptions } from './audit/index.ts';
+export type { Audit, AuditedMerge } from './audit/report.ts';
+export type { Branch, Branches, BranchesOptions } from './features/branches/job/index.ts';
+export type { Judgement } from './gate/check/judgement.ts';
+export { type CheckOptions, judge } from './gate/check/run.ts';
 
 /** The decision that `headlock check --format json` prints. `judge` gives the policy and the evidence too. */
 export async function check(target?: string, options?: CheckOptions): Promise<Decision> {
@@ -34,10 +34,10 @@ export async function parsePolicy(text: string, name = POLICY_PATH): Promise<Pol
 
 /** What `headlock audit --format json` prints, for the repositories with these URLs. */
 export async function audit(repositories: readonly string[], options?: AuditOptions): Promise<Audit> {
-  return (await import('./jobs/audit/index.ts')).audit(repositories, options);
+  return (await import('./audit/index.ts')).audit(repositories, options);
 }
 
 /** What `headlock branches --format json` prints. It deletes only with `delete: true`. */
 export async function branches(repository?: string, options?: BranchesOptions): Promise<Branches> {
-  return (await import('./jobs/branches/index.ts')).branches(repository, options);
+  return (await import('./features/branches/job/index.ts')).branches(repository, options);
 }

@@ -1,7 +1,7 @@
 import type { Verdict } from '../core/decide.ts';
-import type { Judgement } from '../jobs/check/judgement.ts';
-import { decisionMarkdown } from '../reports/decision-markdown.ts';
-import { decisionText } from '../reports/decision-text.ts';
+import type { Judgement } from '../gate/check/judgement.ts';
+import { decisionMarkdown } from '../gate/check/report-markdown.ts';
+import { decisionText } from '../gate/check/report-text.ts';
 import { EXIT, print, printJson, terminalStyle } from './output.ts';
 
 export const VERDICT_EXIT: Readonly<Record<Verdict, number>> = { allow: EXIT.ok, wait: EXIT.wait, hold: EXIT.hold };
@@ -13,6 +13,7 @@ export type DecisionFormat = (typeof DECISION_FORMATS)[number];
 export async function printDecision({ decision, policy }: Judgement, format: DecisionFormat): Promise<void> {
   if (format === 'json') printJson(decision);
   else if (format === 'markdown') print(decisionMarkdown(decision));
-  else if (format === 'gemara') print((await import('../reports/gemara.ts')).decisionGemara(decision, policy));
+  else if (format === 'gemara')
+    print((await import('../features/gemara/reports/decision.ts')).decisionGemara(decision, policy));
   else print(decisionText(decision, terminalStyle(), process.stdout.columns || undefined));
 }

@@ -4,7 +4,7 @@ import { HeadlockError, messageOf } from '../core/errors.ts';
 import { plainText } from '../core/text/escape.ts';
 import { nearestWord } from '../core/text/suggest.ts';
 import { registerAudit } from './commands/audit.ts';
-import { registerBranches } from './commands/branches.ts';
+import { registerBranches } from '../features/branches/command.ts';
 import { registerCalibrate } from './commands/calibrate.ts';
 import { registerCheck } from './commands/check.ts';
 import { registerDoctor } from './commands/doctor.ts';
@@ -12,10 +12,10 @@ import { registerLedger } from './commands/ledger.ts';
 import { registerMcp } from './commands/mcp.ts';
 import { registerMerge } from './commands/merge.ts';
 import { registerPolicy } from './commands/policy.ts';
-import { registerRecord } from './commands/record.ts';
+import { registerRecord } from '../features/track-record/record/command.ts';
 import { registerServe } from './commands/serve.ts';
-import { registerTrust } from './commands/trust.ts';
-import { registerVerify } from './commands/verify.ts';
+import { registerTrust } from '../features/track-record/trust/command.ts';
+import { registerVerify } from '../features/verify/command.ts';
 import { EXIT, examples } from './output.ts';
 
 const COMMANDS = [

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { Duration } from '../core/time.ts';
-import { COLOURED, PLAIN, type Style } from '../reports/style.ts';
+import { COLOURED, PLAIN, type Style } from '../system/style.ts';
 
 export const EXIT = { ok: 0, hold: 1, error: 2, wait: 8 } as const;
 

@@ -1,7 +1,7 @@
 import { realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { HeadlockError } from '../core/errors.ts';
-import { isWithin } from '../sandbox/workspace.ts';
+import { isWithin } from '../system/workspace.ts';
 
 /** Messages quote what they cannot parse, so a tool call must not be able to name just any file of the machine. */
 export function fileWithin(folder: string, name: string): string {

@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { HeadlockError } from '../core/errors.ts';
 import { POLICY_PATH } from '../core/policy/source.ts';
 import type { Environment } from '../forges/site.ts';
-import { judge } from '../jobs/check/run.ts';
-import { isEvidencePath } from '../jobs/target.ts';
+import { judge } from '../gate/check/run.ts';
+import { isEvidencePath } from '../gate/target.ts';
 import { AuditAnswer, auditAnswer, DecisionAnswer, decisionAnswer, LintAnswer, lintAnswer } from './answers.ts';
 import { fileWithin } from './paths.ts';
 
@@ -80,7 +80,7 @@ export const TOOLS: readonly Tool[] = [
     output: AuditAnswer,
     readsForge: true,
     async run({ repository, ...options }, call) {
-      const { auditUnrecorded } = await import('../jobs/audit/unrecorded.ts');
+      const { auditUnrecorded } = await import('../audit/unrecorded.ts');
       const targets = repository === undefined ? [] : [repository];
       return auditAnswer(await auditUnrecorded(targets, { ...options, ...call, timeoutMs: MAX_RATE_LIMIT_PAUSE_MS }));
     },
@@ -98,7 +98,7 @@ export const TOOLS: readonly Tool[] = [
     async run({ path, text }, { cwd }) {
       if (path !== undefined && text !== undefined)
         throw new HeadlockError('"path" cannot be used with "text".', 'Leave one of them out.');
-      const { lintFile, lintText } = await import('../jobs/policy/lint.ts');
+      const { lintFile, lintText } = await import('../gate/policy/lint.ts');
       return lintAnswer(
         await (text === undefined ? lintFile(fileWithin(cwd, path ?? POLICY_PATH)) : lintText(text, 'policy.yml')),
       );

@@ -1,9 +1,9 @@
 // A ledger of audited merges, and the commands that read it.
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { findingKind, revertKind } from '../../src/jobs/audit/findings.ts';
-import { draft } from '../../src/ledger/entry.ts';
-import { openLedger } from '../../src/ledger/open.ts';
+import { findingKind, revertKind } from '../../src/audit/findings.ts';
+import { draft } from '../../src/store/ledger/entry.ts';
+import { openLedger } from '../../src/store/ledger/open.ts';
 import { headlock, scratchFolder } from '../support/cli.ts';
 
 export const REPO = 'https://github.com/acme/shop';

@@ -4,7 +4,7 @@ import { NOT_COLLECTED, observed } from '../../src/core/evidence/part.ts';
 import { allUnobserved } from '../../src/core/evidence/parts.ts';
 import { rewind } from '../../src/core/evidence/rewind.ts';
 import { audit } from '../../src/index.ts';
-import { recentMerges } from '../../src/jobs/audit/recent.ts';
+import { recentMerges } from '../../src/audit/recent.ts';
 import { parseRepoUrl } from '../../src/forges/site.ts';
 import { scratchFile } from '../support/cli.ts';
 import { APPROVED, CI, policyText, readyChange, worldWith } from '../support/judging.ts';

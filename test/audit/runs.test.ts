@@ -1,8 +1,8 @@
 // Cost, interruptions, backtests and wrong calls, on the GitHub stand-in.
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { audit } from '../../src/index.ts';
-import { findingKind } from '../../src/jobs/audit/findings.ts';
-import { openLedger } from '../../src/ledger/open.ts';
+import { findingKind } from '../../src/audit/findings.ts';
+import { openLedger } from '../../src/store/ledger/open.ts';
 import { headlock, scratchFile } from '../support/cli.ts';
 import { APPROVED, CI, policyText, worldWith } from '../support/judging.ts';
 import { startGitHub } from '../worlds/github/index.ts';

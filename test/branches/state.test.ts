@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { judgeBranch } from '../../src/core/branches/state.ts';
+import { judgeBranch } from '../../src/features/branches/core/state.ts';
 import { observed, unobserved } from '../../src/index.ts';
 import { H1, H2 } from '../support/evidence.ts';
 

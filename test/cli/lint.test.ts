@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { lintText } from '../../src/jobs/policy/lint.ts';
+import { lintText } from '../../src/gate/policy/lint.ts';
 import { headlock, scratchFile } from '../support/cli.ts';
 
 const withRule = (rule) => `version: 1\nrules:\n  - id: a\n    ${rule}\n`;

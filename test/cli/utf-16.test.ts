@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openApp } from '../../src/forges/github/app.ts';
-import { generateKeyPair } from '../../src/signing/keys.ts';
+import { generateKeyPair } from '../../src/store/signing/keys.ts';
 import { memory } from '../memory/run.ts';
 import { folderOf } from '../sandbox/folders.ts';
 import { headlock, scratchFile } from '../support/cli.ts';

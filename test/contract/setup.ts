@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { judge } from '../../src/index.ts';
-import { diagnose } from '../../src/jobs/setup/doctor.ts';
+import { diagnose } from '../../src/gate/setup/doctor.ts';
 import { headlock, scratchFolder } from '../support/cli.ts';
 import { CI, policyText, readyChange, worldWith } from '../support/judging.ts';
 import { draftOf, expectFindings } from '../support/setup-commands.ts';

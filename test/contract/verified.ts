@@ -1,10 +1,10 @@
 // What the `verified` rule must do on every forge.
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { VERIFY_RESULT } from '../../src/core/verification/result.ts';
+import { VERIFY_RESULT } from '../../src/features/verify/core/verification/result.ts';
 import { check } from '../../src/index.ts';
-import { envelopeText, signStatement } from '../../src/signing/envelope.ts';
-import { generateKeyPair, parseSigningKey } from '../../src/signing/keys.ts';
-import { commitSubjects } from '../../src/signing/statement.ts';
+import { envelopeText, signStatement } from '../../src/store/signing/envelope.ts';
+import { generateKeyPair, parseSigningKey } from '../../src/store/signing/keys.ts';
+import { commitSubjects } from '../../src/store/signing/statement.ts';
 import { auditOf } from '../audit/support.ts';
 import { commit, folderOf } from '../sandbox/folders.ts';
 import { headlock, scratchFile, scratchFolder } from '../support/cli.ts';

@@ -1,7 +1,7 @@
 // What `merge` and `sweep` promise on every forge.
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { check } from '../../src/index.ts';
-import { verifyReceipt } from '../../src/jobs/receipt/index.ts';
+import { verifyReceipt } from '../../src/gate/receipt/index.ts';
 import { APPROVED, CI, readyChange } from '../support/judging.ts';
 import { changePolicy, GRANT, gist, grantingWorld, isMerge, KEYS, MERGED_STORY, writerIn } from '../support/merging.ts';
 import { respond, tap } from '../worlds/tap.ts';

@@ -1,6 +1,6 @@
 // One use of every rule kind, and evidence on which all of them pass.
-import { keyOf as populationKey } from '../../src/core/rules/track-record/options.ts';
-import { keyOf as transitionKey } from '../../src/core/rules/transition/options.ts';
+import { keyOf as populationKey } from '../../src/features/track-record/core/rule/options.ts';
+import { keyOf as transitionKey } from '../../src/features/evaluator/core/rule/options.ts';
 import { observed, parsePolicy } from '../../src/index.ts';
 import { commit, file, H1, H2, minute, review, run, user } from '../support/evidence.ts';
 import { policyText } from '../support/judging.ts';

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { readPlan } from '../../src/jobs/transition/plan.ts';
+import { readPlan } from '../../src/features/evaluator/transition/plan.ts';
 import { commit, folderOf, stateOf } from '../sandbox/folders.ts';
 import { headlock, ROOT, scratchFolder } from '../support/cli.ts';
 import { planOf, workUnitOf } from './plans.ts';

@@ -2,9 +2,9 @@ import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { applyPatch } from '../../src/jobs/calibrate/evaluator/patch.ts';
-import { checkoutRevision } from '../../src/sandbox/git.ts';
-import { withWorkspace } from '../../src/sandbox/workspace.ts';
+import { applyPatch } from '../../src/features/evaluator/calibrate/patch.ts';
+import { checkoutRevision } from '../../src/system/git.ts';
+import { withWorkspace } from '../../src/system/workspace.ts';
 import { commit, folderOf, git, stateOf } from '../sandbox/folders.ts';
 import { BUG, calibrateFile, FIX, patchOf, taskOf, withCode } from './task.ts';
 

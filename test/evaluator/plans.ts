@@ -1,4 +1,4 @@
-import { canonicalDigest } from '../../src/signing/canonical.ts';
+import { canonicalDigest } from '../../src/store/signing/canonical.ts';
 
 export const workUnitOf = (allowed_paths) => ({ id: 'task', constraints: { allowed_paths } });
 

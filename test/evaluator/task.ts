@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { readYaml } from '../../src/core/document/yaml.ts';
-import { calibrateEvaluator } from '../../src/jobs/calibrate/evaluator/index.ts';
+import { calibrateEvaluator } from '../../src/features/evaluator/calibrate/index.ts';
 import { commit, folderOf, git } from '../sandbox/folders.ts';
 import { planOf } from './plans.ts';
 

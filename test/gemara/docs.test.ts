@@ -2,7 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { lintText } from '../../src/jobs/policy/lint.ts';
+import { lintText } from '../../src/gate/policy/lint.ts';
 import { folderOf, git } from '../sandbox/folders.ts';
 import { ROOT } from '../support/cli.ts';
 import { blocksOf, runBlocks } from '../support/docs.ts';

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readYaml } from '../../src/core/document/yaml.ts';
-import { readGemara } from '../../src/gemara/artifact.ts';
-import { plainlyValidType } from '../../src/gemara/quick.ts';
+import { readGemara } from '../../src/features/gemara/artifact.ts';
+import { plainlyValidType } from '../../src/features/gemara/quick.ts';
 import { DATA, EXAMPLE, read } from './scenes.ts';
 
 const CATALOG = read(EXAMPLE, 'catalog.yaml');

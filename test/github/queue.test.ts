@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { checkGroup } from '../../src/jobs/check/group.ts';
-import { verifyReceipt } from '../../src/jobs/receipt/index.ts';
-import { needsAttention } from '../../src/jobs/sweep/run.ts';
+import { checkGroup } from '../../src/gate/check/group.ts';
+import { verifyReceipt } from '../../src/gate/receipt/index.ts';
+import { needsAttention } from '../../src/gate/sweep/run.ts';
 import { headlock } from '../support/cli.ts';
 import { APPROVED, CI, expectDecision, readyChange } from '../support/judging.ts';
 import { changePolicy, GRANT, gist, grantingWorld, KEYS, writerIn } from '../support/merging.ts';

@@ -1,9 +1,9 @@
 // Two open changes at one head show one status.
 import { expect, test } from 'vitest';
 import { check } from '../../src/index.ts';
-import { judgeChange } from '../../src/jobs/check/index.ts';
-import { publish } from '../../src/jobs/check/publish.ts';
-import { locateChange } from '../../src/jobs/target.ts';
+import { judgeChange } from '../../src/gate/check/index.ts';
+import { publish } from '../../src/gate/check/publish.ts';
+import { locateChange } from '../../src/gate/target.ts';
 import { gateStatuses, policy, pullEvent, untilStatus } from '../server/running.ts';
 import { onGitHub, serveInTest } from '../server/setting.ts';
 import { headlock } from '../support/cli.ts';

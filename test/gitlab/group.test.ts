@@ -1,7 +1,7 @@
 // `check --group` on a train's commit.
 import { expect, test } from 'vitest';
 import { check } from '../../src/index.ts';
-import { checkGroup } from '../../src/jobs/check/group.ts';
+import { checkGroup } from '../../src/gate/check/group.ts';
 import { headlock } from '../support/cli.ts';
 import { APPROVED, CI, expectDecision, readyChange, worldWith } from '../support/judging.ts';
 import { useGitLab } from './support.ts';

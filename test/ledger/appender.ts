@@ -1,8 +1,8 @@
 // A process that writes to HEADLOCK_LEDGER, and prints each key once it is committed.
 import { writeSync } from 'node:fs';
 import * as z from 'zod';
-import { defineKind, draft } from '../../src/ledger/entry.ts';
-import { openLedger } from '../../src/ledger/open.ts';
+import { defineKind, draft } from '../../src/store/ledger/entry.ts';
+import { openLedger } from '../../src/store/ledger/open.ts';
 
 const [name, rounds] = process.argv.slice(2);
 const note = defineKind('note', z.object({ text: z.string() }));

@@ -2,9 +2,9 @@ import { existsSync, readdirSync, readFileSync, statSync, truncateSync, writeFil
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
-import { loadSigningKey } from '../../src/jobs/ledger-keys.ts';
-import { envelopeText } from '../../src/signing/envelope.ts';
-import { generateKeyPair } from '../../src/signing/keys.ts';
+import { loadSigningKey } from '../../src/store/ledger-keys.ts';
+import { envelopeText } from '../../src/store/signing/envelope.ts';
+import { generateKeyPair } from '../../src/store/signing/keys.ts';
 import { COMMAND, cleanEnvironment, headlock, ROOT, scratchFile, scratchFolder } from '../support/cli.ts';
 import { tamper } from './contract.ts';
 import { claim, ledgerAt, newFile, note, REPO } from './fixtures.ts';

@@ -7,9 +7,9 @@ import { execaNode } from 'execa';
 import { sql } from 'kysely';
 import { beforeAll, describe, expect, test } from 'vitest';
 import * as z from 'zod';
-import { defineKind, draft } from '../../src/ledger/entry.ts';
-import { openExistingLedger } from '../../src/ledger/open.ts';
-import { verifyLedger } from '../../src/ledger/verify.ts';
+import { defineKind, draft } from '../../src/store/ledger/entry.ts';
+import { openExistingLedger } from '../../src/store/ledger/open.ts';
+import { verifyLedger } from '../../src/store/ledger/verify.ts';
 import { headlock, ROOT, scratchFile, scratchFolder } from '../support/cli.ts';
 import { claim, ledgerAt, note, notes, REPO } from './fixtures.ts';
 

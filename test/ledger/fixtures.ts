@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import * as z from 'zod';
-import { defineKind, draft } from '../../src/ledger/entry.ts';
-import { openLedger } from '../../src/ledger/open.ts';
+import { defineKind, draft } from '../../src/store/ledger/entry.ts';
+import { openLedger } from '../../src/store/ledger/open.ts';
 import { scratchFolder } from '../support/cli.ts';
 
 export const REPO = 'https://github.com/acme/app';

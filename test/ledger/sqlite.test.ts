@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { sql } from 'kysely';
 import Libsql from 'libsql';
 import { expect, test } from 'vitest';
-import { verifyLedger } from '../../src/ledger/verify.ts';
+import { verifyLedger } from '../../src/store/ledger/verify.ts';
 import { headlock, scratchFile, scratchFolder } from '../support/cli.ts';
 import { describeLedger, tamper } from './contract.ts';
 import { ledgerAt, newFile, note, notes } from './fixtures.ts';

@@ -2,7 +2,7 @@ import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { generateKeyPair } from '../../src/signing/keys.ts';
+import { generateKeyPair } from '../../src/store/signing/keys.ts';
 import { commit, folderOf } from '../sandbox/folders.ts';
 import { ROOT, scratchFile, scratchFolder } from '../support/cli.ts';
 import { verify } from '../verify/run.ts';

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { sha256 } from '../../src/core/digest.ts';
-import { cyclesIn } from '../../src/memory/cycles.ts';
-import { checkInvariants } from '../../src/memory/invariants.ts';
-import { readVault } from '../../src/memory/notes.ts';
-import { checkSources } from '../../src/memory/sources.ts';
+import { cyclesIn } from '../../src/features/verify/memory/cycles.ts';
+import { checkInvariants } from '../../src/features/verify/memory/invariants.ts';
+import { readVault } from '../../src/features/verify/memory/notes.ts';
+import { checkSources } from '../../src/features/verify/memory/sources.ts';
 import { folderOf } from '../sandbox/folders.ts';
 import { note } from './run.ts';
 

@@ -1,9 +1,9 @@
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import * as z from 'zod';
-import { envelopeText, signStatement } from '../../src/signing/envelope.ts';
-import { generateKeyPair, parseSigningKey } from '../../src/signing/keys.ts';
-import { commitSubjects } from '../../src/signing/statement.ts';
+import { envelopeText, signStatement } from '../../src/store/signing/envelope.ts';
+import { generateKeyPair, parseSigningKey } from '../../src/store/signing/keys.ts';
+import { commitSubjects } from '../../src/store/signing/statement.ts';
 import { cleanEnvironment, scratchFile } from '../support/cli.ts';
 
 const HEAD = '9c0ffee'.padEnd(40, '1');

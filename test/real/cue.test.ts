@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
-import { lintFile } from '../../src/jobs/policy/lint.ts';
+import { lintFile } from '../../src/gate/policy/lint.ts';
 import { baselineClone, DATA, EXAMPLE, filesIn, logsOn, POLICIES, read, UPSTREAM } from '../gemara/scenes.ts';
 import { headlock, scratchFile, scratchFolder } from '../support/cli.ts';
 import { startGitHub } from '../worlds/github/index.ts';

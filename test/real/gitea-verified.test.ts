@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { generateKeyPair } from '../../src/signing/keys.ts';
+import { generateKeyPair } from '../../src/store/signing/keys.ts';
 import { describeVerifiedContract } from '../contract/verified.ts';
 import { MEMORY } from '../memory/run.ts';
 import { folderOf, git } from '../sandbox/folders.ts';

@@ -1,6 +1,6 @@
 import { copyFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { verifyLedger } from '../../src/ledger/verify.ts';
+import { verifyLedger } from '../../src/store/ledger/verify.ts';
 import { describeLedger, tamper } from '../ledger/contract.ts';
 import { ledgerAt, newFile, note, notes } from '../ledger/fixtures.ts';
 import { headlock, scratchFile } from '../support/cli.ts';

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { lintText } from '../../src/jobs/policy/lint.ts';
+import { lintText } from '../../src/gate/policy/lint.ts';
 import { ROOT } from '../support/cli.ts';
 import { policyText } from '../support/judging.ts';
 import { coderabbitNotice, coderabbitSummary, codexCleanPass, greptileSummary } from '../support/reviewer-bodies.ts';

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, expect, test, vi } from 'vitest';
 import { sha256 } from '../../src/core/digest.ts';
-import { confine } from '../../src/sandbox/confine.ts';
-import { isUnchanged, pinFile } from '../../src/sandbox/pinned.ts';
-import { runBounded } from '../../src/sandbox/process.ts';
-import { withWorkspace } from '../../src/sandbox/workspace.ts';
+import { confine } from '../../src/system/confine.ts';
+import { isUnchanged, pinFile } from '../../src/features/verify/sandbox/pinned.ts';
+import { runBounded } from '../../src/system/process.ts';
+import { withWorkspace } from '../../src/system/workspace.ts';
 import { scratchFile, scratchFolder } from '../support/cli.ts';
 
 const run = (command, limits = {}, options = {}) =>

@@ -4,11 +4,11 @@ import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync, 
 import { join } from 'node:path';
 import Database from 'libsql';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { checkoutRevision, resolveRevision, runGit } from '../../src/sandbox/git.ts';
-import { Budget, DEFAULT_LIMITS } from '../../src/sandbox/limits.ts';
-import { takeSnapshot } from '../../src/sandbox/snapshot.ts';
-import { readTree } from '../../src/sandbox/tree.ts';
-import { withWorkspace } from '../../src/sandbox/workspace.ts';
+import { checkoutRevision, resolveRevision, runGit } from '../../src/system/git.ts';
+import { Budget, DEFAULT_LIMITS } from '../../src/system/limits.ts';
+import { takeSnapshot } from '../../src/features/verify/sandbox/snapshot.ts';
+import { readTree } from '../../src/features/verify/sandbox/tree.ts';
+import { withWorkspace } from '../../src/system/workspace.ts';
 import { commit, folderOf, git, stateOf } from './folders.ts';
 
 const snapshotOf = (source, { limits = {}, path = '.', history = 1, look = () => null } = {}) =>

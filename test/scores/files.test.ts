@@ -1,6 +1,6 @@
 // Score files as people and spreadsheets save them.
 import { expect, test } from 'vitest';
-import { readScoresFile } from '../../src/scores/file.ts';
+import { readScoresFile } from '../../src/features/track-record/scores/file.ts';
 import { judgeScores } from './tally.ts';
 
 const CSV = `id,at,passed,cohort,labeller

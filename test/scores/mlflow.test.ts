@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { Counter } from '../../src/scores/counter.ts';
-import { rowsOfTrace, TracePage } from '../../src/scores/mlflow.ts';
+import { Counter } from '../../src/features/track-record/scores/counter.ts';
+import { rowsOfTrace, TracePage } from '../../src/features/track-record/scores/mlflow.ts';
 
 test('a cohort that names the judge still counts the traces that no judge has seen', () => {
   const now = new Date().toISOString();

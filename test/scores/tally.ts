@@ -1,8 +1,8 @@
-import { keyOf } from '../../src/core/rules/track-record/options.ts';
-import { trackRecord } from '../../src/core/rules/track-record/index.ts';
+import { keyOf } from '../../src/features/track-record/core/rule/options.ts';
+import { trackRecord } from '../../src/features/track-record/core/rule/index.ts';
 import { decide, observed, parsePolicy } from '../../src/index.ts';
-import { Counter } from '../../src/scores/counter.ts';
-import { readScoresFile } from '../../src/scores/file.ts';
+import { Counter } from '../../src/features/track-record/scores/counter.ts';
+import { readScoresFile } from '../../src/features/track-record/scores/file.ts';
 import { evidenceWith } from '../support/evidence.ts';
 import { CI, policyText } from '../support/judging.ts';
 

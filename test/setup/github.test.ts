@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { judge, parsePolicy } from '../../src/index.ts';
-import { diagnose } from '../../src/jobs/setup/doctor.ts';
+import { diagnose } from '../../src/gate/setup/doctor.ts';
 import { describeSetupContract } from '../contract/setup.ts';
 import { headlock, ROOT, scratchFile, scratchFolder } from '../support/cli.ts';
 import { APPROVED, CI, codesOf, policyText, readyChange, worldWith } from '../support/judging.ts';

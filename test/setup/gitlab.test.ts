@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { diagnose } from '../../src/jobs/setup/doctor.ts';
+import { diagnose } from '../../src/gate/setup/doctor.ts';
 import { describeSetupContract } from '../contract/setup.ts';
 import { readyChange } from '../support/judging.ts';
 import { draftOf } from '../support/setup-commands.ts';

@@ -2,10 +2,10 @@ import { generateKeyPairSync } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
 import { sha256 } from '../../src/core/digest.ts';
-import { canonicalDigest } from '../../src/signing/canonical.ts';
-import { GENESIS, link, verifyChain } from '../../src/signing/chain.ts';
-import { envelopeText, signStatement, verifyStatement } from '../../src/signing/envelope.ts';
-import { generateKeyPair, parsePublicKeys, parseSigningKey } from '../../src/signing/keys.ts';
+import { canonicalDigest } from '../../src/store/signing/canonical.ts';
+import { GENESIS, link, verifyChain } from '../../src/store/signing/chain.ts';
+import { envelopeText, signStatement, verifyStatement } from '../../src/store/signing/envelope.ts';
+import { generateKeyPair, parsePublicKeys, parseSigningKey } from '../../src/store/signing/keys.ts';
 
 const pair = generateKeyPair();
 const stranger = generateKeyPair();

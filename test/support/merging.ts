@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { openExistingLedger } from '../../src/ledger/open.ts';
-import { DEQUEUE, ENQUEUE, INTENT, OUTCOME, RECEIPT, SHADOW } from '../../src/jobs/merge/records.ts';
-import { merge } from '../../src/jobs/merge/run.ts';
-import { sweep } from '../../src/jobs/sweep/run.ts';
-import { generateKeyPair } from '../../src/signing/keys.ts';
+import { openExistingLedger } from '../../src/store/ledger/open.ts';
+import { DEQUEUE, ENQUEUE, INTENT, OUTCOME, RECEIPT, SHADOW } from '../../src/gate/merge/records.ts';
+import { merge } from '../../src/gate/merge/run.ts';
+import { sweep } from '../../src/gate/sweep/run.ts';
+import { generateKeyPair } from '../../src/store/signing/keys.ts';
 import { scratchFolder } from './cli.ts';
 import { APPROVED, CI, policyText, worldWith } from './judging.ts';
 

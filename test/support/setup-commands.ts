@@ -1,8 +1,8 @@
 import { expect } from 'vitest';
 import { parse } from 'yaml';
-import { lintText } from '../../src/jobs/policy/lint.ts';
-import { diagnose } from '../../src/jobs/setup/doctor.ts';
-import { initPolicy } from '../../src/jobs/setup/init.ts';
+import { lintText } from '../../src/gate/policy/lint.ts';
+import { diagnose } from '../../src/gate/setup/doctor.ts';
+import { initPolicy } from '../../src/gate/setup/init.ts';
 import { codesOf, messagesOf } from './judging.ts';
 
 /** A draft that is known to lint, with its rules by id. */

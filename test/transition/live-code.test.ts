@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { HeadlockError } from '../../src/core/errors.ts';
 import { parsePolicy } from '../../src/index.ts';
-import { languageOf } from '../../src/jobs/transition/languages.ts';
-import { findLive, newAllowance } from '../../src/jobs/transition/live-code.ts';
-import { measure } from '../../src/jobs/transition/measure.ts';
+import { languageOf } from '../../src/features/evaluator/transition/languages.ts';
+import { findLive, newAllowance } from '../../src/features/evaluator/transition/live-code.ts';
+import { measure } from '../../src/features/evaluator/transition/measure.ts';
 import { policyText } from '../support/judging.ts';
 
 const count = async (path, source, text = 'run(x)', time = newAllowance()) =>

@@ -1,8 +1,8 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readOutput } from '../../src/core/verification/outputs.ts';
-import { parseVerifyPolicy } from '../../src/core/verification/policy.ts';
+import { readOutput } from '../../src/features/verify/core/verification/outputs.ts';
+import { parseVerifyPolicy } from '../../src/features/verify/core/verification/policy.ts';
 import { parsePolicy } from '../../src/index.ts';
 import { folderOf } from '../sandbox/folders.ts';
 import { ROOT, scratchFolder } from '../support/cli.ts';

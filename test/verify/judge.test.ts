@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { byDimension, DIMENSIONS, PROFILES, STATUSES } from '../../src/core/verification/dimensions.ts';
-import { judge } from '../../src/core/verification/judge.ts';
-import { readOutput } from '../../src/core/verification/outputs.ts';
-import { argumentsOf, parseVerifyPolicy } from '../../src/core/verification/policy.ts';
+import { byDimension, DIMENSIONS, PROFILES, STATUSES } from '../../src/features/verify/core/verification/dimensions.ts';
+import { judge } from '../../src/features/verify/core/verification/judge.ts';
+import { readOutput } from '../../src/features/verify/core/verification/outputs.ts';
+import { argumentsOf, parseVerifyPolicy } from '../../src/features/verify/core/verification/policy.ts';
 import { MINIMAL } from './run.ts';
 
 const policyOf = (more = {}) => parseVerifyPolicy(JSON.stringify({ ...MINIMAL, ...more }), 'verify.yml');

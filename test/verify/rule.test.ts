@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parsePolicy } from '../../src/index.ts';
-import { generateKeyPair } from '../../src/signing/keys.ts';
+import { generateKeyPair } from '../../src/store/signing/keys.ts';
 import { describeVerifiedContract } from '../contract/verified.ts';
 import { expectUnder, H1, H2, minute } from '../support/evidence.ts';
 import { policyText } from '../support/judging.ts';

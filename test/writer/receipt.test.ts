@@ -1,10 +1,10 @@
 import { beforeAll, expect, test } from 'vitest';
-import { showReceipt, verifyReceipt } from '../../src/jobs/receipt/index.ts';
-import { RECEIPT_PREDICATE, signReceipt } from '../../src/jobs/receipt/predicate.ts';
-import { receiptText } from '../../src/reports/receipt.ts';
-import { PLAIN } from '../../src/reports/style.ts';
-import { envelopeText, verifyStatement } from '../../src/signing/envelope.ts';
-import { generateKeyPair, parsePublicKeys, parseSigningKey } from '../../src/signing/keys.ts';
+import { showReceipt, verifyReceipt } from '../../src/gate/receipt/index.ts';
+import { RECEIPT_PREDICATE, signReceipt } from '../../src/gate/receipt/predicate.ts';
+import { receiptText } from '../../src/gate/receipt/report.ts';
+import { PLAIN } from '../../src/system/style.ts';
+import { envelopeText, verifyStatement } from '../../src/store/signing/envelope.ts';
+import { generateKeyPair, parsePublicKeys, parseSigningKey } from '../../src/store/signing/keys.ts';
 import { scratchFile } from '../support/cli.ts';
 import { grantingWorld, KEYS, writerIn } from '../support/merging.ts';
 import { startGitHub } from '../worlds/github/index.ts';

@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
 import { plainText } from '../../core/text/escape.ts';
-import type { Audit } from '../../jobs/audit/report.ts';
+import type { Audit } from '../../audit/report.ts';
 import { EXIT, examples, formatOption, parseDuration, print, terminalStyle, withProgress } from '../output.ts';
 
 const FORMATS = {
-  text: async (report: Audit) => (await import('../../reports/audit/text.ts')).auditText(report, terminalStyle()),
+  text: async (report: Audit) => (await import('../../audit/reports/text.ts')).auditText(report, terminalStyle()),
   json: async (report: Audit) => JSON.stringify(report, null, 2),
-  csv: async (report: Audit) => (await import('../../reports/audit/csv.ts')).auditCsv(report),
-  gemara: async (report: Audit) => (await import('../../reports/audit/gemara.ts')).auditGemara(report),
-  html: async (report: Audit) => (await import('../../reports/audit/html.ts')).auditHtml(report),
+  csv: async (report: Audit) => (await import('../../audit/reports/csv.ts')).auditCsv(report),
+  gemara: async (report: Audit) => (await import('../../features/gemara/reports/audit.ts')).auditGemara(report),
+  html: async (report: Audit) => (await import('../../audit/reports/html.ts')).auditHtml(report),
 };
 
 interface Flags {
@@ -46,7 +46,7 @@ export function registerAudit(program: Command): void {
     .action(async (targets: string[], { format, timeout, ...flags }: Flags) => {
       // Left alone, the heap grows to several times what a long history keeps alive.
       (await import('node:v8')).setFlagsFromString('--heap-growing-percent=100');
-      const { audit } = await import('../../jobs/audit/index.ts');
+      const { audit } = await import('../../audit/index.ts');
       const report = await withProgress((show) => {
         show('Listing merges');
         return audit(targets, {

@@ -3,8 +3,8 @@ import type { Command } from 'commander';
 import { type ParsedYaml, readYaml } from '../../core/document/yaml.ts';
 import { HeadlockError } from '../../core/errors.ts';
 import { plainText } from '../../core/text/escape.ts';
-import type { PolicyReport } from '../../jobs/calibrate/policy/index.ts';
-import { readUserFile } from '../../sandbox/files.ts';
+import type { PolicyReport } from '../../gate/calibrate/index.ts';
+import { readUserFile } from '../../system/files.ts';
 import { EXIT, examples, formatOption, print, printJson, terminalStyle, withProgress } from '../output.ts';
 
 const USUAL_CASES = '.headlock.cases.yml';
@@ -44,7 +44,7 @@ export function registerCalibrate(program: Command): void {
 }
 
 async function fromMerges(flags: Flags): Promise<boolean> {
-  const { calibrateMerges } = await import('../../jobs/calibrate/policy/merges.ts');
+  const { calibrateMerges } = await import('../../gate/calibrate/merges.ts');
   return printPolicyReport(await calibrateMerges({ ...flags, env: process.env }), flags);
 }
 
@@ -59,12 +59,12 @@ async function fromFile(file: string, flags: Flags): Promise<boolean> {
       `${file} is saved evidence, not a file of cases.`,
       `Name it in one: { version: 1, cases: [{ name: Saved, evidence: ${file}, expect: allow }] }`,
     );
-  const { calibrateCases } = await import('../../jobs/calibrate/policy/index.ts');
+  const { calibrateCases } = await import('../../gate/calibrate/index.ts');
   return printPolicyReport(await calibrateCases(file, document, { ...flags, env: process.env }), flags);
 }
 
 async function printPolicyReport(report: PolicyReport, { format }: Flags): Promise<boolean> {
-  const { calibrationJunit, calibrationText, GRANTS_NOTHING } = await import('../../reports/calibration.ts');
+  const { calibrationJunit, calibrationText, GRANTS_NOTHING } = await import('../../gate/calibrate/report.ts');
   if (format === 'json') printJson({ ...report, notice: GRANTS_NOTHING });
   else print(format === 'junit' ? await calibrationJunit(report) : calibrationText(report, terminalStyle()));
   return report.calibrated;
@@ -81,11 +81,11 @@ async function calibrateEvaluator(
       'Leave them out.',
     );
   }
-  const job = await import('../../jobs/calibrate/evaluator/index.ts');
+  const job = await import('../../features/evaluator/calibrate/index.ts');
   const report = await withProgress((show) =>
     job.calibrateEvaluator(file, document, { decoys, onCandidate: (id) => show(plainText(`Trying ${id}`)) }),
   );
   if (format === 'json') printJson(report);
-  else print((await import('../../reports/evaluator.ts')).evaluatorText(report, terminalStyle()));
+  else print((await import('../../features/evaluator/report.ts')).evaluatorText(report, terminalStyle()));
   return report.calibrated;
 }

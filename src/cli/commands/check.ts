@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import type { Ruling } from '../../core/decide.ts';
 import { HeadlockError } from '../../core/errors.ts';
 import { plainText } from '../../core/text/escape.ts';
-import { judge } from '../../jobs/check/run.ts';
+import { judge } from '../../gate/check/run.ts';
 import { DECISION_FORMATS, type DecisionFormat, printDecision, VERDICT_EXIT } from '../decision.ts';
 import { examples, formatOption, print, printJson, terminalStyle, timeoutOption, withProgress } from '../output.ts';
 
@@ -66,7 +66,10 @@ async function checkChange(target: string | undefined, flags: Flags): Promise<vo
 
 async function checkGroup(target: string | undefined, commit: string, flags: Flags): Promise<void> {
   if (flags.format === 'gemara') throw new HeadlockError('A merge group has no Gemara form.', 'Use --format json.');
-  const [job, reports] = await Promise.all([import('../../jobs/check/group.ts'), import('../../reports/group.ts')]);
+  const [job, reports] = await Promise.all([
+    import('../../gate/check/group.ts'),
+    import('../../gate/check/report-group.ts'),
+  ]);
   const decision = await withProgress((show) =>
     job.checkGroup(target, commit, { ...flags, ...waitOptions(flags, show), env: process.env }),
   );

@@ -14,8 +14,8 @@ export function registerDoctor(program: Command): void {
     )
     .addHelpText('after', examples('headlock doctor', 'headlock doctor https://github.com/OWNER/REPO'))
     .action(async (target: string | undefined, { format, policy }: { format: string; policy?: string }) => {
-      const diagnosis = await (await import('../../jobs/setup/doctor.ts')).diagnose(target, { policy });
-      const { diagnosisText } = await import('../../reports/doctor.ts');
+      const diagnosis = await (await import('../../gate/setup/doctor.ts')).diagnose(target, { policy });
+      const { diagnosisText } = await import('../../gate/setup/report.ts');
       if (format === 'json') printJson(diagnosis);
       else print(diagnosisText(diagnosis, terminalStyle(), process.stdout.columns || undefined));
       const isInvalid = diagnosis.results.some(({ code }) => code === 'policy-invalid');

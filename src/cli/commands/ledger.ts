@@ -1,14 +1,14 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { ListOptions } from '../../jobs/ledger.ts';
-import type { VerifyOptions } from '../../jobs/ledger-verify.ts';
-import type { Style } from '../../reports/style.ts';
+import type { ListOptions } from '../../gate/ledger/index.ts';
+import type { VerifyOptions } from '../../gate/ledger/verify.ts';
+import type { Style } from '../../system/style.ts';
 import { collect, EXIT, examples, formatOption, print, printJson, terminalStyle } from '../output.ts';
 
 interface Formatted {
   readonly format: 'text' | 'json';
 }
 
-type Reports = typeof import('../../reports/ledger.ts');
+type Reports = typeof import('../../gate/ledger/report.ts');
 
 export function registerLedger(program: Command): void {
   const ledger = program
@@ -35,7 +35,7 @@ function addList(ledger: Command): void {
     .addOption(formatOption('text', 'json'))
     .addHelpText('after', examples('headlock ledger list --repo acme/app --since 7d'))
     .action(async (options: ListOptions & Formatted) => {
-      const { listEntries } = await import('../../jobs/ledger.ts');
+      const { listEntries } = await import('../../gate/ledger/index.ts');
       await report(await listEntries(process.env, options), options, (reports) => reports.renderListing);
     });
 }
@@ -48,7 +48,7 @@ function addShow(ledger: Command): void {
     .addOption(formatOption('text', 'json'))
     .addHelpText('after', examples('headlock ledger show 2'))
     .action(async (seq: number, options: Formatted) => {
-      const { showEntry } = await import('../../jobs/ledger.ts');
+      const { showEntry } = await import('../../gate/ledger/index.ts');
       await report(await showEntry(process.env, seq), options, (reports) => reports.renderEntry);
     });
 }
@@ -63,7 +63,7 @@ function addVerify(ledger: Command): void {
     .addOption(formatOption('text', 'json'))
     .addHelpText('after', examples('headlock ledger verify --checkpoint checkpoints.jsonl --key signing.key.pub'))
     .action(async (file: string | undefined, options: VerifyOptions & Formatted) => {
-      const { verifyLedgerOrExport } = await import('../../jobs/ledger-verify.ts');
+      const { verifyLedgerOrExport } = await import('../../gate/ledger/verify.ts');
       const verdict = await verifyLedgerOrExport(process.env, { ...options, file });
       process.exitCode = verdict.intact ? EXIT.ok : EXIT.hold;
       await report(verdict, options, (reports) => reports.renderVerdict);
@@ -77,7 +77,7 @@ function addExport(ledger: Command): void {
     .option('--out <file>', 'write a new private file instead')
     .addHelpText('after', examples('headlock ledger export --out ledger.jsonl'))
     .action(async ({ out }: { out?: string }) => {
-      const { exportLedger } = await import('../../jobs/ledger.ts');
+      const { exportLedger } = await import('../../gate/ledger/index.ts');
       await exportLedger(process.env, out ?? process.stdout);
     });
 }
@@ -89,7 +89,7 @@ function addCheckpoint(ledger: Command): void {
     .option('--key <file>', 'the signing key (default: HEADLOCK_SIGNING_KEY, else the one in your state folder)')
     .addHelpText('after', examples('headlock ledger checkpoint --key signing.key >> checkpoints.jsonl'))
     .action(async ({ key }: { key?: string }) => {
-      const { checkpointLedger } = await import('../../jobs/ledger.ts');
+      const { checkpointLedger } = await import('../../gate/ledger/index.ts');
       print(await checkpointLedger(process.env, key));
     });
 }
@@ -102,7 +102,7 @@ function addMove(ledger: Command): void {
     .addOption(formatOption('text', 'json'))
     .addHelpText('after', examples('headlock ledger move postgres://headlock@localhost/headlock'))
     .action(async (url: string, options: Formatted) => {
-      const { moveLedger } = await import('../../jobs/ledger.ts');
+      const { moveLedger } = await import('../../gate/ledger/index.ts');
       await report(await moveLedger(process.env, url), options, (reports) => reports.renderMove);
     });
 }
@@ -115,7 +115,7 @@ function addKeygen(program: Command): void {
     .addOption(formatOption('text', 'json'))
     .addHelpText('after', examples('headlock keygen signing.key'))
     .action(async (file: string | undefined, options: Formatted) => {
-      const { generateKeyFiles } = await import('../../jobs/ledger-keys.ts');
+      const { generateKeyFiles } = await import('../../store/ledger-keys.ts');
       await report(await generateKeyFiles(file), options, (reports) => reports.renderKeyFiles);
     });
 }
@@ -126,7 +126,7 @@ async function report<T>(
   pick: (reports: Reports) => (result: T, style: Style) => string,
 ): Promise<void> {
   if (format === 'json') printJson(result);
-  else print(pick(await import('../../reports/ledger.ts'))(result, terminalStyle()));
+  else print(pick(await import('../../gate/ledger/report.ts'))(result, terminalStyle()));
 }
 
 function wholeNumber(text: string): number {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { plainText } from '../../core/text/escape.ts';
-import type { MergeRequest } from '../../jobs/merge/run.ts';
+import type { MergeRequest } from '../../gate/merge/run.ts';
 import { DECISION_FORMATS, type DecisionFormat, VERDICT_EXIT } from '../decision.ts';
 import {
   collect,
@@ -53,8 +53,8 @@ function addMerge(program: Command): void {
     .addHelpText('after', 'Exit codes: 0 merged or queued, 1 not merged, 8 wait, 2 a wrong call or policy.')
     .addHelpText('after', examples('headlock merge https://github.com/OWNER/REPO/pull/7 --wait'))
     .action(async (target: string | undefined, { format, timeout, receipt, ...flags }: Flags) => {
-      const { merge, saveReceipt, verdictOfMerge } = await import('../../jobs/merge/run.ts');
-      const reports = await import('../../reports/merge.ts');
+      const { merge, saveReceipt, verdictOfMerge } = await import('../../gate/merge/run.ts');
+      const reports = await import('../../gate/merge/report.ts');
       const { result, judgement } = await withProgress((show) =>
         merge(target, {
           ...flags,
@@ -67,7 +67,7 @@ function addMerge(program: Command): void {
       if (format === 'json') printJson(reports.mergeJson(result));
       else if (format === 'markdown') print(reports.mergeMarkdown(result));
       else if (format === 'gemara')
-        print((await import('../../reports/gemara.ts')).mergeGemara(result, judgement.policy));
+        print((await import('../../features/gemara/reports/decision.ts')).mergeGemara(result, judgement.policy));
       else print(reports.mergeText(result, terminalStyle(), process.stdout.columns || undefined));
       if (receipt !== undefined) await saveReceipt(receipt, result);
     });
@@ -81,8 +81,8 @@ function addSweep(program: Command): void {
     .addHelpText('after', 'Exit codes: 0 done, 1 something could not be read or done, 2 a wrong call.')
     .addHelpText('after', examples('headlock sweep https://github.com/OWNER/REPO'))
     .action(async (target: string | undefined, { format, ...flags }: Flags) => {
-      const { needsAttention, sweep } = await import('../../jobs/sweep/run.ts');
-      const reports = await import('../../reports/merge.ts');
+      const { needsAttention, sweep } = await import('../../gate/sweep/run.ts');
+      const reports = await import('../../gate/merge/report.ts');
       const swept = await withProgress((onProgress) => sweep(target, { ...flags, env: process.env, onProgress }));
       process.exitCode = needsAttention(swept) ? EXIT.hold : EXIT.ok;
       if (format === 'json') printJson(reports.sweepJson(swept));
@@ -104,9 +104,9 @@ function addReceipt(program: Command): void {
     .addOption(formatOption('text', 'json'))
     .addHelpText('after', examples('headlock receipt show 3 --out receipt.json'))
     .action(async (from: string, { out, format }: { out?: string; format: string }) => {
-      const shown = await (await import('../../jobs/receipt/index.ts')).showReceipt(from, process.env, out);
+      const shown = await (await import('../../gate/receipt/index.ts')).showReceipt(from, process.env, out);
       if (format === 'json') printJson(shown);
-      else print((await import('../../reports/receipt.ts')).receiptText(shown, terminalStyle()));
+      else print((await import('../../gate/receipt/report.ts')).receiptText(shown, terminalStyle()));
     });
   receipt
     .command('verify')
@@ -116,9 +116,9 @@ function addReceipt(program: Command): void {
     .addOption(formatOption('text', 'json'))
     .addHelpText('after', examples('headlock receipt verify receipt.json --key signing.key.pub'))
     .action(async (from: string, { key = [], format }: { key?: string[]; format: string }) => {
-      const verdict = await (await import('../../jobs/receipt/index.ts')).verifyReceipt(from, key, process.env);
+      const verdict = await (await import('../../gate/receipt/index.ts')).verifyReceipt(from, key, process.env);
       process.exitCode = verdict.valid ? EXIT.ok : EXIT.hold;
       if (format === 'json') printJson(verdict);
-      else print((await import('../../reports/receipt.ts')).receiptVerdictText(verdict, terminalStyle()));
+      else print((await import('../../gate/receipt/report.ts')).receiptVerdictText(verdict, terminalStyle()));
     });
 }

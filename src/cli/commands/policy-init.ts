@@ -19,7 +19,7 @@ export function registerPolicyInit(policy: Command): void {
       examples('headlock policy init', 'headlock policy init https://github.com/OWNER/REPO --out -'),
     )
     .action(async (target: string | undefined, { format, out }: { format: string; out: string }) => {
-      const draft = await (await import('../../jobs/setup/init.ts')).initPolicy(target, { out });
+      const draft = await (await import('../../gate/setup/init.ts')).initPolicy(target, { out });
       const { file, branch, replaces, unread } = draft;
       process.exitCode = unread.length > 0 ? EXIT.hold : EXIT.ok;
       if (format === 'json') return printJson(draft);

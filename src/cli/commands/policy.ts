@@ -5,10 +5,10 @@ import { HeadlockError } from '../../core/errors.ts';
 import { POLICY_PATH } from '../../core/policy/source.ts';
 import { plainText } from '../../core/text/escape.ts';
 import { shortSha } from '../../core/text/phrases.ts';
-import type { ExportOptions } from '../../jobs/policy/export.ts';
-import type { ImportOptions } from '../../jobs/policy/import.ts';
-import type { PinOptions } from '../../jobs/policy/pin.ts';
-import type { Written } from '../../jobs/policy/write-gemara.ts';
+import type { ExportOptions } from '../../features/gemara/jobs/export.ts';
+import type { ImportOptions } from '../../features/gemara/jobs/import.ts';
+import type { PinOptions } from '../../gate/policy/pin.ts';
+import type { Written } from '../../features/gemara/jobs/write.ts';
 import { EXIT, examples, formatOption, print, printJson } from '../output.ts';
 import { registerPolicyInit } from './policy-init.ts';
 
@@ -33,7 +33,7 @@ function registerLint(policy: Command): void {
     .addOption(formatOption('text', 'json'))
     .addHelpText('after', examples('headlock policy lint .headlock.yml'))
     .action(async (file: string, { format }: { format: string }) => {
-      const report = await (await import('../../jobs/policy/lint.ts')).lintFile(file);
+      const report = await (await import('../../gate/policy/lint.ts')).lintFile(file);
       const lines = report.valid ? [`${file} is a valid ${report.kind}.`] : report.problems.map(formatProblem);
       if (format === 'json') printJson(report);
       else printLines(lines);
@@ -54,7 +54,7 @@ function registerPin(policy: Command): void {
     .addOption(formatOption('text', 'json'))
     .addHelpText('after', examples('headlock policy pin acme/policies agents.yml', 'headlock policy pin'))
     .action(async (repo: string | undefined, path: string | undefined, flags: PinOptions & { format: string }) => {
-      const { pinPolicy } = await import('../../jobs/policy/pin.ts');
+      const { pinPolicy } = await import('../../gate/policy/pin.ts');
       const named = repo && !path && /\.(ya?ml|json)$/.test(repo) ? { file: repo } : { repo, path };
       if (named.file && !existsSync(named.file))
         throw new HeadlockError(
@@ -80,7 +80,7 @@ function registerExport(policy: Command): void {
     .option(...OWNER)
     .addHelpText('after', examples('headlock policy export .headlock.yml --out gemara'))
     .action(async (file: string, flags: ExportOptions) => {
-      printWritten(await (await import('../../jobs/policy/export.ts')).exportFile(file, flags));
+      printWritten(await (await import('../../features/gemara/jobs/export.ts')).exportFile(file, flags));
     });
 }
 
@@ -97,7 +97,7 @@ function registerImport(policy: Command): void {
     .option(...OWNER)
     .addHelpText('after', examples('headlock policy import security-baseline OSPS-QA-03.01 OSPS-QA-07.01'))
     .action(async (folder: string, ids: string[], flags: ImportOptions) => {
-      printWritten(await (await import('../../jobs/policy/import.ts')).importRequirements(folder, ids, flags));
+      printWritten(await (await import('../../features/gemara/jobs/import.ts')).importRequirements(folder, ids, flags));
     });
 }
 

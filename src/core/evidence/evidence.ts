@@ -3,9 +3,9 @@ import * as z from 'zod';
 import { Instant } from '../time.ts';
 import { type Part, partSchema } from './part.ts';
 import { Sha } from './sha.ts';
-import { TrackRecords } from './track-records.ts';
-import { Transitions } from './transitions.ts';
-import { Verifications } from './verifications.ts';
+import { TrackRecords } from '../../features/track-record/core/evidence.ts';
+import { Transitions } from '../../features/evaluator/core/evidence.ts';
+import { Verifications } from '../../features/verify/core/evidence.ts';
 
 type Frozen<T> = T extends string | number | boolean | null | undefined ? T : { readonly [K in keyof T]: Frozen<T[K]> };
 type Fact<Schema extends z.ZodType> = Frozen<z.infer<Schema>>;

@@ -12,9 +12,9 @@ import { review } from './review/index.ts';
 import type { Requirement, RuleKind } from './rule.ts';
 import { signOff } from './sign-off.ts';
 import { threads } from './threads.ts';
-import { trackRecord } from './track-record/index.ts';
-import { transition } from './transition/index.ts';
-import { verified } from './verified/index.ts';
+import { trackRecord } from '../../features/track-record/core/rule/index.ts';
+import { transition } from '../../features/evaluator/core/rule/index.ts';
+import { verified } from '../../features/verify/core/rule/index.ts';
 
 const NestedRequirement: z.ZodType<Requirement> = z.lazy(() =>
   withRequirement({}).transform(({ requirement }) => requirement),

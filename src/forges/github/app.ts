@@ -5,7 +5,7 @@ import * as z from 'zod';
 import { HeadlockError } from '../../core/errors.ts';
 import { refuseUtf16 } from '../../core/text/encoding.ts';
 import { Instant } from '../../core/time.ts';
-import { readUserFile } from '../../sandbox/files.ts';
+import { readUserFile } from '../../system/files.ts';
 import type { Credential } from '../credentials.ts';
 import { parseJson } from '../http/client.ts';
 import { ForgeError, onStatus } from '../http/error.ts';

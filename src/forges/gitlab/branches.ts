@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { changesByBranch } from '../../core/branches/by-branch.ts';
-import type { BranchChange, Comparison, ListedBranch } from '../../core/branches/facts.ts';
+import { changesByBranch } from '../../features/branches/core/by-branch.ts';
+import type { BranchChange, Comparison, ListedBranch } from '../../features/branches/core/facts.ts';
 import { mapPart, observed } from '../../core/evidence/part.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import {

@@ -2,11 +2,11 @@
 import { html } from 'hono/html';
 import { countOf } from '../../core/text/phrases.ts';
 import { instantOf } from '../../core/time.ts';
-import { type Audit, auditReport } from '../../jobs/audit/report.ts';
-import type { Entries } from '../../ledger/ledger.ts';
-import { agentsCard, auditOverview, card } from '../../reports/audit/html.ts';
-import { mergesTable } from '../../reports/audit/tables.ts';
-import { notesOf } from '../../reports/audit/wording.ts';
+import { type Audit, auditReport } from '../../audit/report.ts';
+import type { Entries } from '../../store/ledger/ledger.ts';
+import { agentsCard, auditOverview, card } from '../../audit/reports/html.ts';
+import { mergesTable } from '../../audit/reports/tables.ts';
+import { notesOf } from '../../audit/reports/wording.ts';
 import { heading, type Page } from './layout.ts';
 
 const DAYS = 30;

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { Verdict } from '../../core/decide.ts';
 import { plainText } from '../../core/text/escape.ts';
 import { truncated } from '../../core/text/phrases.ts';
-import type { Html } from '../../reports/charts/markup.ts';
+import type { Html } from '../../audit/reports/charts/markup.ts';
 import type { Store } from '../store/tables.ts';
 import { countByVerdict, type Listed, listChanges } from '../store/views.ts';
 import { badge, heading, type Page, time } from './layout.ts';

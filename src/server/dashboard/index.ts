@@ -2,8 +2,8 @@
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import type { ForgeName } from '../../core/evidence/evidence.ts';
-import { RECEIPT } from '../../jobs/merge/records.ts';
-import { envelopeText } from '../../signing/envelope.ts';
+import { RECEIPT } from '../../gate/merge/records.ts';
+import { envelopeText } from '../../store/signing/envelope.ts';
 import type { Service } from '../service.ts';
 import { changeKey } from '../store/board.ts';
 import { isSameSecret } from '../webhooks/dialect.ts';

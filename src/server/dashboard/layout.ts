@@ -1,7 +1,7 @@
 import { html } from 'hono/html';
 import { plainText } from '../../core/text/escape.ts';
 import type { Instant } from '../../core/time.ts';
-import type { Html } from '../../reports/charts/markup.ts';
+import type { Html } from '../../audit/reports/charts/markup.ts';
 
 const TABS = { Changes: '/', Merges: '/merges', Audit: '/audit', Agents: '/agents' };
 

@@ -1,12 +1,12 @@
 import { html } from 'hono/html';
 import { plainText } from '../../core/text/escape.ts';
 import { shortSha } from '../../core/text/phrases.ts';
-import { RECEIPT } from '../../jobs/merge/records.ts';
-import { RECEIPT_PREDICATE } from '../../jobs/receipt/predicate.ts';
-import type { EntryOf } from '../../ledger/entry.ts';
-import type { Entries } from '../../ledger/ledger.ts';
-import type { Html } from '../../reports/charts/markup.ts';
-import { envelopeText, openStatement } from '../../signing/envelope.ts';
+import { RECEIPT } from '../../gate/merge/records.ts';
+import { RECEIPT_PREDICATE } from '../../gate/receipt/predicate.ts';
+import type { EntryOf } from '../../store/ledger/entry.ts';
+import type { Entries } from '../../store/ledger/ledger.ts';
+import type { Html } from '../../audit/reports/charts/markup.ts';
+import { envelopeText, openStatement } from '../../store/signing/envelope.ts';
 import { badge, heading, type Page, time } from './layout.ts';
 import { changePath } from './paths.ts';
 

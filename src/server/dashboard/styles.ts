@@ -1,4 +1,4 @@
-import { STYLESHEET } from '../../reports/charts/stylesheet.ts';
+import { STYLESHEET } from '../../audit/reports/charts/stylesheet.ts';
 
 /** The audit report's styles, and what the dashboard adds to them. */
 export const STYLES = `${STYLESHEET}

@@ -7,10 +7,10 @@ import type { Outcome } from '../../core/result.ts';
 import { type Instant, instantOf } from '../../core/time.ts';
 import { type GateStatus, gateStatusOf } from '../../forges/gate-status.ts';
 import type { Site } from '../../forges/site.ts';
-import type { Judgement } from '../../jobs/check/judgement.ts';
-import type { Act } from '../../jobs/merge/merger.ts';
-import { ledgerRepo } from '../../jobs/merge/records.ts';
-import { type EvidenceRow, evidenceRows } from '../../reports/evidence-rows.ts';
+import type { Judgement } from '../../gate/check/judgement.ts';
+import type { Act } from '../../gate/merge/merger.ts';
+import { ledgerRepo } from '../../gate/merge/records.ts';
+import { type EvidenceRow, evidenceRows } from '../../gate/check/evidence-rows.ts';
 import type { ChangeKey, Store } from './tables.ts';
 
 type Repository = Pick<Site, 'forge' | 'repo'>;

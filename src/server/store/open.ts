@@ -3,10 +3,10 @@ import { sql } from 'kysely';
 import { HeadlockError } from '../../core/errors.ts';
 import { instantOf } from '../../core/time.ts';
 import type { Environment } from '../../forges/site.ts';
-import type { Ledger } from '../../ledger/ledger.ts';
-import { locateLedger } from '../../ledger/location.ts';
-import { openLedger } from '../../ledger/open.ts';
-import type { Queue } from '../queue/queue.ts';
+import type { Ledger } from '../../store/ledger/ledger.ts';
+import { locateLedger } from '../../store/ledger/location.ts';
+import { openLedger } from '../../store/ledger/open.ts';
+import type { Queue } from '../../store/queue/queue.ts';
 import { createTables, type Store } from './tables.ts';
 
 const DAY_MS = 86_400_000;
@@ -31,7 +31,7 @@ export async function openStorage(
   const ledger = await openLedger(env);
   if (location.dialect === 'sqlite') return besideSqlite(ledger, leaseMs);
   const store = await createTables(ledger.backend);
-  const { postgresQueue } = await import('../queue/postgres.ts');
+  const { postgresQueue } = await import('../../store/queue/postgres.ts');
   const queue = await postgresQueue(ledger.backend, location.url, leaseMs, onError);
   const close = (): Promise<void> => queue.close().then(() => ledger.close());
   return { ledger, store, queue, flush: () => Promise.resolve(), close };
@@ -40,14 +40,14 @@ export async function openStorage(
 /** A file of its own, so that no long read of the ledger delays a delivery. */
 async function besideSqlite(ledger: Ledger, leaseMs: number): Promise<Storage> {
   const path = `${ledger.backend.name}.serve`;
-  const backend = (await import('../../ledger/sqlite.ts')).openSqlite(path, true);
+  const backend = (await import('../../store/ledger/sqlite.ts')).openSqlite(path, true);
   if (!backend) throw new HeadlockError(`${path} is a link to nothing.`, 'Mend the link, or remove it.');
   // SQLite would flush the log at every commit, and block the event loop while it does. Only a delivery must survive
   // a power cut: any later commit that is lost just has its task run again. So `flush` does it, off the loop.
   for (const pragma of ['journal_mode = wal', 'synchronous = normal'])
     await sql.raw(`pragma ${pragma}`).execute(backend.db);
   const store = await createTables(backend);
-  const queue = await (await import('../queue/sqlite.ts')).sqliteQueue(store, leaseMs);
+  const queue = await (await import('../../store/queue/sqlite.ts')).sqliteQueue(store, leaseMs);
   const log = await open(`${await realpath(path)}-wal`, 'r+');
   async function close(): Promise<void> {
     await Promise.all([log.close(), store.destroy(), ledger.close()]);

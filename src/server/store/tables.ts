@@ -3,7 +3,7 @@ import { type Kysely, sql } from 'kysely';
 import type { Verdict } from '../../core/decide.ts';
 import type { Change, ForgeName } from '../../core/evidence/evidence.ts';
 import type { Instant } from '../../core/time.ts';
-import type { Backend } from '../../ledger/backend.ts';
+import type { Backend } from '../../store/ledger/backend.ts';
 import { HeadlockError } from '../../core/errors.ts';
 
 const FORMAT = 1;

@@ -1,8 +1,8 @@
 import type { Site } from '../../forges/site.ts';
-import { judgeChange } from '../../jobs/check/index.ts';
-import { publish } from '../../jobs/check/publish.ts';
-import { lastAttempt } from '../../jobs/merge/intents.ts';
-import { grantsInForce, leaveUnmerged } from '../../jobs/merge/permission.ts';
+import { judgeChange } from '../../gate/check/index.ts';
+import { publish } from '../../gate/check/publish.ts';
+import { lastAttempt } from '../../gate/merge/intents.ts';
+import { grantsInForce, leaveUnmerged } from '../../gate/merge/permission.ts';
 import { changePath } from '../dashboard/paths.ts';
 import type { Service } from '../service.ts';
 import { openChanges, post, postAct } from '../store/board.ts';

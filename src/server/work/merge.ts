@@ -1,10 +1,10 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { type Instant, instantOf } from '../../core/time.ts';
 import { repoUrl, type Site } from '../../forges/site.ts';
-import type { Judgement } from '../../jobs/check/judgement.ts';
-import { mergeChange } from '../../jobs/merge/index.ts';
-import { permissionOf } from '../../jobs/merge/permission.ts';
-import type { SigningKey } from '../../signing/keys.ts';
+import type { Judgement } from '../../gate/check/judgement.ts';
+import { mergeChange } from '../../gate/merge/index.ts';
+import { permissionOf } from '../../gate/merge/permission.ts';
+import type { SigningKey } from '../../store/signing/keys.ts';
 import type { Service } from '../service.ts';
 import { postAct } from '../store/board.ts';
 import { type Sequel, sequelOf } from './pacing.ts';

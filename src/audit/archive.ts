@@ -1,0 +1,123 @@
+// A repository's merges, each opened as of its own time.
+import { sha256 } from '../core/digest.ts';
+import type { Commit, Evidence } from '../core/evidence/evidence.ts';
+import type { Part } from '../core/evidence/part.ts';
+import { Sha } from '../core/evidence/sha.ts';
+import type { Policy } from '../core/policy/policy.ts';
+import { type DefaultBranchFile, repositorySource } from '../core/policy/source.ts';
+import { type Instant, instantOf, isAfter } from '../core/time.ts';
+import { observe, valueOf } from '../forges/collecting.ts';
+import { type Credential, readCredential } from '../forges/credentials.ts';
+import type { Reader } from '../forges/forge.ts';
+import { connectHistory } from '../forges/histories.ts';
+import type { DefaultBranch, History, Landing, Merge, MergedChange, MergedReading } from '../forges/history.ts';
+import { expectShape } from '../forges/http/client.ts';
+import { connect } from '../forges/index.ts';
+import type { Environment, Site } from '../forges/site.ts';
+import { collectEvidence, withUsualParts } from '../gate/collect/evidence.ts';
+import { loadPolicy } from '../gate/policy/load.ts';
+import { CommitGraph } from './branch.ts';
+import { type Patience, patiently } from './patience.ts';
+
+export interface ArchiveOptions extends Patience {
+  readonly env: Environment;
+  /** In place of the environment's read token. */
+  readonly credential?: Credential;
+}
+
+export interface Listing {
+  readonly defaultBranch: DefaultBranch;
+  /** Oldest first. */
+  readonly merges: readonly Merge[];
+  /** When the first of the list was updated. */
+  readonly newest: Instant | null;
+}
+
+export interface Opened {
+  readonly description: string;
+  readonly commits: Part<readonly Commit[]>;
+  readonly landing: Part<Landing>;
+  /** The one in force at the merge. */
+  readonly policy: Policy;
+  /** Null where the head that was merged cannot be established. */
+  readonly reading: MergedReading | null;
+}
+
+export class Archive {
+  readonly reader: Reader;
+  readonly history: History;
+  readonly graph: CommitGraph;
+  /** The tips that merges left. No later merge's landing reaches past one. */
+  readonly mergeCommits = new Set<string | null>();
+  readonly #options: ArchiveOptions;
+  readonly #policies = new Map<string, Policy>();
+
+  static async open(site: Site, options: ArchiveOptions): Promise<Archive> {
+    const { env } = options;
+    const credential = options.credential ?? (await readCredential(site, env));
+    return new Archive(await connect(site, env, credential), await connectHistory({ site, env, credential }), options);
+  }
+
+  constructor(reader: Reader, history: History, options: ArchiveOptions) {
+    this.reader = reader;
+    this.history = history;
+    this.graph = new CommitGraph(history);
+    this.#options = options;
+  }
+
+  /** Reads on while a merge that was updated at the time that `floor` gives could still follow. */
+  async list(floor: (merges: readonly Merge[]) => Instant): Promise<Listing> {
+    const first = await patiently(() => this.history.listMerges(), this.#options);
+    const byNumber = new Map<number, Merge>();
+    const inOrder = (): Merge[] => [...byNumber.values()].sort(oldestFirst);
+    for (let page = first; ; ) {
+      for (const { updatedAt: _, ...merge } of page.merges) {
+        byNumber.set(merge.number, merge);
+        this.mergeCommits.add(merge.mergeCommit);
+      }
+      const { rest } = page;
+      if (!rest || isAfter(floor([...byNumber.values()]), rest.updatedAt)) break;
+      page = await patiently(() => rest.read(), this.#options);
+    }
+    const newest = first.merges[0]?.updatedAt ?? first.rest?.updatedAt ?? null;
+    return { defaultBranch: first.defaultBranch, merges: inOrder(), newest };
+  }
+
+  async open(merge: Merge, change: MergedChange, defaultBranch: DefaultBranch): Promise<Opened> {
+    const commits = await observe(() => change.commits());
+    const landing = await observe(() =>
+      this.graph.landingOf(merge, valueOf(commits), (sha) => this.mergeCommits.has(sha)),
+    );
+    const policyFile = await observe(async (): Promise<DefaultBranchFile> => {
+      // The second before, so that a merge into a branch that is now the default one cannot bring its own policy.
+      const before = instantOf(Date.parse(merge.mergedAt) - 1000);
+      const tip =
+        merge.base === defaultBranch.name ? valueOf(landing).onto : await this.graph.tipAt(defaultBranch, before);
+      const commit = expectShape(Sha, tip);
+      return { commit, text: await this.history.readPolicy(commit) };
+    });
+    const [policy, reading] = await Promise.all([this.#compile(policyFile), change.open(landing, policyFile)]);
+    return { description: change.description, commits, landing, policy, reading };
+  }
+
+  /** As the forge shows it today, with what other policies are likely to need. */
+  collect(reading: MergedReading, { needs }: Policy): Promise<Evidence> {
+    const usual = withUsualParts(needs);
+    const sources = { reader: this.reader, reading, env: this.#options.env, readAt: reading.asOf };
+    return collectEvidence(sources, { ...usual, parts: new Set([...usual.parts, 'labelEvents']) });
+  }
+
+  async #compile(file: Part<DefaultBranchFile>): Promise<Policy> {
+    const source = repositorySource(file);
+    if (!source.text.observed) return loadPolicy(source);
+    const key = `${source.origin} ${sha256(source.text.value)}`;
+    const policy = this.#policies.get(key) ?? (await loadPolicy(source, this.reader));
+    if (policy.faults.every(({ code }) => code !== 'evidence-unobserved')) this.#policies.set(key, policy);
+    const { commit } = source;
+    return { ...policy, identity: { ...policy.identity, commit }, source: { ...policy.source, commit } };
+  }
+}
+
+export function oldestFirst(a: Pick<Merge, 'mergedAt' | 'number'>, b: Pick<Merge, 'mergedAt' | 'number'>): number {
+  return Date.parse(a.mergedAt) - Date.parse(b.mergedAt) || a.number - b.number;
+}

@@ -1,0 +1,93 @@
+// What reached the default branch through no change, and what took a merge back.
+import type { Claims, MergeFinding, Revert } from '../core/audit/finding.ts';
+import { headlineOf, revertClaimsOf } from '../core/audit/messages.ts';
+import { type Instant, instantOf, isAfter } from '../core/time.ts';
+import type { BranchCommit } from '../forges/history.ts';
+import { type Draft, draft, type Entry } from '../store/ledger/entry.ts';
+import type { Entries } from '../store/ledger/ledger.ts';
+import type { Archive } from './archive.ts';
+import { type Mark, pushKind, revertKind } from './findings.ts';
+
+/** A commit's date is its own word, so one old date does not end the walk. */
+const OLD_IN_A_ROW = 20;
+
+export interface Arrival extends BranchCommit {
+  /** Its own date or, where that cannot be when it arrived, its parent's or that of the audit that had not seen it. */
+  readonly at: Instant;
+}
+
+/** The default branch's first parents that came from `since` on and that no earlier audit saw, newest first. */
+export async function walkBranch(
+  { graph }: Archive,
+  tip: string,
+  since: Instant,
+  mark: Entry<string, Mark> | null,
+): Promise<Arrival[]> {
+  const walked = mark?.body.walked;
+  const isCovered = walked && !isAfter(walked.since, since);
+  if (isCovered && walked.tip === tip) return [];
+  const chain: BranchCommit[] = [];
+  let old = 0;
+  for await (const commit of graph.firstParents(tip)) {
+    chain.push(commit);
+    old = isAfter(since, commit.committedAt) ? old + 1 : 0;
+    if (old === OLD_IN_A_ROW || (isCovered && commit.parents[0] === walked.tip)) break;
+  }
+  let [floor, before] = [Date.parse(since), 0];
+  const arrivals = chain.toReversed().map((commit) => {
+    if (mark && commit.parents[0] === walked?.tip) floor = before = Date.parse(mark.at);
+    const stated = Date.parse(commit.committedAt);
+    if (stated >= floor) before = Math.min(stated, Date.now());
+    return { ...commit, at: instantOf(before) };
+  });
+  return arrivals.filter(({ at, parents }) => parents.length > 0 && !isAfter(since, at)).toReversed();
+}
+
+/** Not `isWhole` where a merge's landing is unknown, as the commits under it could be that merge's own. */
+export async function directPushes(
+  { history, reader }: Archive,
+  repo: string,
+  arrivals: readonly Arrival[],
+  findings: Iterable<MergeFinding>,
+): Promise<{ drafts: Draft[]; isWhole: boolean }> {
+  const landings = new Map([...findings].map((finding) => [finding.mergeCommit, finding]));
+  const drafts: Draft[] = [];
+  let isWhole = true;
+  let above: MergeFinding | undefined;
+  for (const { sha, at, url, message, author } of arrivals) {
+    above = landings.get(sha) ?? above;
+    if (above && !above.onto) isWhole = false;
+    else if (!above?.commits?.includes(sha) && !(await history.cameByMerge(sha))) {
+      const reverts = revertClaimsOf([message], reader.site.repo);
+      const body = { commit: sha, url, headline: headlineOf(message), author, reverts };
+      drafts.push(draft(pushKind, { repo, key: `${repo} ${sha}`, at, body }));
+    }
+  }
+  return { drafts: drafts.toReversed(), isWhole };
+}
+
+/** A revert may be audited before the merge that it takes back, so all that the ledger knows are matched again. */
+export async function reverts(
+  ledger: Entries,
+  repo: string,
+  findings: ReadonlyMap<number, MergeFinding>,
+  defaultBranch: string,
+): Promise<Draft[]> {
+  const owners = new Map([...findings].flatMap(([number, { commits = [] }]) => commits.map((sha) => [sha, number])));
+  const takenBack = (claims: Claims | undefined, base: string, at: Instant, body: Revert): Draft[] =>
+    [...(claims?.changes ?? []), ...(claims?.commits.flatMap((sha) => owners.get(sha) ?? []) ?? [])].flatMap(
+      (number) => {
+        const merge = findings.get(number);
+        const isEarlier = merge?.base === base && !isAfter(merge.mergedAt, at) && number !== body.byChange;
+        return isEarlier ? draft(revertKind, { repo, number, key: `${repo} ${number}`, at, body }) : [];
+      },
+    );
+  const drafts = [...findings].flatMap(([byChange, { reverts: claims, base, mergedAt, mergeCommit, url }]) =>
+    takenBack(claims, base, mergedAt, { byChange, byCommit: mergeCommit, url }),
+  );
+  for await (const { at, body } of ledger.entries(pushKind, { repo }))
+    drafts.push(
+      ...takenBack(body.reverts, defaultBranch, at, { byChange: null, byCommit: body.commit, url: body.url }),
+    );
+  return drafts;
+}

@@ -1,0 +1,65 @@
+// Deciding on the evidence that an audit keeps.
+import { CHECKS_EXPIRED } from '../core/audit/causes.ts';
+import { type Judged, judgePast } from '../core/audit/judge.ts';
+import type { Evidence } from '../core/evidence/evidence.ts';
+import { NOT_COLLECTED, type Unobserved } from '../core/evidence/part.ts';
+import { type Past, rewind } from '../core/evidence/rewind.ts';
+import type { Policy } from '../core/policy/policy.ts';
+import { UNSUPPORTED } from '../gate/collect/evidence.ts';
+import type { Stored } from './findings.ts';
+import { gapsIn } from './patience.ts';
+
+const LASTING = [NOT_COLLECTED.reason, UNSUPPORTED.reason, CHECKS_EXPIRED];
+/** What these parts hold depends on the rules' options. */
+const MADE_TO_MEASURE = ['trackRecords', 'transitions', 'verifications'] as const;
+
+export function pastOf({ evidence, asOf }: Pick<Stored, 'evidence' | 'asOf'>): Past {
+  return asOf ? rewind(evidence, asOf) : { strict: evidence, lenient: evidence };
+}
+
+/** A head that passed proves nothing of a landed diff that may not be its own. */
+export function judgeStored(policy: Policy, stored: Stored): Judged {
+  const judged = judgePast(policy, pastOf(stored));
+  const { doubt } = stored;
+  return doubt && judged.finding !== 'premature' ? { finding: 'unknown', causes: [doubt, ...judged.causes] } : judged;
+}
+
+/** The gaps that reading again could fill. */
+export function failedReads(value: unknown): Unobserved[] {
+  return gapsIn(value).filter(({ reason }) => !LASTING.includes(reason));
+}
+
+/** What a policy asks of the collectors beyond whole parts. Evidence collected without it would mislead. */
+export function demandsOf({ needs, identity }: Policy, { reviews, comments }: Evidence): string[] {
+  const posts = [reviews, comments].flatMap((part) => (part.observed ? part.value.map(({ author }) => author) : []));
+  const people = posts.flatMap(({ bot, login }) => (bot ? [] : login.toLowerCase()));
+  const isOwnKind = MADE_TO_MEASURE.some((name) => needs.parts.has(name));
+  return [
+    ...[...needs.reviewers].filter((login) => people.includes(login)).map((login) => `the posts of ${login}`),
+    ...[...needs.outputsOf].map((app) => `the check output of ${app}`),
+    ...needs.teams.map((team) => `the members of ${team}`),
+    ...needs.waiverLabels.map((label) => `the time of the label ${label}`),
+    ...(isOwnKind ? [`what was read for the policy ${identity.sha256} alone`] : []),
+  ];
+}
+
+export function unmetDemands(policy: Policy, { evidence, collected }: Stored): string[] {
+  return demandsOf(policy, evidence).filter((demand) => !collected.includes(demand));
+}
+
+/** The parts that the policy's verdict rests on. Labels are rewound by their events. */
+export function partsFor({ needs }: Policy, { evidence, asOf }: Stored): unknown[] {
+  const { files, specialFiles, labelEvents } = evidence;
+  return [
+    ...[...needs.parts].map((name) => evidence[name]),
+    files.observed && needs.needsFileKinds(files.value) && specialFiles,
+    asOf !== null && needs.parts.has('labels') && labelEvents,
+  ];
+}
+
+/** Whether reading the forge again would tell the policy nothing new. */
+export function suffices(policy: Policy, stored: Stored): boolean {
+  const isWanting = ({ reason }: Unobserved): boolean => reason === NOT_COLLECTED.reason || !LASTING.includes(reason);
+  const isWhole = stored.doubt?.cause !== 'unread' && !gapsIn(partsFor(policy, stored)).some(isWanting);
+  return isWhole && unmetDemands(policy, stored).length === 0;
+}

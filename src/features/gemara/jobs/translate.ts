@@ -1,0 +1,22 @@
+import { readYaml, type YamlDocument } from '../../../core/document/yaml.ts';
+import type { PinnedText } from '../../../core/policy/floors.ts';
+import { readLayer } from '../../../core/policy/layer.ts';
+import { fileSource, type PolicySource } from '../../../core/policy/source.ts';
+import { readCatalogs } from '../catalogs.ts';
+import { asNativePolicy } from '../floor.ts';
+import { looksLikeGemara } from '../recognize.ts';
+import { findCatalogs, readIfPresent } from '../../../gate/policy/beside.ts';
+
+/** A Gemara Policy with its catalogs, as a native floor. Null if it is native already. */
+export function translateFloor(floor: PinnedText, catalogs: readonly PinnedText[]): YamlDocument | null {
+  const document = readYaml(floor.text, floor.name);
+  return looksLikeGemara(document) ? asNativePolicy(document, readCatalogs(catalogs)) : null;
+}
+
+/** A local Gemara Policy, with the catalogs beside it, as the native policy that `--policy` tries. */
+export async function translateFile(file: PinnedText): Promise<PolicySource | null> {
+  const native = translateFloor(file, await findCatalogs(file, readIfPresent));
+  if (!native) return null;
+  await readLayer(native);
+  return fileSource(`${file.name} (translated)`, JSON.stringify(native.data));
+}

@@ -1,0 +1,39 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { readYaml } from '../../../core/document/yaml.ts';
+import { HeadlockError, messageOf } from '../../../core/errors.ts';
+import type { PinnedText } from '../../../core/policy/floors.ts';
+import { HEADLOCK } from '../carried.ts';
+import { readCatalogs } from '../catalogs.ts';
+import { asNativePolicy } from '../floor.ts';
+import type { Publication } from '../publish.ts';
+import { gemaraYaml } from '../write.ts';
+import { writeUserFile } from '../../../system/files.ts';
+import { readIfPresent } from '../../../gate/policy/beside.ts';
+import { lintFloor } from '../../../gate/policy/lint.ts';
+
+export interface Written {
+  readonly files: readonly string[];
+  readonly notes: readonly string[];
+}
+
+const HEADER = `# Written by ${HEADLOCK.name}. The next export or import to this folder replaces it.`;
+
+/** Writes catalog.yaml and policy.yaml, once they have been read back as a floor is. Gives their paths. */
+export async function writePublication(folder: string, publication: Publication): Promise<string[]> {
+  const fileOf = (part: keyof Publication): PinnedText => ({
+    name: join(folder, `${part}.yaml`),
+    text: `${HEADER}\n${gemaraYaml(publication[part])}`,
+  });
+  const [catalog, policy] = [fileOf('catalog'), fileOf('policy')];
+  await lintFloor(asNativePolicy(readYaml(policy.text, policy.name), readCatalogs([catalog])));
+  for (const { name } of [catalog, policy]) {
+    if ((await readIfPresent(name))?.startsWith(HEADER) === false)
+      throw new HeadlockError(`${name} exists, and Headlock did not write it.`, 'Name another folder with --out.');
+  }
+  await mkdir(folder, { recursive: true }).catch((error: unknown) => {
+    throw new HeadlockError(`Cannot create ${folder}: ${messageOf(error)}.`, 'Name another folder with --out.');
+  });
+  for (const { name, text } of [catalog, policy]) await writeUserFile(name, text);
+  return [catalog.name, policy.name];
+}

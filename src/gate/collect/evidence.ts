@@ -1,0 +1,43 @@
+import type { Evidence, PartName } from '../../core/evidence/evidence.ts';
+import { NOT_COLLECTED, unobserved } from '../../core/evidence/part.ts';
+import { allUnobserved } from '../../core/evidence/parts.ts';
+import type { Needs } from '../../core/policy/needs.ts';
+import { observe } from '../../forges/collecting.ts';
+import type { Collectors } from '../../forges/forge.ts';
+import type { Sources } from './sources.ts';
+
+export const UNSUPPORTED = unobserved('this forge does not offer it');
+
+/** Reads the parts that the policy needs, side by side. A part that fails is unobserved, and spoils no other. */
+export async function collectEvidence(sources: Sources, needs: Needs): Promise<Evidence> {
+  const { reading, readAt } = sources;
+  const fromForge = reading.collectors(needs);
+  const collectors: Collectors = {
+    trackRecords: async () =>
+      (await import('../../features/track-record/collect/index.ts')).collectTrackRecords(sources, needs),
+    transitions: async () =>
+      (await import('../../features/evaluator/collect.ts')).collectTransitions(sources, needs, fromForge),
+    verifications: async () =>
+      (await import('../../features/verify/collect.ts')).collectVerifications(sources, needs, fromForge),
+    ...fromForge,
+  };
+  const collect = async (name: PartName): Promise<Partial<Evidence>> => {
+    const collector: (() => Promise<unknown>) | undefined = collectors[name];
+    return { [name]: collector ? await observe(collector) : UNSUPPORTED };
+  };
+  const parts = await Promise.all([...needs.parts].map(collect));
+  const evidence = Object.assign(
+    { change: reading.change, readAt },
+    allUnobserved(NOT_COLLECTED),
+    ...parts,
+  ) as Evidence;
+  const { files } = evidence;
+  return files.observed && needs.needsFileKinds(files.value)
+    ? { ...evidence, ...(await collect('specialFiles')) }
+    : evidence;
+}
+
+/** Saved evidence is often judged again under another policy, so it also takes the parts that most policies need. */
+export function withUsualParts(needs: Needs): Needs {
+  return { ...needs, parts: new Set([...needs.parts, 'checks', 'requiredChecks', 'labels', 'threads', 'comments']) };
+}

@@ -1,0 +1,138 @@
+// The ledger as the writers' lock: one open intent a change, and each grant's hourly cap.
+import manifest from '../../../package.json' with { type: 'json' };
+import { toSavedEvidence } from '../../core/evidence/saved.ts';
+import type { Grant } from '../../core/policy/schema.ts';
+import { failed, type Outcome, pending, retryingAt } from '../../core/result.ts';
+import { countOf } from '../../core/text/phrases.ts';
+import { earliest, type Instant, instantOf } from '../../core/time.ts';
+import { DEFAULT_TIMEOUT_MS } from '../../forges/http/client.ts';
+import { type Site, timeoutOf } from '../../forges/site.ts';
+import type { Standing } from '../../forges/writer.ts';
+import { fitsIn, MAX_BODY_MEGABYTES } from '../../store/ledger/entry.ts';
+import type { Entries } from '../../store/ledger/ledger.ts';
+import type { Judgement } from '../check/judgement.ts';
+import type { Merger } from './merger.ts';
+import { thisProcess } from './process.ts';
+import { INTENT, type Intent, isOfSite, ledgerRepo, OUTCOME, type OutcomeBody } from './records.ts';
+
+const HOUR_MS = 3_600_000;
+/** A write is sent within this time of its intent, or not at all. */
+export const SEND_WITHIN_MS = 30_000;
+/** A request may wait four time-outs for its connection and one for its answer. The sixth is for clocks that differ. */
+const TIMEOUTS_IN_LEASE = 6;
+/** The receipt holds the intent's content as base64, which is a third larger, and must fit in an entry too. */
+const MAX_INTENT_MEGABYTES = (MAX_BODY_MEGABYTES * 3) / 4 - 1;
+
+const TOO_LARGE = failed(
+  'merge-too-large',
+  `Its evidence is over ${MAX_INTENT_MEGABYTES} MB, so its receipt could not be recorded.`,
+  'Split the change, or merge it by hand.',
+);
+
+export interface Attempt {
+  readonly intent: Intent;
+  /** Null while it is open. */
+  readonly outcome: OutcomeBody | null;
+}
+
+export const IN_PROGRESS = pending('merge-in-progress', 'Another writer is merging it.', 'Check again in a moment.');
+
+async function outcomeOf(ledger: Entries, { seq }: Intent): Promise<OutcomeBody | null> {
+  return (await ledger.last(OUTCOME, { key: String(seq) }))?.body ?? null;
+}
+
+export async function lastAttempt(ledger: Entries, site: Site, number: number): Promise<Attempt | null> {
+  for await (const intent of ledger.entries(INTENT, { repo: ledgerRepo(site), number, newestFirst: true }))
+    if (isOfSite(intent.body, site)) return { intent, outcome: await outcomeOf(ledger, intent) };
+  return null;
+}
+
+/** The changes with an intent that no outcome has ended. Counting first spares a read of every past merge. */
+export async function unsettledChanges(ledger: Entries, site: Site): Promise<number[]> {
+  const repo = ledgerRepo(site);
+  const ended = await ledger.count(OUTCOME, { repo });
+  let left = (await ledger.count(INTENT, { repo })) - ended;
+  const numbers: number[] = [];
+  if (left === 0) return numbers;
+  for await (const intent of ledger.entries(INTENT, { repo, newestFirst: true })) {
+    if (await outcomeOf(ledger, intent)) continue;
+    if (isOfSite(intent.body, site) && intent.number !== null) numbers.push(intent.number);
+    if (--left === 0) break;
+  }
+  return numbers;
+}
+
+export interface Plan {
+  readonly judgement: Judgement;
+  readonly grants: readonly Grant[];
+  readonly standing: Standing;
+  /** The ended attempt that was the change's last when it was judged. */
+  readonly after: Attempt | null;
+}
+
+/** Takes the change's lock and one of a grant's merges in one step, or says why not. */
+export function recordIntent(merger: Merger, plan: Plan): Promise<Intent | Outcome> {
+  const { site } = merger.reader;
+  const { number } = plan.judgement.decision.change;
+  return merger.ledger.exclusive(async (transaction) => {
+    if ((await lastAttempt(transaction, site, number))?.intent.seq !== plan.after?.intent.seq) return IN_PROGRESS;
+    const now = Date.now();
+    const grant = await grantWithRoom(transaction, site, plan.grants, now);
+    if ('status' in grant) return grant;
+    const body = intentBody(merger, plan, grant, now);
+    if (!fitsIn(MAX_INTENT_MEGABYTES, JSON.stringify(body))) return TOO_LARGE;
+    return (
+      (await transaction.append(INTENT, { repo: ledgerRepo(site), number, at: instantOf(now), body })) ?? IN_PROGRESS
+    );
+  });
+}
+
+/** The first grant that covers a change decides, so that a wider grant further down cannot lift its cap. */
+async function grantWithRoom(
+  ledger: Entries,
+  site: Site,
+  [grant]: readonly Grant[],
+  now: number,
+): Promise<Grant | Outcome> {
+  if (!grant) throw new Error('An intent needs a grant.');
+  const cap = grant['max-per-hour'];
+  if (cap === undefined) return grant;
+  const used: Instant[] = [];
+  for await (const intent of ledger.entries(INTENT, { repo: ledgerRepo(site), since: instantOf(now - HOUR_MS) })) {
+    if (!isOfSite(intent.body, site) || intent.body.authorisation.grant.id !== grant.id) continue;
+    // An open intent may yet turn out to be a merge.
+    if (['merged', 'on-base', undefined].includes((await outcomeOf(ledger, intent))?.result)) used.push(intent.at);
+  }
+  if (used.length < cap) return grant;
+  const freeAt = instantOf(Date.parse(earliest(used.slice(-cap)) ?? '') + HOUR_MS + 1);
+  const message = `The grant ${grant.id} allows ${countOf(cap, 'merge')} an hour, and the last hour had ${used.length}.`;
+  return retryingAt(pending('grant-cap', message, `Try again after ${freeAt}, or merge by hand.`), freeAt);
+}
+
+function intentBody(
+  { env, agent = {} }: Merger,
+  { judgement, standing }: Plan,
+  grant: Grant,
+  now: number,
+): Intent['body'] {
+  const { decision, policy, evidence } = judgement;
+  const { change, head, verdict, decidedAt, results } = decision;
+  return {
+    url: change.url,
+    head,
+    write: standing.hasQueue ? 'enqueue' : 'merge',
+    process: thisProcess(),
+    leaseEnd: instantOf(now + SEND_WITHIN_MS + TIMEOUTS_IN_LEASE * (timeoutOf(env) ?? DEFAULT_TIMEOUT_MS)),
+    authorisation: {
+      head,
+      base: { branch: change.base, tip: standing.baseTip },
+      policy: { commit: decision.policy.commit, sha256: decision.policy.sha256 },
+      decision: { verdict, decidedAt, results },
+      grant: { id: grant.id, method: grant.method, until: grant.until },
+      agent,
+      headlock: manifest.version,
+      authorisedAt: instantOf(now),
+      saved: toSavedEvidence(policy.source, evidence),
+    },
+  };
+}

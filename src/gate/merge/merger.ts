@@ -1,0 +1,74 @@
+import type { Decision } from '../../core/decide.ts';
+import type { Sha } from '../../core/evidence/sha.ts';
+import type { Outcome } from '../../core/result.ts';
+import type { Reader } from '../../forges/forge.ts';
+import type { Environment } from '../../forges/site.ts';
+import type { Writer } from '../../forges/writer.ts';
+import { noWriterCredential } from '../../forges/writers.ts';
+import type { Ledger } from '../../store/ledger/ledger.ts';
+import type { Envelope } from '../../store/signing/envelope.ts';
+import type { SigningKey } from '../../store/signing/keys.ts';
+import type { Agent } from '../receipt/predicate.ts';
+
+/** All that merging in one repository takes. Any number of processes may share the ledger. */
+export interface Merger {
+  readonly reader: Reader;
+  /** Called only when there is something to write or settle. Null where there is no credential, as in shadow mode. */
+  readonly writer: (() => Promise<Writer>) | null;
+  readonly ledger: Ledger;
+  readonly key: SigningKey;
+  readonly env: Environment;
+  readonly agent?: Agent;
+}
+
+export interface IssuedReceipt {
+  /** Its entry in the ledger. */
+  readonly seq: number;
+  readonly envelope: Envelope;
+}
+
+/** What was done with a change. */
+export interface Act {
+  readonly action: 'merged' | 'queued' | 'dequeued' | 'shadow' | 'none';
+  /** Why. `passed` if it is merged or queued, and `pending` if a later try may do it. */
+  readonly outcome: Outcome;
+  /** The id of the grant that was used, or in shadow mode would have been. */
+  readonly grant?: string;
+  readonly commit?: Sha;
+  readonly receipt?: IssuedReceipt;
+}
+
+export interface MergeResult extends Act {
+  /** The decision that it acted on. */
+  readonly decision: Decision;
+}
+
+export const MERGE_CODES = {
+  merged: 'The judged head is merged.',
+  queued: 'The judged head is in the merge queue.',
+  'shadow-mode': 'The policy is in shadow mode, so nothing is merged.',
+  'grant-cap': "The grant's `max-per-hour` is used up.",
+  'change-moved': 'The head, the base, the policy or the clock moved on between the judgement and the write.',
+  'merge-stack': 'The change is part of a stack, and merging it could merge others.',
+  'merge-blocked': "The base branch's protection does not let it merge.",
+  'merge-too-large': 'The evidence is too large for the ledger to hold its receipt.',
+  'merge-refused': 'The forge refused the write.',
+  'merge-busy': 'The forge asked for a later try.',
+  'merge-in-progress': 'Another writer has recorded its intent, and may be writing.',
+  'merge-unclear': 'A write got no clear answer, and reading has not yet settled it.',
+  'merge-not-landed': 'Reading showed that an unclear write did nothing.',
+  'merge-on-base': 'After an unclear write the base holds the change, though the forge shows it as open.',
+  'merged-by-other': 'Someone else merged the change.',
+  'merged-elsewhere': 'The change was retargeted during the write, and went into a branch that was not judged.',
+  'queue-left': 'The queue, or a person, took this head out of the queue.',
+  'dequeue-failed': 'The change no longer qualifies, and is still in the queue.',
+};
+
+export function writerOf({ writer }: Merger): Promise<Writer> {
+  if (!writer) throw noWriterCredential();
+  return writer();
+}
+
+export function nothing(outcome: Outcome): Act {
+  return { action: 'none', outcome };
+}

@@ -1,0 +1,91 @@
+// Merging from a command: the reader, the writer, the ledger and the key all come from the environment.
+import type { Decision, Verdict } from '../../core/decide.ts';
+import type { Reader } from '../../forges/forge.ts';
+import type { Environment } from '../../forges/site.ts';
+import { writerFrom } from '../../forges/writers.ts';
+import { openLedger } from '../../store/ledger/open.ts';
+import { writeUserFile } from '../../system/files.ts';
+import { envelopeText } from '../../store/signing/envelope.ts';
+import type { Judgement } from '../check/judgement.ts';
+import { DEFAULT_WAIT_MS, untilSettled } from '../check/wait.ts';
+import { expectValid } from '../policy/load.ts';
+import { receiptKey } from '../receipt/key.ts';
+import type { Agent } from '../receipt/predicate.ts';
+import { locateChange } from '../target.ts';
+import { mergeChange } from './index.ts';
+import type { MergeResult, Merger } from './merger.ts';
+
+export interface MergerOptions extends Agent {
+  readonly env: Environment;
+  /** The path of the key that signs receipts. */
+  readonly key?: string;
+}
+
+export interface MergeRequest extends MergerOptions {
+  readonly publish?: boolean;
+  readonly wait?: boolean;
+  readonly timeoutMs?: number;
+  readonly onWait?: (decision: Decision) => void;
+}
+
+export interface MergeRun {
+  readonly result: MergeResult;
+  /** The last reading of the change. */
+  readonly judgement: Judgement;
+}
+
+/** A key or a ledger that cannot be used stops the work before it starts. */
+export async function withMerger<T>(
+  reader: Reader,
+  options: MergerOptions,
+  work: (merger: Merger) => Promise<T>,
+): Promise<T> {
+  const { env } = options;
+  const key = await receiptKey(env, options.key);
+  const ledger = await openLedger(env);
+  const writer = writerFrom(reader.site, env);
+  try {
+    return await work({ reader, writer, ledger, key, env, agent: agentOf(options) });
+  } finally {
+    await ledger.close();
+  }
+}
+
+function agentOf({ env, session, harness, model }: MergerOptions): Agent {
+  return {
+    session: session || env.HEADLOCK_AGENT_SESSION || undefined,
+    harness: harness || env.HEADLOCK_AGENT_HARNESS || undefined,
+    model: model || env.HEADLOCK_AGENT_MODEL || undefined,
+  };
+}
+
+/** `allow` only if the change is merged or queued. */
+export function verdictOfMerge({ outcome: { status } }: MergeResult): Verdict {
+  return status === 'passed' ? 'allow' : status === 'pending' ? 'wait' : 'hold';
+}
+
+/** Merges a change, named by its URL or its number in the clone's repository. */
+export async function merge(target: string | undefined, request: MergeRequest): Promise<MergeRun> {
+  const { env, publish, wait, timeoutMs = DEFAULT_WAIT_MS, onWait } = request;
+  const { reader, number } = await locateChange(target, env);
+  return withMerger(reader, request, async (merger) => {
+    async function attempt(): Promise<MergeRun & { decision: Decision }> {
+      let judgement!: Judgement;
+      const result = await mergeChange(merger, number, {
+        publish,
+        requeue: true,
+        onJudged: (latest) => (judgement = latest),
+      });
+      if (result.action === 'none') expectValid(judgement.policy);
+      // What ends a wait is the merge's own outcome.
+      const results = [{ id: 'merge', ...result.outcome }];
+      return { result, judgement, decision: { ...result.decision, verdict: verdictOfMerge(result), results } };
+    }
+    return wait ? untilSettled(attempt, { timeoutMs, onWait }) : attempt();
+  });
+}
+
+/** Writes nothing where nothing was merged or queued. */
+export async function saveReceipt(path: string, { receipt }: MergeResult): Promise<void> {
+  if (receipt) await writeUserFile(path, envelopeText(receipt.envelope));
+}

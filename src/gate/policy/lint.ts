@@ -1,0 +1,91 @@
+import { statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { formatProblem, InvalidDocument, type Problem } from '../../core/document/problems.ts';
+import { readYaml, type YamlDocument } from '../../core/document/yaml.ts';
+import { HeadlockError } from '../../core/errors.ts';
+import { declaredParameters, MAX_POLICY_CHARACTERS, readLayer, readPolicyDocument } from '../../core/policy/layer.ts';
+import { sampleValues } from '../../core/policy/parameters.ts';
+import { POLICY_PATH } from '../../core/policy/source.ts';
+import { identify, looksLikeGemara, mentionsGemara } from '../../features/gemara/recognize.ts';
+import { readUserFile } from '../../system/files.ts';
+
+export interface LintReport {
+  readonly file: string;
+  readonly valid: boolean;
+  /** What the file was read as. */
+  readonly kind: string;
+  readonly problems: readonly Problem[];
+}
+
+/** What a floor's free text is tried as. Only a mistake that stays under each of them is the floor's own. */
+const SAMPLE_TEXTS = ['greptile', 'fullsend', '1d'];
+
+/** The key that marks each of the other files that users write, and the command that reads it. */
+const READ_BY = { steps: 'verify', cases: 'calibrate', candidates: 'calibrate' };
+
+/** A folder is read as the OpenSSF Baseline's: one catalog in several files. */
+export async function lintFile(path: string): Promise<LintReport> {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats && path === POLICY_PATH)
+    throw new HeadlockError(`There is no ${path} here.`, 'Name the file, or draft one with: headlock policy init');
+  if (!stats?.isDirectory()) return lintText(await readUserFile(path, 16), path);
+  const { readBaselineFolder } = await import('../../features/gemara/jobs/baseline-folder.ts');
+  return reportOf(path, 'Gemara ControlCatalog', await problemsOf(() => readBaselineFolder(path)));
+}
+
+/** Offline: floors are checked where they are fetched. */
+export async function lintText(text: string, file: string): Promise<LintReport> {
+  // A repository's own policy is always native, and nothing binds its parameters.
+  const isOwn = basename(file) === POLICY_PATH;
+  const type =
+    !isOwn && mentionsGemara(text) && (await import('../../features/gemara/quick.ts')).plainlyValidType(text);
+  if (type) return reportOf(file, `Gemara ${type}`, []);
+  let kind = 'policy';
+  const problems = await problemsOf(async () => {
+    const document = readYaml(text, file);
+    if (!isOwn && looksLikeGemara(document)) {
+      kind = `Gemara ${identify(document)?.type ?? 'artifact'}`;
+      return (await import('../../features/gemara/artifact.ts')).readGemara(document);
+    }
+    refuseOtherKinds(document, file);
+    const native =
+      document.data === null || text.length > MAX_POLICY_CHARACTERS ? readPolicyDocument(text, file) : document;
+    if (isOwn || Object.keys(declaredParameters(native)).length === 0) return readLayer(native);
+    kind = 'floor';
+    return lintFloor(native);
+  });
+  return reportOf(file, kind, problems);
+}
+
+function refuseOtherKinds({ data }: YamlDocument, file: string): void {
+  const has = (key: string): boolean => Object.hasOwn(data ?? {}, key);
+  const [, command] = Object.entries(READ_BY).find(([key]) => has(key)) ?? [];
+  if (!command || has('rules')) return;
+  const suggestion = `It is for "headlock ${command}", which checks it before it runs anything.`;
+  throw new InvalidDocument([{ file, line: 1, column: 1, message: 'This is no merge policy.', suggestion }]);
+}
+
+/** Throws InvalidDocument for the mistakes that no binding could mend. */
+export async function lintFloor(document: YamlDocument): Promise<void> {
+  const declared = declaredParameters(document);
+  const [first = [], ...others] = await Promise.all(
+    SAMPLE_TEXTS.map((text) => problemsOf(() => readLayer(document, sampleValues(declared, text)))),
+  );
+  const found = others.map((problems) => new Set(problems.map(formatProblem)));
+  const lasting = first.filter((problem) => found.every((each) => each.has(formatProblem(problem))));
+  if (lasting.length > 0) throw new InvalidDocument(lasting);
+}
+
+function reportOf(file: string, kind: string, problems: readonly Problem[]): LintReport {
+  return { file, valid: problems.length === 0, kind, problems };
+}
+
+async function problemsOf(read: () => Promise<unknown>): Promise<readonly Problem[]> {
+  try {
+    await read();
+    return [];
+  } catch (error) {
+    if (error instanceof InvalidDocument) return error.problems;
+    throw error;
+  }
+}

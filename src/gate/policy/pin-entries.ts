@@ -1,0 +1,89 @@
+// Works out what one `extends` entry should pin.
+import * as z from 'zod';
+import { sha256 } from '../../core/digest.ts';
+import { Sha, Sha256 } from '../../core/evidence/sha.ts';
+import type { PinnedText } from '../../core/policy/floors.ts';
+import type { Pin } from '../../core/policy/schema.ts';
+import { RepoName, RepoPath } from '../../core/policy/values.ts';
+import { observe } from '../../forges/collecting.ts';
+import type { Reader } from '../../forges/forge.ts';
+import { mentionsGemara } from '../../features/gemara/recognize.ts';
+import { fetchPinned } from './pinned.ts';
+
+/** A pin as a person leaves it for `policy pin`: the commit and digest may be missing, or placeholders. */
+const Draft = z.object({
+  repo: RepoName,
+  path: RepoPath,
+  commit: z.unknown().optional(),
+  sha256: z.unknown().optional(),
+});
+export type Draft = z.infer<typeof Draft>;
+
+export const DraftEntry = Draft.extend({ catalogs: z.array(Draft).nullish() });
+export type DraftEntry = z.infer<typeof DraftEntry>;
+
+export interface EntryPins {
+  readonly floor: Pin;
+  /** Those of the entry in its order, then any that are new. */
+  readonly catalogs: readonly Pin[];
+}
+
+interface Resolved extends PinnedText {
+  readonly pin: Pin;
+}
+
+export interface Wishes {
+  /** The commit to pin in the floor's repository, in place of the default branch's tip. */
+  readonly commit?: Sha;
+  /** More catalogs, by their paths in the floor's repository. */
+  readonly catalogs?: readonly string[];
+}
+
+export async function pinEntry(reader: Reader, entry: DraftEntry, wishes: Wishes): Promise<EntryPins> {
+  const { repo, path } = entry;
+  const listed = entry.catalogs ?? [];
+  const added = (wishes.catalogs ?? []).filter(
+    (wish) => !listed.some((each) => each.repo === repo && each.path === wish),
+  );
+  const drafts: Draft[] = [...listed, ...added.map((wish) => ({ repo, path: wish }))];
+  // Files of one repository are read at one commit, so that a policy and its catalogs fit together.
+  const commit = wishes.commit ?? chosenCommit(entry) ?? (await reader.defaultTip(repo));
+  const floor = await resolve(reader, entry, commit, !wishes.commit);
+  const catalogs = await Promise.all(
+    drafts.map(async (draft) =>
+      draft.repo === repo
+        ? resolve(reader, draft, chosenCommit(draft) ?? commit, !wishes.commit)
+        : resolve(reader, draft, chosenCommit(draft) ?? (await reader.defaultTip(draft.repo)), true),
+    ),
+  );
+  const beside = mentionsGemara(floor.text)
+    ? await (await import('./beside.ts')).findCatalogs(
+        { name: path, text: floor.text },
+        (each) => reader.readFile(repo, each, commit),
+        catalogs,
+      )
+    : [];
+  return {
+    floor: floor.pin,
+    catalogs: [
+      ...catalogs.map(({ pin }) => pin),
+      ...beside.map(({ name, text }) => ({ repo, path: name, commit, sha256: sha256(text) })),
+    ],
+  };
+}
+
+/** A commit written with no digest is a choice to complete, not a pin to move. */
+function chosenCommit(draft: Draft): Sha | undefined {
+  return Sha256.safeParse(draft.sha256).success ? undefined : Sha.safeParse(draft.commit).data;
+}
+
+/** With `mayStay`, a sound pin of the same bytes keeps its commit: a floor in the policy's own repository would else move forever. */
+async function resolve(reader: Reader, draft: Draft, commit: Sha, mayStay: boolean): Promise<Resolved> {
+  const { repo, path } = draft;
+  const text = await fetchPinned(reader, { repo, path, commit });
+  const pin = { repo, path, commit, sha256: sha256(text) };
+  const old = mayStay && draft.sha256 === pin.sha256 && Sha.safeParse(draft.commit).data;
+  if (!old || old === commit) return { name: path, text, pin };
+  const before = await observe(() => reader.readFile(repo, path, old));
+  return { name: path, text, pin: before.observed && before.value === text ? { ...pin, commit: old } : pin };
+}
