@@ -22,7 +22,7 @@ module.exports = {
     {
       name: 'core-does-no-io',
       severity: 'error',
-      from: { path: '^src/(features/[^/]+/)?core/' },
+      from: { path: ['^src/core/', '^src/features/[^/]+/core/'] },
       to: { dependencyTypes: ['core'], pathNot: '^(node:)?crypto$' },
     },
     {

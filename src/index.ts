@@ -9,7 +9,7 @@ import { expectValid, loadPolicy } from './gate/policy/load.ts';
 
 export { type Decision, decide, type Verdict } from './core/decide.ts';
 export { InvalidDocument, type Problem } from './core/document/problems.ts';
-export { HeadlockError } from './core/errors.ts';
+export { type FailureKind, HeadlockError } from './core/errors.ts';
 export type * from './core/evidence/evidence.ts';
 export { type Observed, observed, type Part, type Unobserved, unobserved } from './core/evidence/part.ts';
 export type { Sha } from './core/evidence/sha.ts';

@@ -48,6 +48,6 @@ export function gapsIn(value: unknown): Unobserved[] {
 
 /** A gap that a rate limit left is worth the wait. Others that invite a retry may never close on a merged change. */
 export function expectUnlimited(gaps: readonly Unobserved[]): void {
-  const retryAt = latest(gaps.map((gap) => (gap.reason.includes('rate limit') ? gap.retryAt : null)));
+  const retryAt = latest(gaps.map((gap) => (gap.kind === 'rate-limited' ? gap.retryAt : null)));
   if (retryAt) throw new ForgeError(`The rate limit is reached, until ${retryAt}.`, 'Try again then.', { retryAt });
 }

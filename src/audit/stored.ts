@@ -1,15 +1,14 @@
 // Deciding on the evidence that an audit keeps.
-import { CHECKS_EXPIRED } from '../core/audit/causes.ts';
 import { type Judged, judgePast } from '../core/audit/judge.ts';
+import type { FailureKind } from '../core/errors.ts';
 import type { Evidence } from '../core/evidence/evidence.ts';
-import { NOT_COLLECTED, type Unobserved } from '../core/evidence/part.ts';
+import type { Unobserved } from '../core/evidence/part.ts';
 import { type Past, rewind } from '../core/evidence/rewind.ts';
 import type { Policy } from '../core/policy/policy.ts';
-import { UNSUPPORTED } from '../gate/collect/evidence.ts';
 import type { Stored } from './findings.ts';
 import { gapsIn } from './patience.ts';
 
-const LASTING = [NOT_COLLECTED.reason, UNSUPPORTED.reason, CHECKS_EXPIRED];
+const LASTING: readonly FailureKind[] = ['not-collected', 'unsupported', 'expired'];
 /** What these parts hold depends on the rules' options. */
 const MADE_TO_MEASURE = ['trackRecords', 'transitions', 'verifications'] as const;
 
@@ -26,7 +25,7 @@ export function judgeStored(policy: Policy, stored: Stored): Judged {
 
 /** The gaps that reading again could fill. */
 export function failedReads(value: unknown): Unobserved[] {
-  return gapsIn(value).filter(({ reason }) => !LASTING.includes(reason));
+  return gapsIn(value).filter(({ kind }) => !LASTING.includes(kind));
 }
 
 /** What a policy asks of the collectors beyond whole parts. Evidence collected without it would mislead. */
@@ -59,7 +58,7 @@ export function partsFor({ needs }: Policy, { evidence, asOf }: Stored): unknown
 
 /** Whether reading the forge again would tell the policy nothing new. */
 export function suffices(policy: Policy, stored: Stored): boolean {
-  const isWanting = ({ reason }: Unobserved): boolean => reason === NOT_COLLECTED.reason || !LASTING.includes(reason);
+  const isWanting = ({ kind }: Unobserved): boolean => kind === 'not-collected' || !LASTING.includes(kind);
   const isWhole = stored.doubt?.cause !== 'unread' && !gapsIn(partsFor(policy, stored)).some(isWanting);
   return isWhole && unmetDemands(policy, stored).length === 0;
 }

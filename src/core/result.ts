@@ -1,3 +1,4 @@
+import type { FailureKind } from './errors.ts';
 import type { Unobserved } from './evidence/part.ts';
 import { earliest, type Instant } from './time.ts';
 
@@ -14,6 +15,8 @@ export interface Outcome {
   readonly next: string | null;
   /** When the outcome may change with no event to announce it. */
   readonly retryAt?: Instant;
+  /** For `evidence-unobserved`: why the evidence could not be read. */
+  readonly failure?: FailureKind;
   readonly children?: readonly Outcome[];
   /** Whether one child has to pass, or all of them. */
   readonly needs?: 'any' | 'all';
@@ -52,10 +55,26 @@ export function retryingAt(outcome: Outcome, retryAt: Instant | null | undefined
   return retryAt ? { ...outcome, retryAt } : outcome;
 }
 
+const NEXT_AFTER: Readonly<Record<FailureKind, string>> = {
+  unavailable: 'Check again. If it persists, fix the cause named here.',
+  'rate-limited': 'Check again once the rate limit has ended.',
+  forbidden: 'Give the read token access to it.',
+  'too-large': 'Split the pull request.',
+  invalid: 'Fix the cause named here, and check again.',
+  unsupported: 'Take the rule that needs it out of the policy.',
+  'not-collected': 'Read the pull request again under this policy.',
+  'no-history': 'Merge through Headlock, whose receipts keep the evidence.',
+  expired: 'Audit merges sooner, or merge through Headlock, whose receipts keep the evidence.',
+};
+
 /** The outcome of a rule that cannot see `what`. */
-export function unseen(what: string, { reason, retryAt }: Unobserved): Outcome {
-  const next = retryAt ? `Check again after ${retryAt}.` : 'Check again. If it persists, mend the cause named here.';
-  return retryingAt(unknown('evidence-unobserved', `Could not read ${what}: ${reason}.`, next), retryAt);
+export function unseen(what: string, { kind, reason, next = NEXT_AFTER[kind], retryAt }: Unobserved): Outcome {
+  const outcome = unknown(
+    'evidence-unobserved',
+    `Could not read ${what}: ${reason}.`,
+    retryAt ? `Check again after ${retryAt}.` : next,
+  );
+  return retryingAt({ ...outcome, failure: kind }, retryAt);
 }
 
 /** Lower comes first in a report, and decides an `all`. */
@@ -86,6 +105,14 @@ function combine(children: readonly Outcome[], needs: 'any' | 'all'): Outcome {
   const isMet = lead.status === 'passed';
   const told = isMet && needs === 'any' ? [lead] : children.filter((child) => (child.status === 'passed') === isMet);
   const message = told.map((child) => child.message).join(' ');
-  const combined = { status: lead.status, code: lead.code, message, next: lead.next, needs, children };
+  const combined = {
+    status: lead.status,
+    code: lead.code,
+    message,
+    next: lead.next,
+    needs,
+    children,
+    ...(lead.failure && { failure: lead.failure }),
+  };
   return retryingAt(combined, earliest(told.map((child) => child.retryAt)));
 }

@@ -2,7 +2,7 @@
 import { HeadlockError } from '../core/errors.ts';
 import { standingVerdicts, whyStale } from '../core/evidence/currency.ts';
 import type { Account, Change, ChangedFile, History, Review, SpecialFile, Team } from '../core/evidence/evidence.ts';
-import { observed, type Part, unobserved } from '../core/evidence/part.ts';
+import { observed, type Part, unobservedAs } from '../core/evidence/part.ts';
 import { isTeam } from '../core/evidence/people.ts';
 import type { Needs } from '../core/policy/needs.ts';
 import { ownersNamedIn } from '../core/rules/approvals/codeowners.ts';
@@ -20,14 +20,15 @@ export async function observe<T>(read: () => Promise<T>): Promise<Part<T>> {
   } catch (error) {
     if (!(error instanceof HeadlockError)) throw error;
     const reason = error.message.replace(/^(?:The|No|There)\b/, (word) => word.toLowerCase()).replace(/\.$/, '');
-    return unobserved(reason, error instanceof ForgeError ? error.retryAt : undefined);
+    const retryAt = error instanceof ForgeError ? error.retryAt : undefined;
+    return { ...unobservedAs(error.kind, reason, error.next), ...(retryAt && { retryAt }) };
   }
 }
 
 /** For a collector that rests on another part: if that one is unobserved, so is this. */
 export function valueOf<T>(part: Part<T>): T {
   if (part.observed) return part.value;
-  throw new ForgeError(part.reason, 'Try again.', { retryAt: part.retryAt });
+  throw new ForgeError(part.reason, part.next ?? 'Try again.', { kind: part.kind, retryAt: part.retryAt });
 }
 
 export function noSuchChange({ site, credential }: Connection, number: number): ForgeError {

@@ -3,7 +3,7 @@ import type { Change, Facts, PartName } from '../core/evidence/evidence.ts';
 import type { Part } from '../core/evidence/part.ts';
 import type { Sha } from '../core/evidence/sha.ts';
 import type { Needs } from '../core/policy/needs.ts';
-import type { DefaultBranchFile } from '../core/policy/source.ts';
+import type { PolicyLookup } from '../core/policy/source.ts';
 import type { Credential } from './credentials.ts';
 import type { GateStatus, StatusBoard } from './gate-status.ts';
 import type { Environment, Site } from './site.ts';
@@ -21,7 +21,7 @@ export type Collectors = { readonly [Name in PartName]?: () => Promise<Facts[Nam
 /** A change after its first read. The policy comes with it, and says what else to collect. */
 export interface Reading {
   readonly change: Change;
-  readonly policyFile: Part<DefaultBranchFile>;
+  readonly policyFile: Part<PolicyLookup>;
   collectors(needs: Needs): Collectors;
   /** The commit that the changed files are compared with. */
   readonly mergeBase?: () => Promise<Sha>;

@@ -77,6 +77,7 @@ export function evidenceWith({ change = {}, ...altered } = {}) {
     labelEvents: [],
     teams: [],
     patches: null,
+    proposedPolicy: null,
     ...altered,
   };
   return {
@@ -89,6 +90,8 @@ export function evidenceWith({ change = {}, ...altered } = {}) {
       forge: 'github',
       url: 'https://github.com/acme/shop/pull/7',
       repo: 'acme/shop',
+      repoId: '1',
+      defaultBranch: 'main',
       number: 7,
       title: 'Add a retry',
       author: user('coder'),

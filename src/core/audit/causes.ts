@@ -1,5 +1,4 @@
 // The groups that reports count findings by.
-import { NO_HISTORY } from '../evidence/rewind.ts';
 import type { Outcome } from '../result.ts';
 
 /** In the order in which one explains a merge better than the next. */
@@ -29,8 +28,6 @@ export const DOUBTS = {
 
 export type Breach = keyof typeof BREACHES;
 export type Doubt = keyof typeof DOUBTS;
-
-export const CHECKS_EXPIRED = 'none is left, and GitHub deletes checks after 90 days';
 
 const BREACH_OF: Readonly<Record<string, Breach>> = {
   'check-failed': 'red-ci',
@@ -65,10 +62,10 @@ export function breachOf({ code, message }: Outcome): Breach {
   return BREACH_OF[code] ?? 'other-rule';
 }
 
-export function doubtOf({ code, message }: Outcome): Doubt {
+export function doubtOf({ code, failure }: Outcome): Doubt {
   if (code !== 'evidence-unobserved') return DOUBT_OF[code] ?? 'undecided';
-  if (message.includes(CHECKS_EXPIRED)) return 'checks-expired';
-  return message.includes(NO_HISTORY) ? 'no-history' : 'unread';
+  if (failure === 'expired') return 'checks-expired';
+  return failure === 'no-history' ? 'no-history' : 'unread';
 }
 
 export function titleOf(cause: string): string {

@@ -1,6 +1,7 @@
 // Only replay needs these schemas. Everything else imports the types alone, and starts faster for it.
 import * as z from 'zod';
 import { Instant } from '../time.ts';
+import { Check } from './check.ts';
 import { type Part, partSchema } from './part.ts';
 import { Sha } from './sha.ts';
 import { TrackRecords } from '../../features/track-record/core/evidence.ts';
@@ -26,6 +27,10 @@ const Change = z.object({
   forge: z.enum(['github', 'gitlab', 'gitea']),
   url: z.url({ protocol: /^https?$/ }),
   repo: text,
+  /** The repository's id on its forge, which no rename changes. Absent from evidence of release 0.1. */
+  repoId: text.optional(),
+  /** The repository's default branch. Absent from evidence of release 0.1. */
+  defaultBranch: text.optional(),
   number: count,
   title: text,
   author: Account,
@@ -48,6 +53,8 @@ const ChangedFile = z.object({
   status: z.enum(['added', 'modified', 'deleted', 'renamed', 'copied']),
   additions: count,
   deletions: count,
+  /** Forges also count no lines for what they take to be binary. This is set where a count of none is proven true. */
+  noLinesChanged: flag,
 });
 
 /** A changed path that is, or was, anything but a regular file with an unchanged mode. */
@@ -64,39 +71,8 @@ const Commit = z.object({
   /** The account whose signature the forge verified; the author's where the forge signed on its behalf. */
   signedBy: text.nullable(),
   merge: z.boolean(),
-});
-
-/** One run of a check, or one commit status. Superseded runs stay, so that the evidence can be rewound. */
-const Check = z.object({
-  name: text,
-  /** The bare job name, where `name` also holds the workflow and event. */
-  job: text.optional(),
-  /** The app's slug or, for a commit status, the login of its creator. */
-  app: text,
-  appId: z.int().nullable(),
-  /** The workflow's file name or title, or the pipeline's kind. Null for what no workflow made. */
-  workflow: text.nullable(),
-  /** Tells apart workflows that share a name. */
-  workflowId: z.int().optional(),
-  event: text.nullable(),
-  /** The run of the workflow, or the pipeline, that this belongs to. */
-  suite: text.nullable(),
-  state: z.enum(['success', 'failure', 'running', 'skipped', 'neutral']),
-  /** The forge's own word for the state, such as "timed out". */
-  detail: text,
-  /** When the suite was created, which fixes the base that it tests. */
-  triggeredAt: Instant.nullable(),
-  /** Null until it starts. */
-  startedAt: Instant.nullable(),
-  completedAt: Instant.nullable(),
-  /** Orders runs that started in the same second, where the forge can tell. */
-  sequence: z.number().optional(),
-  /** Set on Headlock's own status and job. */
-  own: flag,
-  /** Set on a manual job that nothing waits for. */
-  optional: flag,
-  /** Kept only for reviewers that report through a check. */
-  output: text.optional(),
+  /** Set on a merge of the base branch that is proven to leave the pull request's patch as it was. */
+  cleanBaseMerge: flag,
 });
 
 /** A check that the forge itself requires. A null name requires a whole workflow. */
@@ -118,6 +94,13 @@ const Post = z.object({
   otherEditors: z.array(text).nullable(),
 });
 
+const Dismissal = z.object({
+  at: Instant,
+  was: z.enum(['approved', 'changes-requested']),
+  /** Null where the forge would not say. Absent from evidence of release 0.1. */
+  by: Account.nullable().optional(),
+});
+
 const Review = z.object({
   ...Post.shape,
   /** Unique in the change. Orders reviews of the same second. */
@@ -127,10 +110,19 @@ const Review = z.object({
   commit: text.nullable(),
   /** Null where the forge would not say. */
   canWrite: z.boolean().nullable(),
-  dismissal: z.object({ at: Instant, was: z.enum(['approved', 'changes-requested']) }).optional(),
+  /** When the author gained write access, where the forge can tell. */
+  canWriteSince: Instant.optional(),
+  dismissal: Dismissal.optional(),
 });
 
-const Thread = z.object({ resolved: z.boolean(), path: text.nullable() });
+const Thread = z.object({
+  resolved: z.boolean(),
+  path: text.nullable(),
+  /** Who started it, and when. Absent from evidence of release 0.1. */
+  opened: z.object({ by: Account, at: Instant }).optional(),
+  /** Null for an open thread, and where the forge names nobody, as GitHub does for an app. */
+  resolvedBy: Account.nullable().optional(),
+});
 
 const LabelEvent = z.object({
   label: text,
@@ -163,7 +155,8 @@ const Patches = z.object({
 });
 
 const Facts = {
-  mergeability: z.enum(['clean', 'conflict', 'computing']),
+  /** The last is for a forge that reports a conflict and an unfinished check alike. */
+  mergeability: z.enum(['clean', 'conflict', 'computing', 'conflict-or-computing']),
   /** Where the head branch points, read apart from the change. Null once the branch is gone. */
   branchTip: Sha.nullable(),
   history: History,
@@ -183,6 +176,8 @@ const Facts = {
   teams: z.array(Team),
   /** Null where no approval could be carried over, so that no patch was read. */
   patches: Patches.nullable(),
+  /** What is wrong with the policy as the head would leave it. Null where the pull request leaves it alone. */
+  proposedPolicy: z.object({ problems: z.array(text) }).nullable(),
   trackRecords: TrackRecords,
   verifications: Verifications,
   transitions: Transitions,

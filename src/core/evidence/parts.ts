@@ -21,6 +21,7 @@ const PART_TITLES: Readonly<Record<PartName, string>> = {
   codeowners: 'CODEOWNERS',
   teams: 'the teams',
   patches: 'the earlier patches',
+  proposedPolicy: 'the policy at the head',
   trackRecords: 'the scores',
   verifications: 'the verify results',
   transitions: "the files' contents",

@@ -1,7 +1,7 @@
 // Takes evidence read today back to the moment of a merge.
 import { type Instant, isAfter } from '../time.ts';
 import type { Evidence, Facts, Post, Review, Team } from './evidence.ts';
-import { mapPart, observed, type Part, unobserved } from './part.ts';
+import { mapPart, observed, type Part, unobservedAs } from './part.ts';
 import { rewindChecks } from './rewind-checks.ts';
 
 /** Where the forge keeps no history, the past is known only to lie between a strict and a lenient view of it. */
@@ -10,8 +10,7 @@ export interface Past {
   readonly lenient: Evidence;
 }
 
-export const NO_HISTORY = 'the forge keeps no history of it, so its state at the merge is lost';
-const LOST = unobserved(NO_HISTORY);
+const LOST = unobservedAs('no-history', 'the forge keeps no history of it, so its state at the merge is lost');
 
 export function rewind(today: Evidence, at: Instant): Past {
   const happened = (fact: { readonly at: Instant }): boolean => !isAfter(fact.at, at);

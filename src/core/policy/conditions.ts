@@ -188,7 +188,10 @@ export function testPermittingConditions(conditions: Conditions, evidence: Evide
 }
 
 export function conditionDemands(conditions: Conditions): Demands {
-  return { parts: conditions.flatMap((condition) => condition.parts) };
+  return {
+    parts: conditions.flatMap((condition) => condition.parts),
+    countsLines: conditions.some(({ written }) => 'max-lines' in written),
+  };
 }
 
 export function permittingDemands(conditions: Conditions): Demands {

@@ -15,6 +15,8 @@ export interface Needs {
   /** In lower case. */
   readonly teams: readonly string[];
   readonly waiverLabels: readonly string[];
+  /** Whether something limits the lines changed, so that a count of no lines is worth proving. */
+  readonly countsLines: boolean;
   readonly needsFileKinds: (files: readonly ChangedFile[]) => boolean;
   readonly gateFiles: GateFiles;
   /** The options of every use of one rule kind, nested uses too. */
@@ -46,6 +48,7 @@ export function needsOf(rules: readonly RuleLike[], grants: readonly Grant[], pi
     outputsOf: new Set(every('outputsOf')),
     teams,
     waiverLabels: rules.flatMap(({ waivers }) => waivers.map(({ label }) => label)),
+    countsLines: demands.some(({ countsLines }) => countsLines),
     needsFileKinds: (files) => demands.some(({ fileKindsIf }) => fileKindsIf?.(files)),
     gateFiles: gateFiles(every('files'), pins),
     usesOf: <Options>(kind: object) =>

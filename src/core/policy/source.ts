@@ -2,6 +2,15 @@ import type { Part } from '../evidence/part.ts';
 import type { Sha } from '../evidence/sha.ts';
 
 export const POLICY_PATH = '.headlock.yml';
+/** Either is the policy. */
+export const POLICY_PATHS = [POLICY_PATH, '.headlock.yaml'] as const;
+/** The folders, beside the root, in which people put a policy by mistake. */
+export const CONFIG_FOLDERS = ['.github', '.gitlab', '.gitea', '.forgejo', '.config'] as const;
+
+/** Whether a file's name could be a try at the policy's, such as `headlock.yml` or `.Headlock.json`. */
+export function looksLikePolicy(path: string): boolean {
+  return /(^|\/)\.?head[-_]?lock(\.(ya?ml|json)(\.txt)?)?$/i.test(path);
+}
 
 /** Everything that a policy is made from. It is stored beside evidence, so that a decision can be made again. */
 export interface PolicySource {
@@ -30,8 +39,17 @@ export interface DefaultBranchFile {
   readonly text: string | null;
 }
 
+/** The policy at the tip of the default branch. Null text: neither of POLICY_PATHS is there. */
+export interface PolicyLookup extends DefaultBranchFile {
+  /**
+   * Each of POLICY_PATHS that exists; `text` is the first one's. Where neither does, each file in the root and in
+   * CONFIG_FOLDERS that `looksLikePolicy`.
+   */
+  readonly found?: readonly string[];
+}
+
 /** Only a file that is proven absent gives the built-in policy. An unreadable one is never "no file". */
-export function repositorySource(file: Part<DefaultBranchFile>): PolicySource {
+export function repositorySource(file: Part<PolicyLookup>): PolicySource {
   const common = { path: POLICY_PATH, pinned: {} };
   if (!file.observed) return { origin: 'repository', commit: null, text: file, ...common };
   const { commit, text } = file.value;

@@ -27,6 +27,8 @@ export interface Demands {
   /** Apps whose checks' output the rule reads. */
   readonly outputsOf?: readonly string[];
   readonly teams?: readonly string[];
+  /** Whether it limits the lines changed. */
+  readonly countsLines?: boolean;
   /** File modes cost a request, so they are read only where they can matter. */
   readonly fileKindsIf?: (files: readonly ChangedFile[]) => boolean;
   /** The requirements nested in this one. */

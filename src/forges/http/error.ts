@@ -1,7 +1,9 @@
-import { HeadlockError } from '../../core/errors.ts';
+import { type FailureKind, HeadlockError } from '../../core/errors.ts';
 import type { Instant } from '../../core/time.ts';
 
 interface Details {
+  /** Where the other details do not imply it. */
+  readonly kind?: FailureKind;
   readonly status?: number;
   readonly retryAt?: Instant;
   readonly transient?: boolean;
@@ -17,12 +19,19 @@ export class ForgeError extends HeadlockError {
   /** Whether the same request may work later. After a write, it also means that the write may have happened. */
   readonly transient: boolean;
 
-  constructor(message: string, next: string, { status, retryAt, transient = false }: Details = {}) {
-    super(message, next);
+  constructor(message: string, next: string, details: Details = {}) {
+    super(message, next, { kind: details.kind ?? impliedKind(details) });
+    const { status, retryAt, transient = false } = details;
     this.status = status;
     this.retryAt = retryAt;
     this.transient = transient;
   }
+}
+
+function impliedKind({ status = 0, retryAt, transient }: Details): FailureKind {
+  if (retryAt) return 'rate-limited';
+  if (transient) return 'unavailable';
+  return [401, 403, 404].includes(status) ? 'forbidden' : 'invalid';
 }
 
 /** An answer that came, but is cut short, contradicts itself or has the wrong shape. */

@@ -1,7 +1,7 @@
 // What was read of a change, and which of it a rule can rest on.
 import { standingVerdicts, whyStale } from '../../core/evidence/currency.ts';
 import type { Check, Evidence, Review } from '../../core/evidence/evidence.ts';
-import { NOT_COLLECTED, type Part } from '../../core/evidence/part.ts';
+import { type Part } from '../../core/evidence/part.ts';
 import { latestRuns } from '../../core/rules/checks/latest-runs.ts';
 import type { Instant } from '../../core/time.ts';
 
@@ -26,7 +26,7 @@ export function evidenceRows(evidence: Evidence): EvidenceRow[] {
 
 function unreadRows({ change: _change, readAt: _readAt, ...parts }: Evidence): EvidenceRow[] {
   return Object.entries<Part<unknown>>(parts).flatMap(([name, part]) =>
-    part.observed || part.reason === NOT_COLLECTED.reason
+    part.observed || part.kind === 'not-collected'
       ? []
       : { kind: 'unread', name, state: 'unknown', at: null, discarded: `could not be read: ${part.reason}` },
   );

@@ -1,12 +1,12 @@
 import type { Evidence, PartName } from '../../core/evidence/evidence.ts';
-import { NOT_COLLECTED, unobserved } from '../../core/evidence/part.ts';
+import { NOT_COLLECTED, unobservedAs } from '../../core/evidence/part.ts';
 import { allUnobserved } from '../../core/evidence/parts.ts';
 import type { Needs } from '../../core/policy/needs.ts';
 import { observe } from '../../forges/collecting.ts';
 import type { Collectors } from '../../forges/forge.ts';
 import type { Sources } from './sources.ts';
 
-export const UNSUPPORTED = unobserved('this forge does not offer it');
+const UNSUPPORTED = unobservedAs('unsupported', 'this forge does not offer it');
 
 /** Reads the parts that the policy needs, side by side. A part that fails is unobserved, and spoils no other. */
 export async function collectEvidence(sources: Sources, needs: Needs): Promise<Evidence> {

@@ -13,6 +13,7 @@ export interface Sources {
 }
 
 export function offered<T>(ability: T | undefined, what = 'it'): T {
-  if (!ability) throw new HeadlockError(`this forge does not offer ${what}.`, 'Use another rule.');
+  if (!ability)
+    throw new HeadlockError(`this forge does not offer ${what}.`, 'Use another rule.', { kind: 'unsupported' });
   return ability;
 }

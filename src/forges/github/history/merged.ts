@@ -1,6 +1,5 @@
 // One merged pull request, read by the same collectors as an open one.
 import * as z from 'zod';
-import { CHECKS_EXPIRED } from '../../../core/audit/causes.ts';
 import type { Check } from '../../../core/evidence/evidence.ts';
 import { Instant, isAfter } from '../../../core/time.ts';
 import { DELETED_ACCOUNT, once } from '../../collecting.ts';
@@ -58,7 +57,10 @@ export function openMerged(api: GitHubApi, site: Site): (merge: Merge, data: unk
 function expectUnexpired(checks: readonly Check[], { change }: Pull, mergedAt: Instant): readonly Check[] {
   const isOld = Date.now() - Date.parse(change.openedAt) > RETENTION_MS;
   const someIsLeft = checks.some(({ startedAt, own }) => !own && !(startedAt && isAfter(startedAt, mergedAt)));
-  if (isOld && !someIsLeft) throw new ForgeError(CHECKS_EXPIRED, 'Audit merges sooner.');
+  if (isOld && !someIsLeft)
+    throw new ForgeError('none is left, and GitHub deletes checks after 90 days', 'Audit merges sooner.', {
+      kind: 'expired',
+    });
   return checks;
 }
 

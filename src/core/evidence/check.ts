@@ -1,0 +1,51 @@
+import * as z from 'zod';
+import { Instant } from '../time.ts';
+
+const text = z.string();
+const flag = z.literal(true).optional();
+
+/** One run of a check, or one commit status. Superseded runs stay, so that the evidence can be rewound. */
+export const Check = z.object({
+  name: text,
+  /** The bare job name, where `name` also holds the workflow and event. */
+  job: text.optional(),
+  /** The app's slug or, for a commit status, the login of its creator. */
+  app: text,
+  appId: z.int().nullable(),
+  /** Set where the forge would not say which app ran it. */
+  appUnknown: flag,
+  /** The workflow's file name or title, or the pipeline's kind. Null for what no workflow made. */
+  workflow: text.nullable(),
+  /** Tells apart workflows that share a name. */
+  workflowId: z.int().optional(),
+  /** What started it, in the forge's own word, such as `push` or `pull_request`. */
+  event: text.nullable(),
+  /** The run of the workflow, or the pipeline, that this belongs to. */
+  suite: text.nullable(),
+  state: z.enum(['success', 'failure', 'running', 'skipped', 'neutral']),
+  /** The forge's own word for the state, such as "timed out". For messages only. */
+  detail: text,
+  /** Set on a `failure` that was cancelled, and so found nothing. */
+  cancelled: flag,
+  /** Set on a `running` check that will not start until a maintainer approves the run. */
+  awaitingApproval: flag,
+  /** Set on the entry that gives the state of a whole suite, not of one job. */
+  wholeSuite: flag,
+  /** When the suite was created, which fixes the base that it tests. */
+  triggeredAt: Instant.nullable(),
+  /** Null until it starts. */
+  startedAt: Instant.nullable(),
+  completedAt: Instant.nullable(),
+  /** Orders runs that started in the same second, where the forge can tell. */
+  sequence: z.number().optional(),
+  /** Set on Headlock's own status and job. */
+  own: flag,
+  /** Set on a manual job that nothing waits for. */
+  optional: flag,
+  /** The page that shows its log. */
+  url: text.optional(),
+  /** The three parts of a check run's output. Kept only for reviewers that report through a check. */
+  outputTitle: text.optional(),
+  outputSummary: text.optional(),
+  output: text.optional(),
+});
