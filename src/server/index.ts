@@ -9,7 +9,7 @@ import { parseRepoUrl, type Site } from '../forges/site.ts';
 import { noWriterCredential } from '../forges/writers.ts';
 import { receiptKey } from '../gate/receipt/key.ts';
 import { openMetrics } from './metrics.ts';
-import { LANE_OF, LANES, type Task } from '../store/queue/queue.ts';
+import { LANE_OF, LANES, type Task } from './queue/queue.ts';
 import { routesOf } from './routes.ts';
 import type { Service } from './service.ts';
 import type { Settings } from './settings.ts';

@@ -1,5 +1,5 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
-import { LANES } from '../store/queue/queue.ts';
+import { LANES } from './queue/queue.ts';
 import type { Storage } from './store/open.ts';
 import { countByVerdict } from './store/views.ts';
 

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import type { Metrics } from './metrics.ts';
-import type { Task } from '../store/queue/queue.ts';
+import type { Task } from './queue/queue.ts';
 import type { Settings } from './settings.ts';
 import type { Storage } from './store/open.ts';
 import type { Access } from './work/access.ts';

@@ -2,12 +2,11 @@
 import { standingVerdicts } from '../evidence/currency.ts';
 import type { PartName } from '../evidence/evidence.ts';
 import { given } from '../evidence/parts.ts';
-import { pathsMatching } from '../policy/conditions.ts';
 import { failed, type Outcome, passed, pending, type Result, unknown } from '../result.ts';
-import { APPROVAL_PARTS, approversOf } from '../rules/approvals/approvers.ts';
-import { enough } from '../rules/approvals/index.ts';
+import { APPROVAL_PARTS } from '../rules/approvals/approvers.ts';
 import type { Context } from '../rules/rule.ts';
 import { listOf, shortSha } from '../text/phrases.ts';
+import { GATE_CHANGE_CODES, gateChangeIsApproved } from './gate-change.ts';
 import type { GateFiles } from './gate-files.ts';
 
 /** No rule's id can start like this. */
@@ -23,7 +22,7 @@ export const ALWAYS_CODES = {
   'mergeability-pending': 'The forge has not yet worked out whether the change conflicts.',
   'changes-requested': 'Someone with write access has a standing request for changes.',
   'objector-unconfirmed': 'The forge would not say whether someone who requested changes can write.',
-  'gate-change-unapproved': 'The change edits what governs the gate, and no human has approved its head.',
+  ...GATE_CHANGE_CODES,
 };
 
 export function alwaysInForce(gateFiles: GateFiles, context: Context): Result[] {
@@ -90,17 +89,5 @@ function hasNoObjection({ evidence }: Context): Outcome {
           `${who} requested changes, and the forge did not say whether they can write.`,
           next,
         );
-  });
-}
-
-function gateChangeIsApproved(gateFiles: GateFiles, context: Context): Outcome {
-  return given(context.evidence, ['files'], ({ files }) => {
-    const touched = pathsMatching(files, gateFiles.governs(context.change.repo));
-    if (touched.length === 0) return passed('It changes nothing that governs the gate.');
-    const approval = given(context.evidence, APPROVAL_PARTS, (facts) =>
-      enough(approversOf(facts, context), 1, [], context),
-    );
-    const message = `It changes what governs the gate: ${listOf(touched)}. ${approval.message}`;
-    return { ...approval, message, code: approval.status === 'pending' ? 'gate-change-unapproved' : approval.code };
   });
 }

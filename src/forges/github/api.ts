@@ -6,6 +6,9 @@ import { ForgeError, unusableAnswer } from '../http/error.ts';
 import { timeoutOf } from '../site.ts';
 
 export const PAGE = 100;
+export const ACTOR = '{ __typename login ... on Bot { databaseId } ... on User { databaseId } }';
+export const FIRST_PAGE = `first: ${PAGE}`;
+export const NEXT_PAGE = `first: ${PAGE}, after: $after`;
 const MAX_PAGES = 200;
 
 export const Envelope = z.object({

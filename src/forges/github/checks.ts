@@ -7,9 +7,10 @@ import { once } from '../collecting.ts';
 import { type GateStatus, isOwnStatus } from '../gate-status.ts';
 import { onStatus, unusableAnswer } from '../http/error.ts';
 import type { OwnJob } from '../own-job.ts';
-import { allNodes, at, type GitHubApi, take } from './api.ts';
+import { allNodes, at, type GitHubApi, take, NEXT_PAGE } from './api.ts';
 import { Actor } from './pull.ts';
-import { checkRuns, checkSuites, NEXT_PAGE, repositoryQuery } from './queries.ts';
+import { checkRuns, checkSuites } from './check-queries.ts';
+import { repositoryQuery } from './queries.ts';
 
 const ACTIONS = 'github-actions';
 

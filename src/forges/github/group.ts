@@ -6,10 +6,11 @@ import type { GroupReading } from '../forge.ts';
 import { unusableAnswer } from '../http/error.ts';
 import type { OwnJob } from '../own-job.ts';
 import { remembering } from '../remembering.ts';
-import { allNodes, at, type GitHubApi, pageOf } from './api.ts';
+import { allNodes, at, type GitHubApi, pageOf, NEXT_PAGE } from './api.ts';
 import { checksOf, gateStatusOn, statusesOf, suitesOf, withAppIds } from './checks.ts';
 import { Oid } from './pull.ts';
-import { COMMIT_CHECKS, NEXT_PAGE, repositoryQuery } from './queries.ts';
+import { COMMIT_CHECKS } from './check-queries.ts';
+import { repositoryQuery } from './queries.ts';
 import { statusHistory, withEarlierStatuses } from './statuses.ts';
 
 const MAX_COMPARED_FILES = 300;

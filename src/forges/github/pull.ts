@@ -5,8 +5,8 @@ import { Instant } from '../../core/time.ts';
 import { DELETED_ACCOUNT } from '../collecting.ts';
 import { unusableAnswer } from '../http/error.ts';
 import { changeUrl, type Site } from '../site.ts';
-import { allNodes, at, type GitHubApi, take } from './api.ts';
-import { CONNECTIONS, NEXT_PAGE, repositoryQuery } from './queries.ts';
+import { allNodes, at, type GitHubApi, take, NEXT_PAGE } from './api.ts';
+import { CONNECTIONS, repositoryQuery } from './queries.ts';
 
 /** GraphQL drops the `[bot]` that tells an app from a user of the same name. */
 export const Actor: z.ZodType<Account> = z

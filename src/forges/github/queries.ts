@@ -1,8 +1,7 @@
 // One query gives a usual change with its policy. The same selections page through what overflows.
 import { POLICY_PATH } from '../../core/policy/source.ts';
-import { PAGE, pageOf } from './api.ts';
-
-export const ACTOR = '{ __typename login ... on Bot { databaseId } ... on User { databaseId } }';
+import { ACTOR, FIRST_PAGE, PAGE, pageOf } from './api.ts';
+import { COMMIT_CHECKS } from './check-queries.ts';
 
 const POST = `body lastEditedAt author ${ACTOR} editor ${ACTOR} userContentEdits(first: ${PAGE}) { totalCount nodes { editor ${ACTOR} } }`;
 const LABELLING = `createdAt actor ${ACTOR} label { name updatedAt }`;
@@ -44,21 +43,6 @@ export const CONNECTIONS = {
   timelineItems: (page: string) =>
     `timelineItems(${page}, itemTypes: [${TIMELINE_TYPES.join(', ')}]) { pageInfo { hasNextPage endCursor } nodes { ${TIMELINE_ITEM} } }`,
 };
-
-export const FIRST_PAGE = `first: ${PAGE}`;
-export const NEXT_PAGE = `first: ${PAGE}, after: $after`;
-
-export function checkRuns(page: string): string {
-  return `checkRuns(${page}, filterBy: { checkType: ALL }) ${pageOf('databaseId name status conclusion startedAt completedAt')}`;
-}
-
-export function checkSuites(page: string): string {
-  const suite = `id createdAt status conclusion app { databaseId slug }
-    workflowRun { databaseId event workflow { databaseId resourcePath } } ${checkRuns(FIRST_PAGE)}`;
-  return `checkSuites(${page}) ${pageOf(suite)}`;
-}
-
-export const COMMIT_CHECKS = `oid status { contexts { context state description targetUrl createdAt creator ${ACTOR} } } ${checkSuites('first: 50')}`;
 
 export function branchRules(page: string): string {
   const parameters = `... on RequiredStatusChecksParameters { requiredStatusChecks { context integrationId } }

@@ -11,12 +11,12 @@ import { firstFile, observe, once, staleApprovals, teamsOf, valueOf } from '../c
 import type { Collectors, Reading } from '../forge.ts';
 import { unusableAnswer } from '../http/error.ts';
 import type { OwnJob } from '../own-job.ts';
-import { allNodes, at, take } from './api.ts';
+import { allNodes, at, take, NEXT_PAGE } from './api.ts';
 import { checksOf, gateStatusOn, statusesOf, suitesOf, withAppIds } from './checks.ts';
 import { commitsOf, fileKindsOf, filesOf } from './files.ts';
 import { commentsOf, reviewsOf } from './posts.ts';
 import { Oid, type Pull } from './pull.ts';
-import { groupBranches, NEXT_PAGE } from './queries.ts';
+import { groupBranches } from './queries.ts';
 import { readFile, teamMembers } from './repository.ts';
 import { requiredChecksOf } from './required-checks.ts';
 import { statusHistory, withEarlierStatuses } from './statuses.ts';

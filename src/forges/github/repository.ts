@@ -2,9 +2,9 @@ import * as z from 'zod';
 import { Sha } from '../../core/evidence/sha.ts';
 import type { DefaultBranchFile } from '../../core/policy/source.ts';
 import { ForgeError } from '../http/error.ts';
-import { allNodes, at, Failure, type GitHubApi, pageOf, repositoryVariables, take } from './api.ts';
+import { allNodes, at, Failure, type GitHubApi, pageOf, repositoryVariables, take, NEXT_PAGE } from './api.ts';
 import { Oid } from './pull.ts';
-import { FILE_ENTRY, NEXT_PAGE, repositoryQuery } from './queries.ts';
+import { FILE_ENTRY, repositoryQuery } from './queries.ts';
 
 const Entry = z.object({
   object: z

@@ -2,9 +2,9 @@ import * as z from 'zod';
 import type { RequiredCheck } from '../../core/evidence/evidence.ts';
 import { encodePath } from '../http/client.ts';
 import { unusableAnswer } from '../http/error.ts';
-import { allNodes, at, Failure, type GitHubApi, take } from './api.ts';
+import { allNodes, at, Failure, type GitHubApi, take, NEXT_PAGE } from './api.ts';
 import type { Pull } from './pull.ts';
-import { branchRules, NEXT_PAGE } from './queries.ts';
+import { branchRules } from './queries.ts';
 
 const Rule = z.object({ type: z.string(), parameters: z.unknown() });
 const RequiredStatusChecks = z.object({

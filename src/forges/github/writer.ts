@@ -5,9 +5,8 @@ import type { Connection } from '../forge.ts';
 import { parseJson, rateLimited } from '../http/client.ts';
 import { ForgeError, unusableAnswer } from '../http/error.ts';
 import { answerTo, type Standing, type WriteAnswer, type Writer } from '../writer.ts';
-import { at, Envelope, type GitHubApi, isRateLimit, openApi, PAGE, take } from './api.ts';
+import { at, Envelope, type GitHubApi, isRateLimit, openApi, PAGE, take, ACTOR } from './api.ts';
 import { Actor, Oid, STATES } from './pull.ts';
-import { ACTOR } from './queries.ts';
 
 const BUSY = /branch was modified|HTTP 409|already in progress/i;
 const STACK_FIELD = 'stackEntry';

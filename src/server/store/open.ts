@@ -6,7 +6,7 @@ import type { Environment } from '../../forges/site.ts';
 import type { Ledger } from '../../store/ledger/ledger.ts';
 import { locateLedger } from '../../store/ledger/location.ts';
 import { openLedger } from '../../store/ledger/open.ts';
-import type { Queue } from '../../store/queue/queue.ts';
+import type { Queue } from '../queue/queue.ts';
 import { createTables, type Store } from './tables.ts';
 
 const DAY_MS = 86_400_000;
@@ -31,7 +31,7 @@ export async function openStorage(
   const ledger = await openLedger(env);
   if (location.dialect === 'sqlite') return besideSqlite(ledger, leaseMs);
   const store = await createTables(ledger.backend);
-  const { postgresQueue } = await import('../../store/queue/postgres.ts');
+  const { postgresQueue } = await import('../queue/postgres.ts');
   const queue = await postgresQueue(ledger.backend, location.url, leaseMs, onError);
   const close = (): Promise<void> => queue.close().then(() => ledger.close());
   return { ledger, store, queue, flush: () => Promise.resolve(), close };
@@ -47,7 +47,7 @@ async function besideSqlite(ledger: Ledger, leaseMs: number): Promise<Storage> {
   for (const pragma of ['journal_mode = wal', 'synchronous = normal'])
     await sql.raw(`pragma ${pragma}`).execute(backend.db);
   const store = await createTables(backend);
-  const queue = await (await import('../../store/queue/sqlite.ts')).sqliteQueue(store, leaseMs);
+  const queue = await (await import('../queue/sqlite.ts')).sqliteQueue(store, leaseMs);
   const log = await open(`${await realpath(path)}-wal`, 'r+');
   async function close(): Promise<void> {
     await Promise.all([log.close(), store.destroy(), ledger.close()]);

@@ -1,5 +1,5 @@
 import { judgeGroup } from '../../gate/check/group.ts';
-import { keyOf, type Task } from '../../store/queue/queue.ts';
+import { keyOf, type Task } from '../queue/queue.ts';
 import type { Service } from '../service.ts';
 import type { Sequel } from './pacing.ts';
 

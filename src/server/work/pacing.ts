@@ -2,7 +2,7 @@
 import type { Part } from '../../core/evidence/part.ts';
 import { earliest, type Instant, latest } from '../../core/time.ts';
 import type { Judgement } from '../../gate/check/judgement.ts';
-import type { Again } from '../../store/queue/queue.ts';
+import type { Again } from '../queue/queue.ts';
 
 const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 5 * 60_000;

@@ -2,7 +2,7 @@
 import { HeadlockError, messageOf } from '../../core/errors.ts';
 import { type Instant, instantOf } from '../../core/time.ts';
 import { ForgeError } from '../../forges/http/error.ts';
-import { type Again, keyOf, type Lease, type Task } from '../../store/queue/queue.ts';
+import { type Again, keyOf, type Lease, type Task } from '../queue/queue.ts';
 import type { Service } from '../service.ts';
 import { judgeQueueCommit } from './group.ts';
 import { judge } from './judge.ts';

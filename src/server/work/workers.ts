@@ -1,5 +1,5 @@
 import { messageOf } from '../../core/errors.ts';
-import type { Lane, Lease } from '../../store/queue/queue.ts';
+import type { Lane, Lease } from '../queue/queue.ts';
 import type { Service } from '../service.ts';
 import type { Runner } from './runner.ts';
 

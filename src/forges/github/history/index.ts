@@ -8,9 +8,9 @@ import type { BranchCommit, History, MergePage } from '../../history.ts';
 import { unusableAnswer } from '../../http/error.ts';
 import { remembering } from '../../remembering.ts';
 import { changeUrl, repoUrl } from '../../site.ts';
-import { at, Failure, openApi, PAGE, take } from '../api.ts';
+import { at, Failure, openApi, PAGE, take, ACTOR, FIRST_PAGE, NEXT_PAGE } from '../api.ts';
 import { Actor, Oid } from '../pull.ts';
-import { ACTOR, FILE_ENTRY, FIRST_PAGE, NEXT_PAGE, repositoryQuery } from '../queries.ts';
+import { FILE_ENTRY, repositoryQuery } from '../queries.ts';
 import { fileTextOf, readFile } from '../repository.ts';
 import { openBatches } from './batches.ts';
 

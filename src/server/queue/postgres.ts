@@ -2,7 +2,7 @@
 // Release 10 cannot renew a job or bring one forward, so those are statements on its job table.
 import { sql } from 'kysely';
 import PgBoss from 'pg-boss';
-import type { Backend } from '../ledger/backend.ts';
+import type { Backend } from '../../store/ledger/backend.ts';
 import { keyOf, LANE_OF, LANES, type Lease, type Queue, type Task } from './queue.ts';
 
 const SCHEMA = 'headlock_work';

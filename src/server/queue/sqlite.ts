@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { sql } from 'kysely';
-import type { Store } from '../../server/store/tables.ts';
+import type { Store } from '../store/tables.ts';
 import { keyOf, LANE_OF, type Queue, type Task } from './queue.ts';
 
 // One row a task. `due` is null while it runs with nothing more owed, and `lease_end` is 0 while nobody holds it.
