@@ -54,7 +54,7 @@ const tally = {
   newest: minute(0),
   unreadable: { count: 0, examples: [] },
   unjudged: 0,
-  leftOut: { repeated: 0, future: 0, older: 0, otherCohort: 0, otherLabeller: 0 },
+  leftOut: { repeated: 0, future: 0, older: 0, otherCohort: 0, otherLabeller: 0, unproven: 0 },
 };
 const comparison = {
   files: 1,

@@ -1,13 +1,19 @@
 // What an earlier release stored must open whole. Never edit a folder here: add one for each new format version.
-import { cpSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { VERIFY_RESULT } from '../../src/features/verify/core/verification/result.ts';
+import { verifyStatement } from '../../src/store/signing/envelope.ts';
+import { parsePublicKeys } from '../../src/store/signing/keys.ts';
 import { scratchFolder } from '../support/cli.ts';
 import { runBlocks } from '../support/docs.ts';
 
 test.for([
   ['headlock check evidence.json', /^ALLOW/],
-  ['headlock receipt verify receipt.json --key signer.key.pub', /^VERIFIED/],
+  [
+    'headlock receipt verify receipt.json --key signer.key.pub',
+    /^VERIFIED .*earlier rules \(version 1\)\. Today's rules .* give allow/,
+  ],
   ['headlock ledger verify --checkpoint checkpoints.jsonl --key signer.key.pub', /intact/i],
   ['headlock ledger verify ledger.jsonl', /intact/i],
   ['headlock ledger export | cmp - ledger.jsonl && echo same', /^same$/],
@@ -18,4 +24,14 @@ test.for([
   const cwd = scratchFolder();
   cpSync(join(import.meta.dirname, 'version-1'), cwd, { recursive: true });
   expect(await runBlocks([command], { cwd, env: { HEADLOCK_LEDGER: join(cwd, 'ledger.db') } })).toMatch(expected);
+});
+
+test('version 1: a signed verify result opens whole', () => {
+  const read = (name) => readFileSync(join(import.meta.dirname, 'version-1/verify', name), 'utf8');
+  const opened = verifyStatement(
+    VERIFY_RESULT,
+    read('result.dsse.json'),
+    parsePublicKeys(read('verify.key.pub'), 'key'),
+  );
+  expect(opened).toMatchObject({ ok: true, statement: { predicate: JSON.parse(read('result.json')) } });
 });

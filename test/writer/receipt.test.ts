@@ -1,4 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
+import { sha256 } from '../../src/core/digest.ts';
+import { RULES_VERSION } from '../../src/core/rules-version.ts';
 import { showReceipt, verifyReceipt } from '../../src/gate/receipt/index.ts';
 import { RECEIPT_PREDICATE, signReceipt } from '../../src/gate/receipt/predicate.ts';
 import { receiptText } from '../../src/gate/receipt/report.ts';
@@ -47,6 +49,56 @@ test('any altered byte is caught', () => {
   );
 });
 
+async function verifyAltered(alter) {
+  const receipt = structuredClone(shown.receipt);
+  alter(receipt);
+  return verify(envelopeText(signReceipt(receipt, parseSigningKey(KEYS.privatePem, 'key'))));
+}
+
+const underEarlierRules = (alter) =>
+  verifyAltered((receipt) => {
+    delete receipt.rulesVersion;
+    alter(receipt);
+  });
+
+test("a receipt of earlier rules verifies, and says what today's rules give", async () => {
+  expect(shown.receipt.rulesVersion).toBe(RULES_VERSION);
+  expect(await underEarlierRules(() => {})).toMatchObject({ valid: true, today: { verdict: 'allow', reason: null } });
+  expect(await underEarlierRules(({ saved }) => (saved.evidence.checks.value[0].state = 'failure'))).toMatchObject({
+    valid: true,
+    message: expect.stringMatching(/earlier rules \(version 1\)\. Today's rules \(version \d+\) give hold: .*test/),
+    today: { verdict: 'hold', grant: null },
+  });
+});
+
+test("a receipt of earlier rules verifies although today's refuse its policy", async () => {
+  const verdict = await underEarlierRules(({ saved, policy }) => {
+    saved.policy.text.value += 'retired-key: true\n';
+    policy.sha256 = sha256(saved.policy.text.value);
+  });
+  expect(verdict).toMatchObject({ valid: true, today: { verdict: 'hold' } });
+});
+
+test.each([
+  ['head', (receipt) => (receipt.head = '1'.repeat(40))],
+  ['base', (receipt) => (receipt.base.branch = 'release')],
+  ['policy', ({ saved: { policy } }) => (policy.text.value += '# Edited.\n')],
+  ['allow no merge', ({ decision }) => (decision.verdict = 'wait')],
+  ['allow no merge', ({ decision }) => (decision.results[0].status = 'failed')],
+  ['allow no merge', ({ decision }) => (decision.results = [])],
+  ['no such grant', ({ grant }) => (grant.id = 'another')],
+  ['had ended', (receipt) => (receipt.authorisedAt = '2100-06-01T00:00:00.000Z')],
+])('a receipt of earlier rules that contradicts itself is refused: %s', async (what, alter) => {
+  expect(await underEarlierRules(alter)).toMatchObject({ valid: false, message: expect.stringContaining(what) });
+});
+
+test('a receipt of later rules asks for an upgrade', async () => {
+  expect(await verifyAltered((receipt) => receipt.rulesVersion++)).toMatchObject({
+    valid: false,
+    code: 'newer-version',
+  });
+});
+
 test.each([
   ['head', (receipt) => (receipt.head = '1'.repeat(40))],
   ['base', (receipt) => (receipt.base.branch = 'release')],
@@ -56,10 +108,8 @@ test.each([
   ['result', ({ decision }) => (decision.results.find(({ code }) => code === 'waived').code = 'passed')],
   ['grant', (receipt) => (receipt.authorisedAt = '2100-06-01T00:00:00.000Z')],
   ['run out', (receipt) => (receipt.authorisedAt = new Date(Date.now() + 5 * 3600e3).toISOString())],
-])('a well-signed receipt that its evidence does not bear out is refused: %s', async (what, spoil) => {
-  const receipt = structuredClone(shown.receipt);
-  spoil(receipt);
-  const verdict = await verify(envelopeText(signReceipt(receipt, parseSigningKey(KEYS.privatePem, 'key'))));
+])('a well-signed receipt that its evidence does not bear out is refused: %s', async (what, alter) => {
+  const verdict = await verifyAltered(alter);
   expect(verdict).toMatchObject({ valid: false, code: 'replay-differs', message: expect.stringContaining(what) });
 });
 

@@ -3,6 +3,7 @@ import manifest from '../../../package.json' with { type: 'json' };
 import { toSavedEvidence } from '../../core/evidence/saved.ts';
 import type { Grant } from '../../core/policy/schema.ts';
 import { failed, type Outcome, pending, retryingAt } from '../../core/result.ts';
+import { RULES_VERSION } from '../../core/rules-version.ts';
 import { countOf } from '../../core/text/phrases.ts';
 import { earliest, type Instant, instantOf } from '../../core/time.ts';
 import { DEFAULT_TIMEOUT_MS } from '../../forges/http/client.ts';
@@ -131,6 +132,7 @@ function intentBody(
       grant: { id: grant.id, method: grant.method, until: grant.until },
       agent,
       headlock: manifest.version,
+      rulesVersion: RULES_VERSION,
       authorisedAt: instantOf(now),
       saved: toSavedEvidence(policy.source, evidence),
     },

@@ -1,17 +1,18 @@
 // Reading a receipt, and proving it offline.
-import { isDeepStrictEqual } from 'node:util';
+import type { Verdict } from '../../core/decide.ts';
 import { HeadlockError } from '../../core/errors.ts';
-import { isAfter } from '../../core/time.ts';
+import { RULES_VERSION } from '../../core/rules-version.ts';
 import type { Environment } from '../../forges/site.ts';
 import { openExistingLedger } from '../../store/ledger/open.ts';
 import { readUserFile, writeUserFile } from '../../system/files.ts';
 import { envelopeText, openStatement, verifyStatement } from '../../store/signing/envelope.ts';
-import { commitSubjects, type Subject } from '../../store/signing/statement.ts';
+import type { Judgement } from '../check/judgement.ts';
 import { replay } from '../check/replay.ts';
 import { loadPublicKeys, ownKeyPath } from '../../store/ledger-keys.ts';
 import { permissionOf } from '../merge/permission.ts';
 import { RECEIPT } from '../merge/records.ts';
-import { type Finding, RECEIPT_PREDICATE, type Receipt } from './predicate.ts';
+import { contradictionIn, differenceOnReplay } from './claims.ts';
+import { RECEIPT_PREDICATE, type Receipt } from './predicate.ts';
 
 const MAX_RECEIPT_MEGABYTES = 128;
 
@@ -21,10 +22,21 @@ export interface ShownReceipt {
   readonly receipt: Receipt;
 }
 
+/** What today's rules make of a receipt's evidence. */
+interface TodaysFinding {
+  readonly rulesVersion: number;
+  readonly verdict: Verdict;
+  readonly grant: string | null;
+  /** Why they would not merge it. Null if they would. */
+  readonly reason: string | null;
+}
+
 export interface ReceiptVerdict extends Partial<ShownReceipt> {
   readonly valid: boolean;
   readonly code: string;
   readonly message: string;
+  /** Set for a receipt that earlier rules decided. */
+  readonly today?: TodaysFinding;
 }
 
 /** `source` is a file, or the place of an entry in the ledger. */
@@ -53,7 +65,10 @@ export async function showReceipt(source: string, env: Environment, out?: string
   return { keyId: opened.keyId, receipt: opened.statement.predicate };
 }
 
-/** Checks the signature against the caller's keys alone, then decides again on the evidence inside. */
+/**
+ * Checks the signature against the caller's keys alone, then decides again on the evidence inside. Earlier rules are
+ * not kept, so a receipt of theirs must only agree with itself.
+ */
 export async function verifyReceipt(
   source: string,
   keyPaths: readonly string[],
@@ -69,35 +84,33 @@ export async function verifyReceipt(
   if (!verified.ok) return { valid: false, code: verified.code, message: `The receipt ${verified.reason}.` };
   const { predicate: receipt, subject } = verified.statement;
   const shown = { keyId: verified.keyId, receipt };
-  const difference = await differenceOnReplay(receipt, subject);
-  return difference
-    ? { valid: false, code: 'replay-differs', message: `The signature holds, but ${difference}.`, ...shown }
-    : { valid: true, code: 'verified', message: 'The signature holds, and deciding again gives the same.', ...shown };
-}
-
-/** Messages are left out: a later release may word the same finding better. */
-function gistOf({ status, code, children = [] }: Finding): unknown {
-  return [status, code, children.map(gistOf)];
-}
-
-async function differenceOnReplay(receipt: Receipt, subject: readonly Subject[]): Promise<string | null> {
+  if (receipt.rulesVersion > RULES_VERSION) {
+    const message = `The signature holds, but version ${receipt.rulesVersion} of the rules decided it, and this Headlock has version ${RULES_VERSION}. Upgrade Headlock.`;
+    return { valid: false, code: 'newer-version', message, ...shown };
+  }
   const judgement = await replay(receipt.saved);
-  const { verdict, change, policy, results, decidedAt, retryAt } = judgement.decision;
-  const [grant] = permissionOf(judgement, receipt.authorisedAt).grants;
-  const byId = (findings: Receipt['decision']['results']): unknown =>
-    Object.fromEntries(findings.map((finding) => [finding.id, gistOf(finding)]));
-  const claims: Record<string, [stated: unknown, replayed: unknown]> = {
-    head: [receipt.head, change.head],
-    subject: [subject, commitSubjects(change.url, change.head)],
-    base: [receipt.base.branch, change.base],
-    policy: [receipt.policy, { commit: policy.commit, sha256: policy.sha256 }],
-    mode: ['enforce', judgement.policy.mode],
-    verdict: [receipt.decision.verdict, verdict],
-    'time of decision': [receipt.decision.decidedAt, decidedAt],
-    'result for some rule': [byId(receipt.decision.results), byId(results)],
-    grant: [receipt.grant, grant && { id: grant.id, method: grant.method, until: grant.until }],
+  const isCurrent = receipt.rulesVersion === RULES_VERSION;
+  const fault =
+    contradictionIn(receipt, subject, judgement) ?? (isCurrent ? differenceOnReplay(receipt, judgement) : null);
+  if (fault) return { valid: false, code: 'replay-differs', message: `The signature holds, but ${fault}.`, ...shown };
+  if (isCurrent)
+    return {
+      valid: true,
+      code: 'verified',
+      message: 'The signature holds, and deciding again gives the same.',
+      ...shown,
+    };
+  const today = todaysFinding(judgement, receipt);
+  const message = `The signature holds, and the receipt agrees with itself. It was decided under earlier rules (version ${receipt.rulesVersion}). Today's rules (version ${RULES_VERSION}) give ${today.verdict}${today.reason ? `: ${today.reason}` : '.'}`;
+  return { valid: true, code: 'verified', message, today, ...shown };
+}
+
+function todaysFinding(judgement: Judgement, { authorisedAt }: Receipt): TodaysFinding {
+  const { grants, outcome } = permissionOf(judgement, authorisedAt);
+  return {
+    rulesVersion: RULES_VERSION,
+    verdict: judgement.decision.verdict,
+    grant: grants[0]?.id ?? null,
+    reason: grants.length > 0 ? null : outcome.message,
   };
-  const differing = Object.entries(claims).find(([, [stated, replayed]]) => !isDeepStrictEqual(stated, replayed));
-  if (differing) return `deciding again gives another ${differing[0]} than Headlock ${receipt.headlock} recorded`;
-  return retryAt && !isAfter(retryAt, receipt.authorisedAt) ? `its decision had run out at ${retryAt}` : null;
 }

@@ -37,6 +37,8 @@ export const Authorisation = z.object({
   agent: Agent,
   /** The release that decided. */
   headlock: z.string(),
+  /** The version of the rules that decided. Release 0.1 did not record its own. */
+  rulesVersion: z.int().min(1).default(1),
   authorisedAt: Instant,
   /** The policy's bytes and the evidence. */
   saved: SavedEvidence,

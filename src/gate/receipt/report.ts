@@ -9,7 +9,10 @@ function factsOf({ keyId, receipt }: ShownReceipt): string[] {
     ['change', saved.evidence.change.url],
     ['head', head],
     [action, `${action === 'merged' ? 'into' : 'for'} ${into ?? base.branch}${commit ? ` as ${commit}` : ''}`],
-    ['judged', `${decision.verdict} for ${base.branch} at ${decision.decidedAt}, by Headlock ${receipt.headlock}`],
+    [
+      'judged',
+      `${decision.verdict} for ${base.branch} at ${decision.decidedAt}, by Headlock ${receipt.headlock} (rules version ${receipt.rulesVersion})`,
+    ],
     ['policy', `${saved.policy.path} at ${policy.commit}, sha256 ${policy.sha256}`],
     ['grant', `${grant.id}, until ${grant.until}`],
     ...waived.map(({ id, message }) => ['waived', `${id}: ${message}`]),
