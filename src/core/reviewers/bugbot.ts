@@ -17,6 +17,7 @@ export const bugbot: Reviewer = {
   readsComments: true,
   incremental: true,
   thresholds: [],
+  configPaths: ['**/.cursor/{BUGBOT.md,rules/**,config/**}'],
   askAgain: 'Comment: bugbot run',
   read(post, { head }) {
     const { opening, rest } = splitOpening(post.body);

@@ -17,6 +17,7 @@ export const claude: Reviewer = {
   readsComments: false,
   ignoresText: true,
   thresholds: [],
+  configPaths: ['**/{CLAUDE,REVIEW}.md'],
   askAgain: 'Comment: @claude review',
   read: () => null,
   readCheck({ name, state, detail, output }, { head }) {

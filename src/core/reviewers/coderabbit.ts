@@ -55,6 +55,7 @@ export const coderabbit: Reviewer = {
   readsComments: true,
   incremental: true,
   thresholds: [],
+  configPaths: ['**/.coderabbit.*', '**/coderabbit.{yml,yaml}'],
   askAgain: 'Comment: @coderabbitai full review',
   read(post, situation) {
     if (isReview(post)) return readReview(post, situation.head);

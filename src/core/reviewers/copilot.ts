@@ -28,6 +28,7 @@ export const copilot: Reviewer = {
   readsComments: false,
   incremental: true,
   thresholds: [],
+  configPaths: ['**/.github/copilot-instructions.md', '**/.github/{instructions,skills}/**'],
   askAgain: 'Request a review from Copilot.',
   read(post) {
     if (!isReview(post)) return null;

@@ -22,6 +22,7 @@ export function formalReviewer(login: string): Reviewer {
     readsComments: false,
     ignoresText: true,
     thresholds: [],
+    configPaths: [],
     askAgain: `Request a review from ${login}.`,
     read: (post) => (isApproval(post) ? clean('approved', post.commit) : null),
   };

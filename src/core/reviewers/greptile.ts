@@ -24,6 +24,7 @@ export const greptile: Reviewer = {
   readsComments: true,
   rewritesReviews: true,
   thresholds: ['min-score'],
+  configPaths: ['**/greptile.json', '**/.greptile/**'],
   askAgain: 'Comment: @greptileai review',
   read(post, { thresholds }) {
     // The footer's line holds the author's commit title, so no score is read there.

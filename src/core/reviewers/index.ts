@@ -15,3 +15,6 @@ const REVIEWER_APPS = new Set(REVIEWERS.flatMap(({ bot }) => (bot ? [bot.login, 
 export function isReviewerApp(app: string): boolean {
   return REVIEWER_APPS.has(app);
 }
+
+/** Globs of the files that steer any known reviewer. */
+export const REVIEWER_CONFIG_PATHS: readonly string[] = [...new Set(REVIEWERS.flatMap((each) => each.configPaths))];

@@ -53,6 +53,8 @@ export interface Reviewer {
   /** Set where a clean pass means only that it found nothing new, so that its earlier findings may be open. */
   readonly incremental?: true;
   readonly thresholds: readonly (keyof Thresholds)[];
+  /** Globs of the files that steer it. They govern the gate, since a pull request could talk it round there. */
+  readonly configPaths: readonly string[];
   /** The next step that gets a new review. */
   readonly askAgain: string;
   /**

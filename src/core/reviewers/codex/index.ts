@@ -26,6 +26,7 @@ export const codex: Reviewer = {
   bot: { login: 'chatgpt-codex-connector[bot]', id: 199175422 },
   readsComments: true,
   thresholds: [],
+  configPaths: ['**/{AGENTS,AGENTS.override}.md'],
   askAgain: 'Comment: @codex review',
   read(post, situation) {
     if (isSummary(post)) return readSummary(post, situation.head);

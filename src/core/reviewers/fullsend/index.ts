@@ -13,6 +13,7 @@ export const fullsend: Reviewer = {
   bot: { login: 'fullsend-ai-review[bot]', id: 278716355 },
   readsComments: true,
   thresholds: ['max-risk', 'max-severity'],
+  configPaths: ['**/.fullsend/**'],
   askAgain: ASK_AGAIN,
   read(post, { head, thresholds, activity }) {
     if (isReport(post)) return readReport(post, head, thresholds);
