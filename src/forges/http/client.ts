@@ -1,10 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type * as z from 'zod';
 import { formatKeyPath } from '../../core/document/problems.ts';
 import { HeadlockError, messageOf } from '../../core/errors.ts';
 import { truncated } from '../../core/text/phrases.ts';
 import { type Instant, instantOf } from '../../core/time.ts';
-import { ForgeError, unusableAnswer } from './error.ts';
+import { retry } from '../../system/retry.ts';
+import { ForgeError, limitEndOf, unusableAnswer } from './error.ts';
 import { type Answer, type Exchange, openTransport, TimedOut, type Transport } from './transport.ts';
 
 const RETRY_DELAYS_MS = [200, 800];
@@ -49,15 +49,11 @@ export class HttpClient {
 
   /** `interpret` runs inside the retry, so that a body that is cut or garbled is asked for again. */
   async read<T>(path: string, request: Request, interpret: (answer: Answer) => T): Promise<T> {
-    for (let attempt = 0; ; attempt++) {
-      try {
-        return interpret(await this.#send(path, request, MAX_REDIRECTS));
-      } catch (error) {
-        const pause = pauseAfter(error, attempt);
-        if (pause === null) throw error;
-        await sleep(pause);
-      }
-    }
+    return retry(async () => interpret(await this.#send(path, request, MAX_REDIRECTS)), {
+      pauses: RETRY_DELAYS_MS,
+      retryOn: isBrief,
+      notBefore: limitEndOf,
+    });
   }
 
   /** A read whose body goes to `consume` as it arrives. A retry calls it afresh. */
@@ -170,13 +166,10 @@ function limitEnd({ headers }: Answer): Instant {
   return instantOf(Math.min(Math.max(stated ?? now + DEFAULT_PAUSE_MS, now), now + 86_400_000));
 }
 
-/** How long to wait before the next attempt, or null to give up. A time-out has waited long enough already. */
-function pauseAfter(error: unknown, attempt: number): number | null {
-  const delay = RETRY_DELAYS_MS[attempt];
-  if (delay === undefined || !(error instanceof ForgeError) || error.cause instanceof TimedOut) return null;
-  if (!error.retryAt) return error.transient ? delay : null;
-  const remaining = Date.parse(error.retryAt) - Date.now();
-  return remaining <= LONGEST_PAUSE_MS ? Math.max(remaining, delay) : null;
+/** Whether the failure may be over in a moment. A time-out has waited long enough already. */
+function isBrief(error: unknown): boolean {
+  if (!(error instanceof ForgeError) || error.cause instanceof TimedOut) return false;
+  return error.retryAt ? Date.parse(error.retryAt) - Date.now() <= LONGEST_PAUSE_MS : error.transient;
 }
 
 export function parseJson<T>({ text }: Answer, schema: z.ZodType<T>): T {

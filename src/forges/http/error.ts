@@ -48,3 +48,8 @@ export function onStatus<T>(statuses: readonly number[], fallback: T): (error: u
     throw error;
   };
 }
+
+/** For `retry`: the end of the rate limit that stopped an attempt. */
+export function limitEndOf(attempt: PromiseSettledResult<unknown>): Instant | undefined {
+  return attempt.status === 'rejected' && attempt.reason instanceof ForgeError ? attempt.reason.retryAt : undefined;
+}

@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { failed, type Outcome, pending, retryingAt, unknown } from '../../core/result.ts';
 import { ForgeError } from '../../forges/http/error.ts';
+import { retry } from '../../system/retry.ts';
 import { judgeChange, type LiveJudgement } from '../check/index.ts';
 import type { Judgement } from '../check/judgement.ts';
 import { publish } from '../check/publish.ts';
@@ -29,15 +29,11 @@ const PAUSES_MS = [0, 250, 750, 1500, 2500];
 const JUDGE_AGAIN = pending('change-moved', 'An earlier write was settled after it was judged.', 'Try again.');
 
 /** Reads afresh, decides, and makes at most one write that takes effect, pinned to the judged head. */
-export async function mergeChange(merger: Merger, number: number, options: MergeOptions = {}): Promise<MergeResult> {
-  let result = await mergeOnce(merger, number, options);
-  for (const pause of PAUSES_MS) {
-    const { code, retryAt } = result.outcome;
-    if (!['change-moved', 'merge-busy'].includes(code) || retryAt) break;
-    await sleep(pause);
-    result = await mergeOnce(merger, number, options);
-  }
-  return result;
+export function mergeChange(merger: Merger, number: number, options: MergeOptions = {}): Promise<MergeResult> {
+  return retry(() => mergeOnce(merger, number, options), {
+    pauses: PAUSES_MS,
+    until: ({ outcome }) => !['change-moved', 'merge-busy'].includes(outcome.code) || outcome.retryAt !== undefined,
+  });
 }
 
 async function mergeOnce(merger: Merger, number: number, options: MergeOptions): Promise<MergeResult> {

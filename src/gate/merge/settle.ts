@@ -1,9 +1,9 @@
 // What became of a write is learned by reading, never by sending it again.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { failed, type Outcome, retryingAt, unknown } from '../../core/result.ts';
 import { shortSha } from '../../core/text/phrases.ts';
 import { instantOf, isAfter } from '../../core/time.ts';
 import type { LandedCommit, Merged, Standing, Writer } from '../../forges/writer.ts';
+import { retry } from '../../system/retry.ts';
 import { IN_PROGRESS } from './intents.ts';
 import { type Act, type Merger, nothing, writerOf } from './merger.ts';
 import { endIntent, recordLanding } from './outcomes.ts';
@@ -16,15 +16,12 @@ const WATCH_PAUSES_MS = [250, 750, 2000];
 const NOT_LANDED = failed('merge-not-landed', 'Reading shows that the write did nothing.', 'Run the merge again.');
 
 /** Reads until the write shows, for a few seconds at most. */
-export async function watch(writer: Writer, { body }: Intent, pauses = WATCH_PAUSES_MS): Promise<Standing> {
+export function watch(writer: Writer, { body }: Intent, pauses = WATCH_PAUSES_MS): Promise<Standing> {
   const { number } = body.authorisation.saved.evidence.change;
-  let standing = await writer.inspect(number);
-  for (const pause of pauses) {
-    if (standing.state !== 'open' || standing.queued) break;
-    await sleep(pause);
-    standing = await writer.inspect(number);
-  }
-  return standing;
+  return retry(() => writer.inspect(number), {
+    pauses,
+    until: ({ state, queued }) => state !== 'open' || queued !== null,
+  });
 }
 
 /** Records the write if the standing shows it. `accepted`: the forge's answer already said that it was done. */
