@@ -2,8 +2,11 @@ import * as z from 'zod';
 import { expectCount } from '../collecting.ts';
 import type { Connection } from '../forge.ts';
 import { expectShape, HttpClient, parseJson, rateLimited } from '../http/client.ts';
-import { ForgeError, unusableAnswer } from '../http/error.ts';
+import { type ForgeError, unusableAnswer } from '../http/error.ts';
 import { timeoutOf } from '../site.ts';
+import { Envelope, Failure, isRateLimit, isRefusal, plant, type Reported, take, UnknownField } from './answer.ts';
+
+export { at, Envelope, Failure, isRateLimit, take, tolerating, UnknownField } from './answer.ts';
 
 export const PAGE = 100;
 export const ACTOR = '{ __typename login ... on Bot { databaseId } ... on User { databaseId } }';
@@ -11,39 +14,11 @@ export const FIRST_PAGE = `first: ${PAGE}`;
 export const NEXT_PAGE = `first: ${PAGE}, after: $after`;
 const MAX_PAGES = 200;
 
-export const Envelope = z.object({
-  data: z.record(z.string(), z.unknown()).nullish(),
-  errors: z
-    .array(
-      z.object({
-        message: z.string(),
-        type: z.string().optional(),
-        path: z.array(z.union([z.string(), z.number()])).nullish(),
-      }),
-    )
-    .default([]),
-});
-
-export function isRateLimit({ type, message }: z.infer<typeof Envelope>['errors'][number]): boolean {
-  return type?.startsWith('RATE_LIMIT') === true || /rate limit/i.test(message);
-}
-
 const Page = z.object({
   totalCount: z.int().optional(),
   pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
   nodes: z.array(z.unknown()),
 });
-
-/** Stands in the data wherever GitHub reported an error, so that the null there can never pass for "none". */
-export class Failure {
-  readonly type: string | undefined;
-  readonly message: string;
-
-  constructor(type: string | undefined, message: string) {
-    this.type = type;
-    this.message = message;
-  }
-}
 
 export interface GitHubApi {
   readonly http: HttpClient;
@@ -81,10 +56,8 @@ export function openApi({ site, credential, env }: Connection): GitHubApi {
       if (errors.some(isRateLimit)) throw rateLimited(http.host, answer);
       // An error with no path could be about anything.
       const general = errors.find(({ path }) => !path?.length) ?? (data ? undefined : errors[0]);
-      if (general?.message.includes("doesn't exist on type"))
-        throw new ForgeError(`GitHub could not answer: ${http.quote(general.message)}.`, 'Upgrade the server.');
-      if (general || !data)
-        throw unusableAnswer(`GitHub could not answer: ${http.quote(general?.message ?? 'it sent no data')}`);
+      if (general) throw queryError(general, http.quote(general.message));
+      if (!data) throw unusableAnswer('GitHub could not answer: it sent no data');
       for (const { path, type, message } of errors) {
         // "Resource not accessible" alone does not say which permission is missing.
         const field =
@@ -103,49 +76,13 @@ export function openApi({ site, credential, env }: Connection): GitHubApi {
   };
 }
 
-type Container = Record<string | number, unknown>;
-
-function isContainer(value: unknown): value is Container {
-  return typeof value === 'object' && value !== null && !(value instanceof Failure);
-}
-
-function plant(container: Container, [key = '', ...rest]: readonly (string | number)[], failure: Failure): void {
-  const child = Object.hasOwn(container, key) ? container[key] : undefined;
-  if (rest.length > 0 && isContainer(child)) plant(child, rest, failure);
-  // Only an error at exactly this place says what is wrong with this place.
-  else
-    Object.defineProperty(container, key, {
-      value: rest.length > 0 ? new Failure(undefined, failure.message) : failure,
-      enumerable: true,
-      configurable: true,
-    });
-}
-
-/** The value at a path, or the Failure or null that stands in the way. */
-export function at(data: unknown, ...path: readonly (string | number)[]): unknown {
-  return path.reduce((value, key) => (isContainer(value) ? value[key] : value), data);
-}
-
-function failureIn(value: unknown): Failure | undefined {
-  if (value instanceof Failure) return value;
-  if (!isContainer(value)) return undefined;
-  for (const key in value) {
-    const failure = failureIn(value[key]);
-    if (failure) return failure;
-  }
-  return undefined;
-}
-
-/** The value, if it has the shape and no error was reported anywhere inside it. */
-export function take<T>(schema: z.ZodType<T>, value: unknown): T {
-  const failure = failureIn(value);
-  if (!failure) return expectShape(schema, value);
-  const isLasting = failure.type === 'FORBIDDEN' || failure.type === 'NOT_FOUND';
-  throw new ForgeError(
-    `GitHub reported: ${failure.message.replace(/\.$/, '')}.`,
-    "Check the URL and the token's permissions.",
-    { transient: !isLasting },
-  );
+/** For an error that is about the whole query. */
+function queryError({ type, extensions }: Reported, quoted: string): ForgeError {
+  if (isRefusal(type)) return new Failure(type, quoted).toError();
+  const message = `GitHub could not answer: ${quoted}`;
+  return extensions?.code === 'undefinedField'
+    ? new UnknownField(`${message}.`, extensions.fieldName)
+    : unusableAnswer(message);
 }
 
 /** The selection of one page of a connection. */

@@ -6,6 +6,7 @@ import { remembering } from '../remembering.ts';
 import type { Connection, OpenChange, Reader } from '../forge.ts';
 import { ForgeError, unusableAnswer } from '../http/error.ts';
 import { ownJobOf } from '../own-job.ts';
+import { failuresIn, isRefusal } from './answer.ts';
 import { at, type GitHubApi, openApi, take } from './api.ts';
 import { openPull } from './pull.ts';
 import { POLICY_FIELDS, PULL_FIELDS, repositoryQuery } from './queries.ts';
@@ -57,11 +58,8 @@ export async function* openChanges(connection: Connection, reader: Reader): Asyn
 
 /** What the token may not see is no reason for a smaller batch. Any other error inside the answer is. */
 function inFull(repository: unknown): unknown {
-  try {
-    return take(z.unknown(), at(repository, 'pullRequests')) && repository;
-  } catch (error) {
-    return error instanceof ForgeError && error.transient ? null : repository;
-  }
+  const pulls = at(repository, 'pullRequests');
+  return pulls && failuresIn(pulls).every(({ type }) => isRefusal(type)) ? repository : null;
 }
 
 function ifTooHeavy(error: unknown): null {

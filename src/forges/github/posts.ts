@@ -79,6 +79,7 @@ export async function reviewsOf(pull: Pull, timeline: () => Promise<Timeline>, n
         dismissal: {
           at: dismissal.createdAt,
           was: dismissal.previousReviewState === 'APPROVED' ? 'approved' : 'changes-requested',
+          by: dismissal.actor,
         },
       }),
     };

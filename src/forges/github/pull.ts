@@ -2,25 +2,29 @@ import * as z from 'zod';
 import type { Account, Change } from '../../core/evidence/evidence.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import { Instant } from '../../core/time.ts';
-import { DELETED_ACCOUNT } from '../collecting.ts';
+import { DELETED_ACCOUNT, once } from '../collecting.ts';
 import { unusableAnswer } from '../http/error.ts';
+import { remembering } from '../remembering.ts';
 import { changeUrl, type Site } from '../site.ts';
 import { allNodes, at, type GitHubApi, take, NEXT_PAGE } from './api.ts';
-import { CONNECTIONS, repositoryQuery } from './queries.ts';
+import { CONNECTIONS, HEAD_FIELDS, repositoryQuery } from './queries.ts';
 
-/** GraphQL drops the `[bot]` that tells an app from a user of the same name. */
+/** GraphQL drops the `[bot]` that tells an app from a user of the same name, unless the field can only hold a User. */
 export const Actor: z.ZodType<Account> = z
   .object({ __typename: z.string(), login: z.string(), databaseId: z.int().nullish() })
   .nullable()
   .transform((actor) => {
     if (!actor) return DELETED_ACCOUNT;
-    const bot = actor.__typename === 'Bot';
+    const bot = actor.__typename === 'Bot' || actor.login.endsWith('[bot]');
     return {
       login: bot ? `${actor.login.replace(/\[bot\]$/, '')}[bot]` : actor.login,
       id: actor.databaseId ?? null,
       bot,
     };
   });
+
+/** Null where GitHub names nobody. */
+export const NamedActor: z.ZodType<Account | null> = z.union([z.null(), Actor]);
 
 export const Oid = z.object({ oid: Sha });
 
@@ -37,6 +41,8 @@ const Basics = z.object({
   author: Actor,
 });
 
+const HEAD_QUERY = repositoryQuery('$sha: GitObjectID!', `object(oid: $sha) { ... on Commit { ${HEAD_FIELDS} } }`);
+
 export const STATES = { OPEN: 'open', CLOSED: 'closed', MERGED: 'merged' } as const;
 
 /** One pull request's first answer, and the means to read on from it. */
@@ -47,15 +53,22 @@ export interface Pull {
   field(...path: readonly (string | number)[]): unknown;
   /** More fields of the same pull request. Throws if its head or base has moved since. */
   reread(fields: string, after?: string): Promise<unknown>;
+  /** The HEAD_FIELDS of the head, unchecked. */
+  readonly headCommit: () => Promise<unknown>;
+  /** A whole list. Each is read once, so always with the same schema. */
   nodes<T>(connection: keyof typeof CONNECTIONS, node: z.ZodType<T>): Promise<T[]>;
 }
 
 export function openPull(api: GitHubApi, site: Site, data: unknown): Pull {
   const basics = take(Basics, Object.fromEntries(Object.keys(Basics.shape).map((key) => [key, at(data, key)])));
+  // A token that cannot read the contents sees no branch. The policy's own read says so.
+  const defaultBranch = at(data, 'repository', 'defaultBranchRef', 'name');
   const change: Change = {
     forge: 'github',
     url: changeUrl(site, basics.number),
     repo: site.repo,
+    repoId: String(take(z.int(), at(data, 'repository', 'databaseId'))),
+    ...(typeof defaultBranch === 'string' && { defaultBranch }),
     number: basics.number,
     title: basics.title,
     author: basics.author,
@@ -84,14 +97,23 @@ export function openPull(api: GitHubApi, site: Site, data: unknown): Pull {
     return pull;
   }
 
-  return {
-    api,
-    change,
-    reread,
-    field: (...path) => at(data, ...path),
-    nodes: (connection, node) =>
+  // The last commit listed is not the head past 250 commits, after a stack's retarget, or where there is none.
+  const headCommit = once(async (): Promise<unknown> => {
+    const last = at(data, 'lastCommit', 'nodes', 0, 'commit');
+    if (at(last, 'oid') === change.head) return last;
+    const head = at(await api.query(HEAD_QUERY, { ...api.repository, sha: change.head }), 'repository', 'object');
+    if (take(Sha.nullable(), at(head, 'oid')) !== change.head)
+      throw unusableAnswer('GitHub did not give the head commit');
+    return head;
+  });
+
+  const nodes = remembering(
+    (connection: keyof typeof CONNECTIONS, node: z.ZodType) =>
       allNodes(connection, node, at(data, connection), async (after) =>
         at(await reread(CONNECTIONS[connection](NEXT_PAGE), after), connection),
       ),
-  };
+    (connection) => connection,
+  ) as Pull['nodes'];
+
+  return { api, change, reread, headCommit, nodes, field: (...path) => at(data, ...path) };
 }

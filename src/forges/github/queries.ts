@@ -19,7 +19,7 @@ const TIMELINE_ITEM = `__typename
   ... on HeadRefForcePushedEvent { createdAt beforeCommit { oid } afterCommit { oid } }
   ... on BaseRefChangedEvent { createdAt }
   ... on AutomaticBaseChangeSucceededEvent { createdAt }
-  ... on ReviewDismissedEvent { createdAt previousReviewState review { id } }
+  ... on ReviewDismissedEvent { createdAt previousReviewState actor ${ACTOR} review { id } }
   ... on LabeledEvent { ${LABELLING} }
   ... on UnlabeledEvent { ${LABELLING} }`;
 
@@ -54,7 +54,7 @@ export function branchRules(page: string): string {
 export const pullFields = (count: number): string => `
   id number title state isDraft isCrossRepository createdAt mergeable changedFiles
   headRefOid headRefName baseRefName baseRefOid author ${ACTOR}
-  headRef { target { oid } } headRepository { nameWithOwner }
+  headRef { target { oid } } headRepository { nameWithOwner } repository { databaseId defaultBranchRef { name } }
   baseRef {
     refUpdateRule { requiredStatusCheckContexts }
     branchProtectionRule { requiresStatusChecks requiredStatusCheckContexts requiredStatusChecks { context app { databaseId } } }
@@ -72,11 +72,16 @@ export function groupBranches(page: string): string {
 
 const TWIN = 'nodes { number state headRefOid repository { id } }';
 
+const COMMIT_TWINS = `associatedPullRequests(last: 20) { ${TWIN} }`;
+
+/** What is read of the head commit. */
+export const HEAD_FIELDS = `${COMMIT_CHECKS} ${COMMIT_TWINS}`;
+
 /** A commit's own list leaves out pull requests from forks, and all once the default branch holds the commit. */
 const TWIN_FIELDS = `
   home: repository { id ${groupBranches(FIRST_PAGE)} pullRequests(${FIRST_PAGE}, states: OPEN, orderBy: { field: UPDATED_AT, direction: DESC }) { nodes { number headRefOid } } }
   ofBranch: headRef { associatedPullRequests(first: 20, states: OPEN) { ${TWIN} } }
-  ofCommit: commits(last: 1) { nodes { commit { associatedPullRequests(last: 20) { ${TWIN} } } } }`;
+  lastCommit: commits(last: 1) { nodes { commit { ${COMMIT_TWINS} } } }`;
 
 export const PULL_FIELDS = pullFields(PAGE) + TWIN_FIELDS;
 

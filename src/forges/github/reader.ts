@@ -5,7 +5,8 @@ import { noSuchChange, observe } from '../collecting.ts';
 import type { Connection, Reader } from '../forge.ts';
 import type { GateStatus } from '../gate-status.ts';
 import { ownJobOf } from '../own-job.ts';
-import { at, Failure, openApi } from './api.ts';
+import { isAbsent } from './answer.ts';
+import { at, openApi } from './api.ts';
 import { openPull } from './pull.ts';
 import { POLICY_FIELDS, PULL_FIELDS, repositoryQuery } from './queries.ts';
 import { readingOf } from './reading.ts';
@@ -28,8 +29,7 @@ export function openReader(connection: Connection): Reader {
     async readChange(number) {
       const repository = at(await api.query(CHANGE_QUERY, { ...api.repository, number }), 'repository');
       const pull = at(repository, 'pullRequest');
-      if (pull === null || (pull instanceof Failure && pull.type === 'NOT_FOUND'))
-        throw noSuchChange(connection, number);
+      if (isAbsent(pull)) throw noSuchChange(connection, number);
       return readingOf(
         openPull(api, site, pull),
         await observe(async () => policyFileOf(repository, POLICY_PATH)),

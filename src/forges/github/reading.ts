@@ -41,7 +41,7 @@ export function readingOf(pull: Pull, policyFile: Part<DefaultBranchFile>, ownJo
     policyFile,
     collectors: (needs) => collectorsOf(pull, policyFile, needs, ownJob),
     mergeBase: async () => (await import('./contents.ts')).mergeBaseOf(pull),
-    publishedStatus: async () => gateStatusOn(headCommitOf(pull)),
+    publishedStatus: async () => gateStatusOn(await pull.headCommit()),
     twins: () => twinsOf(pull),
   };
 }
@@ -60,17 +60,13 @@ async function twinsOf(pull: Pull): Promise<number[]> {
   await expectNoGroup(pull);
   const associated = [
     pull.field('ofBranch', 'associatedPullRequests', 'nodes'),
-    pull.field('ofCommit', 'nodes', 0, 'commit', 'associatedPullRequests', 'nodes'),
+    at(await pull.headCommit(), 'associatedPullRequests', 'nodes'),
   ]
     .flatMap((nodes) => take(z.array(Associated).nullable(), nodes) ?? [])
     .filter(({ state, repository }) => state === 'OPEN' && repository.id === home.id);
   return [...home.pullRequests.nodes, ...associated]
     .filter(({ headRefOid }) => headRefOid === pull.change.head)
     .map(({ number }) => number);
-}
-
-function headCommitOf(pull: Pull): unknown {
-  return pull.field('lastCommit', 'nodes', 0, 'commit');
 }
 
 function collectorsOf(
@@ -82,7 +78,7 @@ function collectorsOf(
   const { api, change } = pull;
   const files = once(() => filesOf(pull));
   const timeline = once(() => timelineOf(pull));
-  const suites = once(() => suitesOf(api, change.head, headCommitOf(pull)));
+  const suites = once(async () => suitesOf(api, change.head, await pull.headCommit()));
   const requiredChecks = once(() => requiredChecksOf(pull));
   const reviews = once(() => reviewsOf(pull, timeline, needs));
   const comments = once(() => commentsOf(pull, needs));
@@ -96,7 +92,7 @@ function collectorsOf(
   async function firstSighting(): Promise<Instant | null> {
     // A suite that a review set off says nothing about when the head came.
     const started = (await suites()).filter(({ workflowRun }) => !workflowRun?.event.startsWith('pull_request_review'));
-    const statuses = statusesOf(headCommitOf(pull));
+    const statuses = statusesOf(await pull.headCommit());
     // Nor does the gate's own status alone, or publishing a verdict would outdate the reviews that it rests on.
     if (started.length === 0 && statuses.every(({ context }) => context === GATE_STATUS)) return null;
     const seenAt = earliest([...started, ...statuses].map(({ createdAt }) => createdAt));
@@ -131,7 +127,7 @@ function collectorsOf(
     specialFiles: async () => fileKindsOf(pull, await files()),
     commits: () => commitsOf(pull),
     async checks() {
-      const checks = await checksOf(api, await suites(), statusesOf(headCommitOf(pull)), {
+      const checks = await checksOf(api, await suites(), statusesOf(await pull.headCommit()), {
         ownJob,
         outputsOf: needs.outputsOf,
       });

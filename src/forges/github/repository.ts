@@ -2,7 +2,8 @@ import * as z from 'zod';
 import { Sha } from '../../core/evidence/sha.ts';
 import type { DefaultBranchFile } from '../../core/policy/source.ts';
 import { ForgeError } from '../http/error.ts';
-import { allNodes, at, Failure, type GitHubApi, pageOf, repositoryVariables, take, NEXT_PAGE } from './api.ts';
+import { isAbsent } from './answer.ts';
+import { allNodes, at, type GitHubApi, pageOf, repositoryVariables, take, NEXT_PAGE } from './api.ts';
 import { Oid } from './pull.ts';
 import { FILE_ENTRY, repositoryQuery } from './queries.ts';
 
@@ -16,7 +17,7 @@ const Entry = z.object({
 export function fileTextOf(commit: unknown, path: string): string | null {
   take(Sha, at(commit, 'oid'));
   const entry = at(commit, 'file');
-  if (entry === null || (entry instanceof Failure && entry.type === 'NOT_FOUND')) return null;
+  if (isAbsent(entry)) return null;
   const blob = take(Entry, entry).object;
   if (typeof blob?.text === 'string' && !blob.isBinary && !blob.isTruncated) return blob.text;
   throw new ForgeError(

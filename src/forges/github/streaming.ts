@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { Sha } from '../../core/evidence/sha.ts';
 import { type Consumer, streamListed } from '../streaming.ts';
-import { at, Failure, type GitHubApi, take } from './api.ts';
+import { isAbsent } from './answer.ts';
+import { at, type GitHubApi, take } from './api.ts';
 import { repositoryQuery } from './queries.ts';
 
 const ENTRY_QUERY = repositoryQuery(
@@ -16,7 +17,7 @@ export async function streamFile<T>(api: GitHubApi, path: string, sha: Sha, cons
   const commit = at(await api.query(ENTRY_QUERY, { ...api.repository, sha, path }), 'repository', 'object');
   take(Sha, at(commit, 'oid'));
   const file = at(commit, 'file');
-  const entry = file === null || (file instanceof Failure && file.type === 'NOT_FOUND') ? null : take(Entry, file);
+  const entry = isAbsent(file) ? null : take(Entry, file);
   const raw = { headers: { accept: 'application/vnd.github.raw+json' } };
   return streamListed(api.http, entry, [`${api.repoPath}/git/blobs/${entry?.oid}`, raw], consume);
 }

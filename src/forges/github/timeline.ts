@@ -3,7 +3,7 @@ import type { History, LabelEvent } from '../../core/evidence/evidence.ts';
 import { Instant, isAfter, latest } from '../../core/time.ts';
 import { unusableAnswer } from '../http/error.ts';
 import { take } from './api.ts';
-import { Actor, Oid, type Pull } from './pull.ts';
+import { Actor, NamedActor, Oid, type Pull } from './pull.ts';
 
 const TimelineItem = z.discriminatedUnion('__typename', [
   z.object({
@@ -17,6 +17,7 @@ const TimelineItem = z.discriminatedUnion('__typename', [
     __typename: z.literal('ReviewDismissedEvent'),
     createdAt: Instant,
     previousReviewState: z.string(),
+    actor: NamedActor,
     review: z.object({ id: z.string() }).nullable(),
   }),
   z.object({

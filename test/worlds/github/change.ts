@@ -130,7 +130,9 @@ export function changeOf(repo: Repo, pull: Pull) {
       const comment = { ...review, id: nextId(repo.site), body, edits: [] };
       const thread = { id: nextId(repo.site), path, isResolved: false, isOutdated: false, review, comments: [comment] };
       pull.threads.push(thread);
-      return { state: thread, resolve: async () => void Object.assign(thread, { isResolved: true }) };
+      const resolve = async (resolver: Who = by) =>
+        void Object.assign(thread, { isResolved: true, resolvedBy: account(resolver) });
+      return { state: thread, resolve };
     },
 
     async label(name: string, by: Who = 'alice') {

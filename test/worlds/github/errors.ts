@@ -14,6 +14,18 @@ export function refuse(status: number, message: string, type?: string): never {
   throw new Refusal(status, message, type);
 }
 
+const FIELD_ERRORS = {
+  FORBIDDEN: 'Resource not accessible by integration',
+  NOT_FOUND: 'Could not resolve to a node.',
+  RESOURCE_LIMITS_EXCEEDED: 'Resource limits for this query exceeded.',
+  SERVICE_UNAVAILABLE: 'Something went wrong while executing your query.',
+};
+export type FieldError = keyof typeof FIELD_ERRORS;
+
+export function failField(type: FieldError): never {
+  return refuse(200, FIELD_ERRORS[type], type);
+}
+
 export function unmodelled(what: string): never {
   throw new Error(`The GitHub stand-in does not model ${what}.`);
 }

@@ -26,6 +26,8 @@ export async function startGitHub() {
     apps: new Map(),
     repos: new Map(),
     teams: new Map(),
+    failingFields: new Map(),
+    requests: 0,
     missingFields: new Set(),
     gaps: [],
   };

@@ -1,6 +1,7 @@
 // All that the stand-in knows, as plain data. Every answer is computed from it afresh, so a test may alter any of it.
 import type { KeyObject } from 'node:crypto';
 import type { Clock } from './clock.ts';
+import type { FieldError } from './errors.ts';
 import type { Leaf, Tree } from './git/tree.ts';
 
 /** A bot's `login` has no `[bot]`. */
@@ -9,7 +10,15 @@ export type Permissions = Record<string, 'read' | 'write'>;
 /** `repos` narrows it; `app` marks an installation's token. */
 export type Token = { account: Account; permissions: Permissions; repos?: Repo[]; app?: App; expiresAt?: number };
 
-export type App = { id: number; slug: string; bot: Account; publicKey?: KeyObject; installation?: Installation };
+/** GraphQL refuses to show an app that `isPrivate`. */
+export type App = {
+  id: number;
+  slug: string;
+  bot: Account;
+  isPrivate?: boolean;
+  publicKey?: KeyObject;
+  installation?: Installation;
+};
 export type Installation = {
   id: number;
   permissions: Permissions;
@@ -34,6 +43,10 @@ export type Site = {
   teams: Map<string, { id: number; members: Account[] }>;
   /** `Type.field` names to refuse, as an older Enterprise Server does. */
   missingFields: Set<string>;
+  /** `Type.field` names that answer with an error of their own, in every repository. */
+  failingFields: Map<string, FieldError>;
+  /** How many requests have come. */
+  requests: number;
   /** What was asked of the stand-in that it does not model, or that broke it. */
   gaps: string[];
 };
@@ -112,6 +125,7 @@ export type Suite = {
   id: number;
   commit: Commit;
   app: App | null;
+  branch?: string | null;
   createdAt: string;
   updatedAt: string;
   status: string;
@@ -147,6 +161,7 @@ export type Thread = {
   id: number;
   path: string;
   isResolved: boolean;
+  resolvedBy?: Account;
   isOutdated: boolean;
   review: Review;
   comments: Comment[];

@@ -3,7 +3,8 @@ import { mapPart, type Part } from '../../../core/evidence/part.ts';
 import { observe } from '../../collecting.ts';
 import type { History, Merge, MergedChange } from '../../history.ts';
 import type { Site } from '../../site.ts';
-import { at, Failure, type GitHubApi } from '../api.ts';
+import { failuresIn } from '../answer.ts';
+import { at, type GitHubApi } from '../api.ts';
 import { pullFields, repositoryQuery } from '../queries.ts';
 import { LANDING_FIELDS, readBlobs } from './landing.ts';
 import { openMerged } from './merged.ts';
@@ -62,6 +63,5 @@ export function openBatches(api: GitHubApi, site: Site): Pick<History, 'batchSiz
 }
 
 function ranOutOfResources(value: unknown): boolean {
-  if (value instanceof Failure) return /resource limits/i.test(value.message);
-  return typeof value === 'object' && value !== null && Object.values(value).some(ranOutOfResources);
+  return failuresIn(value).some(({ type }) => type === 'RESOURCE_LIMITS_EXCEEDED');
 }

@@ -8,7 +8,8 @@ import type { BranchCommit, History, MergePage } from '../../history.ts';
 import { unusableAnswer } from '../../http/error.ts';
 import { remembering } from '../../remembering.ts';
 import { changeUrl, repoUrl } from '../../site.ts';
-import { at, Failure, openApi, PAGE, take, ACTOR, FIRST_PAGE, NEXT_PAGE } from '../api.ts';
+import { isFailure } from '../answer.ts';
+import { at, openApi, PAGE, take, ACTOR, FIRST_PAGE, NEXT_PAGE } from '../api.ts';
 import { Actor, Oid } from '../pull.ts';
 import { FILE_ENTRY, repositoryQuery } from '../queries.ts';
 import { fileTextOf, readFile } from '../repository.ts';
@@ -97,7 +98,7 @@ export function openHistory(connection: Connection): History {
   function commitOf(node: unknown): BranchCommit {
     const { file, ...fields } = { ...(node as { file?: unknown }) };
     const { oid, message, committedDate, author, parents, associatedPullRequests } = take(CommitNode, fields);
-    if (file instanceof Failure && file.type === 'NOT_FOUND') policyIds.set(oid, null);
+    if (isFailure(file, 'NOT_FOUND')) policyIds.set(oid, null);
     const blob = Oid.safeParse(file).data?.oid;
     if (blob) policyIds.set(oid, blob);
     if (associatedPullRequests.nodes.some((pull) => pull.merged)) merged.add(oid);

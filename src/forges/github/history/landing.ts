@@ -11,7 +11,7 @@ const MOST_FILES = 40;
 
 export const LANDING_FIELDS = `additions deletions
   mergeCommit { oid additions deletions changedFilesIfAvailable tree { oid } }
-  headTree: commits(last: 1) { nodes { commit { tree { oid } } } }
+  headTree: commits(last: 1) { nodes { commit { oid tree { oid } } } }
   start: commits(first: 1) { nodes { commit { parents(first: 1) { nodes { oid } } } } }`;
 
 const lines = { additions: z.int(), deletions: z.int() };
@@ -21,7 +21,7 @@ const Signs = z.object({
   headRefOid: z.string(),
   files: z.object({ nodes: z.array(z.object({ path: z.string() })) }),
   mergeCommit: z.object({ ...lines, oid: z.string(), changedFilesIfAvailable: z.int().nullable(), tree: Oid }),
-  headTree: z.object({ nodes: z.array(z.object({ commit: z.object({ tree: Oid }) })) }),
+  headTree: z.object({ nodes: z.array(z.object({ commit: z.object({ oid: z.string(), tree: Oid }) })) }),
   start: z.object({ nodes: z.array(z.object({ commit: z.object({ parents: z.object({ nodes: z.array(Oid) }) }) })) }),
 });
 type Signs = z.infer<typeof Signs>;
@@ -29,8 +29,9 @@ type Signs = z.infer<typeof Signs>;
 /** Blob ids by `revision:path`. Null where there is no such file. */
 export type Blobs = ReadonlyMap<string, string | null>;
 
-function hasSameTree({ headTree, mergeCommit }: Signs): boolean {
-  return headTree.nodes[0]?.commit.tree.oid === mergeCommit.tree.oid;
+function hasSameTree({ headTree, headRefOid, mergeCommit }: Signs): boolean {
+  // The last commit listed is not always the head.
+  return headTree.nodes.some(({ commit }) => commit.oid === headRefOid && commit.tree.oid === mergeCommit.tree.oid);
 }
 
 /** For each listed file: as judged, and as landed. */

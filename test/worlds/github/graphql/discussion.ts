@@ -71,7 +71,18 @@ function lineComments(repo: Repo, pull: Pull, thread: Thread) {
 export function threadView(repo: Repo, pull: Pull, thread: Thread) {
   const { id, path, isResolved, isOutdated } = thread;
   const comments = (args) => connection(lineComments(repo, pull, thread), args, (view) => view);
-  return { __typename: 'PullRequestReviewThread', id: `PRRT_${id}`, path, isResolved, isOutdated, line: 1, comments };
+  // The field can only hold a User.
+  const resolvedBy = isResolved && thread.resolvedBy?.type === 'User' ? userView(thread.resolvedBy) : null;
+  return {
+    __typename: 'PullRequestReviewThread',
+    id: `PRRT_${id}`,
+    path,
+    isResolved,
+    resolvedBy,
+    isOutdated,
+    line: 1,
+    comments,
+  };
 }
 
 export const labelView = (repo: Repo, name: string) => ({

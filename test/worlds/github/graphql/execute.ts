@@ -10,7 +10,7 @@ import {
   parse,
   validate,
 } from 'graphql';
-import { Refusal, reportGap, unmodelled } from '../errors.ts';
+import { failField, Refusal, reportGap, unmodelled } from '../errors.ts';
 import type { Site, Token } from '../state.ts';
 import { measure } from './limits.ts';
 import { mutations } from './mutations.ts';
@@ -37,15 +37,23 @@ function documentOf(query: string): DocumentNode {
   return documents.get(query);
 }
 
-function fieldResolver(view, args, caller, { parentType, fieldName }) {
-  if (!(fieldName in view)) unmodelled(`${parentType.name}.${fieldName}`);
-  const field = view[fieldName];
-  return typeof field === 'function' ? field(args, caller) : field;
-}
+const resolverOf =
+  (site: Site) =>
+  (view, args, caller, { parentType, fieldName }) => {
+    const name = `${parentType.name}.${fieldName}`;
+    if (!(fieldName in view)) unmodelled(name);
+    if (site.failingFields.has(name)) failField(site.failingFields.get(name));
+    const field = view[fieldName];
+    return typeof field === 'function' ? field(args, caller) : field;
+  };
 
+/** The field is null, and so is each parent that may not hold a null. The rest of the answer stands. */
 function describe(site: Site, error: GraphQLError) {
   const { originalError: cause, message, path, locations } = error;
-  if (cause instanceof Refusal) return { type: cause.type, path, locations, message };
+  if (cause instanceof Refusal) {
+    const extensions = cause.type === 'FORBIDDEN' ? { saml_failure: false } : undefined;
+    return { type: cause.type, path, extensions, locations, message };
+  }
   reportGap(site, cause ?? error);
   return { path, locations, message };
 }
@@ -57,7 +65,12 @@ export function answerQuery(site: Site, token: Token, { query, variables, operat
     const { cost, problem } = measure(request, site.missingFields);
     if (problem) return { errors: [problem] };
     const rootValue = { ...queries(site, cost), ...mutations(site) };
-    const { data, errors } = executeSync({ ...request, rootValue, contextValue: token, fieldResolver });
+    const { data, errors } = executeSync({
+      ...request,
+      rootValue,
+      contextValue: token,
+      fieldResolver: resolverOf(site),
+    });
     return { data, errors: errors?.map((error) => describe(site, error)) };
   } catch (error) {
     if (!(error instanceof GraphQLError)) throw error;

@@ -1,5 +1,5 @@
 import { covers, ORGANIZATION } from '../accounts.ts';
-import { refuse } from '../errors.ts';
+import { failField, refuse } from '../errors.ts';
 import type { Account, App, Identity, Site, Token } from '../state.ts';
 import { connection } from './connection.ts';
 
@@ -21,6 +21,7 @@ export const gitActorView = ({ name, email, account }: Identity, date: string) =
 });
 
 export function appView(app?: App | null) {
+  if (app?.isPrivate) return () => failField('FORBIDDEN');
   return app ? { __typename: 'App', id: `A_${app.id}`, databaseId: app.id, slug: app.slug, name: app.slug } : null;
 }
 
