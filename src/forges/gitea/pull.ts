@@ -26,7 +26,7 @@ export const Pull = z.object({
   merge_base: z.string(),
   labels: listOf(z.object({ name: z.string() })),
   head: z.object({ ...side, repo: z.object({ full_name: z.string() }).nullable() }),
-  base: z.object({ ...side, sha: z.string() }),
+  base: z.object({ ...side, sha: z.string(), repo: z.object({ default_branch: z.string() }) }),
 });
 export type Pull = z.infer<typeof Pull>;
 
@@ -43,6 +43,8 @@ export function changeOf(site: Site, pull: Pull): Change {
     forge: 'gitea',
     url: changeUrl(site, pull.number),
     repo: site.repo,
+    repoId: String(pull.base.repo_id),
+    defaultBranch: pull.base.repo.default_branch,
     number: pull.number,
     title: pull.title,
     author: pull.user,

@@ -1,19 +1,17 @@
 import type { Part } from '../../core/evidence/part.ts';
-import { type DefaultBranchFile, POLICY_PATH } from '../../core/policy/source.ts';
+import type { PolicyLookup } from '../../core/policy/source.ts';
 import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import { noSuchChange, observe } from '../collecting.ts';
 import type { Connection, Reader } from '../forge.ts';
 import { onStatus } from '../http/error.ts';
 import { type GiteaApi, openApi } from './api.ts';
+import { lookUpPolicy } from './policy.ts';
 import { Pull, readOpenPulls } from './pull.ts';
 import { readPull } from './reading.ts';
 import { defaultTip, readFile, readTree, streamFile } from './repository.ts';
 
-export function readPolicyFile(api: GiteaApi, repo: string): Promise<Part<DefaultBranchFile>> {
-  return observe(async () => {
-    const commit = await defaultTip(api, repo);
-    return { commit, text: await readFile(api, repo, POLICY_PATH, commit) };
-  });
+function readPolicyFile(api: GiteaApi, repo: string): Promise<Part<PolicyLookup>> {
+  return observe(async () => lookUpPolicy(api, repo, await defaultTip(api, repo)));
 }
 
 export function openReader(connection: Connection): Reader {

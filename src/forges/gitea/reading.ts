@@ -1,7 +1,7 @@
 import type { Part } from '../../core/evidence/part.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import type { Needs } from '../../core/policy/needs.ts';
-import type { DefaultBranchFile } from '../../core/policy/source.ts';
+import type { PolicyLookup } from '../../core/policy/source.ts';
 import { CODEOWNERS_PATHS } from '../../core/rules/approvals/codeowners.ts';
 import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import { early, firstFile, once, staleApprovals, teamsOf, valueOf } from '../collecting.ts';
@@ -36,7 +36,7 @@ export async function readPull(
   { site, env }: Connection,
   number: number,
   pendingPull: Promise<Pull>,
-  pendingPolicy: Promise<Part<DefaultBranchFile>>,
+  pendingPolicy: Promise<Part<PolicyLookup>>,
   openPulls: () => Promise<OpenPull[]> = () => readOpenPulls(api),
 ): Promise<Reading> {
   const fileRows = early(() => readFileRows(api, number));

@@ -45,6 +45,7 @@ export async function readTree(
 }
 
 const Contents = z.object({ type: z.string(), sha: z.string(), size: z.int(), content: z.string().nullable() });
+type Contents = z.infer<typeof Contents>;
 
 /** For `?ref=`, Gitea prefers a branch or tag to the commit of that id. Only the trees are surely the commit's. */
 function servedFromElsewhere(path: string, commit: Sha): ForgeError {
@@ -54,14 +55,18 @@ function servedFromElsewhere(path: string, commit: Sha): ForgeError {
   );
 }
 
+export function readContents({ http }: GiteaApi, repo: string, path: string, commit: Sha): Promise<Contents | null> {
+  return http.get(`/repos/${repo}/contents/${encodePath(path)}?ref=${commit}`, Contents).catch(onStatus([404], null));
+}
+
 /** A 404 also stands for an unknown commit or a hidden repository, so only the trees can prove a file absent. */
 export async function readFile(api: GiteaApi, repo: string, path: string, commit: Sha): Promise<string | null> {
-  const [file, root] = await Promise.all([
-    api.http.get(`/repos/${repo}/contents/${encodePath(path)}?ref=${commit}`, Contents).catch(onStatus([404], null)),
-    readTree(api, repo, commit, false),
-  ]);
+  const [file, root] = await Promise.all([readContents(api, repo, path, commit), readTree(api, repo, commit, false)]);
   const entry = await entryAt(api, repo, root, path.split('/'));
-  if (entry === null) return null;
+  return entry && textOf(file, entry, path, commit);
+}
+
+export function textOf(file: Contents | null, entry: TreeEntry, path: string, commit: Sha): string {
   if (file?.sha !== entry.sha) throw servedFromElsewhere(path, commit);
   const bytes = Buffer.from(file.content ?? '', 'base64');
   if (file.type === 'file' && bytes.length === file.size) return bytes.toString();

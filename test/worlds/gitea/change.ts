@@ -36,15 +36,14 @@ function createPacer() {
   };
 }
 
-async function mergePastProtection({ api }: Repository, path: string, by: Actor, method: string) {
-  const merge = () => api(by, 'POST', `${path}/merge`, { Do: method, force_merge: true });
+/** Only an admin may override protection or dismiss a review, so a writer who is refused is made one for a moment. */
+async function asAdminIfRefused({ api }: Repository, by: Actor, refusal: number, act: () => Promise<unknown>) {
   try {
-    await merge();
+    await act();
   } catch (error) {
-    if (error.status !== 405 || !WRITERS.includes(by)) throw error;
-    // Only an admin may override protection.
+    if (error.status !== refusal || !WRITERS.includes(by)) throw error;
     await api('owner', 'PUT', `/collaborators/${by}`, { permission: 'admin' });
-    await merge().finally(() => api('owner', 'PUT', `/collaborators/${by}`, { permission: 'write' }));
+    await act().finally(() => api('owner', 'PUT', `/collaborators/${by}`, { permission: 'write' }));
   }
 }
 
@@ -62,11 +61,22 @@ export function changeOf(repository: Repository, opened: Opened): WorldChange {
     const head = await clone.commit(parent, files, by, message);
     const isOpen = (await change.state()) === 'open';
     await moving(branch, () => clone.push(remote, by, head, branch, force));
-    const isRecorded = ({ type, body }) => type === 'pull_push' && body.includes(head);
-    if (isOpen)
-      await until('the push to show', async () => (await api('owner', 'GET', `${issue}/timeline`))?.some(isRecorded));
+    if (isOpen) await recorded(head);
     change.head = head;
     return head;
+  }
+
+  function recorded(head: string) {
+    const isRecord = (event) => event?.type === 'pull_push' && event.body.includes(head);
+    return until('the push to show', async () => (await api('owner', 'GET', `${issue}/timeline`))?.some(isRecord));
+  }
+
+  async function updateBranch(by: Actor) {
+    await moving(branch, () => api(by, 'POST', `${pull}/update?style=merge`));
+    const { sha } = (await read()).head;
+    await recorded(sha);
+    change.head = await clone.obtain(remote, sha);
+    return sha;
   }
 
   const change: WorldChange = {
@@ -75,6 +85,7 @@ export function changeOf(repository: Repository, opened: Opened): WorldChange {
     branch,
     head: opened.head,
     push: (files, options = {}) => pace.boundary(() => push(files, options)),
+    updateBranch: (by) => pace.boundary(() => updateBranch(by)),
     async check(context, state, { commit = change.head, by = 'ci' } = {}) {
       await act(by, 'POST', `/statuses/${commit}`, { context, state: STATES[state] });
     },
@@ -83,13 +94,12 @@ export function changeOf(repository: Repository, opened: Opened): WorldChange {
       body ??= state === 'approve' ? '' : 'Please look at this.';
       await act(by, 'POST', `${pull}/reviews`, { event: EVENTS[state], body, commit_id: commit });
     },
-    async dismiss(reviewer) {
+    async dismiss(reviewer, by = 'owner') {
       const reviews = await api('owner', 'GET', `${pull}/reviews`);
       const isVerdict = ({ user, state }) =>
         user?.login === reviewer && ['APPROVED', 'REQUEST_CHANGES'].includes(state);
-      await act('owner', 'POST', `${pull}/reviews/${reviews.findLast(isVerdict).id}/dismissals`, {
-        message: 'Dismissed.',
-      });
+      const path = `${pull}/reviews/${reviews.findLast(isVerdict).id}/dismissals`;
+      await asAdminIfRefused(repository, by, 403, () => act(by, 'POST', path, { message: 'Dismissed.' }));
     },
     async comment(by, body) {
       const { id, created_at } = await act(by, 'POST', `${issue}/comments`, { body });
@@ -106,7 +116,9 @@ export function changeOf(repository: Repository, opened: Opened): WorldChange {
       const [{ id }] = await api(by, 'GET', `${pull}/reviews/${review.id}/comments`);
       const form = { origin: 'timeline', action: 'Resolve', comment_id: String(id) };
       const page = `/${repository.fullName}/issues/resolve_conversation`;
-      return { resolve: () => pace.action(() => postForm(server.url, 'owner', server.password, page, form)) };
+      return {
+        resolve: (resolver = 'owner') => pace.action(() => postForm(server.url, resolver, server.password, page, form)),
+      };
     },
     async label(name, by = 'alice') {
       await act(by, 'POST', `${issue}/labels`, { labels: [await repository.labelId(name)] });
@@ -122,7 +134,8 @@ export function changeOf(repository: Repository, opened: Opened): WorldChange {
       await act(author, 'PATCH', pull, { state: 'closed' });
     },
     async merge({ by = 'owner', method = 'merge' } = {}) {
-      await pace.boundary(() => moving(base, () => mergePastProtection(repository, pull, by, method)));
+      const merge = () => api(by, 'POST', `${pull}/merge`, { Do: method, force_merge: true });
+      await pace.boundary(() => moving(base, () => asAdminIfRefused(repository, by, 405, merge)));
       return (await read()).merge_commit_sha;
     },
     async state() {

@@ -10,9 +10,12 @@ import { createRepository, worldOf } from './world.ts';
 
 export type { GiteaWorld } from './world.ts';
 
-/** `slowQueues` keeps all of Gitea's default queues, under which pushes and webhooks lag by up to 2 s. */
-export async function startGitea(options: { slowQueues?: boolean } = {}) {
-  const { url, password, database, stop } = await startServer(options);
+/**
+ * `slowQueues` keeps all of Gitea's default queues, under which pushes and webhooks lag by up to 2 s.
+ * `pagesByDefault`, or GITEA_PAGES_BY_DEFAULT=1, puts the paging proxy between Headlock and Gitea.
+ */
+export async function startGitea(options: { slowQueues?: boolean; pagesByDefault?: boolean } = {}) {
+  const { url, publicUrl, password, database, stop } = await startServer(options);
   const { api, tokens } = await createCast(url, password).catch(async (error) => {
     await stop();
     throw error;
@@ -22,7 +25,7 @@ export async function startGitea(options: { slowQueues?: boolean } = {}) {
   let count = 0;
 
   return {
-    url,
+    url: publicUrl,
     /** Takes paths under /api/v1, and gives the answer's JSON. A refusal throws, with its `status`. */
     api,
     tokens,

@@ -6,6 +6,7 @@ import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { execa, execaSync } from 'execa';
 import { listen } from '../loopback.ts';
+import { startPagingProxy } from './paging-proxy.ts';
 import { until } from './wait.ts';
 
 export const ADMIN = 'siteadmin';
@@ -17,7 +18,7 @@ function runAs() {
   return { name: 'nobody', uid, gid };
 }
 
-function configuration(folder: string, user: string, port: number, slowQueues: boolean): string {
+function configuration(folder: string, user: string, port: number, publicUrl: string, slowQueues: boolean): string {
   const url = `http://127.0.0.1:${port}/`;
   const off = { ENABLED: false };
   const sections = {
@@ -26,7 +27,7 @@ function configuration(folder: string, user: string, port: number, slowQueues: b
       HTTP_ADDR: '127.0.0.1',
       HTTP_PORT: port,
       DOMAIN: '127.0.0.1',
-      ROOT_URL: url,
+      ROOT_URL: `${publicUrl}/`,
       LOCAL_ROOT_URL: url,
       OFFLINE_MODE: true,
       DISABLE_SSH: true,
@@ -64,13 +65,15 @@ async function freePort(): Promise<number> {
   return port;
 }
 
-export async function startServer({ slowQueues = false }) {
+export async function startServer({ slowQueues = false, pagesByDefault = process.env.GITEA_PAGES_BY_DEFAULT === '1' }) {
   const { name, ...ids } = runAs();
   const folder = mkdtempSync(join(tmpdir(), 'headlock-gitea-'));
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
+  const proxy = pagesByDefault ? await startPagingProxy(url) : null;
+  const publicUrl = proxy?.url ?? url;
   const file = join(folder, 'app.ini');
-  writeFileSync(file, configuration(folder, name, port, slowQueues));
+  writeFileSync(file, configuration(folder, name, port, publicUrl, slowQueues));
   if (ids.uid) for (const path of [folder, file]) chownSync(path, ids.uid, ids.gid);
   const env = { PATH: process.env.PATH, HOME: folder, TMPDIR: folder, USER: name, TZ: 'UTC', GITEA_WORK_DIR: folder };
   const gitea = (args: string[], options = {}) =>
@@ -88,6 +91,7 @@ export async function startServer({ slowQueues = false }) {
   async function stop() {
     server?.kill('SIGKILL');
     await server;
+    await proxy?.close();
     rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
   }
 
@@ -100,7 +104,7 @@ export async function startServer({ slowQueues = false }) {
       if (server.exitCode !== null) throw new Error(`Gitea exited: ${(await server).all}`);
       return (await fetch(`${url}/api/healthz`).catch(() => null))?.ok;
     });
-    return { url, password, database: join(folder, 'gitea.db'), stop };
+    return { url, publicUrl, password, database: join(folder, 'gitea.db'), stop };
   } catch (error) {
     await stop();
     throw error.code === 'ENOENT' ? new Error('gitea is not on PATH. Run: source .ci/tools') : error;

@@ -46,7 +46,7 @@ export async function createRepository(server: Server, name: string) {
 
 export function worldOf(repository: Repository) {
   const { api, clone, remote, server } = repository;
-  const env = { GITEA_HOST: new URL(server.url).host, GITEA_TOKEN: server.tokens.reader };
+  const env = { GITEA_HOST: new URL(repository.url).host, GITEA_TOKEN: server.tokens.reader };
   const branchOf = (name: string) => api('owner', 'GET', `/branches/${encodeURIComponent(name)}`).catch(nullIfMissing);
   const tip = async (branch: string) => (await branchOf(branch))?.commit.id ?? null;
   const startOf = async (branch: string, otherwise: string) =>

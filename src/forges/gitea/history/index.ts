@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { Sha } from '../../../core/evidence/sha.ts';
-import { POLICY_PATH } from '../../../core/policy/source.ts';
 import { Instant } from '../../../core/time.ts';
 import { observe } from '../../collecting.ts';
 import type { Connection } from '../../forge.ts';
@@ -8,7 +7,8 @@ import type { DefaultBranch, History, MergePage } from '../../history.ts';
 import { onStatus, unusableAnswer } from '../../http/error.ts';
 import { changeUrl, repoUrl } from '../../site.ts';
 import { BRIEFLY, listOf, openApi, readCounted, User } from '../api.ts';
-import { defaultTip, readFile } from '../repository.ts';
+import { lookUpPolicy } from '../policy.ts';
+import { defaultTip } from '../repository.ts';
 import { readMerged } from './merged.ts';
 
 const BATCH = 8;
@@ -83,7 +83,7 @@ export function openHistory(connection: Connection): History {
         url: `${repoUrl(site)}/commit/${sha}`,
       }));
     },
-    readPolicy: (commit) => readFile(api, site.repo, POLICY_PATH, commit),
+    readPolicy: async (commit) => (await lookUpPolicy(api, site.repo, commit)).text,
     cameByMerge: async (commit) =>
       (await http.get(`${repoPath}/commits/${commit}/pull`, z.object({})).catch(onStatus([404], null))) !== null,
   };
