@@ -120,7 +120,7 @@ test('with no policy file, on the free tier and with a read-only token, it is tw
   const change = await readyChange(world);
   const proxy = await tapped(world, { latency: 200 });
   expectDecision(await proxy.check(change, { GITLAB_TOKEN: world.token('viewer', 'read_api') }), 'allow');
-  expect([proxy.roundTrips, proxy.requests.length]).toEqual([2, 13]);
+  expect([proxy.roundTrips, proxy.requests.length]).toEqual([2, 15]);
 });
 
 test("the merge base is where the branch left its base, and a commit's files are listed past a page", async () => {

@@ -44,7 +44,10 @@ export function onMissing(what: 'File' | 'Branch'): (error: unknown) => null {
 
 /** For answers that a moment may reconcile: GitLab's workers lag behind a push, and reads run side by side. */
 export function notSettled(message: string): ForgeError {
-  return new ForgeError(`${message}.`, 'Check again in a moment.', { retryAt: instantOf(Date.now()) });
+  return new ForgeError(`${message}.`, 'Check again in a moment.', {
+    kind: 'unavailable',
+    retryAt: instantOf(Date.now()),
+  });
 }
 
 /**
@@ -80,7 +83,10 @@ export async function readPaged<T>(
 }
 
 function tooLong(what: string): ForgeError {
-  return unusableAnswer(`The list of ${what} does not end within ${MAX_PAGES * PAGE} entries`);
+  const message = `The list of ${what} does not end within ${MAX_PAGES * PAGE} entries.`;
+  return new ForgeError(message, 'Headlock reads no more than that. Open a new, smaller merge request.', {
+    kind: 'too-large',
+  });
 }
 
 const Envelope = z.object({
@@ -127,7 +133,8 @@ export async function allNodes<T>(
       expectAtLeast(what, nodes.length, page.count ?? 0);
       return nodes;
     }
-    if (!endCursor || pages >= MAX_PAGES) throw tooLong(what);
+    if (!endCursor) throw unusableAnswer(`GitLab does not say where the list of ${what} goes on`);
+    if (pages >= MAX_PAGES) throw tooLong(what);
     page = await readPage(endCursor);
   }
   throw hidden(`the ${what}`);
@@ -142,6 +149,7 @@ export function hidden(what: string): ForgeError {
   return new ForgeError(
     `GitLab does not show ${what} to this token.`,
     'Use an access token with the read_api scope and the Reporter role or higher.',
+    { kind: 'forbidden' },
   );
 }
 

@@ -6,7 +6,8 @@ import { allNodes, type GitLabApi, hidden, notSettled, PAGE, PAGE_INFO, Page, qu
 const SIGNER = 'user { username }';
 
 const LISTS = {
-  notes: `nodes { id system body createdAt lastEditedAt lastEditedBy { username } author { ${USER} } }`,
+  notes: `nodes { id system body createdAt lastEditedAt lastEditedBy { username } author { ${USER} }
+    discussion { id } position { filePath } resolvable resolved resolvedBy { ${USER} } }`,
   commits: `nodes { sha message authorEmail committerEmail author { username } signature { verificationStatus
     ... on GpgSignature { ${SIGNER} } ... on SshSignature { ${SIGNER} } ... on X509Signature { ${SIGNER} } } }`,
   committers: 'nodes { username }',

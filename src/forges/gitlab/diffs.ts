@@ -26,6 +26,9 @@ const StoredDiff = z.object({
   /** The number of files, with a plus sign where GitLab stopped at a limit. */
   real_size: z.string().nullable(),
   patch_id_sha: z.string().nullish(),
+  head_commit_sha: Sha,
+  /** The merge base. */
+  base_commit_sha: Sha.nullable(),
   commits: z.array(z.object({ id: Sha, parent_ids: z.array(z.string()) })),
   diffs: z.array(FileDiff),
 });
@@ -48,8 +51,9 @@ export function filesOf({ diffs, real_size }: StoredDiff, { diffStats }: Details
   const listed = new Set(diffs.flatMap(({ old_path, new_path }) => [old_path, new_path]));
   if (real_size?.endsWith('+') || diffStats.some(({ path }) => !listed.has(path))) {
     throw new ForgeError(
-      `GitLab cut the diff off: it lists ${diffs.length} of ${diffStats.length} changed files. Split the change.`,
-      "Or have an administrator raise GitLab's diff limits.",
+      `GitLab cut the diff off: it lists ${diffs.length} of ${diffStats.length} changed files.`,
+      "Split the merge request, or have an administrator raise GitLab's diff limits.",
+      { kind: 'too-large' },
     );
   }
   const newPaths = new Set(diffs.map(({ new_path }) => new_path));
@@ -97,7 +101,9 @@ export async function patchesOf(
   const withText = new Set(current.diffs.filter(({ diff }) => diff !== '').map(({ new_path }) => new_path));
   const withheld = files.find(({ path, additions, deletions }) => additions + deletions > 0 && !withText.has(path));
   if (withheld)
-    throw new ForgeError(`GitLab withholds the diff of ${withheld.path}, as too large.`, 'Ask for a new approval.');
+    throw new ForgeError(`GitLab withholds the diff of ${withheld.path}, as too large.`, 'Ask for a new approval.', {
+      kind: 'too-large',
+    });
   const reviewed = await Promise.all(
     seen.map(async ({ version, ...rest }) => ({ ...rest, digest: digestOf(await readStoredDiff(request, version)) })),
   );
@@ -106,6 +112,9 @@ export async function patchesOf(
 
 /** A patch id covers binary files but can ignore white space, so the text counts too, all but its line numbers. */
 function digestOf({ patch_id_sha, diffs }: StoredDiff): string {
-  const files = diffs.map((file) => ({ ...file, diff: file.diff.replace(/(?<=^|\n)@@ -[\d,]+ \+[\d,]+ @@/g, '@@') }));
-  return sha256(JSON.stringify([patch_id_sha, files]));
+  return sha256(JSON.stringify([patch_id_sha, withoutLineNumbers(diffs)]));
+}
+
+export function withoutLineNumbers(diffs: readonly FileDiff[]): FileDiff[] {
+  return diffs.map((file) => ({ ...file, diff: file.diff.replace(/(?<=^|\n)@@ -[\d,]+ \+[\d,]+ @@/g, '@@') }));
 }

@@ -5,6 +5,7 @@ import { Instant } from '../../core/time.ts';
 import { expectShape } from '../http/client.ts';
 import { ForgeError, unusableAnswer } from '../http/error.ts';
 import { allNodes, type GitLabApi, GlobalId, hidden, numberIn, PAGE, PAGE_INFO, Page, query } from './api.ts';
+import type { PipelineRow } from './request.ts';
 
 const MAX_DEPTH = 8;
 
@@ -15,6 +16,12 @@ const UNFINISHED = `created waiting_for_resource waiting_for_callback preparing 
 export function stateOf(status: string): CheckState {
   if (status === 'success' || status === 'skipped') return status;
   return UNFINISHED.includes(status) ? 'running' : 'failure';
+}
+
+/** What a status says beyond its state. Nothing starts a blocking manual job but a person. */
+export function flagsOf(status: string): Pick<Check, 'cancelled' | 'awaitingApproval'> {
+  if (status === 'canceled') return { cancelled: true };
+  return status === 'manual' ? { awaitingApproval: true } : {};
 }
 
 const Status = z.string().transform((status) => status.toLowerCase());
@@ -38,6 +45,8 @@ const Job = z.object({
   createdAt: Instant,
   startedAt: Instant.nullable(),
   finishedAt: Instant.nullable(),
+  /** Null for a trigger job, which has no log. */
+  webPath: z.string().nullable(),
   downstreamPipeline: z.unknown(),
 });
 type Job = z.infer<typeof Job>;
@@ -46,7 +55,8 @@ const PIPELINE = 'iid status project { fullPath }';
 
 function pipelineWithJobs(after: string, downstream: string): string {
   return `${PIPELINE} jobs(first: ${PAGE}${after}) { count ${PAGE_INFO} nodes {
-    id name kind status allowFailure retried createdAt startedAt finishedAt downstreamPipeline { ${downstream} } } }`;
+    id name kind status allowFailure retried createdAt startedAt finishedAt webPath
+    downstreamPipeline { ${downstream} } } }`;
 }
 
 /** Children come with their parent. A third level would pass GitLab's limit on a query's complexity. */
@@ -71,12 +81,27 @@ interface Runs {
 }
 
 /** The pipeline's own status is no evidence: it hides allowed failures and children, and includes the gate's. */
-export async function readRuns(api: GitLabApi, iid: number, createdAt: Instant): Promise<Run[]> {
-  const { runs, unexplained } = await runsOf(api, await readPipeline(api, api.repo, String(iid)), []);
+export async function readRuns(
+  api: GitLabApi,
+  { iid, created_at: createdAt, web_url: page }: PipelineRow,
+): Promise<Run[]> {
+  const { runs: jobs, unexplained } = await runsOf(api, await readPipeline(api, api.repo, String(iid)), []);
+  const runs = jobs.map((job) => ({ ...job, url: new URL(job.url ?? page, page).href }));
   if (!unexplained) return runs;
   const state = stateOf(unexplained);
   const completedAt = state === 'running' ? null : createdAt;
-  return [...runs, { name: 'the pipeline', state, detail: unexplained, startedAt: createdAt, completedAt }];
+  return [
+    ...runs,
+    {
+      name: 'the pipeline',
+      state,
+      detail: unexplained,
+      ...flagsOf(unexplained),
+      startedAt: createdAt,
+      completedAt,
+      url: page,
+    },
+  ];
 }
 
 async function runsOf(api: GitLabApi, pipeline: Pipeline, triggers: readonly string[]): Promise<Runs> {
@@ -109,11 +134,15 @@ async function withDownstream(api: GitLabApi, job: Job, triggers: readonly strin
     throw new ForgeError(
       `The token cannot see the pipeline that ${run.name} triggered; give it the Reporter role in that project.`,
       'Then check again.',
+      { kind: 'forbidden' },
     );
   }
   const { runs, unexplained } = await runsOf(api, downstream, [...triggers, job.name]);
   if (!unexplained || run.state !== 'success') return [run, ...runs];
-  return [{ ...run, state: stateOf(unexplained), detail: `its pipeline: ${unexplained}` }, ...runs];
+  return [
+    { ...run, state: stateOf(unexplained), ...flagsOf(unexplained), detail: `its pipeline: ${unexplained}` },
+    ...runs,
+  ];
 }
 
 function runOf(job: Job, triggers: readonly string[]): Run {
@@ -127,6 +156,7 @@ function runOf(job: Job, triggers: readonly string[]): Run {
     startedAt: startedAt ?? (state === 'running' ? null : createdAt),
     completedAt: state === 'running' ? null : (finishedAt ?? createdAt),
     sequence: numberIn(job.id),
-    ...(isOptional(job) && { optional: true }),
+    ...(isOptional(job) ? { optional: true } : flagsOf(status)),
+    ...(job.webPath && { url: job.webPath }),
   };
 }

@@ -1,9 +1,10 @@
 import * as z from 'zod';
-import type { Account, Team } from '../../core/evidence/evidence.ts';
+import type { Account, Review, Team } from '../../core/evidence/evidence.ts';
 import { observed } from '../../core/evidence/part.ts';
 import { isTeam } from '../../core/evidence/people.ts';
 import type { Needs } from '../../core/policy/needs.ts';
 import { ownersNamedIn } from '../../core/rules/approvals/codeowners.ts';
+import { Instant } from '../../core/time.ts';
 import { observe, teamsOf } from '../collecting.ts';
 import { onStatus } from '../http/error.ts';
 import { type GitLabApi, readPaged } from './api.ts';
@@ -17,16 +18,28 @@ const ROLES = new Map([
 
 const Member = z.object({ id: z.int(), username: z.string(), state: z.string(), access_level: z.int() });
 
-/** By account id. An account that GitLab does not list as a member has no entry. */
+const DatedMember = Member.extend({ created_at: Instant.nullish() });
+
+type Access = Pick<Review, 'canWrite' | 'canWriteSince'>;
+
+/**
+ * By account id. An account that GitLab does not list as a member has no entry. GitLab dates a membership, but not a
+ * later change of its role.
+ */
 export async function readWriteAccess(
   api: GitLabApi,
   accounts: readonly Account[],
-): Promise<ReadonlyMap<number | null, boolean>> {
+): Promise<ReadonlyMap<number | null, Access>> {
   const ids = [...new Set(accounts.flatMap(({ id }) => id ?? []))];
   if (ids.length === 0) return new Map();
   const path = `${api.repoPath}/members/all?${ids.map((id) => `user_ids%5B%5D=${id}`).join('&')}`;
-  const members = await readPaged(api, 'members', path, Member);
-  return new Map(members.map(({ id, state, access_level }) => [id, state === 'active' && access_level >= DEVELOPER]));
+  const members = await readPaged(api, 'members', path, DatedMember);
+  return new Map(
+    members.map(({ id, state, access_level, created_at }) => {
+      const canWrite = state === 'active' && access_level >= DEVELOPER;
+      return [id, { canWrite, ...(canWrite && created_at && { canWriteSince: created_at }) }];
+    }),
+  );
 }
 
 /** Direct members only, as for GitLab's own code owners: those of a parent group own nothing by that alone. */

@@ -16,6 +16,12 @@ const Note = z.object({
   createdAt: Instant,
   lastEditedAt: Instant.nullable(),
   lastEditedBy: z.object({ username: z.string() }).nullable(),
+  discussion: z.object({ id: z.string() }).nullable(),
+  /** Null unless it is on the diff. */
+  position: z.object({ filePath: z.string() }).nullable(),
+  resolvable: z.boolean(),
+  resolved: z.boolean(),
+  resolvedBy: User,
 });
 export type Note = z.infer<typeof Note>;
 
@@ -31,10 +37,26 @@ function endOfSecond(at: Instant): Instant {
   return instantOf(Date.parse(at) + 999);
 }
 
-/** A reaction or a resolve moves `lastEditedAt` too, so only an editor shows an edit. GitLab names just the last. */
+/** Each note with the replies to it. */
+function discussionsIn(notes: readonly Note[]): [Note, ...Note[]][] {
+  const discussions = new Map<string | number, [Note, ...Note[]]>();
+  for (const note of notes.filter(({ system }) => !system)) {
+    const key = note.discussion?.id ?? note.id;
+    const earlier = discussions.get(key);
+    if (earlier) earlier.push(note);
+    else discussions.set(key, [note]);
+  }
+  return [...discussions.values()];
+}
+
+/**
+ * Notes on the diff and replies belong to threads, and are nobody's verdict. A reaction or a resolve moves
+ * `lastEditedAt` too, so only an editor shows an edit. GitLab names just the last.
+ */
 export function commentsOf(notes: readonly Note[], needs: Needs): Post[] {
-  return notes
-    .filter(({ system }) => !system)
+  return discussionsIn(notes)
+    .map(([first]) => first)
+    .filter(({ position }) => position === null)
     .map(({ author, body, createdAt, lastEditedAt, lastEditedBy: editor }) => ({
       author,
       at: createdAt,
@@ -52,24 +74,18 @@ export async function historyOf(request: MergeRequest, notes: readonly Note[]): 
   return { headArrivedAt: version.created_at, baseChangedAt: retarget ? endOfSecond(retarget.createdAt) : null };
 }
 
-const Discussion = z.object({
-  notes: z.array(
-    z.object({
-      resolvable: z.boolean(),
-      resolved: z.boolean().nullish(),
-      position: z.object({ new_path: z.string().nullish() }).nullish(),
-    }),
-  ),
-});
-
-export async function readThreads({ api, path, details }: MergeRequest): Promise<Thread[]> {
-  const { resolvableDiscussionsCount: stated } = await details();
-  if (stated === 0) return [];
-  const discussions = await readPaged(api, 'threads', `${path}/discussions`, Discussion, { filtered: true });
-  const threads = discussions
-    .map(({ notes }) => notes.filter(({ resolvable }) => resolvable))
-    .filter((notes) => notes.length > 0)
-    .map((notes) => ({ resolved: notes.every((note) => note.resolved), path: notes[0]?.position?.new_path ?? null }));
+/** A reply to a resolved thread is marked as resolved by its own author, so the first note says who resolved it. */
+export function threadsOf(notes: readonly Note[], { resolvableDiscussionsCount: stated }: Details): Thread[] {
+  const threads = discussionsIn(notes.filter(({ resolvable }) => resolvable)).map((thread): Thread => {
+    const [{ author, createdAt, position, resolvedBy }] = thread;
+    const resolved = thread.every((note) => note.resolved);
+    return {
+      resolved,
+      path: position?.filePath ?? null,
+      opened: { by: author, at: endOfSecond(createdAt) },
+      resolvedBy: resolved && resolvedBy.id !== null ? resolvedBy : null,
+    };
+  });
   expectAtLeast('threads', threads.length, stated ?? 0);
   return threads;
 }

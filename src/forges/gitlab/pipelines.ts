@@ -8,7 +8,7 @@ import { isOwnStatus } from '../gate-status.ts';
 import { onStatus } from '../http/error.ts';
 import type { Environment } from '../site.ts';
 import { type GitLabApi, hidden, RestUser, readPaged } from './api.ts';
-import { readRuns, stateOf } from './jobs.ts';
+import { flagsOf, readRuns, stateOf } from './jobs.ts';
 import { readCommit } from './repository.ts';
 import type { MergeRequest, PipelineRow } from './request.ts';
 
@@ -19,7 +19,7 @@ const CLOCK_SLACK_MS = 60_000;
 const KINDS: Readonly<Record<string, string>> = { head: 'merge-request', merge: 'merged-results', train: 'train' };
 
 /** It is a check's `workflow`. */
-function kindOf({ source, ref }: PipelineRow): string {
+export function kindOf({ source, ref }: PipelineRow): string {
   return (
     (source === 'merge_request_event' && KINDS[/^refs\/merge-requests\/\d+\/(\w+)$/.exec(ref)?.[1] ?? '']) || 'branch'
   );
@@ -77,6 +77,7 @@ const AWAITED_HERE: Check = {
   event: null,
   suite: null,
   state: 'running',
+  awaitingApproval: true,
   detail: "the fork's own does not count, so a member must press Run pipeline",
   triggeredAt: null,
   startedAt: null,
@@ -113,9 +114,9 @@ export async function readPipelines(
 async function readJobChecks(api: GitLabApi, pipeline: PipelineRow): Promise<Check[]> {
   // Such a pipeline is only a holder for commit statuses.
   if (pipeline.source === 'external') return [];
-  const { id, iid, source: event, created_at: triggeredAt } = pipeline;
+  const { id, source: event, created_at: triggeredAt } = pipeline;
   const common = { app: APP, appId: null, workflow: kindOf(pipeline), event, suite: String(id), triggeredAt };
-  return (await readRuns(api, iid, triggeredAt)).map((run) => ({ ...run, ...common }));
+  return (await readRuns(api, pipeline)).map((run) => ({ ...run, ...common }));
 }
 
 /** The job that this process runs in, found by its id, with its other runs; and those in HEADLOCK_OWN_JOBS. */
@@ -127,7 +128,7 @@ function markOwnJobs(jobs: readonly Check[], repo: string, env: Environment): Ch
 }
 
 /** With the replaced ones, as anyone's status hides an earlier status or job of its name. */
-function readStatuses(api: GitLabApi, sha: Sha): Promise<StatusRow[]> {
+export function readStatuses(api: GitLabApi, sha: Sha): Promise<StatusRow[]> {
   const path = `${api.repoPath}/repository/commits/${sha}/statuses?all=true&stage=external`;
   return readPaged(api, 'commit statuses', path, StatusRow);
 }
@@ -135,21 +136,27 @@ function readStatuses(api: GitLabApi, sha: Sha): Promise<StatusRow[]> {
 function checksOfStatuses({ http }: GitLabApi, statuses: readonly StatusRow[]): Promise<Check[]> {
   const viewer = once(async () => (await http.get('/v4/user', RestUser).catch(onStatus([403], null)))?.login ?? null);
   return Promise.all(
-    statuses.map(async ({ id, name, status, description, author, pipeline_id, created_at, finished_at }) => ({
-      name,
-      // An account cannot pass for GitLab's own CI by its name.
-      app: author.login.toLowerCase() === APP ? `@${author.login}` : author.login,
-      appId: null,
-      workflow: null,
-      event: null,
-      suite: String(pipeline_id),
-      state: stateOf(status),
-      detail: status,
-      triggeredAt: null,
-      startedAt: created_at,
-      completedAt: stateOf(status) === 'running' ? null : (finished_at ?? created_at),
-      sequence: id,
-      ...((await isOwnStatus({ context: name, description, creator: author.login }, viewer)) && { own: true as const }),
-    })),
+    statuses.map(
+      async ({ id, name, status, description, target_url, author, pipeline_id, created_at, finished_at }) => ({
+        name,
+        // An account cannot pass for GitLab's own CI by its name.
+        app: author.login.toLowerCase() === APP ? `@${author.login}` : author.login,
+        appId: null,
+        workflow: null,
+        event: null,
+        suite: String(pipeline_id),
+        state: stateOf(status),
+        detail: status,
+        ...flagsOf(status),
+        ...(target_url && { url: target_url }),
+        triggeredAt: null,
+        startedAt: created_at,
+        completedAt: stateOf(status) === 'running' ? null : (finished_at ?? created_at),
+        sequence: id,
+        ...((await isOwnStatus({ context: name, description, creator: author.login }, viewer)) && {
+          own: true as const,
+        }),
+      }),
+    ),
   );
 }

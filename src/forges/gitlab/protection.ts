@@ -9,15 +9,12 @@ const Rule = z.object({ name: z.string(), push_access_levels: z.array(Access) })
 
 /** Of several rules that match a branch, the most permissive counts. */
 export async function protectionOf(api: GitLabApi, branch: string, gateRequired: boolean): Promise<Protection> {
-  const [summary, rules] = await Promise.all([
-    api.http.get(
-      `${api.repoPath}/repository/branches/${encodeURIComponent(branch)}`,
-      z.object({ protected: z.boolean() }),
-    ),
+  const [isGuarded, rules] = await Promise.all([
+    isProtected(api, branch),
     readPaged(api, 'protected branches', `${api.repoPath}/protected_branches`, Rule).catch(onStatus([403], [])),
   ]);
-  const visible = { protected: summary.protected, deletionBlocked: summary.protected, gateRequired };
-  if (!summary.protected) return { ...visible, directPushBlocked: false, bypassers: [] };
+  const visible = { protected: isGuarded, deletionBlocked: isGuarded, gateRequired };
+  if (!isGuarded) return { ...visible, directPushBlocked: false, bypassers: [] };
   const matching = rules.filter(({ name }) => starGlob(name)(branch));
   if (matching.length === 0) return { ...visible, directPushBlocked: null, bypassers: null };
   const pushers = matching
@@ -25,4 +22,9 @@ export async function protectionOf(api: GitLabApi, branch: string, gateRequired:
     .filter(({ access_level }) => access_level !== 0)
     .map((access) => access.access_level_description);
   return { ...visible, directPushBlocked: pushers.length === 0, bypassers: [...new Set(pushers)] };
+}
+
+export async function isProtected({ http, repoPath }: GitLabApi, branch: string): Promise<boolean> {
+  const path = `${repoPath}/repository/branches/${encodeURIComponent(branch)}`;
+  return (await http.get(path, z.object({ protected: z.boolean() }))).protected;
 }

@@ -3,9 +3,11 @@
 import { latestRuns } from '../../core/rules/checks/latest-runs.ts';
 import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import type { GateStatus } from '../gate-status.ts';
+import { ForgeError, onStatus } from '../http/error.ts';
 import type { GitLabApi } from './api.ts';
 import { stateOf } from './jobs.ts';
 import type { StatusRow, Tested } from './pipelines.ts';
+import { isProtected } from './protection.ts';
 import { type MergeRequest, type PipelineRow, readOpenFrom } from './request.ts';
 import { gateCheckIn, type StatusCheck } from './status-checks.ts';
 
@@ -14,13 +16,16 @@ const MAX_URL = 255;
 
 const RESPONSES: Readonly<Record<string, string>> = { success: 'passed', pending: 'pending', failure: 'failed' };
 
-function hostPipeline({ pipelines: [newest], checks }: Tested): PipelineRow | undefined {
+export function hostPipeline({ pipelines: [newest], checks }: Tested): PipelineRow | undefined {
   const inside = checks.filter(({ suite, own }) => suite === String(newest?.id) && !own);
   const hasJobs = latestRuns(inside).some(({ check }) => check.sequence !== undefined && check.state !== 'skipped');
   return hasJobs ? newest : undefined;
 }
 
-function lastStatusIn(pipeline: PipelineRow | undefined, { statuses }: Tested): StatusRow | undefined {
+export function lastStatusIn(
+  pipeline: PipelineRow | undefined,
+  { statuses }: Pick<Tested, 'statuses'>,
+): StatusRow | undefined {
   return statuses
     .filter(({ name, pipeline_id }) => name === GATE_STATUS && pipeline_id === pipeline?.id)
     .toSorted((a, b) => a.id - b.id)
@@ -41,9 +46,13 @@ export function publishedStatusOf(tested: Tested, statusChecks: readonly StatusC
 }
 
 /** A merge request's own pipeline is its alone. A branch's is shown by every merge request from that branch. */
-export async function twinsOf({ api, row, change }: MergeRequest, tested: Tested): Promise<number[]> {
+export async function twinsOf(request: MergeRequest, tested: Tested): Promise<number[]> {
   const pipeline = hostPipeline(tested);
-  if (!pipeline || pipeline.source === 'merge_request_event') return [];
+  return !pipeline || pipeline.source === 'merge_request_event' ? [] : fetchFromSameBranch(request);
+}
+
+/** The numbers of the open merge requests from its branch. */
+export async function fetchFromSameBranch({ api, row, change }: MergeRequest): Promise<number[]> {
   return (await readOpenFrom(api, change.headBranch))
     .filter(({ source_project_id }) => source_project_id === row.source_project_id)
     .map(({ iid }) => iid);
@@ -74,15 +83,26 @@ export async function postStatus(api: GitLabApi, tested: Tested, status: GateSta
   )
     return;
 
-  const post = (state: string): Promise<unknown> =>
-    api.http.write('POST', `${api.repoPath}/statuses/${pipeline.sha}`, {
-      name: GATE_STATUS,
-      pipeline_id: pipeline.id,
-      state,
-      description,
-      target_url: link,
-    });
+  const post = (state: string): Promise<void> => writeStatus(api, pipeline, { state, description, target_url: link });
   // GitLab refuses to reword a pending status. Cancelling it first never lets the pipeline turn green in between.
   if (standing?.state === 'pending' && status.state === 'pending') await post('canceled');
   await post(status.state === 'failure' ? 'failed' : status.state);
+}
+
+export async function writeStatus(
+  api: GitLabApi,
+  { id, sha, ref }: PipelineRow,
+  fields: { state: string; description: string; target_url?: string },
+): Promise<void> {
+  try {
+    await api.http.write('POST', `${api.repoPath}/statuses/${sha}`, { name: GATE_STATUS, pipeline_id: id, ...fields });
+  } catch (error) {
+    const isForbidden = error instanceof ForgeError && error.status === 403 && error.kind === 'forbidden';
+    if (!isForbidden || !(await isProtected(api, ref).catch(onStatus([404], false)))) throw error;
+    throw new ForgeError(
+      `GitLab refused the status: the pipeline is of the protected branch ${api.http.quote(ref)}, and only an account that may push or merge there can add to it.`,
+      'Add the token\'s account to that branch\'s "Allowed to merge", or run merge request pipelines.',
+      { status: 403 },
+    );
+  }
 }

@@ -1,13 +1,15 @@
 import * as z from 'zod';
-import { early } from '../collecting.ts';
+import { early, observe } from '../collecting.ts';
 import type { Connection, Reader } from '../forge.ts';
 import { openApi, readPaged } from './api.ts';
 import { readTested } from './pipelines.ts';
-import { answerStatusCheck, postStatus } from './publishing.ts';
+import { fetchPolicy } from './policy-file.ts';
+import { answerStatusCheck, hostPipeline, postStatus } from './publishing.ts';
 import { readingOf } from './reading.ts';
-import { listFiles, readCommit, readFile, readPolicyFile, readProject } from './repository.ts';
+import { listFiles, readCommit, readFile, readProject } from './repository.ts';
 import { readOpenFrom, readRequest } from './request.ts';
 import { readStatusChecks } from './status-checks.ts';
+import { endSupersededStatuses } from './superseded.ts';
 
 /** The flag is set for a merge request on a train too. */
 const Listed = z.object({ iid: z.int(), merge_when_pipeline_succeeds: z.boolean().nullish() });
@@ -19,14 +21,17 @@ export function openReader(connection: Connection): Reader {
   return {
     site,
     async readChange(number) {
-      const [request, policyFile] = await Promise.all([readRequest(api, connection, number), readPolicyFile(api)]);
+      const [request, policyFile] = await Promise.all([
+        readRequest(api, connection, number),
+        observe(() => fetchPolicy(api, 'HEAD')),
+      ]);
       return readingOf(request, policyFile, env);
     },
     async *openChanges() {
       const project = early(() => readProject(api));
       const [open, policyFile] = await Promise.all([
         readPaged(api, 'merge requests', `${api.repoPath}/merge_requests?state=opened&sort=asc`, Listed),
-        readPolicyFile(api),
+        observe(() => fetchPolicy(api, 'HEAD')),
       ]);
       // GitLab caches the list's rows, so each merge request is read afresh.
       yield open.map(({ iid, merge_when_pipeline_succeeds }) => ({
@@ -50,6 +55,7 @@ export function openReader(connection: Connection): Reader {
       if (request.change.head !== head) return;
       const [tested, statusChecks] = await Promise.all([readTested(request, env), readStatusChecks(request)]);
       await Promise.all([answerStatusCheck(request, statusChecks, status), postStatus(api, tested, status)]);
+      await endSupersededStatuses(request, hostPipeline(tested));
     },
   };
 }

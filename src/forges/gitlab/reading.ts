@@ -1,26 +1,29 @@
 import type { Part } from '../../core/evidence/part.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import type { Needs } from '../../core/policy/needs.ts';
-import type { DefaultBranchFile } from '../../core/policy/source.ts';
+import type { PolicyLookup } from '../../core/policy/source.ts';
 import { CODEOWNERS_PATHS } from '../../core/rules/approvals/codeowners.ts';
+import { withBaseMerges } from '../base-merges.ts';
 import { firstFile, once, staleApprovals, valueOf } from '../collecting.ts';
 import type { Collectors, Reading } from '../forge.ts';
 import { expectShape } from '../http/client.ts';
 import type { Environment } from '../site.ts';
 import { commitsOf } from './commits.ts';
+import { isCleanBaseMerge, withProvenCounts } from './proofs.ts';
 import { fileKindsOf, filesOf, patchesOf, readStoredDiff } from './diffs.ts';
 import { readTeams } from './members.ts';
-import { commentsOf, historyOf, readLabelEvents, readLabels, readNotes, readThreads } from './notes.ts';
+import { fetchMergeability } from './mergeability.ts';
+import { commentsOf, historyOf, readLabelEvents, readLabels, readNotes, threadsOf } from './notes.ts';
 import { readTested } from './pipelines.ts';
 import { protectionOf } from './protection.ts';
 import { publishedStatusOf, twinsOf } from './publishing.ts';
 import { readFile } from './repository.ts';
-import { branchTipOf, type MergeRequest, mergeabilityOf } from './request.ts';
+import { branchTipOf, type MergeRequest } from './request.ts';
 import { reviewsOf } from './reviews.ts';
 import { checksOfResponses, gateCheckIn, readStatusChecks, requiredChecksOf } from './status-checks.ts';
 
 /** The second round of reads: what rests on the head, and only what the policy needs. */
-export function readingOf(request: MergeRequest, policyFile: Part<DefaultBranchFile>, env: Environment): Reading {
+export function readingOf(request: MergeRequest, policyFile: Part<PolicyLookup>, env: Environment): Reading {
   const { api, change, details, versions } = request;
   const stored = once(async () => readStoredDiff(request, (await versions())[0]));
   const files = once(async () => filesOf(await stored(), await details()));
@@ -38,21 +41,24 @@ export function readingOf(request: MergeRequest, policyFile: Part<DefaultBranchF
   );
 
   const collectors = (needs: Needs): Collectors => ({
-    files,
+    files: needs.countsLines ? async () => withProvenCounts(api, await stored(), await files()) : files,
     history,
     reviews,
     codeowners,
-    mergeability: async () => mergeabilityOf(request),
+    mergeability: () => fetchMergeability(request),
     branchTip: () => branchTipOf(request),
     specialFiles: async () => fileKindsOf(await stored(), await files()),
-    commits: async () => commitsOf(await details(), await stored()),
+    async commits() {
+      const [read, diff] = await Promise.all([details(), stored()]);
+      return withBaseMerges(await commitsOf(read, diff), reviews, needs, ({ sha }) => isCleanBaseMerge(api, diff, sha));
+    },
     async checks() {
       const [{ checks }, responses] = await Promise.all([tested(), statusChecks()]);
       return [...checks, ...checksOfResponses(responses)];
     },
     requiredChecks: async () => requiredChecksOf(await statusChecks()),
     comments: async () => commentsOf(await notes(), needs),
-    threads: () => readThreads(request),
+    threads: async () => threadsOf(await notes(), await details()),
     labels: async () => (await labels()).map(({ title }) => title),
     labelEvents: async () => readLabelEvents(request, await labels()),
     protection: async () => protectionOf(api, change.base, gateCheckIn(await statusChecks())?.required ?? false),

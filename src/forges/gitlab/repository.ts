@@ -1,8 +1,5 @@
 import * as z from 'zod';
-import type { Part } from '../../core/evidence/part.ts';
 import { Sha } from '../../core/evidence/sha.ts';
-import { type DefaultBranchFile, POLICY_PATH } from '../../core/policy/source.ts';
-import { observe } from '../collecting.ts';
 import { unusableAnswer } from '../http/error.ts';
 import { type GitLabApi, onMissing, projectPath, readPaged } from './api.ts';
 
@@ -54,13 +51,8 @@ export async function listFiles(api: GitLabApi, commit: Sha): Promise<string[]> 
   return entries.filter(({ type }) => type === 'blob').map((entry) => entry.path);
 }
 
-/** `HEAD` is the default branch, and no tag of that branch's name can stand in for it. */
-export function readPolicyFile(api: GitLabApi): Promise<Part<DefaultBranchFile>> {
-  return observe(async () => {
-    const [file, tip] = await Promise.all([
-      readFile(api, api.repo, POLICY_PATH, 'HEAD'),
-      readCommit(api, api.repo, 'HEAD'),
-    ]);
-    return file ?? { commit: tip.id, text: null };
-  });
+/** Whether `descendant`, a commit or a branch, contains the commit. */
+export async function contains({ http, repoPath }: GitLabApi, descendant: string, commit: string): Promise<boolean> {
+  const refs = `refs%5B%5D=${commit}&refs%5B%5D=${encodeURIComponent(descendant)}`;
+  return (await http.get(`${repoPath}/repository/merge_base?${refs}`, z.object({ id: z.string() }))).id === commit;
 }

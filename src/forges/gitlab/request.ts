@@ -1,13 +1,13 @@
 // The first round of reads on a merge request: all that its number alone can ask for.
 import * as z from 'zod';
-import type { Change, Facts } from '../../core/evidence/evidence.ts';
+import type { Change } from '../../core/evidence/evidence.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import { Instant } from '../../core/time.ts';
 import { early, noSuchChange, observe } from '../collecting.ts';
 import type { Connection } from '../forge.ts';
-import { ForgeError, onStatus } from '../http/error.ts';
+import { onStatus } from '../http/error.ts';
 import { changeUrl } from '../site.ts';
-import { type GitLabApi, notSettled, onMissing, RestUser, readPaged } from './api.ts';
+import { type GitLabApi, hidden, notSettled, onMissing, RestUser, readPaged } from './api.ts';
 import { type Details, movedWhileRead, readDetails } from './details.ts';
 import { type Project, readBranchTip, readProject } from './repository.ts';
 
@@ -18,6 +18,8 @@ export const PipelineRow = z.object({
   sha: Sha,
   ref: z.string(),
   source: z.string(),
+  status: z.string(),
+  web_url: z.url(),
   created_at: Instant,
 });
 export type PipelineRow = z.infer<typeof PipelineRow>;
@@ -96,7 +98,11 @@ export async function readRequest(
   if (!row) throw noSuchChange(connection, number);
   const head = row.sha;
   if (!head) throw notSettled(`GitLab has not worked out the head of !${number}`);
-  const author = await observe(async () => (await details()).author);
+  const [author, { default_branch: defaultBranch }] = await Promise.all([
+    observe(async () => (await details()).author),
+    project(),
+  ]);
+  if (!defaultBranch) throw hidden('the default branch');
   return {
     api,
     path,
@@ -107,6 +113,8 @@ export async function readRequest(
       forge: 'gitlab',
       url: changeUrl(connection.site, number),
       repo: api.repo,
+      repoId: String(row.target_project_id),
+      defaultBranch,
       number,
       title: row.title,
       author: author.observed && author.value.id === row.author.id ? author.value : row.author,
@@ -129,27 +137,6 @@ export async function readRequest(
       return [newest, ...older];
     },
   };
-}
-
-export const COMPUTING = ['unchecked', 'checking', 'preparing', 'approvals_syncing'];
-
-/** What GitLab enforces by itself at the merge. The gate's own status causes some, so none can be its input. */
-const NO_CONFLICT =
-  `mergeable ci_must_pass ci_still_running commits_status code_owners_approval discussions_not_resolved
-  draft_status jira_association_missing locked_lfs_files locked_paths merge_request_blocked merge_time need_rebase
-  not_approved not_open requested_changes security_policy_pipeline_check security_policy_violations
-  status_checks_must_pass title_regex`.split(/\s+/);
-
-/** `detailed_merge_status` gives one reason at a time, so another reason can hide a conflict or an unfinished check. */
-export function mergeabilityOf({ api, row }: MergeRequest): Facts['mergeability'] {
-  const { detailed_merge_status: status, merge_status = 'can_be_merged' } = row;
-  if (COMPUTING.includes(status) || row.state === 'locked') return 'computing';
-  if (row.has_conflicts || status === 'conflict') return 'conflict';
-  if (NO_CONFLICT.includes(status)) return merge_status === 'can_be_merged' ? 'clean' : 'computing';
-  throw new ForgeError(
-    `GitLab gives the merge status "${api.http.quote(status)}", which Headlock does not know.`,
-    "See what the merge request's page says blocks it.",
-  );
 }
 
 /** Null once the branch is gone, and for a fork that the token cannot see. */

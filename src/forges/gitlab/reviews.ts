@@ -37,8 +37,11 @@ export async function reviewsOf(request: MergeRequest, notes: readonly Note[]): 
     details.list('reviewers', 'reviewers', Reviewer),
     request.versions(),
   ]);
-  const noted = verdictsIn(notes.filter(({ system }) => system));
-  const [verdicts, canWrite] = await Promise.all([
+  const noted = verdictsIn(
+    notes.filter(({ system }) => system),
+    request.change.author,
+  );
+  const [verdicts, access] = await Promise.all([
     withLiveApprovals(request, noted, approvers),
     readWriteAccess(request.api, [...approvers, ...noted.map(({ author }) => author)]),
   ]);
@@ -48,7 +51,7 @@ export async function reviewsOf(request: MergeRequest, notes: readonly Note[]): 
       state: verdict.dismissal ? 'dismissed' : verdict.state,
       commit: versionAt(versions, verdict.at)?.head_commit_sha ?? null,
       // The list of members can leave out those of a private group, whose objection must still hold.
-      canWrite: canWrite.get(verdict.author.id) ?? (verdict.state === 'approved' ? false : null),
+      ...(access.get(verdict.author.id) ?? { canWrite: verdict.state === 'approved' ? false : null }),
       body: '',
       editedAt: null,
       otherEditors: [],
@@ -58,7 +61,7 @@ export async function reviewsOf(request: MergeRequest, notes: readonly Note[]): 
   return reviews;
 }
 
-function verdictsIn(systemNotes: readonly Note[]): Verdict[] {
+function verdictsIn(systemNotes: readonly Note[], opener: Account): Verdict[] {
   const verdicts: Verdict[] = [];
   const standing = new Map<string, number>();
   for (const note of systemNotes) {
@@ -66,7 +69,10 @@ function verdictsIn(systemNotes: readonly Note[]): Verdict[] {
     for (const [login, was] of endedBy(note)) {
       const index = standing.get(login) ?? -1;
       const verdict = verdicts[index];
-      if (verdict?.state === was && !verdict.dismissal) verdicts[index] = { ...verdict, dismissal: { at, was } };
+      // A reviewer can be added and removed again. When the author or a bot does that, it undoes no earlier removal.
+      const isNews = !verdict?.dismissal || (was === 'changes-requested' && !author.bot && author.id !== opener.id);
+      if (verdict?.state === was && isNews)
+        verdicts[index] = { ...verdict, dismissal: { at, was, by: author.id === null ? null : author } };
     }
     const state = VERDICTS.get(note.body);
     if (state) standing.set(author.login, verdicts.push({ author, at, sequence, state }) - 1);
@@ -74,7 +80,7 @@ function verdictsIn(systemNotes: readonly Note[]): Verdict[] {
   return verdicts;
 }
 
-/** Whose verdict of which kind a system note ends. Asking a reviewer again does not end their request for changes. */
+/** Whose verdict of which kind a system note ends. Asking a reviewer again, or a bypass, ends no objection. */
 function endedBy({ body, author }: Note): [login: string, was: Verdict['state']][] {
   if (body === 'unapproved this merge request') return [[author.login, 'approved']];
   const namesAfter = (phrase: string): string[] => body.split(phrase)[1]?.match(/(?<=@)[\w.-]*[\w-]/g) ?? [];
@@ -110,7 +116,9 @@ async function withLiveApprovals(
     .filter((verdict) => !superseded.has(verdict))
     .map(
       (verdict): Verdict =>
-        verdict.state === 'approved' ? { dismissal: { at: verdict.at, was: 'approved' }, ...verdict } : verdict,
+        verdict.state === 'approved'
+          ? { dismissal: { at: verdict.at, was: 'approved', by: null }, ...verdict }
+          : verdict,
     );
   return [...past, ...live];
 }

@@ -5,8 +5,9 @@ import { onStatus } from '../http/error.ts';
 import type { Merged, Standing } from '../writer.ts';
 import { type GitLabApi, notSettled, onMissing, RestUser } from './api.ts';
 import { movedWhileRead } from './details.ts';
+import { COMPUTING } from './mergeability.ts';
 import { readBranchTip, readCommit } from './repository.ts';
-import { COMPUTING, RequestRow, STATES } from './request.ts';
+import { RequestRow, STATES } from './request.ts';
 
 const Settings = z.object({
   merge_method: z.string(),

@@ -10,16 +10,21 @@ function aboutRequest(request: z.infer<typeof Request> | null | undefined): Hint
   return request ? [{ about: 'change', number: request.iid }] : [];
 }
 
+const Run = z.object({ sha: Sha, ref: z.string().nullish() });
+
+/** A merged-results or train pipeline runs on a commit that is no merge request's head, but its ref has the number. */
+function aboutRun({ sha, ref }: z.infer<typeof Run>): Hint[] {
+  const number = ChangeNumber.safeParse(Number(/^refs\/merge-requests\/(\d+)\/\w+$/.exec(ref ?? '')?.[1]));
+  return [number.success ? { about: 'change', number: number.data } : { about: 'commit', head: sha }];
+}
+
 const EVENTS: Readonly<Record<string, z.ZodType<Hint[]>>> = {
   'Merge Request Hook': z.object({ object_attributes: Request }).transform((it) => aboutRequest(it.object_attributes)),
   'Note Hook': z.object({ merge_request: Request.nullish() }).transform((it) => aboutRequest(it.merge_request)),
-  // A merged-results pipeline runs on a commit that is no change's head, and a branch pipeline names no change.
   'Pipeline Hook': z
-    .object({ object_attributes: z.object({ sha: Sha }), merge_request: Request.nullish() })
-    .transform((it) =>
-      it.merge_request ? aboutRequest(it.merge_request) : [{ about: 'commit', head: it.object_attributes.sha }],
-    ),
-  'Job Hook': z.object({ sha: Sha }).transform(({ sha: head }) => [{ about: 'commit', head }]),
+    .object({ object_attributes: Run, merge_request: Request.nullish() })
+    .transform((it) => (it.merge_request ? aboutRequest(it.merge_request) : aboutRun(it.object_attributes))),
+  'Job Hook': Run.transform(aboutRun),
   'Push Hook': Push.extend({ project: z.object({ default_branch: z.string().nullable() }) }).transform((it) =>
     pushHints(it, it.project.default_branch ?? ''),
   ),

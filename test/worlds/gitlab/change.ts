@@ -1,6 +1,8 @@
+import { edited, editsOf } from '../github/git/tree.ts';
 import type { Files, WorldChange } from '../world.ts';
 import {
   addNote,
+  addReply,
   addVersion,
   approve,
   close,
@@ -65,6 +67,14 @@ export function changeOf(request: MergeRequest) {
   };
   let current: Pipeline[] = [];
 
+  /** Brings in the base: by a merge commit, or by rebasing into one commit. `extra` is slipped in with it. */
+  function update(how: 'merge' | 'rebase', by = request.author.username, extra: Files = {}) {
+    const [base, head] = [project.branches.get(request.base), headOf(request)];
+    const options = { by, author: how === 'merge' ? by : head.author.username, message: head.message };
+    const tree = edited(mergedTree(base, head), editsOf(extra));
+    return moveTo(makeCommit(source, how === 'merge' ? [head, base] : [base], tree, options), by);
+  }
+
   return {
     /** The state behind every answer. */
     request,
@@ -84,12 +94,8 @@ export function changeOf(request: MergeRequest) {
       source.branches.set(branch, commit);
       return commit.oid;
     },
-    /** Brings in the base: by a merge commit, or by rebasing into one commit. */
-    update(how: 'merge' | 'rebase', by = request.author.username) {
-      const [base, head] = [project.branches.get(request.base), headOf(request)];
-      const options = { by, author: how === 'merge' ? by : head.author.username, message: head.message };
-      return moveTo(makeCommit(source, how === 'merge' ? [head, base] : [base], mergedTree(base, head), options), by);
-    },
+    update,
+    updateBranch: async (by: string) => update('merge', by),
     /** Force-pushes a commit that exists already. */
     reset: (sha: string) => moveTo(project.commits.get(sha)),
 
@@ -121,10 +127,16 @@ export function changeOf(request: MergeRequest) {
     },
     /** Approves, and gives the function that writes the system note. */
     approveQuietly: (by: string) => approve(request, user(by)),
-    async dismiss(reviewer: string) {
+    /** An approval can only be taken back. A request for changes ends when `by` removes its reviewer. */
+    async dismiss(reviewer: string, by = 'owner') {
       if (request.approvals.has(user(reviewer))) return unapprove(request, user(reviewer));
       request.reviewers.delete(user(reviewer));
-      systemNote('owner', `removed review request for @${reviewer}`);
+      systemNote(by, `removed review request for @${reviewer}`);
+    },
+    /** The merge widget's "Bypass". */
+    bypassReviews(by: string) {
+      request.bypassed = true;
+      systemNote(by, 'bypassed reviews on this merge request');
     },
     requestReview(reviewer: string) {
       request.reviewers.set(user(reviewer), 'UNREVIEWED');
@@ -137,18 +149,21 @@ export function changeOf(request: MergeRequest) {
           const at = touch(request);
           Object.assign(note, { body: text, editor: user(editor), editedAt: at, updatedAt: at });
         },
+        reply: (who: string, text: string) => void addReply(request, note, user(who), text),
         react() {
           note.updatedAt = touch(request);
         },
       };
     },
     /** With no path, it is a thread on the whole merge request. */
-    async thread(by: string, path: string | null) {
-      const note = addNote(request, user(by), 'A question.', { thread: { path, resolved: false } });
+    async thread(by: string, path: string | null, body = 'A question.') {
+      const first = addNote(request, user(by), body);
+      first.thread = { id: first.id, path };
       return {
-        async resolve() {
-          note.thread.resolved = true;
-          note.updatedAt = touch(request);
+        reply: (who: string, text: string) => void addReply(request, first, user(who), text),
+        async resolve(who = 'owner') {
+          for (const note of request.notes.filter(({ thread, resolvedBy }) => thread === first.thread && !resolvedBy))
+            Object.assign(note, { resolvedBy: user(who), updatedAt: touch(request) });
         },
       };
     },

@@ -81,6 +81,8 @@ export function leaveTrain(request: MergeRequest) {
 export function moveBranch(project: Project, branch: string, commit: Commit | undefined, by: User) {
   if (commit) project.branches.set(branch, commit);
   else project.branches.delete(branch);
+  for (const request of project.mergeRequests)
+    if (request.base === branch && request.state === 'opened') request.checksLeft = 1;
   for (const target of project.site.projects.values()) {
     for (const request of target.mergeRequests) {
       if (request.source !== project || request.branch !== branch || request.state !== 'opened') continue;
@@ -113,6 +115,12 @@ export function addNote(request: MergeRequest, author: User, body: string, rest:
   const note = { id, author, body, system: false, createdAt, updatedAt: createdAt, ...rest };
   request.notes.push(note);
   return note;
+}
+
+/** A reply makes a thread of a lone comment. One to a resolved thread is resolved too, by whoever replies. */
+export function addReply(request: MergeRequest, first: Note, author: User, body: string): Note {
+  first.thread ??= { id: first.id, path: null };
+  return addNote(request, author, body, { thread: first.thread, resolvedBy: first.resolvedBy && author });
 }
 
 /** A worker writes the note, so it can come later than the approval. Call what this gives to write it. */

@@ -1,21 +1,13 @@
 import { compare } from '../github/git/graph.ts';
 import { addNote, carOf, isDraft, leaveTrain, moveBranch, touch, trainOf } from './merge-requests.ts';
 import { createPipeline, headPipelineOf, statusOf } from './pipelines.ts';
-import { makeCommit, mergedTree, protectionsOf } from './repository.ts';
-import {
-  type Commit,
-  headOf,
-  type MergeRequest,
-  nextId,
-  type Project,
-  ROLES,
-  refuse,
-  roleOf,
-  type User,
-} from './state.ts';
+import { makeCommit, mayUpdate, mergedTree } from './repository.ts';
+import { type Commit, headOf, type MergeRequest, nextId, type Project, refuse, type User, versionOf } from './state.ts';
 
 export const hasConflict = (request: MergeRequest) =>
   request.state === 'opened' && !mergedTree(request.project.branches.get(request.base), headOf(request));
+
+export const isEmpty = (request: MergeRequest) => versionOf(request).commits.length === 0;
 
 export const responseOf = (request: MergeRequest, { id }: { id: number }) =>
   request.statusResponses.get(`${id} ${headOf(request).oid}`) ?? 'pending';
@@ -26,7 +18,8 @@ export function mergeStatusOf(request: MergeRequest): string {
   if (request.mergeStatus) return request.mergeStatus;
   if (request.state !== 'opened') return 'not_open';
   if (isDraft(request)) return 'draft_status';
-  if (settings.tier !== 'free' && [...request.reviewers.values()].includes('REQUESTED_CHANGES'))
+  if (isEmpty(request)) return 'commits_status';
+  if (settings.tier !== 'free' && !request.bypassed && [...request.reviewers.values()].includes('REQUESTED_CHANGES'))
     return 'requested_changes';
   const pipeline = headPipelineOf(request);
   const ci = pipeline && statusOf(pipeline);
@@ -39,11 +32,7 @@ export function mergeStatusOf(request: MergeRequest): string {
   return settings.mergeMethod !== 'merge' && isBehind ? 'need_rebase' : 'mergeable';
 }
 
-export function canMerge({ project, base }: MergeRequest, user: User): boolean {
-  const rules = protectionsOf(project, base);
-  const levels = rules.length > 0 ? rules.flatMap(({ push, merge }) => [...push, ...merge]) : [ROLES.developer];
-  return levels.some((level) => level > 0 && roleOf(project, user) >= level);
-}
+export const canMerge = ({ project, base }: MergeRequest, user: User) => mayUpdate(project, base, user);
 
 /** The project's setting outranks the merge request's. */
 export const squashes = ({ project: { settings }, squash }: MergeRequest) =>

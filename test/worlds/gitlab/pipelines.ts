@@ -1,4 +1,4 @@
-import { makeCommit, mergedTree } from './repository.ts';
+import { makeCommit, mayUpdate, mergedTree } from './repository.ts';
 import {
   type Commit,
   headOf,
@@ -14,7 +14,7 @@ import {
   userOf,
 } from './state.ts';
 
-export type PipelineKind = 'branch' | 'merge-request' | 'merged-results';
+export type PipelineKind = 'branch' | 'manual' | 'merge-request' | 'merged-results';
 
 const UNSTARTED = ['created', 'waiting_for_resource', 'preparing', 'pending', 'manual', 'scheduled', 'skipped'];
 const FINISHED = ['success', 'failed', 'canceled', 'skipped'];
@@ -35,7 +35,12 @@ export function createPipeline(project: Project, fields: Pick<Pipeline, 'commit'
 
 export function startPipeline(mergeRequest: MergeRequest, kind: PipelineKind, head: Commit, project: Project) {
   const ref = `refs/merge-requests/${mergeRequest.iid}`;
-  if (kind === 'branch') return createPipeline(project, { commit: head, ref: mergeRequest.branch, source: 'push' });
+  if (kind === 'branch' || kind === 'manual')
+    return createPipeline(project, {
+      commit: head,
+      ref: mergeRequest.branch,
+      source: kind === 'branch' ? 'push' : 'web',
+    });
   if (kind === 'merge-request') return createPipeline(project, { commit: head, ref: `${ref}/head`, mergeRequest });
   const target = mergeRequest.project.branches.get(mergeRequest.base);
   const commit = makeCommit(project, [target, head], mergedTree(target, head), { message: 'Merge for CI' });
@@ -126,6 +131,7 @@ export function postStatus(project: Project, user: User, commit: Commit, params)
   const branch = ref ?? found?.ref ?? [...project.branches].find(([, tip]) => tip === commit)?.[0];
   if (!branch) refuse(404, '404 References for commit Not Found');
   if (pipeline_id && !found) refuse(404, '404 Pipeline for pipeline_id, sha and ref Not Found');
+  if (!mayUpdate(project, branch, user)) refuse(403, '403 Forbidden');
   const pipeline = found ?? createPipeline(project, { commit, ref: branch, source: 'external' });
   delete pipeline.status;
 

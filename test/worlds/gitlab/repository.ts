@@ -3,7 +3,17 @@ import { diff, diffText, mergeTrees } from '../github/git/diff.ts';
 import { compare } from '../github/git/graph.ts';
 import { edited, editsOf, sha1, type Tree } from '../github/git/tree.ts';
 import type { Files } from '../world.ts';
-import { type Commit, nextId, type Project, ROLES, type Site, userOf, type Version } from './state.ts';
+import {
+  type Commit,
+  nextId,
+  type Project,
+  ROLES,
+  roleOf,
+  type Site,
+  type User,
+  userOf,
+  type Version,
+} from './state.ts';
 
 export type CommitOptions = {
   by?: string;
@@ -34,6 +44,7 @@ export function createProject(site: Site, path: string, parent?: Project): Proje
     clock: parent?.clock ?? new Clock(),
     defaultBranch: 'main',
     roles: new Map(roles),
+    joined: new Map(),
     commits: parent?.commits ?? new Map(),
     branches: new Map(parent?.branches),
     mergeRequests: [],
@@ -110,4 +121,11 @@ export function protectionsOf(project: Project, branch: string) {
   const matches = (name: string) =>
     new RegExp(`^${name.replace(/[^\w*]/g, '\\$&').replaceAll('*', '.*')}$`).test(branch);
   return project.protectedBranches.filter(({ name }) => matches(name));
+}
+
+/** Merging into a branch, and adding to its pipelines, are for those who may push or merge there. */
+export function mayUpdate(project: Project, branch: string, user: User): boolean {
+  const rules = protectionsOf(project, branch);
+  const levels = rules.length > 0 ? rules.flatMap(({ push, merge }) => [...push, ...merge]) : [ROLES.developer];
+  return levels.some((level) => level > 0 && roleOf(project, user) >= level);
 }

@@ -38,6 +38,8 @@ export type Project = {
   defaultBranch: string;
   /** Those who are not members see nothing. */
   roles: Map<User, number>;
+  /** When a late member joined. The others did before anything happened. */
+  joined: Map<User, string>;
   commits: Map<string, Commit>;
   branches: Map<string, Commit>;
   mergeRequests: MergeRequest[];
@@ -85,8 +87,9 @@ export type Note = {
   updatedAt: string;
   editor?: User;
   editedAt?: string;
-  /** Set on the note that starts a thread. */
-  thread?: { path: string | null; resolved: boolean };
+  /** Shared by the notes of a thread, which takes the id of its first. */
+  thread?: { id: number; path: string | null };
+  resolvedBy?: User;
 };
 
 export type MergeRequest = {
@@ -116,6 +119,10 @@ export type MergeRequest = {
   mergeError?: string;
   /** Replaces the computed `detailed_merge_status`. */
   mergeStatus?: string;
+  /** Set when the base moves: how many more reads will find its mergeability still being checked. */
+  checksLeft?: number;
+  /** Someone who may merge has bypassed the requests for changes. */
+  bypassed?: boolean;
   merged?: { at: string; by: User; commit?: Commit; squash?: Commit };
 };
 

@@ -32,6 +32,11 @@ export function worldOf(project: Project) {
     configure: (settings: Partial<Settings>) => void Object.assign(project.settings, settings),
     /** With `none`, the account can no longer see the project. */
     setRole: (name: string, role: keyof typeof ROLES) => void project.roles.set(user(name), ROLES[role]),
+    /** Makes the account a member from now on. */
+    join(name: string, role: keyof typeof ROLES) {
+      project.roles.set(user(name), ROLES[role]);
+      project.joined.set(user(name), clock.tick());
+    },
 
     async commit(files: Files, { branch = 'main', ...options }: CommitOptions & { branch?: string } = {}) {
       const commit = commitFiles(project, findCommit(project, branch) ?? findCommit(project, 'HEAD'), files, options);

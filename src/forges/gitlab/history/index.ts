@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { Sha } from '../../../core/evidence/sha.ts';
-import { POLICY_PATH } from '../../../core/policy/source.ts';
 import { Instant } from '../../../core/time.ts';
 import { expectCount, observe } from '../../collecting.ts';
 import type { Connection } from '../../forge.ts';
@@ -9,7 +8,8 @@ import { parseJson } from '../../http/client.ts';
 import { remembering } from '../../remembering.ts';
 import { changeUrl, repoUrl } from '../../site.ts';
 import { openApi, PAGE, RestUser, readPaged } from '../api.ts';
-import { readCommit, readFile, readProject } from '../repository.ts';
+import { fetchPolicy } from '../policy-file.ts';
+import { readCommit, readProject } from '../repository.ts';
 import { readMerged } from './merged.ts';
 
 const BATCH = 6;
@@ -89,7 +89,7 @@ export function openHistory(connection: Connection): History {
         url: `${repoUrl(site)}/-/commit/${row.id}`,
       }));
     },
-    readPolicy: async (commit) => (await readFile(api, api.repo, POLICY_PATH, commit))?.text ?? null,
+    readPolicy: async (commit) => (await fetchPolicy(api, commit)).text,
     async cameByMerge(commit) {
       const path = `${repoPath}/repository/commits/${commit}/merge_requests`;
       const requests = await readPaged(api, 'merge requests', path, z.object({ state: z.string() }));

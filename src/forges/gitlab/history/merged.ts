@@ -1,5 +1,4 @@
 // One merged merge request, read by the same collectors as an open one.
-import * as z from 'zod';
 import { once } from '../../collecting.ts';
 import type { Collectors, Connection } from '../../forge.ts';
 import { type Merge, type MergedChange, withUndatedAccess } from '../../history.ts';
@@ -7,7 +6,7 @@ import type { GitLabApi } from '../api.ts';
 import { commitsOf } from '../commits.ts';
 import { readStoredDiff } from '../diffs.ts';
 import { readingOf } from '../reading.ts';
-import type { Project } from '../repository.ts';
+import { contains, type Project } from '../repository.ts';
 import { readRequest } from '../request.ts';
 import { hasLandedIntact } from './landing.ts';
 
@@ -31,7 +30,7 @@ export async function readMerged(
     commits,
     async open(_landing, policyFile) {
       // A fast-forward that GitLab rebased on the way landed commits that it does not name.
-      if (merge.mergeCommit === head && !(await isOn(api, base, head))) return null;
+      if (merge.mergeCommit === head && !(await contains(api, base, head))) return null;
       const reading = readingOf(request, policyFile, connection.env);
       return {
         ...reading,
@@ -41,9 +40,4 @@ export async function readMerged(
       };
     },
   };
-}
-
-async function isOn({ http, repoPath }: GitLabApi, branch: string, commit: string): Promise<boolean> {
-  const refs = `refs%5B%5D=${commit}&refs%5B%5D=${encodeURIComponent(branch)}`;
-  return (await http.get(`${repoPath}/repository/merge_base?${refs}`, z.object({ id: z.string() }))).id === commit;
 }

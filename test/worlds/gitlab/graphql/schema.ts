@@ -25,7 +25,12 @@ export const schema = buildSchema(`
     pipeline(iid: ID): Pipeline
     repository: Repository
   }
-  type Repository { blobs(paths: [String!]!, ref: String, ${PAGING}): RepositoryBlobConnection @scaled }
+  type Repository {
+    blobs(paths: [String!]!, ref: String, ${PAGING}): RepositoryBlobConnection @scaled
+    tree(path: String, ref: String): Tree @cost(points: 2)
+  }
+  type Tree { blobs(${PAGING}): BlobConnection! @cost(points: 2) }
+  type Blob { path: String! }
   type RepositoryBlob { path: String! oid: String! mode: String rawSize: String }
 
   enum MergeRequestState { opened closed locked merged }
@@ -71,7 +76,14 @@ export const schema = buildSchema(`
     createdAt: Time!
     lastEditedAt: Time
     lastEditedBy: UserCore
+    discussion: Discussion
+    position: DiffPosition
+    resolvable: Boolean!
+    resolved: Boolean!
+    resolvedBy: UserCore
   }
+  type Discussion { id: ID! }
+  type DiffPosition { filePath: String! }
 
   type Commit {
     sha: String!
@@ -104,9 +116,10 @@ export const schema = buildSchema(`
     createdAt: Time!
     startedAt: Time
     finishedAt: Time
+    webPath: String
     downstreamPipeline: Pipeline
   }
 
-  ${connections(['UserCore', 'Commit', 'MergeRequestReviewer', 'Note', 'RepositoryBlob'])}
+  ${connections(['UserCore', 'Commit', 'MergeRequestReviewer', 'Note', 'RepositoryBlob', 'Blob'])}
   ${connections(['Label', 'CiJob', 'MergeRequest'], 'count: Int!')}
 `);

@@ -1,4 +1,5 @@
 // What the token may not see is null, with no error.
+import { posix } from 'node:path';
 import { hunkOf } from '../../github/git/diff.ts';
 import { entryAt, isTree } from '../../github/git/tree.ts';
 import { isDraft, urlOf } from '../merge-requests.ts';
@@ -55,6 +56,13 @@ function projectView(project: Project | undefined, viewer: User) {
     },
     pipeline: ({ iid }) => pipelineView(project.pipelines[Number(iid) - 1], viewer),
     repository: {
+      /** A folder that is not there is empty. */
+      tree({ path = '', ref = 'HEAD' }) {
+        const root = findCommit(project, ref)?.tree;
+        const folder = root && (path ? entryAt(root, path) : root);
+        const names = folder && isTree(folder) ? [...folder].filter(([, entry]) => !isTree(entry)) : [];
+        return { blobs: connection(names.map(([name]) => name).sort(), (name) => ({ path: posix.join(path, name) })) };
+      },
       blobs({ paths, ref = 'HEAD', ...paging }) {
         const tree = findCommit(project, ref)?.tree ?? new Map();
         const files = paths
@@ -92,7 +100,7 @@ function requestView(request?: MergeRequest) {
     diffStats: () => changesOf(version).map((change) => ({ path: change.path, ...hunkOf(change) })),
     commitCount: version.commits.length,
     userNotesCount: request.notes.filter(({ system }) => !system).length,
-    resolvableDiscussionsCount: request.notes.filter(({ thread }) => thread).length,
+    resolvableDiscussionsCount: request.notes.filter(({ id, thread }) => thread?.id === id).length,
     commits: connection(version.commits, commitView),
     committers: connection([...new Set(plain.map(({ committer }) => committer))], userView),
     approvedBy: connection([...request.approvals.keys()], userView),
@@ -109,9 +117,9 @@ function requestView(request?: MergeRequest) {
   };
 }
 
-function noteView({ id, system, body, author, createdAt, updatedAt, editedAt, editor, thread }: Note) {
+function noteView({ id, system, body, author, createdAt, updatedAt, editedAt, editor, thread, resolvedBy }: Note) {
   return {
-    id: gid(thread?.path ? 'DiffNote' : 'Note', id),
+    id: gid(thread ? (thread.path ? 'DiffNote' : 'DiscussionNote') : 'Note', id),
     system,
     body,
     author: userView(author),
@@ -119,6 +127,11 @@ function noteView({ id, system, body, author, createdAt, updatedAt, editedAt, ed
     // With no edit, it gives the last time that anything touched the note.
     lastEditedAt: time(editedAt ?? updatedAt),
     lastEditedBy: editor && userView(editor),
+    discussion: { id: gid('Discussion', thread?.id ?? id) },
+    position: thread?.path ? { filePath: thread.path } : null,
+    resolvable: thread !== undefined,
+    resolved: resolvedBy !== undefined,
+    resolvedBy: resolvedBy && userView(resolvedBy),
   };
 }
 
@@ -146,12 +159,12 @@ function pipelineView(pipeline: Pipeline | undefined, viewer: User) {
     project: () => projectView(pipeline.project, viewer),
     jobs: ({ retried, ...paging }) =>
       connection(pipeline.jobs.filter((job) => retried === undefined || job.retried === retried).reverse(), (job) =>
-        jobView(job, viewer),
+        jobView(pipeline.project, job, viewer),
       )(paging),
   };
 }
 
-function jobView(job: Job, viewer: User) {
+function jobView(project: Project, job: Job, viewer: User) {
   return {
     ...job,
     id: gid(job.type, job.id),
@@ -160,6 +173,7 @@ function jobView(job: Job, viewer: User) {
     createdAt: time(job.createdAt),
     startedAt: time(job.startedAt),
     finishedAt: time(job.finishedAt),
+    webPath: job.type === 'Ci::Bridge' ? null : `/${project.path}/-/jobs/${job.id}`,
     downstreamPipeline: () => pipelineView(job.downstream, viewer),
   };
 }

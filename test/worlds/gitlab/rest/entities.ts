@@ -2,14 +2,13 @@
 import { type FileChange, hunkOf } from '../../github/git/diff.ts';
 import { isBinary } from '../../github/git/tree.ts';
 import { carOf, isDraft, urlOf } from '../merge-requests.ts';
-import { canMerge, hasConflict, mergeStatusOf, squashes } from '../merging.ts';
+import { canMerge, hasConflict, isEmpty, mergeStatusOf, squashes } from '../merging.ts';
 import { headPipelineOf, statusOf } from '../pipelines.ts';
 import { changesOf, patchIdOf } from '../repository.ts';
 import {
   type Commit,
   type Job,
   type MergeRequest,
-  type Note,
   type Pipeline,
   type Project,
   roleOf,
@@ -128,27 +127,12 @@ export function statusView(pipeline: Pipeline, job: Job) {
   };
 }
 
-/** It does not say who edited the note. */
-export function noteView({ id, author, body, system, createdAt, updatedAt, thread }: Note) {
-  return {
-    id,
-    type: thread ? (thread.path ? 'DiffNote' : 'DiscussionNote') : null,
-    body,
-    author: userView(author),
-    system,
-    created_at: time(createdAt),
-    updated_at: time(updatedAt),
-    resolvable: thread !== undefined,
-    ...(thread && { resolved: thread.resolved }),
-    ...(thread?.path && { position: { old_path: thread.path, new_path: thread.path } }),
-  };
-}
-
 export function listedRequestView(request: MergeRequest) {
   const { id, iid, project, source, title, state, merged } = request;
-  const status = mergeStatusOf(request);
+  const status = request.checksLeft && request.state === 'opened' ? 'checking' : mergeStatusOf(request);
   const isChecked = !['checking', 'unchecked', 'preparing'].includes(status);
-  const conflicts = isChecked && hasConflict(request);
+  // `has_conflicts` only means that it cannot be merged.
+  const conflicts = isChecked && (hasConflict(request) || isEmpty(request));
   return {
     id,
     iid,

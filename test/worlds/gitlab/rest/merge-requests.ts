@@ -7,7 +7,6 @@ import {
   commitView,
   diffView,
   listedRequestView,
-  noteView,
   pipelineView,
   requestView,
   storedDiffs,
@@ -18,7 +17,12 @@ import {
 
 /** Below `/projects/:id/merge_requests/:iid`. */
 export const REQUEST_ROUTES: Record<string, (call: RequestCall, ...parts: string[]) => unknown> = {
-  'GET ': ({ request, token }) => requestView(request, token.user),
+  /** It is this read that starts the check of mergeability, and only for a Developer or higher. */
+  'GET '({ project, request, token }) {
+    const view = requestView(request, token.user);
+    if (request.checksLeft && roleOf(project, token.user) >= ROLES.developer) request.checksLeft--;
+    return view;
+  },
   'GET /versions': (call) =>
     paged(call, call.request.versions.toReversed(), (version) => versionView(call.project, version)),
   'GET /versions/:id'({ project, request }, id) {
@@ -40,13 +44,6 @@ export const REQUEST_ROUTES: Record<string, (call: RequestCall, ...parts: string
       ...(project.settings.datesApprovals && { approved_at: time(at) }),
     })),
   }),
-  'GET /notes': (call) => paged(call, call.request.notes.toReversed(), noteView),
-  'GET /discussions': (call) =>
-    paged(call, call.request.notes, (note) => ({
-      id: `discussion-${note.id}`,
-      individual_note: !note.thread,
-      notes: [noteView(note)],
-    })),
   'GET /resource_label_events': (call) =>
     paged(call, call.request.labelEvents, ({ id, label, action, user, at }) => ({
       id,

@@ -119,7 +119,11 @@ function listMembers(call: ProjectCall) {
   const members = [...call.project.roles].filter(
     ([user, level]) => level > 0 && (ids.length === 0 || ids.includes(user.id)),
   );
-  return paged(call, members, ([user, level]) => ({ ...userView(user), access_level: level }));
+  return paged(call, members, ([user, level]) => ({
+    ...userView(user),
+    access_level: level,
+    created_at: time(call.project.joined.get(user) ?? '2020-01-01'),
+  }));
 }
 
 function branchView(project: Project, name: string) {
