@@ -1,5 +1,4 @@
 // Proving that a commit only merged the base branch in, as "Update branch" does.
-import { standingVerdicts } from '../core/evidence/currency.ts';
 import type { Commit, Review } from '../core/evidence/evidence.ts';
 import type { Needs } from '../core/policy/needs.ts';
 import { dependencies } from '../core/rules/dependencies/index.ts';
@@ -18,10 +17,16 @@ export async function withBaseMerges(
 ): Promise<readonly Commit[]> {
   if (!commits.some(({ merge }) => merge)) return commits;
   const seen = await observe(reviews);
-  const hasApproval = seen.observed && standingVerdicts(seen.value).some(({ state }) => state === 'approved');
+  // Who wrote the commits matters to an approval, to a dismissal, and to an AI reviewer that is one of them.
+  const hasVerdict = seen.observed && seen.value.some(({ state }) => state === 'approved' || state === 'dismissed');
+  const isByReviewer = commits.some(
+    ({ merge, writers }) => merge && writers.some((writer) => needs.reviewers.has(writer.toLowerCase())),
+  );
   const marked = async (commit: Commit): Promise<Commit> => {
     const proof = commit.merge ? await observe(() => isClean(commit)) : null;
     return proof?.observed && proof.value ? { ...commit, cleanBaseMerge: true } : commit;
   };
-  return hasApproval || needs.usesOf(dependencies).length > 0 ? Promise.all(commits.map(marked)) : commits;
+  return hasVerdict || isByReviewer || needs.usesOf(dependencies).length > 0
+    ? Promise.all(commits.map(marked))
+    : commits;
 }

@@ -9,7 +9,7 @@ describe('whose approval counts', () => {
   test.each([
     ['a bot', { reviews: [review('helper[bot]')] }, 'not a human'],
     ['an outsider', { reviews: [review('alice', 'approved', { canWrite: false })] }, 'no write access'],
-    ['the author', { change: { author: user('Alice') } }, 'opened the change'],
+    ['the author', { change: { author: user('Alice') } }, 'opened the pull request'],
     ['a co-author', { commits: [commit(), commit({ sha: H1, writers: ['coder', 'ALICE'] })] }, 'wrote commit 1111111'],
   ])('not that of %s', async (_who, facts, why) => {
     expect(messagesOf(await expectOne(facts, 'wait', 'approval-missing'))).toContain(why);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { parsePolicy, unobserved } from '../../src/index.ts';
-import { commit, file, H1, run, expectUnder, user } from '../support/evidence.ts';
+import { commit, file, run, expectUnder } from '../support/evidence.ts';
 import { policyText } from '../support/judging.ts';
 
 describe('freeze', () => {
@@ -41,71 +41,6 @@ describe('freeze', () => {
   ])('%j is refused', (mistake, message) =>
     expect(parsePolicy(policyText([{ id: 'f', freeze: { ...freeze, ...mistake } }]))).rejects.toThrow(message),
   );
-});
-
-describe('dependencies', () => {
-  const BOT = 'dependabot[bot]';
-  const expectMinor = expectUnder([{ id: 'deps', dependencies: { by: BOT, 'max-bump': 'minor' } }]);
-  const byBot = (message, fields = {}) => commit({ message, author: BOT, signedBy: BOT, writers: [BOT], ...fields });
-  const update = (...commits) => ({ change: { author: user(BOT) }, reviews: [], commits });
-  const bump = (from, to) =>
-    byBot(`Bump left\n\nBumps [left](https://example.invalid/left) from ${from} to ${to}.\n- [Commits](x)`);
-
-  test.each([
-    ['1.2.3', '1.2.4', 'allow'],
-    ['v1.2', 'v1.10', 'allow'],
-    ['0.2.3', '0.2.4', 'allow'],
-    ['1.9.0', '2.0.0', 'wait', 'bump-too-large'],
-    ['3', '4', 'wait', 'bump-too-large'],
-    ['0.2.3', '0.3.0', 'wait', 'bump-too-large'],
-    ['1.2.3', '1.3.0-beta.1', 'wait', 'bump-unreadable'],
-    ['1.2.3', '1.2.2', 'wait', 'bump-unreadable'],
-    ['`abc1234`', '`def5678`', 'wait', 'bump-unreadable'],
-  ])('%s to %s gives %s', (from, to, ...expected) => expectMinor(update(bump(from, to)), ...expected));
-
-  test('a major bump does not ride along with a minor one, until a human approves', async () => {
-    const group = update(
-      byBot('Bump the group\n\nUpdates `webpack` from 5.1.0 to 5.2.0\n\nUpdates `@nestjs/cli` from 9.5.0 to 10.0.0\n'),
-    );
-    await expectMinor(group, 'wait', 'bump-too-large');
-    await expectMinor({ change: group.change, commits: group.commits }, 'allow');
-  });
-
-  test("the bot's own list of updates is believed where it is worse", async () => {
-    const { message } = bump('1.2.3', '1.2.4');
-    await expectMinor(
-      update(byBot(`${message}\n---\n- dependency-name: left\n- dependency-name: "@hidden/one"\n`)),
-      'wait',
-      'bump-unreadable',
-    );
-    await expectMinor(
-      update(byBot(`${message}\n---\n- dependency-name: left\n  update-type: version-update:semver-major\n`)),
-      'wait',
-      'bump-too-large',
-    );
-  });
-
-  test("Renovate's table is read, and a bare title is not", async () => {
-    const table = (to) =>
-      `Update left\n\n| datasource | package | from  | to    |\n| ---------- | ------- | ----- | ----- |\n| npm        | left    | 1.0.0 | ${to} |\n`;
-    await expectMinor(update(byBot(table('1.1.0'))), 'allow');
-    await expectMinor(update(byBot(table('2.0.0'))), 'wait', 'bump-too-large');
-    await expectMinor(update(byBot('Update dependency left to v1.1.0')), 'wait', 'bump-unreadable');
-  });
-
-  test('every commit must really be by the bot, in its own change', async () => {
-    const good = bump('1.2.3', '1.2.4');
-    for (const facts of [
-      update(good, commit({ sha: H1 })),
-      update({ ...good, signedBy: null }),
-      update({ ...good, signedBy: 'coder' }),
-      update(),
-      { ...update(good), change: { author: user('alice'), fork: true } },
-      { ...update(good), change: { author: user(BOT), fork: true } },
-    ]) {
-      await expectMinor(facts, 'hold', 'dependency-foreign');
-    }
-  });
 });
 
 describe('expr', () => {

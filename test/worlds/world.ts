@@ -54,6 +54,8 @@ export interface WorldChange {
   head: string;
   /** Adds a commit, or with `force` replaces the last one. Gives the new head. */
   push(files: Files, options?: { by?: Actor; force?: boolean; message?: string }): Promise<string>;
+  /** Merges the base into the branch, as "Update branch" does. Gives the new head. */
+  updateBranch(by: Actor): Promise<string>;
   /** Reports a CI result, as `ci` on the head unless told otherwise. Reporting a name again is a rerun. */
   check(
     name: string,
@@ -65,11 +67,11 @@ export interface WorldChange {
     state: 'approve' | 'request-changes' | 'comment',
     options?: { body?: string; commit?: string },
   ): Promise<void>;
-  /** Dismisses the actor's latest verdict. */
-  dismiss(reviewer: Actor): Promise<void>;
+  /** Dismisses the actor's latest verdict, as `owner` unless told otherwise. */
+  dismiss(reviewer: Actor, by?: Actor): Promise<void>;
   comment(by: Actor, body: string): Promise<{ edit(by: Actor, body: string): Promise<void> }>;
-  /** Starts a review thread on a changed file. */
-  thread(by: Actor, path: string): Promise<{ resolve(): Promise<void> }>;
+  /** Starts a review thread on a changed file. `owner` resolves it unless told otherwise. */
+  thread(by: Actor, path: string): Promise<{ resolve(by?: Actor): Promise<void> }>;
   label(name: string, by?: Actor): Promise<void>;
   unlabel(name: string, by?: Actor): Promise<void>;
   retarget(base: string): Promise<void>;

@@ -1,13 +1,13 @@
 // The conditions that no policy can switch off.
-import { standingVerdicts } from '../evidence/currency.ts';
 import type { PartName } from '../evidence/evidence.ts';
 import { given } from '../evidence/parts.ts';
-import { failed, type Outcome, passed, pending, type Result, unknown } from '../result.ts';
+import { failed, type Outcome, passed, pending, type Result, skipped, unknown } from '../result.ts';
 import { APPROVAL_PARTS } from '../rules/approvals/approvers.ts';
 import type { Context } from '../rules/rule.ts';
-import { listOf, shortSha } from '../text/phrases.ts';
+import { shortSha } from '../text/phrases.ts';
 import { GATE_CHANGE_CODES, gateChangeIsApproved } from './gate-change.ts';
 import type { GateFiles } from './gate-files.ts';
+import { hasNoObjection, OBJECTION_CODES } from './objections.ts';
 
 /** No rule's id can start like this. */
 export const ALWAYS = 'always:';
@@ -15,13 +15,13 @@ export const ALWAYS = 'always:';
 export const ALWAYS_NEEDED: readonly PartName[] = ['mergeability', 'branchTip', 'files', ...APPROVAL_PARTS];
 
 export const ALWAYS_CODES = {
-  'change-not-open': 'The change is closed or merged.',
-  'change-draft': 'The change is a draft.',
-  'head-moved': 'The branch is at another commit than the change reports, so the evidence is of an older head.',
-  'merge-conflict': 'The change conflicts with its base.',
-  'mergeability-pending': 'The forge has not yet worked out whether the change conflicts.',
-  'changes-requested': 'Someone with write access has a standing request for changes.',
-  'objector-unconfirmed': 'The forge would not say whether someone who requested changes can write.',
+  'change-not-open': 'The pull request is closed or merged.',
+  'change-draft': 'The pull request is a draft.',
+  'head-moved': 'The branch is at another commit than the pull request reports, so the evidence is of an older head.',
+  'merge-conflict': 'The pull request conflicts with its base.',
+  'mergeability-pending':
+    'The forge has not yet worked out whether the pull request conflicts, or reports that and a conflict alike.',
+  ...OBJECTION_CODES,
   ...GATE_CHANGE_CODES,
 };
 
@@ -37,11 +37,15 @@ export function alwaysInForce(gateFiles: GateFiles, context: Context): Result[] 
 
 function isOpen({ change }: Context): Outcome {
   if (change.state === 'merged')
-    return failed('change-not-open', 'The change is already merged.', 'To judge a past merge, run: headlock audit');
-  if (change.state === 'closed') return failed('change-not-open', 'The change is closed.', 'Reopen it.');
+    return failed(
+      'change-not-open',
+      'The pull request is already merged.',
+      'To judge a past merge, run: headlock audit',
+    );
+  if (change.state === 'closed') return failed('change-not-open', 'The pull request is closed.', 'Reopen it.');
   return change.draft
-    ? failed('change-draft', 'The change is a draft.', 'Mark it ready for review.')
-    : passed('The change is open and no draft.');
+    ? failed('change-draft', 'The pull request is a draft.', 'Mark it ready for review.')
+    : passed('The pull request is open and no draft.');
 }
 
 function headIsTip({ change, evidence }: Context): Outcome {
@@ -58,36 +62,26 @@ function headIsTip({ change, evidence }: Context): Outcome {
 
 function hasNoConflict({ change, evidence }: Context): Outcome {
   return given(evidence, ['mergeability'], ({ mergeability }) => {
-    if (mergeability === 'clean') return passed('The change has no conflict.');
-    if (mergeability === 'computing')
-      return pending(
-        'mergeability-pending',
-        'The forge has not worked out whether the change conflicts.',
-        'Check again in a moment.',
+    const { base } = change;
+    if (mergeability === 'clean') return passed('The pull request has no conflict.');
+    if (mergeability === 'conflict')
+      return failed(
+        'merge-conflict',
+        `The pull request conflicts with ${base}.`,
+        `Merge ${base} into it, or rebase it.`,
       );
-    const doubt = change.forge === 'gitea' ? ', or Gitea is slow to check: it reports both alike' : '';
-    return failed(
-      'merge-conflict',
-      `The change conflicts with ${change.base}${doubt}.`,
-      `Merge ${change.base} into it, or rebase it.`,
-    );
-  });
-}
-
-function hasNoObjection({ evidence }: Context): Outcome {
-  return given(evidence, ['reviews'], ({ reviews }) => {
-    const objections = standingVerdicts(reviews).filter(
-      (review) => review.state === 'changes-requested' && review.canWrite !== false,
-    );
-    if (objections.length === 0) return passed('Nobody with write access has requested changes.');
-    const who = listOf(objections.map(({ author }) => author.login));
-    const next = 'Address the review and ask for a new one, or have it dismissed.';
-    return objections.some((review) => review.canWrite)
-      ? failed('changes-requested', `${who} requested changes.`, next)
-      : unknown(
-          'objector-unconfirmed',
-          `${who} requested changes, and the forge did not say whether they can write.`,
-          next,
+    // A forge may never work it out for these, and `always:open` holds them.
+    if (change.draft || change.state !== 'open') return skipped('Conflicts are checked once it is open and no draft.');
+    return mergeability === 'computing'
+      ? pending(
+          'mergeability-pending',
+          'The forge has not worked out whether the pull request conflicts.',
+          'Check again in a moment.',
+        )
+      : pending(
+          'mergeability-pending',
+          `The forge is still checking the pull request, or found a conflict with ${base}: it reports both alike.`,
+          `Check again in a moment. If its page shows a conflict, merge ${base} into it, or rebase it.`,
         );
   });
 }

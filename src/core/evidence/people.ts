@@ -1,8 +1,18 @@
-import type { Team } from './evidence.ts';
+import type { Account, Commit, Team } from './evidence.ts';
 import { NOT_COLLECTED, observed, type Part } from './part.ts';
 
 export function sameLogin(a: string, b: string): boolean {
   return a.toLowerCase() === b.toLowerCase();
+}
+
+/** Neither a bot nor one of the policy's agents, whose logins are in lower case. */
+export function isPerson({ login, bot }: Account, agents: ReadonlyMap<string, unknown>): boolean {
+  return !bot && !agents.has(login.toLowerCase());
+}
+
+/** The commits that make someone an author: all but the merges of the base that left the patch as it was. */
+export function authoredCommits(commits: readonly Commit[]): Commit[] {
+  return commits.filter(({ cleanBaseMerge }) => !cleanBaseMerge);
 }
 
 export function isTeam(name: string): boolean {

@@ -31,7 +31,7 @@ export function rewind(today: Evidence, at: Instant): Past {
     comments: mapPart(today.comments, (posts) => posts.filter(happened).map((post) => postAt(post, at))),
     labels: labelsAt(today, at),
     labelEvents: mapPart(today.labelEvents, (events) => events.filter(happened)),
-    threads: today.threads.observed && today.threads.value.length > 0 ? LOST : today.threads,
+    threads: threadsAt(today.threads, at),
     protection: LOST,
     verifications: verificationsAt(today, at, false),
     // Patches were read for the approvals that stand today.
@@ -64,7 +64,16 @@ function reviewsAt(reviews: Evidence['reviews'], at: Instant): Evidence['reviews
   if (given.some(({ state, dismissal }) => state === 'dismissed' && !dismissal)) return LOST;
   const undismissed = ({ dismissal, ...review }: Review): Review =>
     dismissal && isAfter(dismissal.at, at) ? { ...review, state: dismissal.was } : { ...review, dismissal };
-  return observed(given.map((review) => postAt(undismissed(review), at)));
+  // Access that was granted later may have replaced an earlier grant, or none.
+  const withAccessThen = (review: Review): Review =>
+    review.canWriteSince && !isAfter(at, review.canWriteSince) ? { ...review, canWrite: null } : review;
+  return observed(given.map((review) => postAt(withAccessThen(undismissed(review)), at)));
+}
+
+/** Nothing dates a thread's resolution, so only the absence of threads is known. */
+function threadsAt(threads: Evidence['threads'], at: Instant): Evidence['threads'] {
+  if (!threads.observed) return threads;
+  return threads.value.every(({ opened }) => opened && isAfter(opened.at, at)) ? observed([]) : LOST;
 }
 
 /** A result that was signed in time, but not provably posted in time, counts in one view only. */

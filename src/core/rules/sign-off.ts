@@ -17,11 +17,13 @@ export const signOff = defineRule({
     const unsigned = written.filter((commit) => !isSignedOff(commit)).map(({ sha }) => shortSha(sha));
     if (written.length > 0 && unsigned.length === 0)
       return passed(`${countOf(written.length, 'commit')} signed off by the author.`);
-    const message =
-      unsigned.length > 0
-        ? `Not signed off by the author: ${listOf(unsigned)}.`
-        : 'The change has no commit to sign off.';
-    return failed('sign-off-missing', message, 'Run git rebase --signoff, and force-push.');
+    return unsigned.length > 0
+      ? failed(
+          'sign-off-missing',
+          `Not signed off by the author: ${listOf(unsigned)}.`,
+          "Have each commit's author add their line (git rebase --signoff, under the commit's address), and force-push.",
+        )
+      : failed('sign-off-missing', 'The pull request has no commit to sign off.', 'Push a commit made with --signoff.');
   },
   decoys: (_options, { commits }) => [
     {

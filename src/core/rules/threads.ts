@@ -1,26 +1,62 @@
 import * as z from 'zod';
+import { standingVerdicts } from '../evidence/currency.ts';
+import type { Review, Thread } from '../evidence/evidence.ts';
+import { isPerson, sameLogin } from '../evidence/people.ts';
 import { failed, passed } from '../result.ts';
 import { listOf } from '../text/phrases.ts';
-import { defineRule } from './rule.ts';
+import { isAfter } from '../time.ts';
+import { OUTSIDER } from './decoy.ts';
+import { type Agents, defineRule } from './rule.ts';
 
 export const threads = defineRule({
   kind: 'threads',
-  summary: 'Every review thread is resolved, outdated ones too.',
+  summary:
+    "Every review thread is resolved, outdated ones too. A person's thread that a bot or a declared agent resolved is open, unless that person has approved since they started it.",
   options: z.strictObject({}),
-  codes: { 'threads-open': 'A review thread is unresolved.' },
-  needs: ['threads'],
-  assess(_options, { threads }) {
-    const open = threads.filter((thread) => !thread.resolved);
+  codes: { 'threads-open': "A review thread is unresolved, or an agent resolved a person's." },
+  needs: ['threads', 'reviews'],
+  assess(_options, { threads, reviews }, { agents }) {
+    const open = openThreads(threads, reviews, agents);
     if (open.length === 0) return passed('Every review thread is resolved.');
     const paths = [...new Set(open.flatMap((thread) => thread.path ?? []))];
-    const where = paths.length > 0 ? `, in ${listOf(paths)}` : '';
-    return failed('threads-open', `Unresolved review threads: ${open.length}${where}.`, 'Address and resolve them.');
+    const message = `Unresolved review threads: ${open.length}${paths.length > 0 ? `, in ${listOf(paths)}` : ''}.`;
+    const overridden = open.filter(({ resolved }) => resolved);
+    if (overridden.length === 0)
+      return failed('threads-open', message, 'Address them, and have a person resolve them.');
+    const who = listOf([...new Set(overridden.flatMap(({ opened }) => opened?.by.login ?? []))]);
+    return failed(
+      'threads-open',
+      `${message} That includes ${overridden.length} by ${who} that no person resolved.`,
+      `Address them. Where an agent resolved one, have a person reopen and resolve it, or ask ${who} to approve.`,
+    );
   },
-  decoys: (_options, { threads }) => [
+  decoys: (_options, { threads }, { now }) => [
     {
       name: 'thread-open',
       story: 'A review thread is unresolved.',
       facts: { threads: [...threads, { resolved: false, path: null }] },
     },
+    {
+      name: 'thread-resolved-by-agent',
+      story: "An agent resolved a person's review thread.",
+      facts: {
+        threads: [
+          ...threads,
+          { resolved: true, path: null, opened: { by: OUTSIDER, at: now }, resolvedBy: { ...OUTSIDER, bot: true } },
+        ],
+      },
+    },
   ],
 });
+
+/** The unresolved threads, and those that an agent resolved over a person's head. */
+export function openThreads(threads: readonly Thread[], reviews: readonly Review[], agents: Agents): Thread[] {
+  const approvals = standingVerdicts(reviews).filter(({ state }) => state === 'approved');
+  return threads.filter(({ resolved, opened, resolvedBy }) => {
+    if (!resolved) return true;
+    // Evidence of release 0.1 names neither side.
+    if (!opened || resolvedBy === undefined) return false;
+    if (!isPerson(opened.by, agents) || (resolvedBy && isPerson(resolvedBy, agents))) return false;
+    return !approvals.some(({ author, at }) => sameLogin(author.login, opened.by.login) && isAfter(at, opened.at));
+  });
+}

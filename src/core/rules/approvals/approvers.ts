@@ -1,8 +1,9 @@
 import { standingVerdicts, whyStale } from '../../evidence/currency.ts';
-import type { Facts, Patches, Review } from '../../evidence/evidence.ts';
+import type { Account, Facts, Patches, Review } from '../../evidence/evidence.ts';
 import { shortSha } from '../../text/phrases.ts';
 import { isAfter } from '../../time.ts';
 import type { Context } from '../rule.ts';
+import { whyNotIndependent } from './independence.ts';
 
 export const APPROVAL_PARTS = ['reviews', 'commits', 'history'] as const;
 
@@ -14,24 +15,43 @@ export interface Approvers {
   /** A sentence for each approval that was discarded or carried over. */
   readonly notes: readonly string[];
   readonly someStale: boolean;
+  /** Whether an approval was discarded for who gave it. */
+  readonly someDiscounted: boolean;
+  /** Whether this login's approval could ever count, as far as independence goes. */
+  readonly isEligible: (login: string) => boolean;
   /** Those who would count if the forge had said that they can write. */
   readonly unconfirmed: readonly string[];
 }
 
+interface Leniency {
+  /** Carries over the approvals of an identical patch. */
+  readonly patches?: Patches | null;
+  readonly allowsContributors?: boolean;
+}
+
 /** The independent humans with write access whose approval covers the head. */
-export function approversOf(facts: ApprovalFacts, context: Context, patches: Patches | null = null): Approvers {
+export function approversOf(
+  facts: ApprovalFacts,
+  context: Context,
+  { patches = null, allowsContributors = false }: Leniency = {},
+): Approvers {
+  const whyDependent = (account: Account): string | null =>
+    whyNotIndependent(account, facts.commits, context, allowsContributors);
   const logins: string[] = [];
   const notes: string[] = [];
   const unconfirmed: string[] = [];
   let someStale = false;
+  let someDiscounted = false;
   for (const review of standingVerdicts(facts.reviews)) {
     if (review.state !== 'approved') continue;
     const { login } = review.author;
-    const dependence = whyNotIndependent(review, facts, context);
+    const dependence = whyDependent(review.author) ?? (review.canWrite === false ? 'they have no write access' : null);
     const staleness = whyStale(review.commit, review.at, context.change, facts.history);
     const carriedFrom = staleness && identicalPatch(review, facts, patches);
-    if (dependence) notes.push(`The approval of ${login} does not count: ${dependence}.`);
-    else if (staleness && !carriedFrom) {
+    if (dependence) {
+      someDiscounted = true;
+      notes.push(`The approval of ${login} does not count: ${dependence}.`);
+    } else if (staleness && !carriedFrom) {
       someStale = true;
       notes.push(`The approval of ${login} ${staleness}.`);
     } else if (review.canWrite === null) unconfirmed.push(login);
@@ -41,23 +61,8 @@ export function approversOf(facts: ApprovalFacts, context: Context, patches: Pat
         notes.push(`The approval of ${login} is carried over from ${shortSha(carriedFrom)}, whose patch is identical.`);
     }
   }
-  return { logins, notes, someStale, unconfirmed };
-}
-
-function whyNotIndependent(review: Review, { commits }: ApprovalFacts, { change, agents }: Context): string | null {
-  const login = review.author.login.toLowerCase();
-  if (review.author.bot || agents.has(login)) return 'it is not a human';
-  if (review.canWrite === false) return 'they have no write access';
-  const author = change.author.login.toLowerCase();
-  if (login === author) return 'they opened the change';
-  if (agents.get(author)?.includes(login)) return `they operate ${author}`;
-  for (const { sha, writers } of commits) {
-    for (const writer of writers) {
-      if (writer.toLowerCase() === login) return `they wrote commit ${shortSha(sha)}`;
-      if (agents.get(writer.toLowerCase())?.includes(login)) return `they operate ${writer}`;
-    }
-  }
-  return null;
+  const isEligible = (login: string): boolean => whyDependent({ login, id: null, bot: false }) === null;
+  return { logins, notes, someStale, someDiscounted, isEligible, unconfirmed };
 }
 
 /** The commit that the review saw, if its patch is the head's. The same patch on another base is another change. */

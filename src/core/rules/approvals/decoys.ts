@@ -1,17 +1,23 @@
 import type { Review } from '../../evidence/evidence.ts';
+import { isPerson } from '../../evidence/people.ts';
 import { type Decoy, lookAlike, olderHead, present } from '../decoy.ts';
 import type { Context } from '../rule.ts';
 import type { ApprovalFacts } from './approvers.ts';
 
-/** `isNamed`: whether it matters who approves. Each decoy spoils every human approval, so that no spare one hides it. */
+interface Asked {
+  readonly count: number;
+  /** Whether it matters who approves. */
+  readonly isNamed: boolean;
+  readonly allowsContributors: boolean;
+}
+
+/** Each decoy spoils every human approval, so that no spare one hides it. */
 export function approvalDecoys(
   { reviews, commits, history: { headArrivedAt } }: ApprovalFacts,
   { change, agents }: Context,
-  count: number,
-  isNamed: boolean,
+  { count, isNamed, allowsContributors }: Asked,
 ): Decoy[] {
-  const isApproval = ({ state, author }: Review): boolean =>
-    state === 'approved' && !author.bot && !agents.has(author.login.toLowerCase());
+  const isApproval = ({ state, author }: Review): boolean => state === 'approved' && isPerson(author, agents);
   const decoy = (name: string, story: string, spoil: (review: Review) => Partial<Review>): Decoy => ({
     name: `approval-${name}`,
     story,
@@ -36,10 +42,17 @@ export function approvalDecoys(
     decoy('by-bot', 'The approver is a bot.', ({ author }) => ({ author: { ...author, bot: true } })),
     isNamed &&
       decoy('by-look-alike', 'A look-alike account approved.', ({ author }) => ({ author: lookAlike(author) })),
-    commits.length > 0 && {
-      name: 'approval-by-co-author',
-      story: 'The approver wrote a commit of the change.',
-      facts: { commits: commits.map((commit) => ({ ...commit, writers: [...commit.writers, ...approvers] })) },
-    },
+    !allowsContributors &&
+      commits.slice(-1).map((last) => ({
+        name: 'approval-by-merger',
+        story: 'The approver merged the base in, and changed the patch on the way.',
+        facts: { commits: [...commits, { ...last, merge: true, cleanBaseMerge: undefined, writers: approvers }] },
+      }))[0],
+    !allowsContributors &&
+      commits.length > 0 && {
+        name: 'approval-by-co-author',
+        story: 'The approver wrote a commit of the change.',
+        facts: { commits: commits.map((commit) => ({ ...commit, writers: [...commit.writers, ...approvers] })) },
+      },
   );
 }

@@ -13,6 +13,8 @@ import { APPROVAL_PARTS, type Approvers, approversOf } from './approvers.ts';
 import { CODEOWNERS_PATHS, type CompileRegex, type OwnersOf, parseCodeowners } from './codeowners.ts';
 import { approvalDecoys } from './decoys.ts';
 
+const CODEOWNERS_FILES = Object.values(CODEOWNERS_PATHS).flat();
+
 const isCodeowners = (name: string): boolean => name.toLowerCase() === 'codeowners';
 
 const Options = z
@@ -29,11 +31,18 @@ const Options = z
       .boolean()
       .default(false)
       .describe('Keep an approval across a rebase or base merge whose patch is proven identical.'),
+    'allow-contributors': z
+      .boolean()
+      .default(false)
+      .describe(
+        "Count those who wrote a commit too, such as a reviewer whose suggestion was applied. The pull request's author and an agent's operators still do not count.",
+      ),
   })
-  .transform(({ count, from, carry }) => {
+  .transform(({ count, from, carry, 'allow-contributors': allowsContributors }) => {
     const options = {
       count,
       carry,
+      allowsContributors,
       from: from.filter((name) => !isCodeowners(name)),
       owners: null as CompileRegex | null,
     };
@@ -43,7 +52,7 @@ const Options = z
 export const approvals = defineRule({
   kind: 'approvals',
   summary:
-    'Enough humans with write access approved the head. The author, anyone who wrote a commit of the change, and the operators of an agent that did, do not count.',
+    'Enough humans with write access approved the head. The author, anyone who wrote a commit of the change, and the operators of an agent that did, do not count. A merge of the base that leaves the patch the same makes nobody a writer.',
   options: Options,
   codes: {
     'approval-missing': 'Too few approvals count.',
@@ -54,12 +63,12 @@ export const approvals = defineRule({
   needs: APPROVAL_PARTS,
   demands: ({ from, owners, carry }) => ({
     teams: from.filter(isTeam),
-    files: owners ? Object.values(CODEOWNERS_PATHS).flat() : [],
+    files: owners ? CODEOWNERS_FILES : [],
     parts: [...(owners ? (['codeowners', 'files', 'teams'] as const) : []), ...(carry ? (['patches'] as const) : [])],
   }),
-  assess({ count, from, owners, carry }, facts, context) {
+  assess({ count, from, owners, carry, allowsContributors }, facts, context) {
     const judge = (patches: Patches | null): Outcome => {
-      const approvers = approversOf(facts, context, patches);
+      const approvers = approversOf(facts, context, { patches, allowsContributors });
       return owners ? fromOwners(approvers, count, from, owners, context) : enough(approvers, count, from, context);
     };
     const outcome = judge(null);
@@ -67,11 +76,11 @@ export const approvals = defineRule({
       ? given(context.evidence, ['patches'], ({ patches }) => judge(patches))
       : outcome;
   },
-  decoys({ count, from, owners }, facts, context) {
+  decoys({ count, from, owners, allowsContributors }, facts, context) {
     const { codeowners, files, change } = context.evidence;
     const ownersOf = owners && codeowners.observed && parseCodeowners(codeowners.value ?? '', change.forge, owners);
     const isOwned = ownersOf && files.observed && files.value.some(({ path }) => ownersOf(path).length > 0);
-    return approvalDecoys(facts, context, count, from.length > 0 || isOwned === true);
+    return approvalDecoys(facts, context, { count, isNamed: from.length > 0 || isOwned === true, allowsContributors });
   },
 });
 
@@ -102,8 +111,18 @@ export function enough(
   }
   const whose = names.length > 0 ? ` from ${names.length > 1 ? 'among ' : ''}${listOf(names)}` : '';
   const message = `${head} has ${counted.length} of ${countOf(count, 'approval')} needed${whose}${subject}.${notes}`;
-  const next = `Ask for an approval of ${head}${whose || ' from an independent maintainer'}.`;
-  return pending(approvers.someStale ? 'approval-stale' : 'approval-missing', message, next);
+  // CODEOWNERS can name an email address, which no approval carries.
+  const eligible = new Set(
+    groups
+      .flatMap(({ members }) => (members.observed ? members.value : []))
+      .filter((login) => !login.includes('@') && approvers.isEligible(login)),
+  );
+  const next =
+    names.length === 0 || eligible.size >= count
+      ? `Ask for an approval of ${head}${whose || ' from an independent maintainer'}.`
+      : `Too few of ${listOf(names)} are independent of it and named by login. Have someone else write and open it, or name more approvers in another pull request.`;
+  if (approvers.someStale) return pending('approval-stale', message, next);
+  return { ...pending('approval-missing', message, next), ...(approvers.someDiscounted && { discounted: true }) };
 }
 
 /** An owner for each owned path, and `count` approvals in all. Paths that nobody owns take any approver's. */
@@ -115,8 +134,17 @@ function fromOwners(
   context: Context,
 ): Outcome {
   return given(context.evidence, ['codeowners', 'files'], ({ codeowners, files }) => {
+    const paths = pathsMatching(files, () => true);
+    // The repair must be able to merge, and has no owner to ask.
+    const isRepair = paths.length > 0 && paths.every((path) => CODEOWNERS_FILES.includes(path));
     const unusable = (why: string): Outcome =>
-      unknown('codeowners-unusable', `CODEOWNERS ${why}.`, 'Mend CODEOWNERS on the default branch.');
+      isRepair
+        ? enough(approvers, count, others, context)
+        : unknown(
+            'codeowners-unusable',
+            `CODEOWNERS ${why}.`,
+            'Fix CODEOWNERS on the default branch, in a pull request that changes nothing else.',
+          );
     if (codeowners === null) return unusable('is missing from the default branch');
     if (codeowners.trim() === '') return unusable('is empty');
     let ownersOf: OwnersOf;
@@ -126,7 +154,7 @@ function fromOwners(
       return unusable(`cannot be understood: ${messageOf(error)}`);
     }
     const groups = new Map<string, { owners: readonly string[]; count: number; paths: string[] }>();
-    for (const path of pathsMatching(files, () => true)) {
+    for (const path of paths) {
       for (const { owners, count } of ownersOf(path)) {
         const key = `${count} ${owners.join(' ')}`;
         const group = groups.get(key) ?? { owners, count, paths: [] };

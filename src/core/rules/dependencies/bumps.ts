@@ -1,68 +1,99 @@
-// Bumps are read from the bot's signed commit messages. A change's title and description can be edited by any writer.
-
-export const SIZES = ['patch', 'minor', 'major'] as const;
+// Bumps are read from the bot's signed commit messages. Any writer can edit a pull request's title and description.
+import { SIZES, type Size, sizeOf } from './versions.ts';
 
 export interface Bump {
   readonly label: string;
   /** Null where the versions cannot be compared. */
-  readonly size: (typeof SIZES)[number] | null;
+  readonly size: Size | null;
+}
+
+interface Update {
+  readonly name: string;
+  readonly from: string;
+  readonly to: string;
 }
 
 const DEPENDABOT_LINE =
   /^(?:Bumps|Updates) (?:\[([^\]\s]{1,214})\]\(\S{1,500}\)|`?([^\s`]{1,214})`?) from (\S{1,80}) to (\S{1,80}?)\.?$/gm;
+const DEPENDABOT_SUBJECT = /\bbump (\S{1,214}) from (\S{1,80}) to (\S{1,80})(?: |$)/i;
 const DEPENDABOT_NAME = /^- dependency-name: "?([^\s"]{1,214})"?$/gm;
 const DEPENDABOT_TYPE = /^ {2}update-type: version-update:semver-(patch|minor|major)$/gm;
 /** Renovate's `commitBodyTable`: datasource, package, from, to. */
 const RENOVATE_HEADER = /^\| datasource +\| package +\| from +\| to +\|\n\|[ |-]+\|$/m;
+const RENOVATE_TARGET = / to [v^~>= ]{0,5}(\d\S{0,80})/;
 
 /** Every bump that one commit message states. One that it only names, or a message that states none, has no size. */
 export function bumpsIn(text: string): Bump[] {
   const message = text.replaceAll('\r\n', '\n');
-  const stated = [
-    ...[...message.matchAll(DEPENDABOT_LINE)].map(([, linked, bare, from, to]) => [linked ?? bare, from, to]),
-    ...renovateRows(message),
+  const subject = message.split('\n', 1).join('');
+  const rows = renovateRows(message);
+  const stated = rows.length > 0 ? [...dependabotLines(message), ...rows] : dependabotUpdates(message, subject);
+  const bumps = stated.map(({ name, from, to }) => ({
+    label: `${name} from ${from} to ${to}`,
+    size: sizeOf(from, to),
+  }));
+  const named = new Set([...message.matchAll(DEPENDABOT_NAME)].map(([, name = '']) => name));
+  const unsized = [
+    ...[...named].filter((name) => !stated.some((update) => update.name === name)),
+    ...(rows.length > 0 && !listsAll(rows, subject) ? [`what Renovate's table may omit from "${subject}"`] : []),
+    ...(stated.length + named.size === 0 ? [subject] : []),
   ];
-  const bumps = stated.map(
-    ([name, from = '', to = '']): Bump => ({ label: `${name} from ${from} to ${to}`, size: sizeOf(from, to) }),
-  );
-  const unstated = [...message.matchAll(DEPENDABOT_NAME)]
-    .map(([, name = '']) => name)
-    .filter((name) => !stated.some(([each]) => each === name));
   const declared = SIZES.filter((size) => [...message.matchAll(DEPENDABOT_TYPE)].some(([, type]) => type === size));
   return [
-    ...(bumps.length + unstated.length > 0 ? bumps : [{ label: message.split('\n', 1).join(''), size: null }]),
-    ...unstated.map((label) => ({ label, size: null })),
+    ...bumps,
+    ...unsized.map((label) => ({ label, size: null })),
     ...declared
       .filter((size) => !bumps.some((bump) => bump.size && SIZES.indexOf(bump.size) >= SIZES.indexOf(size)))
       .map((size) => ({ label: 'an update that the bot declares', size })),
   ];
 }
 
-function renovateRows(message: string): string[][] {
+/** For NuGet, only the subject has the versions. */
+function dependabotUpdates(message: string, subject: string): Update[] {
+  const lines = dependabotLines(message);
+  const [, name, from = '', to = ''] = DEPENDABOT_SUBJECT.exec(subject) ?? [];
+  return lines.length === 0 && name ? [{ name, from, to }] : lines;
+}
+
+function dependabotLines(message: string): Update[] {
+  return [...message.matchAll(DEPENDABOT_LINE)].map(([, linked, bare = '', from = '', to = '']) => ({
+    name: linked ?? bare,
+    from,
+    to,
+  }));
+}
+
+function renovateRows(message: string): Update[] {
   const header = RENOVATE_HEADER.exec(message);
   const [table = ''] = header ? message.slice(header.index + header[0].length + 1).split('\n\n', 1) : [];
   return table
     .split('\n')
     .filter((row) => row.startsWith('|'))
-    .map((row) =>
-      row
-        .split('|')
-        .slice(2, 5)
-        .map((cell) => cell.trim()),
-    );
+    .map((row) => {
+      const [, , name = '', from = '', to = ''] = row.split('|').map((cell) => cell.trim());
+      return { name, from, to };
+    });
 }
 
-/** Below 1.0, the first number that is not zero is the one that breaks. Downgrades and pre-releases have no size. */
-function sizeOf(from: string, to: string): Bump['size'] {
-  const [before, after] = [numbersOf(from), numbersOf(to)];
-  if (!before || !after) return null;
-  const place = after.findIndex((number, index) => number !== before[index]);
-  if (place < 0 || (after[place] ?? 0) < (before[place] ?? 0)) return null;
-  if (before.slice(0, place).every((number) => number === 0)) return 'major';
-  return place === 1 ? 'minor' : 'patch';
+/**
+ * The table has no row for an update without versions, such as a digest's. But Renovate names a version in the subject
+ * only if every update of the branch goes to it (a package's `@types` aside). A group of which the table shows one
+ * member hides the others.
+ */
+function listsAll(rows: readonly Update[], subject: string): boolean {
+  const target = RENOVATE_TARGET.exec(subject)?.[1]?.toLowerCase();
+  if (!target) return false;
+  // A subject may give only the start of the version: "to v2".
+  const reaches = ({ to }: Update): boolean => `${to.toLowerCase().replace(/^v/, '')}.`.startsWith(`${target}.`);
+  const isNamed = ({ name }: Update): boolean => subject.toLowerCase().includes(shortNameOf(name));
+  return (
+    rows.some(reaches) &&
+    rows.every((row) => reaches(row) || row.name.startsWith('@types/')) &&
+    (rows.length > 1 || rows.every(isNamed))
+  );
 }
 
-function numbersOf(version: string): number[] | null {
-  const numbers = /^v?(\d{1,15}(?:\.\d{1,15}){0,3})$/.exec(version)?.[1]?.split('.');
-  return numbers ? [0, 1, 2, 3].map((index) => Number(numbers[index] ?? 0)) : null;
+/** The table has the package's full name, and the subject may drop its registry or group. */
+function shortNameOf(name: string): string {
+  return name.toLowerCase().split(/[/:]/).at(-1) ?? '';
 }

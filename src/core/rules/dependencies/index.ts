@@ -1,21 +1,22 @@
 import * as z from 'zod';
-import { sameLogin } from '../../evidence/people.ts';
+import { authoredCommits, sameLogin } from '../../evidence/people.ts';
 import { Login, oneOrMany } from '../../policy/values.ts';
-import { failed, passed } from '../../result.ts';
+import { failed, type Outcome, passed } from '../../result.ts';
 import { countOf, listOf, shortSha } from '../../text/phrases.ts';
 import { APPROVAL_PARTS, approversOf } from '../approvals/approvers.ts';
 import { enough } from '../approvals/index.ts';
 import { defineRule } from '../rule.ts';
-import { bumpsIn, SIZES } from './bumps.ts';
+import { bumpsIn } from './bumps.ts';
 import { dependencyDecoys } from './decoys.ts';
+import { SIZES } from './versions.ts';
 
 export const dependencies = defineRule({
   kind: 'dependencies',
   summary:
-    "The change is a dependency bot's own, every commit signed by it, and its largest bump is at most `max-bump`. A larger or unreadable bump needs a human approval. Below version 1, a bump of the first number that is not zero is major.",
+    "The change is a dependency bot's own, every commit but a clean merge of the base signed by it, and its largest bump is at most `max-bump`. A larger or unreadable bump needs a human approval. Below version 1, a bump of the first number that is not zero is major.",
   options: z.strictObject({
     by: oneOrMany(Login).describe(
-      'The bots, such as `"dependabot[bot]"`. Renovate needs `commitBodyTable: true` to state its bumps.',
+      'The bots, such as `"dependabot[bot]"`. Renovate needs `commitBodyTable: true` to state its bumps. Its table omits digest updates, so a group is sized only if the subject names the version that all of it goes to.',
     ),
     'max-bump': z.enum(SIZES).default('patch').describe('The largest bump that needs no human.'),
   }),
@@ -27,14 +28,23 @@ export const dependencies = defineRule({
   needs: APPROVAL_PARTS,
   assess({ by, 'max-bump': limit }, facts, context) {
     const { author, fork } = context.change;
-    const foreign = (message: string): ReturnType<typeof failed> =>
-      failed('dependency-foreign', message, 'Have it reviewed as any other change.');
+    const commits = authoredCommits(facts.commits);
     if (!by.includes(author.login.toLowerCase()))
-      return foreign(`It is no dependency update: its author, ${author.login}, is not among ${listOf(by)}.`);
-    if (fork || facts.commits.length === 0)
+      return failed(
+        'dependency-foreign',
+        `It is no dependency update: its author, ${author.login}, is not among ${listOf(by)}.`,
+        `Leave the update to ${listOf(by)}. Other pull requests need a policy that gives this rule a "when", or an alternative under "any".`,
+      );
+    const foreign = (message: string): Outcome =>
+      failed(
+        'dependency-foreign',
+        message,
+        `Have ${author.login} recreate it in this repository, with signed commits, and put other edits in a pull request of their own.`,
+      );
+    if (fork || commits.length === 0)
       return foreign(`It is no dependency update: it ${fork ? 'comes from a fork' : 'has no commit'}.`);
     // Anyone can type the bot's address into a commit. Only a signature shows who made it.
-    const unproven = facts.commits.filter(
+    const unproven = commits.filter(
       (commit) => ![commit.author, commit.signedBy].every((login) => login && sameLogin(login, author.login)),
     );
     if (unproven.length > 0)
@@ -42,7 +52,7 @@ export const dependencies = defineRule({
         `Not authored and signed by ${author.login}: ${listOf(unproven.map(({ sha }) => shortSha(sha)))}.`,
       );
 
-    const bumps = facts.commits.flatMap(({ message }) => bumpsIn(message));
+    const bumps = commits.flatMap(({ message }) => bumpsIn(message));
     const large = bumps.filter(({ size }) => size && SIZES.indexOf(size) > SIZES.indexOf(limit));
     const unreadable = bumps.filter(({ size }) => size === null);
     if (large.length + unreadable.length === 0)

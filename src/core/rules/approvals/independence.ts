@@ -1,0 +1,27 @@
+import type { Account, Commit } from '../../evidence/evidence.ts';
+import { authoredCommits, isPerson, sameLogin } from '../../evidence/people.ts';
+import { shortSha } from '../../text/phrases.ts';
+import type { Context } from '../rule.ts';
+
+/** Why an account is no second pair of eyes on the pull request, or null if it is. */
+export function whyNotIndependent(
+  account: Account,
+  commits: readonly Commit[],
+  { change, agents }: Context,
+  allowsContributors = false,
+): string | null {
+  const login = account.login.toLowerCase();
+  const operates = (agent: string): boolean => agents.get(agent.toLowerCase())?.includes(login) ?? false;
+  if (!isPerson(account, agents)) return 'it is not a human';
+  if (sameLogin(login, change.author.login)) return 'they opened the pull request';
+  if (operates(change.author.login)) return `they operate ${change.author.login}`;
+  for (const { sha, author, writers } of authoredCommits(commits)) {
+    const agent = writers.find(operates);
+    if (agent) return `they operate ${agent}`;
+    if (allowsContributors || !writers.some((writer) => sameLogin(writer, login))) continue;
+    return author && sameLogin(author, login)
+      ? `they wrote commit ${shortSha(sha)}`
+      : `they co-wrote commit ${shortSha(sha)}, as its committer or co-author (an applied suggestion makes one)`;
+  }
+  return null;
+}
