@@ -7,7 +7,7 @@ describeCheckContract('GitHub', startGitHub);
 describeDayOneContract('GitHub', startGitHub, {
   team: (_forge, world, name, members) => world.team(name, members),
   codeowners: (folder, owner) => `/${folder}/ ${owner}\n`,
-  update: (_world, change, method) => change.updateBranch(method),
+  update: (_world, change, method) => (method === 'rebase' ? change.rebase() : change.updateBranch()),
   labelBinding: () => ({}),
   nextSecond: () => {},
   ownerEnv: (world) => ({ ...world.env, GH_ENTERPRISE_TOKEN: world.token('owner') }),

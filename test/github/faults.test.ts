@@ -26,8 +26,8 @@ test('an error at any place in the one answer leaves only what the policy does n
     'headRepository',
     'home',
     'labels',
+    'lastCommit',
     'ofBranch',
-    'ofCommit',
     'reviewThreads',
   ]);
 });

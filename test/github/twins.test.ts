@@ -23,12 +23,12 @@ async function twins() {
 const LISTS = {
   home: (pull) => pull.home.pullRequests,
   ofBranch: (pull) => pull.ofBranch.associatedPullRequests,
-  ofCommit: (pull) => pull.ofCommit.nodes[0].commit.associatedPullRequests,
+  lastCommit: (pull) => pull.lastCommit.nodes[0].commit.associatedPullRequests,
 };
 const listedOnlyIn = (kept?) =>
   editJson(({ data }) => {
     for (const [name, listIn] of Object.entries(LISTS))
-      if (name !== kept && data.repository.pullRequest) listIn(data.repository.pullRequest).nodes = [];
+      if (name !== kept && data.repository.pullRequest?.home) listIn(data.repository.pullRequest).nodes = [];
   });
 
 test('a change that is alone at its head costs one read and one write', async () => {

@@ -62,7 +62,7 @@ test('shows what happened to a change, dated in order', async () => {
       conclusion app { slug } workflowRun { event runAttempt workflow { name } }
       checkRuns(first: 9, filterBy: { checkType: ALL }) { nodes { conclusion } } } } } } }`);
   expect(pull).toMatchObject({
-    mergeable: 'MERGEABLE',
+    mergeable: 'UNKNOWN',
     files: { nodes: [{ path: 'b.txt', changeType: 'ADDED', additions: 1 }] },
     reviewThreads: { nodes: [{ path: 'b.txt', isResolved: false }] },
     reviews: { pageInfo: { hasNextPage: true }, nodes: [{ state: 'DISMISSED', commit: { oid: change.head } }] },
@@ -105,6 +105,7 @@ test('only REST tells the old path of a rename, and the diff is as git writes it
   expect(atob((await rest('GET', '/contents/auth/a.ts?ref=main')).body.content)).toBe('secret\n');
   expect((await rest('GET', `/commits/${change.head}`)).body.files).toHaveLength(2);
   await world.commit({ 'n.txt': '1\nzwei\n3\n' });
+  expect(await pull('mergeable mergeStateStatus')).toEqual({ mergeable: 'UNKNOWN', mergeStateStatus: 'UNKNOWN' });
   expect(await pull('mergeable')).toEqual({ mergeable: 'CONFLICTING' });
 });
 

@@ -1,14 +1,16 @@
 import * as z from 'zod';
-import type { ChangedFile, Commit, SpecialFile } from '../../core/evidence/evidence.ts';
+import type { ChangedFile, SpecialFile } from '../../core/evidence/evidence.ts';
 import { Sha } from '../../core/evidence/sha.ts';
-import { expectCount, type Modes, specialFilesOf } from '../collecting.ts';
-import { unusableAnswer } from '../http/error.ts';
-import { at, PAGE, take } from './api.ts';
+import { expectCount, type Modes, observe, specialFilesOf } from '../collecting.ts';
+import { ForgeError, unusableAnswer } from '../http/error.ts';
+import { PAGE, take } from './api.ts';
+import { mergeBaseOf } from './contents.ts';
+import { fetchObjects } from './objects.ts';
 import type { Pull } from './pull.ts';
-import { repositoryQuery } from './queries.ts';
+
+export { commitsOf } from './commits.ts';
 
 const MAX_FILES = 3000;
-const FOLDERS_PER_QUERY = 50;
 
 const lineCounts = { additions: z.int(), deletions: z.int() };
 const FirstPage = z.object({ nodes: z.array(z.object({ path: z.string(), changeType: z.string(), ...lineCounts })) });
@@ -30,8 +32,12 @@ function hasOtherSide({ status }: ChangedFile): boolean {
 
 export async function filesOf(pull: Pull): Promise<ChangedFile[]> {
   const total = take(z.int(), pull.field('changedFiles'));
-  if (total > MAX_FILES) throw unusableAnswer(`The change has ${total} files, and GitHub lists at most ${MAX_FILES}`);
-  const firstPage = take(FirstPage, pull.field('files')).nodes.map(
+  if (total > MAX_FILES) {
+    const message = `The pull request has ${total} files, and GitHub lists at most ${MAX_FILES}.`;
+    throw new ForgeError(message, 'Split the pull request.', { kind: 'too-large' });
+  }
+  // The list can be null, and the count then says what is missing.
+  const firstPage = (take(FirstPage.nullable(), pull.field('files'))?.nodes ?? []).map(
     ({ path, changeType, additions, deletions }): ChangedFile => ({
       path,
       previousPath: null,
@@ -41,7 +47,7 @@ export async function filesOf(pull: Pull): Promise<ChangedFile[]> {
     }),
   );
   // Only REST gives a rename's old path, and its pages can be read side by side.
-  const files = total > PAGE || firstPage.some(hasOtherSide) ? await restFiles(pull, total) : firstPage;
+  const files = firstPage.length < total || firstPage.some(hasOtherSide) ? await restFiles(pull, total) : firstPage;
   expectCount('changed files', new Set(files.map(({ path, status }) => `${status} ${path}`)).size, total);
   return files;
 }
@@ -67,7 +73,7 @@ async function restFiles(pull: Pull, total: number): Promise<ChangedFile[]> {
   return files;
 }
 
-const Folder = z.object({ entries: z.array(z.object({ name: z.string(), mode: z.int() })).optional() }).nullable();
+const Folder = z.object({ entries: z.array(z.object({ name: z.string(), mode: z.int() })).optional() });
 
 export async function fileKindsOf(pull: Pull, files: readonly ChangedFile[]): Promise<SpecialFile[]> {
   const paths = files.flatMap(({ path, previousPath }) => [path, previousPath ?? path]);
@@ -75,57 +81,40 @@ export async function fileKindsOf(pull: Pull, files: readonly ChangedFile[]): Pr
   const commits = { base: take(Sha, pull.field('baseRefOid')), head: pull.change.head };
   const modes = { base: new Map<string, number>(), head: new Map<string, number>() } satisfies Record<string, Modes>;
   const listings = folders.flatMap((folder) => (['base', 'head'] as const).map((side) => ({ folder, side })));
-  for (let start = 0; start < listings.length; start += FOLDERS_PER_QUERY) {
-    const batch = listings.slice(start, start + FOLDERS_PER_QUERY);
-    const query = repositoryQuery(
-      batch.map((_listing, index) => `$f${index}: String!`).join(', '),
-      batch
-        .map((_listing, index) => `f${index}: object(expression: $f${index}) { ... on Tree { entries { name mode } } }`)
-        .join('\n'),
-    );
-    const expressions = batch.map(
-      ({ folder, side }, index) => [`f${index}`, `${commits[side]}:${folder.slice(0, -1)}`] as const,
-    );
-    const data = await pull.api.query(query, { ...pull.api.repository, ...Object.fromEntries(expressions) });
-    batch.forEach(({ folder, side }, index) => {
-      for (const { name, mode } of take(Folder, at(data, 'repository', `f${index}`))?.entries ?? [])
-        modes[side].set(folder + name, mode);
-    });
-  }
+  const nameOf = ({ folder, side }: (typeof listings)[number]): string => `${commits[side]}:${folder.slice(0, -1)}`;
+  const trees = await fetchObjects(pull.api, listings.map(nameOf), '... on Tree { entries { name mode } }', Folder);
+  for (const listing of listings)
+    for (const { name, mode } of trees.get(nameOf(listing))?.entries ?? [])
+      modes[listing.side].set(listing.folder + name, mode);
   return specialFilesOf(files, modes.base, modes.head);
 }
 
-const User = z.object({ login: z.string() }).nullable();
-const CommitNode = z.object({
-  commit: z.object({
-    oid: Sha,
-    message: z.string(),
-    parents: z.object({ totalCount: z.int() }),
-    author: z.object({ email: z.string().nullish(), user: User }).nullable(),
-    committer: z.object({ user: User }).nullable(),
-    authors: z.object({ totalCount: z.int(), nodes: z.array(z.object({ user: User })).nullable() }),
-    signature: z.object({ isValid: z.boolean(), wasSignedByGitHub: z.boolean(), signer: User }).nullable(),
-  }),
-});
+const GitObject = z.object({ oid: Sha, byteSize: z.int().optional() });
 
-export async function commitsOf(pull: Pull): Promise<Commit[]> {
-  const commits = (await pull.nodes('commits', CommitNode)).map(({ commit }): Commit => {
-    const { oid, message, parents, author, committer, authors, signature } = commit;
-    const people = authors.nodes ?? [];
-    expectCount(`authors of ${oid}`, people.length, authors.totalCount);
-    const authorLogin = author?.user?.login ?? null;
-    const signer = signature?.wasSignedByGitHub ? authorLogin : (signature?.signer?.login ?? null);
-    return {
-      sha: oid,
-      message,
-      author: authorLogin,
-      authorEmail: author?.email ?? '',
-      writers: [...new Set([author, committer, ...people].flatMap((person) => person?.user?.login ?? []))],
-      signedBy: signature?.isValid ? signer : null,
-      merge: parents.totalCount > 1,
-    };
-  });
-  if (commits.length > 0 && !commits.some(({ sha }) => sha === pull.change.head))
-    throw unusableAnswer('The list of commits lacks the head; GitHub lists at most 250');
-  return commits;
+/**
+ * Marks the files that truly change no line: those with the same bytes on both sides, and empty ones that come or go.
+ * GitHub also counts none for a binary or very large file. A proof that cannot be read marks nothing.
+ */
+export async function withEmptyDiffs(pull: Pull, files: readonly ChangedFile[]): Promise<readonly ChangedFile[]> {
+  const uncounted = files.filter(({ additions, deletions }) => additions + deletions === 0);
+  if (uncounted.length === 0) return files;
+  const proven = await observe(() => findEmptyDiffs(pull, uncounted));
+  return files.map((file) => (proven.observed && proven.value.has(file) ? { ...file, noLinesChanged: true } : file));
+}
+
+async function findEmptyDiffs(pull: Pull, files: readonly ChangedFile[]): Promise<Set<ChangedFile>> {
+  const isNew = ({ status }: ChangedFile): boolean => status === 'added' || status === 'copied';
+  const start = files.every(isNew) ? null : await mergeBaseOf(pull);
+  const sidesOf = (file: ChangedFile): string[] => [
+    ...(isNew(file) ? [] : [`${start}:${file.previousPath ?? file.path}`]),
+    ...(file.status === 'deleted' ? [] : [`${pull.change.head}:${file.path}`]),
+  ];
+  const blobs = await fetchObjects(pull.api, files.flatMap(sidesOf), 'oid ... on Blob { byteSize }', GitObject);
+  return new Set(
+    files.filter((file) => {
+      const sides = sidesOf(file).map((side) => blobs.get(side));
+      const [one, other] = sides;
+      return one?.byteSize !== undefined && (sides.length === 1 ? one.byteSize === 0 : one.oid === other?.oid);
+    }),
+  );
 }

@@ -1,6 +1,5 @@
 // Every open pull request, many to a query.
 import * as z from 'zod';
-import { POLICY_PATH } from '../../core/policy/source.ts';
 import { observe } from '../collecting.ts';
 import { remembering } from '../remembering.ts';
 import type { Connection, OpenChange, Reader } from '../forge.ts';
@@ -8,10 +7,11 @@ import { ForgeError, unusableAnswer } from '../http/error.ts';
 import { ownJobOf } from '../own-job.ts';
 import { failuresIn, isRefusal } from './answer.ts';
 import { at, type GitHubApi, openApi, take } from './api.ts';
+import { openMergeability } from './mergeability.ts';
+import { POLICY_FIELDS, policyFileOf } from './policy-file.ts';
 import { openPull } from './pull.ts';
-import { POLICY_FIELDS, PULL_FIELDS, repositoryQuery } from './queries.ts';
+import { PULL_FIELDS, repositoryQuery } from './queries.ts';
 import { readingOf } from './reading.ts';
-import { policyFileOf } from './repository.ts';
 
 /** GitHub ends a query after ten seconds, long before it runs out of points. */
 const BATCH = 10;
@@ -44,11 +44,14 @@ export async function* openChanges(connection: Connection, reader: Reader): Asyn
     const nodes = at(repository, 'pullRequests', 'nodes');
     if (!Array.isArray(nodes) || (page.hasNextPage && (page.endCursor ?? after) === after))
       throw unusableAnswer('GitHub did not list the open pull requests');
-    const policyFile = await observe(async () => policyFileOf(repository, POLICY_PATH));
+    const policyFile = await observe(async () => policyFileOf(repository));
+    const mergeability = openMergeability(api, nodes);
     yield nodes.map((node: unknown): OpenChange => {
       const number = take(z.int(), at(node, 'number'));
       const read: OpenChange['read'] = async () =>
-        whole ? readingOf(openPull(shared, site, node), policyFile, ownJobOf(site, env)) : reader.readChange(number);
+        whole
+          ? readingOf(openPull(shared, site, node), policyFile, ownJobOf(site, env), mergeability)
+          : reader.readChange(number);
       return { number, queued: at(node, 'isInMergeQueue') !== false, read };
     });
     if (!page.hasNextPage) return;

@@ -54,7 +54,7 @@ async function commitSeenBy(review: Review, { api }: Pull, timeline: Timeline): 
 }
 
 /** Covers every changed line with its context, white space and modes, but not the line numbers, which a rebase shifts. */
-async function patchDigest({ api }: Pull, base: Sha, commit: string): Promise<string> {
+export async function patchDigest({ api }: Pull, base: Sha, commit: string): Promise<string> {
   const path = `${api.repoPath}/compare/${base}...${commit}`;
   const diff = await api.http.read(path, { headers: { accept: 'application/vnd.github.diff' } }, ({ text }) => text);
   if (!diff.startsWith('diff --git ') || !diff.endsWith('\n') || diff.includes('\uFFFD'))

@@ -6,7 +6,7 @@ import { DELETED_ACCOUNT, once } from '../collecting.ts';
 import { unusableAnswer } from '../http/error.ts';
 import { remembering } from '../remembering.ts';
 import { changeUrl, type Site } from '../site.ts';
-import { allNodes, at, type GitHubApi, take, NEXT_PAGE } from './api.ts';
+import { allNodes, at, type GitHubApi, take, tolerating, NEXT_PAGE } from './api.ts';
 import { CONNECTIONS, HEAD_FIELDS, repositoryQuery } from './queries.ts';
 
 /** GraphQL drops the `[bot]` that tells an app from a user of the same name, unless the field can only hold a User. */
@@ -41,6 +41,8 @@ const Basics = z.object({
   author: Actor,
 });
 
+const Home = z.object({ databaseId: z.int().nullable(), defaultBranchRef: z.object({ name: z.string() }).nullable() });
+
 const HEAD_QUERY = repositoryQuery('$sha: GitObjectID!', `object(oid: $sha) { ... on Commit { ${HEAD_FIELDS} } }`);
 
 export const STATES = { OPEN: 'open', CLOSED: 'closed', MERGED: 'merged' } as const;
@@ -61,14 +63,14 @@ export interface Pull {
 
 export function openPull(api: GitHubApi, site: Site, data: unknown): Pull {
   const basics = take(Basics, Object.fromEntries(Object.keys(Basics.shape).map((key) => [key, at(data, key)])));
-  // A token that cannot read the contents sees no branch. The policy's own read says so.
-  const defaultBranch = at(data, 'repository', 'defaultBranchRef', 'name');
+  // A token that cannot read the contents sees no branch, which the policy's own read reports.
+  const home = take(Home, tolerating(at(data, 'repository'), 'defaultBranchRef', 'FORBIDDEN'));
   const change: Change = {
     forge: 'github',
     url: changeUrl(site, basics.number),
     repo: site.repo,
-    repoId: String(take(z.int(), at(data, 'repository', 'databaseId'))),
-    ...(typeof defaultBranch === 'string' && { defaultBranch }),
+    ...(home.databaseId !== null && { repoId: String(home.databaseId) }),
+    ...(home.defaultBranchRef && { defaultBranch: home.defaultBranchRef.name }),
     number: basics.number,
     title: basics.title,
     author: basics.author,

@@ -1,5 +1,4 @@
 // One query gives a usual change with its policy. The same selections page through what overflows.
-import { POLICY_PATH } from '../../core/policy/source.ts';
 import { ACTOR, FIRST_PAGE, PAGE, pageOf } from './api.ts';
 import { COMMIT_CHECKS } from './check-queries.ts';
 
@@ -24,7 +23,7 @@ const TIMELINE_ITEM = `__typename
   ... on UnlabeledEvent { ${LABELLING} }`;
 
 const COMMIT = `commit {
-  oid message parents(first: 1) { totalCount }
+  oid message parents(first: 2) { totalCount nodes { oid } }
   author { email user { login } } committer { user { login } }
   authors(first: ${PAGE}) { totalCount nodes { user { login } } }
   signature { isValid wasSignedByGitHub signer { login } }
@@ -38,7 +37,6 @@ export const CONNECTIONS = {
   reviews: (page: string) =>
     `reviews(${page}) ${pageOf(`id state createdAt submittedAt authorCanPushToRepository commit { oid } ${POST}`)}`,
   comments: (page: string) => `comments(${page}) ${pageOf(`createdAt ${POST}`)}`,
-  reviewThreads: (page: string) => `reviewThreads(${page}) ${pageOf('isResolved path')}`,
   // Its totalCount also counts the kinds of item that were not asked for.
   timelineItems: (page: string) =>
     `timelineItems(${page}, itemTypes: [${TIMELINE_TYPES.join(', ')}]) { pageInfo { hasNextPage endCursor } nodes { ${TIMELINE_ITEM} } }`,
@@ -55,7 +53,9 @@ export const pullFields = (count: number): string => `
   id number title state isDraft isCrossRepository createdAt mergeable changedFiles
   headRefOid headRefName baseRefName baseRefOid author ${ACTOR}
   headRef { target { oid } } headRepository { nameWithOwner } repository { databaseId defaultBranchRef { name } }
+  reviewThreads { totalCount }
   baseRef {
+    target { oid }
     refUpdateRule { requiredStatusCheckContexts }
     branchProtectionRule { requiresStatusChecks requiredStatusCheckContexts requiredStatusChecks { context app { databaseId } } }
     ${branchRules(FIRST_PAGE)}
@@ -86,9 +86,6 @@ const TWIN_FIELDS = `
 export const PULL_FIELDS = pullFields(PAGE) + TWIN_FIELDS;
 
 export const FILE_ENTRY = '{ object { ... on Blob { text isBinary isTruncated } } }';
-
-/** The fields of a repository that give its policy, and the commit that it was read at, in one step. */
-export const POLICY_FIELDS = `defaultBranchRef { target { oid ... on Commit { file(path: "${POLICY_PATH}") ${FILE_ENTRY} } } }`;
 
 /** A query on one repository. `variables` declares those beyond `$owner` and `$name`. */
 export function repositoryQuery(variables: string, fields: string): string {

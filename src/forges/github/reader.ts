@@ -1,5 +1,4 @@
 import type { Sha } from '../../core/evidence/sha.ts';
-import { POLICY_PATH } from '../../core/policy/source.ts';
 import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import { noSuchChange, observe } from '../collecting.ts';
 import type { Connection, Reader } from '../forge.ts';
@@ -7,10 +6,12 @@ import type { GateStatus } from '../gate-status.ts';
 import { ownJobOf } from '../own-job.ts';
 import { isAbsent } from './answer.ts';
 import { at, openApi } from './api.ts';
+import { listFiles } from './contents.ts';
+import { POLICY_FIELDS, policyFileOf } from './policy-file.ts';
 import { openPull } from './pull.ts';
-import { POLICY_FIELDS, PULL_FIELDS, repositoryQuery } from './queries.ts';
+import { PULL_FIELDS, repositoryQuery } from './queries.ts';
 import { readingOf } from './reading.ts';
-import { defaultTip, findChanges, policyFileOf, readFile } from './repository.ts';
+import { defaultTip, findChanges, readFile } from './repository.ts';
 
 const CHANGE_QUERY = repositoryQuery(
   '$number: Int!',
@@ -32,7 +33,7 @@ export function openReader(connection: Connection): Reader {
       if (isAbsent(pull)) throw noSuchChange(connection, number);
       return readingOf(
         openPull(api, site, pull),
-        await observe(async () => policyFileOf(repository, POLICY_PATH)),
+        await observe(async () => policyFileOf(repository)),
         ownJobOf(site, env),
       );
     },
@@ -43,7 +44,7 @@ export function openReader(connection: Connection): Reader {
     readFile: (repo, path, commit) => readFile(api, repo, path, commit),
     streamFile: async (path, commit, consume) =>
       (await import('./streaming.ts')).streamFile(api, path, commit, consume),
-    listFiles: async (commit) => (await import('./contents.ts')).listFiles(api, commit),
+    listFiles: (commit) => listFiles(api, commit),
     defaultTip: (repo) => defaultTip(api, repo),
     async readGroup(commit, base) {
       const group = await (await import('./group.ts')).readGroup(api, commit, base, ownJobOf(site, env));

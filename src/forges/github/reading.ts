@@ -3,29 +3,31 @@ import type { History, Post } from '../../core/evidence/evidence.ts';
 import type { Part } from '../../core/evidence/part.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import type { Needs } from '../../core/policy/needs.ts';
-import type { DefaultBranchFile } from '../../core/policy/source.ts';
+import type { PolicyLookup } from '../../core/policy/source.ts';
 import { CODEOWNERS_PATHS } from '../../core/rules/approvals/codeowners.ts';
 import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import { earliest, type Instant, isAfter, latest } from '../../core/time.ts';
+import { withBaseMerges } from '../base-merges.ts';
 import { firstFile, observe, once, staleApprovals, teamsOf, valueOf } from '../collecting.ts';
 import type { Collectors, Reading } from '../forge.ts';
 import { unusableAnswer } from '../http/error.ts';
 import type { OwnJob } from '../own-job.ts';
 import { allNodes, at, take, NEXT_PAGE } from './api.ts';
 import { checksOf, gateStatusOn, statusesOf, suitesOf, withAppIds } from './checks.ts';
-import { commitsOf, fileKindsOf, filesOf } from './files.ts';
+import { commitsOf, isCleanBaseMerge } from './commits.ts';
+import { mergeBaseOf } from './contents.ts';
+import { fileKindsOf, filesOf, withEmptyDiffs } from './files.ts';
+import { openMergeability } from './mergeability.ts';
 import { commentsOf, reviewsOf } from './posts.ts';
 import { Oid, type Pull } from './pull.ts';
 import { groupBranches } from './queries.ts';
 import { readFile, teamMembers } from './repository.ts';
 import { requiredChecksOf } from './required-checks.ts';
 import { statusHistory, withEarlierStatuses } from './statuses.ts';
+import { fetchThreads } from './threads.ts';
 import { baseChangeOf, historyOf, labelEventsOf, pushedAt, timelineOf } from './timeline.ts';
 
-const MERGEABILITY = { MERGEABLE: 'clean', CONFLICTING: 'conflict', UNKNOWN: 'computing' } as const;
-const Mergeable = z.enum(['MERGEABLE', 'CONFLICTING', 'UNKNOWN']);
 const Label = z.object({ name: z.string() });
-const Thread = z.object({ isResolved: z.boolean(), path: z.string().nullish() });
 const Listed = z.object({ number: z.int(), headRefOid: Sha });
 const Associated = Listed.extend({ state: z.string(), repository: z.object({ id: z.string() }) });
 const GroupBranch = z.object({ name: z.string(), target: Oid });
@@ -35,12 +37,20 @@ const Home = z.object({
 });
 
 /** A pull request whose PULL_FIELDS are at hand. */
-export function readingOf(pull: Pull, policyFile: Part<DefaultBranchFile>, ownJob: OwnJob | null): Reading {
+export function readingOf(
+  pull: Pull,
+  policyFile: Part<PolicyLookup>,
+  ownJob: OwnJob | null,
+  mergeability = openMergeability(pull.api, [pull.field()]),
+): Reading {
   return {
     change: pull.change,
     policyFile,
-    collectors: (needs) => collectorsOf(pull, policyFile, needs, ownJob),
-    mergeBase: async () => (await import('./contents.ts')).mergeBaseOf(pull),
+    collectors: (needs) => ({
+      ...collectorsOf(pull, policyFile, needs, ownJob),
+      mergeability: () => mergeability(pull),
+    }),
+    mergeBase: () => mergeBaseOf(pull),
     publishedStatus: async () => gateStatusOn(await pull.headCommit()),
     twins: () => twinsOf(pull),
   };
@@ -69,12 +79,7 @@ async function twinsOf(pull: Pull): Promise<number[]> {
     .map(({ number }) => number);
 }
 
-function collectorsOf(
-  pull: Pull,
-  policyFile: Part<DefaultBranchFile>,
-  needs: Needs,
-  ownJob: OwnJob | null,
-): Collectors {
+function collectorsOf(pull: Pull, policyFile: Part<PolicyLookup>, needs: Needs, ownJob: OwnJob | null): Collectors {
   const { api, change } = pull;
   const files = once(() => filesOf(pull));
   const timeline = once(() => timelineOf(pull));
@@ -115,17 +120,17 @@ function collectorsOf(
   });
 
   return {
-    files,
+    files: async () => (needs.countsLines ? withEmptyDiffs(pull, await files()) : files()),
     requiredChecks,
     reviews,
     comments,
     labels,
     history,
     codeowners,
-    mergeability: async () => MERGEABILITY[take(Mergeable, pull.field('mergeable'))],
     branchTip: async () => take(Sha.nullable(), pull.field('headRef', 'target', 'oid')),
     specialFiles: async () => fileKindsOf(pull, await files()),
-    commits: () => commitsOf(pull),
+    commits: async () =>
+      withBaseMerges(await commitsOf(pull), reviews, needs, (merge) => isCleanBaseMerge(pull, merge)),
     async checks() {
       const checks = await checksOf(api, await suites(), statusesOf(await pull.headCommit()), {
         ownJob,
@@ -138,11 +143,7 @@ function collectorsOf(
       });
       return withAppIds(api, all, required?.observed ? required.value : []);
     },
-    threads: async () =>
-      (await pull.nodes('reviewThreads', Thread)).map(({ isResolved, path }) => ({
-        resolved: isResolved,
-        path: path ?? null,
-      })),
+    threads: () => fetchThreads(pull),
     labelEvents: async () => labelEventsOf(await timeline()),
     teams: () => teamsOf(needs, codeowners, (team) => teamMembers(api, team)),
     protection: async () => (await import('./protection.ts')).protectionOf(api, change.base),

@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { Sha } from '../../core/evidence/sha.ts';
-import type { DefaultBranchFile } from '../../core/policy/source.ts';
 import { ForgeError } from '../http/error.ts';
 import { isAbsent } from './answer.ts';
 import { allNodes, at, type GitHubApi, pageOf, repositoryVariables, take, NEXT_PAGE } from './api.ts';
@@ -13,10 +12,8 @@ const Entry = z.object({
     .nullable(),
 });
 
-/** The text of `file` on a commit. Null only where the commit itself was read and GitHub says that it has no such file. */
-export function fileTextOf(commit: unknown, path: string): string | null {
-  take(Sha, at(commit, 'oid'));
-  const entry = at(commit, 'file');
+/** The text of a FILE_ENTRY. Null only where GitHub says that there is no such file. */
+export function fileTextOf(entry: unknown, path: string): string | null {
   if (isAbsent(entry)) return null;
   const blob = take(Entry, entry).object;
   if (typeof blob?.text === 'string' && !blob.isBinary && !blob.isTruncated) return blob.text;
@@ -26,12 +23,6 @@ export function fileTextOf(commit: unknown, path: string): string | null {
   );
 }
 
-/** From a repository's POLICY_FIELDS. */
-export function policyFileOf(repository: unknown, path: string): DefaultBranchFile {
-  const tip = at(repository, 'defaultBranchRef', 'target');
-  return { commit: take(Sha, at(tip, 'oid')), text: fileTextOf(tip, path) };
-}
-
 export async function readFile(api: GitHubApi, repo: string, path: string, sha: Sha): Promise<string | null> {
   const query = repositoryQuery(
     '$sha: GitObjectID!, $path: String!',
@@ -39,7 +30,8 @@ export async function readFile(api: GitHubApi, repo: string, path: string, sha: 
   );
   const commit = at(await api.query(query, { ...repositoryVariables(repo), sha, path }), 'repository', 'object');
   if (commit === null) throw new ForgeError(`${repo} has no commit ${sha}.`, 'Check the commit.');
-  return fileTextOf(commit, path);
+  take(Sha, at(commit, 'oid'));
+  return fileTextOf(at(commit, 'file'), path);
 }
 
 export async function defaultTip(api: GitHubApi, repo: string): Promise<Sha> {

@@ -4,7 +4,7 @@ import { addStatus, addSuite, ciSuite, type RunState, reportRuns, type SuiteOpti
 import { type CommitOptions, commitFiles, commitNamed, makeCommit } from './commits.ts';
 import { addReview, dismissReview, editComment, newComment, type ReviewState } from './discussion.ts';
 import { mergedTree, mergePull, rebased } from './merging.ts';
-import { addEvent, branchTip, closePull, followBranch, leaveQueue, pushTo } from './pulls.ts';
+import { addEvent, branchTip, closePull, contentOf, followBranch, leaveQueue, pushTo } from './pulls.ts';
 import { dequeue, enqueue } from './queue.ts';
 import {
   type Comment,
@@ -85,9 +85,8 @@ export function changeOf(repo: Repo, pull: Pull) {
       return push(commitNamed(repo, revision), by);
     },
     /** Brings in the base, as the "Update branch" button does. */
-    updateBranch(method: 'merge' | 'rebase' = 'merge', by?: Who) {
+    async updateBranch(by?: Who) {
       const base = commitNamed(repo, pull.base);
-      if (method === 'rebase') return push(rebased(repo, pull.head, base, account(by)), by);
       const options = {
         by: account(by),
         message: `Merge branch '${pull.base}' into ${pull.branch}`,
@@ -97,6 +96,8 @@ export function changeOf(repo: Repo, pull: Pull) {
       if (!tree) throw new Error('The change conflicts with its base.');
       return push(makeCommit(repo, [pull.head, base], tree, options), by);
     },
+    /** The same button's "Update with rebase". */
+    rebase: async (by?: Who) => push(rebased(repo, pull.head, commitNamed(repo, pull.base), account(by)), by),
     /** Until the result is called, pushes move the branch but not the pull request's head. */
     lag() {
       pull.lagging = true;
@@ -130,7 +131,7 @@ export function changeOf(repo: Repo, pull: Pull) {
       const comment = { ...review, id: nextId(repo.site), body, edits: [] };
       const thread = { id: nextId(repo.site), path, isResolved: false, isOutdated: false, review, comments: [comment] };
       pull.threads.push(thread);
-      const resolve = async (resolver: Who = by) =>
+      const resolve = async (resolver: Who = 'owner') =>
         void Object.assign(thread, { isResolved: true, resolvedBy: account(resolver) });
       return { state: thread, resolve };
     },
@@ -150,7 +151,7 @@ export function changeOf(repo: Repo, pull: Pull) {
       if (automatic) happen('AutomaticBaseChangeSucceededEvent', account(), { oldBase: pull.base, newBase: base });
       else happen('BaseRefChangedEvent', account(), { previousRefName: pull.base, currentRefName: base });
       leaveQueue(repo, pull, account(), 'manual');
-      Object.assign(pull, { base, baseCommit: commitNamed(repo, base) });
+      Object.assign(pull, { listedFirst: contentOf(pull).commits, base, baseCommit: commitNamed(repo, base) });
     },
     setDraft(isDraft: boolean) {
       pull.isDraft = isDraft;

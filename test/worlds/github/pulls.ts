@@ -42,6 +42,7 @@ export function openPull(repo: Repo, files: Files, options: OpenOptions = {}): P
     lagging: false,
     base,
     baseCommit,
+    testMerge: { of: baseCommit.oid + head.oid, shownFrom: 0 },
     createdAt: repo.clock.now,
     updatedAt: repo.clock.now,
     closedAt: null,
@@ -135,7 +136,12 @@ export function contentOf(pull: Pull) {
   const key = pull.baseCommit.oid + pull.head.oid;
   if (contents.get(pull)?.key !== key) {
     const { mergeBase, ahead } = compare(pull.baseCommit, pull.head);
-    contents.set(pull, { key, files: diff(mergeBase.tree, pull.head.tree), commits: ahead });
+    const known = ahead.filter((commit) => pull.listedFirst?.includes(commit));
+    contents.set(pull, {
+      key,
+      files: diff(mergeBase.tree, pull.head.tree),
+      commits: [...new Set([...known, ...ahead])],
+    });
   }
   return contents.get(pull);
 }

@@ -33,6 +33,7 @@ function advertise(call: Call): Reply {
 }
 
 function answer(site: Site, { method, url: target, headers }: IncomingMessage, body: string): unknown {
+  site.requests++;
   const url = new URL(site.url + target);
   if (!headers['user-agent']) refuse(403, 'Please make sure your request has a User-Agent header.');
   const secret = /^(?:bearer|token) (.+)$/i.exec(headers.authorization ?? '')?.[1];

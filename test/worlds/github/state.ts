@@ -192,6 +192,10 @@ export type Pull = {
   base: string;
   /** The base as of the last push, retarget or merge: it lags the branch, as on GitHub. */
   baseCommit: Commit;
+  /** The base's tip and the head that GitHub has tried to merge, and the request from which it shows the result. */
+  testMerge: { of: string; shownFrom: number };
+  /** The commits that it had when it was last retargeted. GitHub lists them first. */
+  listedFirst?: Commit[];
   /** Overrides what is computed. */
   mergeable?: 'MERGEABLE' | 'CONFLICTING' | 'UNKNOWN';
   createdAt: string;

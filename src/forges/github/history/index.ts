@@ -1,19 +1,17 @@
 import * as z from 'zod';
 import { Sha } from '../../../core/evidence/sha.ts';
-import { POLICY_PATH } from '../../../core/policy/source.ts';
 import { Instant } from '../../../core/time.ts';
-import { expectCount, observe } from '../../collecting.ts';
+import { expectCount } from '../../collecting.ts';
 import type { Connection } from '../../forge.ts';
 import type { BranchCommit, History, MergePage } from '../../history.ts';
 import { unusableAnswer } from '../../http/error.ts';
-import { remembering } from '../../remembering.ts';
 import { changeUrl, repoUrl } from '../../site.ts';
-import { isFailure } from '../answer.ts';
 import { at, openApi, PAGE, take, ACTOR, FIRST_PAGE, NEXT_PAGE } from '../api.ts';
 import { Actor, Oid } from '../pull.ts';
-import { FILE_ENTRY, repositoryQuery } from '../queries.ts';
-import { fileTextOf, readFile } from '../repository.ts';
+import { COMMIT_POLICY } from '../policy-file.ts';
+import { repositoryQuery } from '../queries.ts';
 import { openBatches } from './batches.ts';
+import { openPolicies, ROOT_ENTRIES } from './policies.ts';
 
 const LIST_QUERY = repositoryQuery(
   '$after: String',
@@ -46,9 +44,9 @@ const Listed = z.object({
 
 const COMMITS_QUERY = repositoryQuery(
   '$sha: GitObjectID!',
-  `object(oid: $sha) { oid ... on Commit { file(path: "${POLICY_PATH}") ${FILE_ENTRY} history(${FIRST_PAGE}) { nodes {
+  `object(oid: $sha) { ${COMMIT_POLICY} ... on Commit { history(${FIRST_PAGE}) { nodes {
     oid message committedDate author { email user { login } } parents(first: 2) { nodes { oid } }
-    associatedPullRequests(first: 10) { nodes { merged } } file(path: "${POLICY_PATH}") { oid }
+    associatedPullRequests(first: 10) { nodes { merged } } ${ROOT_ENTRIES}
   } } } }`,
 );
 
@@ -64,14 +62,7 @@ const CommitNode = z.object({
 export function openHistory(connection: Connection): History {
   const { site } = connection;
   const api = openApi(connection);
-  /** Each commit's policy file by its blob id, so that each version's text is read once. Null: it has none. */
-  const policyIds = new Map<string, string | null>();
-  /** By blob id. The text at a page's first commit comes with the page. */
-  const textsAtHand = new Map<string | null | undefined, string>();
-  const policyTexts = remembering(
-    async (commit: Sha) => textsAtHand.get(policyIds.get(commit)) ?? readFile(api, site.repo, POLICY_PATH, commit),
-    (commit) => policyIds.get(commit) ?? commit,
-  );
+  const policies = openPolicies(api);
   const merged = new Set<string>();
 
   async function readPage(after?: string): Promise<MergePage> {
@@ -96,11 +87,9 @@ export function openHistory(connection: Connection): History {
   }
 
   function commitOf(node: unknown): BranchCommit {
-    const { file, ...fields } = { ...(node as { file?: unknown }) };
+    const { tree, ...fields } = { ...(node as { tree?: unknown }) };
     const { oid, message, committedDate, author, parents, associatedPullRequests } = take(CommitNode, fields);
-    if (isFailure(file, 'NOT_FOUND')) policyIds.set(oid, null);
-    const blob = Oid.safeParse(file).data?.oid;
-    if (blob) policyIds.set(oid, blob);
+    policies.noteRoot(oid, tree);
     if (associatedPullRequests.nodes.some((pull) => pull.merged)) merged.add(oid);
     return {
       sha: oid,
@@ -120,11 +109,10 @@ export function openHistory(connection: Connection): History {
       const top = at(data, 'repository', 'object');
       const nodes = at(top, 'history', 'nodes');
       const commits = (Array.isArray(nodes) ? nodes : take(z.array(z.unknown()), nodes)).map(commitOf);
-      const [id, text] = [policyIds.get(sha), await observe(async () => fileTextOf(top, POLICY_PATH))];
-      if (id && text.observed && text.value !== null) textsAtHand.set(id, text.value);
+      await policies.keep(top);
       return commits;
     },
-    readPolicy: async (commit) => (policyIds.get(commit) === null ? null : policyTexts(commit)),
+    readPolicy: async (commit) => (await policies.lookUp(commit)).text,
     cameByMerge: async (commit) => merged.has(commit),
   };
 }

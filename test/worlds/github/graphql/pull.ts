@@ -2,6 +2,7 @@ import { canPush } from '../accounts.ts';
 import { latestByAuthor, verdictsOf } from '../discussion.ts';
 import { unmodelled } from '../errors.ts';
 import { type FileChange, hunkOf } from '../git/diff.ts';
+import { onceComputed } from '../lazy.ts';
 import { mergeabilityOf, mergeStateOf } from '../merging.ts';
 import { branchTip, contentOf, entryOf, MAX_COMMITS, MAX_FILES } from '../pulls.ts';
 import { queueRule, reviewDecision } from '../rules.ts';
@@ -134,8 +135,8 @@ export function pullView(repo: Repo, pull: Pull) {
     baseRef: () => refView(repo, pull.base),
     baseRepository: () => repositoryView(repo),
 
-    mergeable: () => mergeabilityOf(repo, pull),
-    mergeStateStatus: () => mergeStateOf(repo, pull),
+    mergeable: () => onceComputed(repo, pull, mergeabilityOf),
+    mergeStateStatus: () => onceComputed(repo, pull, mergeStateOf),
     merged: merged !== null,
     mergedAt: merged?.at,
     mergedBy: actorView(merged?.by),

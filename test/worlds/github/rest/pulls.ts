@@ -1,5 +1,6 @@
 import { demand } from '../accounts.ts';
 import { refuse } from '../errors.ts';
+import { onceComputed } from '../lazy.ts';
 import { mergeabilityOf, mergeStateOf, requestMerge } from '../merging.ts';
 import { contentOf, MAX_COMMITS, MAX_FILES } from '../pulls.ts';
 import type { Pull, Repo } from '../state.ts';
@@ -64,8 +65,8 @@ export const pullRoutes: Routes = {
       ...pullJson(repo, pull),
       merged: pull.merged !== null,
       merged_by: userJson(pull.merged?.by),
-      mergeable: { MERGEABLE: true, CONFLICTING: false, UNKNOWN: null }[mergeabilityOf(repo, pull)],
-      mergeable_state: mergeStateOf(repo, pull).toLowerCase(),
+      mergeable: { MERGEABLE: true, CONFLICTING: false, UNKNOWN: null }[onceComputed(repo, pull, mergeabilityOf)],
+      mergeable_state: onceComputed(repo, pull, mergeStateOf).toLowerCase(),
       changed_files: files.length,
       commits: commits.length,
     };
