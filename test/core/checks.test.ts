@@ -91,7 +91,7 @@ describe('identity', () => {
       run('CI / lint (push)', 'skipped', { job: 'lint' }),
     ];
     await expectRequired({ checks, requiredChecks: [{ name: 'CI / {test,build}*', glob: true }] }, 'allow');
-    await expectRequired({ checks, requiredChecks: [{ name: 'CI*', glob: true }] }, 'hold', 'check-skipped');
+    await expectRequired({ checks, requiredChecks: [{ name: 'CD*', glob: true }] }, 'wait', 'check-missing');
   });
 
   test('a required workflow must run, and may skip jobs', async () => {
@@ -157,7 +157,7 @@ describe('reruns', () => {
     await expectAny({ checks: [lint, run('test', 'failure'), skip] }, 'hold', 'check-failed');
     await expectAny({ checks: [lint, run('test', 'running'), skip] }, 'wait', 'check-running');
     await expectAny({ checks: [lint, run('test', 'failure'), run('test', 'success', at(3)), skip] }, 'allow');
-    await expectRequired({ checks: [run('test'), skip] }, 'hold', 'check-skipped');
+    await expectRequired({ checks: [run('test'), skip] }, 'allow');
   });
 
   test('suites of an app with no workflows replace each other only name by name', () => {

@@ -18,7 +18,7 @@ describe('a later workflow run that skips a job and runs another', () => {
     ['failed two runs ago', [run('test', 'failure'), run('test', 'skipped', at(3, 'C'))], 'hold', 'check-failed'],
     ['failed beside the other', [run('test', 'failure'), run('label', 'failure')], 'hold', 'check-failed'],
     ['passed on a retry', [run('test', 'failure'), run('test', 'success', at(3))], 'allow'],
-    ['was cancelled', [run('test', 'failure', { detail: 'cancelled' })], 'allow'],
+    ['was cancelled', [run('test', 'failure', { cancelled: true })], 'allow'],
     ["only reported the other's failure", [run('label', 'failure'), run('test', 'failure', at(3))], 'allow'],
   ])('where that job %s', (_case, earlier, ...expected) => expectAny({ checks: [...earlier, ...later] }, ...expected));
 });

@@ -5,7 +5,7 @@ const text = z.string();
 const flag = z.literal(true).optional();
 
 /** One run of a check, or one commit status. Superseded runs stay, so that the evidence can be rewound. */
-export const Check = z.object({
+const Fields = z.object({
   name: text,
   /** The bare job name, where `name` also holds the workflow and event. */
   job: text.optional(),
@@ -31,6 +31,10 @@ export const Check = z.object({
   awaitingApproval: flag,
   /** Set on the entry that gives the state of a whole suite, not of one job. */
   wholeSuite: flag,
+  /** Set where a later run of its name in its suite is another job, and not its rerun. */
+  sharesName: flag,
+  /** Set where its suite may have run for another pull request at the same commit. */
+  maybeOtherPull: flag,
   /** When the suite was created, which fixes the base that it tests. */
   triggeredAt: Instant.nullable(),
   /** Null until it starts. */
@@ -49,3 +53,21 @@ export const Check = z.object({
   outputSummary: text.optional(),
   output: text.optional(),
 });
+
+type Fields = z.infer<typeof Fields>;
+
+/** Release 0.1 stored these facts only as words. */
+function withFlagsOfWords(check: Fields): Fields {
+  const { name, state, detail, startedAt } = check;
+  const isWhole = name === '(whole run)' && startedAt === null;
+  const isCancelled = state === 'failure' && /^cancell?ed\b/.test(detail);
+  const isUnapproved = isWhole && detail === 'action required';
+  return {
+    ...check,
+    ...(isWhole && { wholeSuite: true }),
+    ...(isCancelled && { cancelled: true }),
+    ...(isUnapproved && { state: 'running', awaitingApproval: true }),
+  };
+}
+
+export const Check = Fields.transform(withFlagsOfWords);

@@ -15,7 +15,6 @@ export function rewindChecks(checks: readonly Check[], at: Instant): { strict: C
   const started = begun.filter(({ startedAt, completedAt }) => startedAt !== null || completedAt !== null);
   const known = {
     jobs: new Set(started.map(jobOf)),
-    failedJobs: new Set(started.filter(({ state }) => state === 'failure').map(jobOf)),
     suites: new Set(started.map(({ suite }) => suite)),
   };
   const secondOfMerge = Math.floor(Date.parse(at) / 1000) * 1000;
@@ -23,12 +22,7 @@ export function rewindChecks(checks: readonly Check[], at: Instant): { strict: C
   function place(check: Check): Placed | Placed[] {
     const { startedAt, completedAt, triggeredAt, suite } = check;
     // An answer that carries no time could have been any other then.
-    if (beginningOf(check) === null && check.state !== 'running') {
-      return [
-        { check: running(check), only: 'strict' },
-        { check: { ...check, state: 'success' }, only: 'lenient' },
-      ];
-    }
+    if (beginningOf(check) === null && check.state !== 'running') return runningOrGreen(check);
     if (isLater(beginningOf(check)) || (startedAt === null && completedAt === null)) {
       // It had not started. It was awaited only if its suite existed, and it is no rerun.
       if (isLater(triggeredAt ?? beginningOf(check)) || known.jobs.has(jobOf(check))) return [];
@@ -38,8 +32,7 @@ export function rewindChecks(checks: readonly Check[], at: Instant): { strict: C
       return isDoubtful ? { check: then, only: 'strict' } : { check: then };
     }
     const then = wasRunning(check) ? running(check) : check;
-    if (then.state === 'success')
-      return isTie(completedAt) && known.failedJobs.has(jobOf(check)) ? { check, only: 'lenient' } : { check };
+    if (then.state === 'success') return isTie(completedAt) ? runningOrGreen(check) : { check };
     const isDoubtful = isTie(triggeredAt ?? startedAt) || (then.state === 'running' && mayBeTheGate(check));
     return isDoubtful ? { check: then, only: 'strict' } : { check: then };
   }
@@ -55,6 +48,13 @@ export function rewindChecks(checks: readonly Check[], at: Instant): { strict: C
   return { strict: view('lenient'), lenient: view('strict') };
 }
 
+function runningOrGreen(check: Check): Placed[] {
+  return [
+    { check: running(check), only: 'strict' },
+    { check: { ...check, state: 'success' }, only: 'lenient' },
+  ];
+}
+
 function beginningOf({ startedAt, completedAt, triggeredAt }: Check): Instant | null {
   return startedAt ?? completedAt ?? triggeredAt;
 }
@@ -64,7 +64,8 @@ function jobOf({ app, suite, name }: Check): string {
 }
 
 function running(check: Check): Check {
-  return { ...check, output: undefined, state: 'running', detail: 'running', completedAt: null };
+  const unsaid = { outputTitle: undefined, outputSummary: undefined, output: undefined, cancelled: undefined };
+  return { ...check, ...unsaid, state: 'running', detail: 'running', completedAt: null };
 }
 
 /** The job in which Headlock merges is running at every merge. Afterwards only its name hints at what it was. */

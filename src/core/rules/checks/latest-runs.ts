@@ -1,4 +1,8 @@
-import type { Check, CheckState } from '../../evidence/evidence.ts';
+// Which runs of a check count. docs/checks.md states the model, and this file follows it step by step.
+import type { Check } from '../../evidence/evidence.ts';
+import { attemptStart, bySource, groupBy, isSameWorkflow, oldestFirst, startOf } from './run-order.ts';
+import type { Selector } from './selector.ts';
+import { isParked } from './triggers.ts';
 
 /** The run that counts for one check, and the finished runs that it replaced. */
 export interface LatestRun {
@@ -8,131 +12,140 @@ export interface LatestRun {
   readonly announced?: Check;
 }
 
-/** Of two runs that nothing orders, the more cautious counts. */
-const CAUTION: Readonly<Record<CheckState, number>> = { success: 0, neutral: 1, skipped: 2, running: 3, failure: 4 };
-
-/**
- * A check is (app, workflow, event, name). Of a workflow's suites only the one that started last counts, as a
- * cancelled suite can leave names that nothing replaces. Within it, the run of each name that started last counts.
- */
-export function latestRuns(checks: readonly Check[]): LatestRun[] {
-  const latest: LatestRun[] = [];
-  for (const runs of bySource(checks)) {
-    const suites = latestSuites(runs);
-    for (const sameName of groupBy(runs, (run) => run.name)) {
-      const candidates = suites ? sameName.filter((run) => suites.has(run.suite)) : sameName;
-      if (candidates.length === 0) continue;
-      const last = candidates.reduce(later);
-      const check = (suites && last.state === 'skipped' && leftOpen(sameName, runs, suites)) || last;
-      latest.push(sameName.length > 1 ? withEarlier(check, sameName) : { check, earlier: [], announced: undefined });
-    }
-  }
-  return latest;
+/** What a policy and the forge ask of the checks. */
+interface Demands {
+  readonly required: readonly Selector[];
+  readonly isExcused: (check: Check) => boolean;
 }
 
-function withEarlier(check: Check, sameName: readonly Check[]): LatestRun {
-  const others = sameName.filter((run) => run !== check);
-  return {
-    check,
-    earlier: others.filter((run) => run.state !== 'running'),
-    announced: check.suite === null ? firstPending(others) : undefined,
-  };
+/** One source's runs, with the place of each suite among the others. */
+interface Source {
+  readonly runs: readonly Check[];
+  readonly rankOf: (run: Check) => number;
+  readonly newest: number;
 }
 
-/**
- * Skipping a job takes back no failure of an earlier suite, and ends no run. A job that was cancelled found nothing,
- * and one that began after another had failed may only have reported that.
- */
-function leftOpen(sameName: readonly Check[], runs: readonly Check[], suites: Set<string | null>): Check | null {
-  const worked = sameName.filter(({ state }) => state !== 'skipped');
-  const last = worked.length > 0 ? worked.reduce(later) : null;
-  if (!last || suites.has(last.suite)) return null;
-  if (last.state === 'running') return last;
-  const ledToIt = ({ suite, name, state, completedAt }: Check): boolean =>
-    suite === last.suite && name !== last.name && state === 'failure' && Date.parse(completedAt ?? '') <= startOf(last);
-  return last.state === 'failure' && !/^cancell?ed\b/.test(last.detail) && !runs.some(ledToIt) ? last : null;
+export function latestRuns(
+  checks: readonly Check[],
+  { required, isExcused }: Demands = { required: [], isExcused: () => false },
+): LatestRun[] {
+  const counts = (check: Check): boolean =>
+    !(isExcused(check) || isParked(check)) || required.some(({ selects }) => selects(check));
+  const latest = bySource(checks)
+    .flatMap((runs) => latestOfSource(sourceOf(runs)))
+    .filter(({ check }) => counts(check));
+  const successes = latest.map(({ check }) => check).filter(({ state }) => state === 'success');
+  const givesWay = (check: Check): boolean =>
+    successes.some(
+      (other) => passedInstead(other, check) && required.every(({ selects }) => !selects(check) || selects(other)),
+    );
+  return latest.filter(({ check }) => hasFound(check) || !givesWay(check));
 }
 
-/** CI posts one pending status as it queues the work, and others as it goes on. */
-function firstPending(earlier: readonly Check[]): Check | undefined {
-  const finished = earlier.filter(({ state }) => state !== 'running');
-  const end = finished.length > 0 ? finished.reduce(later) : null;
-  const since = earlier.filter((run) => run.state === 'running' && (!end || later(end, run) === run));
-  return since.length > 0 ? since.reduce((a, b) => (later(a, b) === a ? b : a)) : undefined;
+/** A job that was skipped or cancelled says nothing about the code. */
+function hasFound({ state, cancelled }: Check): boolean {
+  return state !== 'skipped' && !cancelled;
 }
 
-function groupBy<Key>(runs: readonly Check[], keyOf: (run: Check) => Key): Check[][] {
-  const groups = new Map<Key, Check[]>();
-  for (const run of runs) {
-    const key = keyOf(run);
-    const group = groups.get(key);
-    if (group) group.push(run);
-    else groups.set(key, [run]);
-  }
-  return [...groups.values()];
+/** It stands for jobs that were never made: a whole suite, or a matrix that was not expanded. */
+function isPlaceholder({ wholeSuite, name }: Check): boolean {
+  return wholeSuite === true || name.includes('${{');
 }
 
-function bySource(checks: readonly Check[]): Check[][] {
-  // Runs mostly arrive suite by suite, and reusing the neighbour's key saves building and hashing a new one.
-  let previous: Check | undefined;
-  let key = '';
-  return groupBy(checks, (run) => {
-    if (!previous || !isSameSource(run, previous))
-      key = JSON.stringify([run.app, run.appId, run.workflow, run.workflowId, run.event]);
-    previous = run;
-    return key;
+function isOpen({ state }: Check): boolean {
+  return state === 'failure' || state === 'running';
+}
+
+/** A suite that did something outweighs one that was stopped before its first job, and that one a suite of skips. */
+function weightOf(suite: readonly Check[]): number {
+  const unskipped = suite.filter(({ state }) => state !== 'skipped');
+  if (unskipped.some((run) => !(isParked(run) || (run.wholeSuite && run.cancelled)))) return 2;
+  return unskipped.length > 0 ? 1 : 0;
+}
+
+/** Only a workflow's suites replace each other. An app's runs, and statuses, do so name by name. */
+function sourceOf(runs: readonly Check[]): Source {
+  const suites = runs[0]?.workflow === null ? [] : groupBy(runs, (run) => run.suite);
+  if (suites.length < 2) return { runs, rankOf: () => 0, newest: 0 };
+  const most = Math.max(...suites.map(weightOf));
+  const kept = suites.filter((suite) => weightOf(suite) === most);
+  const ranks = new Map(kept.map((suite) => [suite[0]?.suite, attemptStart(suite)]));
+  return { runs: kept.flat(), rankOf: (run) => ranks.get(run.suite) ?? 0, newest: Math.max(...ranks.values()) };
+}
+
+function latestOfSource(source: Source): LatestRun[] {
+  const inOrder = (a: Check, b: Check): number => source.rankOf(a) - source.rankOf(b) || oldestFirst(a, b);
+  return groupBy(source.runs, (run) => run.name).flatMap((unsorted) => {
+    const sameName = unsorted.toSorted(inOrder);
+    return countingOf(sameName, source).map((check) => withEarlier(check, sameName));
   });
 }
 
-function isSameSource(a: Check, b: Check): boolean {
-  return (
-    a.app === b.app &&
-    a.appId === b.appId &&
-    a.workflow === b.workflow &&
-    a.workflowId === b.workflowId &&
-    a.event === b.event
+/** Of one name's runs, oldest first, those that count: at most one, unless jobs share the name. */
+function countingOf(sameName: readonly Check[], source: Source): Check[] {
+  const last = sameName.at(-1);
+  if (!last) return [];
+  const findings = standingFindings(sameName);
+  const open = findings.filter((run) => isOpen(run) && !hasLapsed(run, last, source));
+  if (open.length > 0) return open.map((run) => awaitingRerun(run, last, source));
+  if (source.rankOf(last) !== source.newest) return [];
+  const lastOwn = sameName.findLast((run) => !run.maybeOtherPull);
+  const cancelled = sameName.filter(
+    (run) => run.cancelled && (run === last || run === lastOwn || (run.sharesName && run.suite === last.suite)),
   );
+  if (cancelled.length > 0) return cancelled;
+  return [findings.findLast((run) => !isOpen(run)) ?? last];
 }
 
-/** The suites that started last, or null where every suite counts. */
-function latestSuites(runs: readonly Check[]): Set<string | null> | null {
-  const [first] = runs;
-  if (!first || first.workflow === null || runs.every((run) => run.suite === first.suite)) return null;
-  const suites = groupBy(runs, (run) => run.suite);
-  // A suite whose jobs were all skipped, as one that a label set off, takes back no failure and ends no run.
-  const worked = startedLast(suites.filter((suite) => suite.some(({ state }) => state !== 'skipped')));
-  const isUnsettled = worked.some((suite) =>
-    latestRuns(suite).some(({ check }) => check.state === 'failure' || check.state === 'running'),
+/** Each finding replaces those before it, but for another job's. Another pull request's takes back nothing. */
+function standingFindings(sameName: readonly Check[]): Check[] {
+  // A pending status only announces the next one.
+  const isAnnouncement = (run: Check, next?: Check): boolean =>
+    run.state === 'running' && !run.sharesName && next !== undefined && (next.suite === run.suite || !run.workflow);
+  const outlasts = (old: Check, run: Check): boolean =>
+    old.suite === run.suite ? old.sharesName === true : run.maybeOtherPull === true && isOpen(old);
+  return sameName
+    .filter((run, index) => hasFound(run) && !isAnnouncement(run, sameName[index + 1]))
+    .reduce<Check[]>((standing, run) => [...standing.filter((old) => outlasts(old, run)), run], []);
+}
+
+/** Whether what an older suite left red or running has ended, though no run of its name found anything since. */
+function hasLapsed(run: Check, last: Check, { runs, rankOf }: Source): boolean {
+  const since = runs.filter((other) => rankOf(other) > rankOf(run) && !other.maybeOtherPull);
+  if (isPlaceholder(run)) return since.length > 0;
+  if (run.state !== 'failure' || last.state !== 'skipped' || !since.includes(last)) return false;
+  // A job that runs only to report another's failure is skipped once that one passes.
+  const causes = runs.filter(
+    ({ suite, name, state, completedAt }) =>
+      suite === run.suite && name !== run.name && state === 'failure' && Date.parse(completedAt ?? '') <= startOf(run),
   );
-  return new Set((isUnsettled ? worked : startedLast(suites)).map(([run]) => run?.suite ?? null));
+  return causes.some((cause) => since.some(({ name, state }) => name === cause.name && state === 'success'));
 }
 
-function startedLast(suites: readonly Check[][]): Check[][] {
-  const starts = suites.map(attemptStart);
-  const last = starts.reduce((most, at) => Math.max(most, at), -Infinity);
-  return suites.filter((_suite, index) => starts[index] === last);
+/** A newer suite that is under way may yet reach the job. */
+function awaitingRerun(run: Check, last: Check, { runs, rankOf }: Source): Check {
+  const isUnderWay = (other: Check): boolean =>
+    rankOf(other) > rankOf(last) && other.suite !== null && other.state === 'running' && !other.wholeSuite;
+  return run.state === 'failure' && runs.some(isUnderWay)
+    ? { ...run, state: 'running', detail: `${run.detail} in an earlier run` }
+    : run;
 }
 
-/**
- * When the suite's latest attempt began. A rerun keeps its suite and its old id, so the jobs that ran most often
- * date it. A job that merely starts late, behind others, must not make an old suite look new.
- */
-function attemptStart(suite: readonly Check[]): number {
-  const jobs = groupBy(suite, (run) => run.name);
-  const attempts = jobs.reduce((most, runs) => Math.max(most, runs.length), 0);
-  return jobs
-    .filter((runs) => runs.length === attempts)
-    .reduce((first, runs) => Math.min(first, startOf(runs.reduce(later))), Infinity);
+function withEarlier(check: Check, sameName: readonly Check[]): LatestRun {
+  const earlier = sameName.filter((run) => run !== check && run.state !== 'running');
+  if (check.suite !== null) return { check, earlier };
+  // CI posts one pending status as it queues the work, and others as it goes on.
+  const before = sameName.slice(0, sameName.indexOf(check));
+  return { check, earlier, announced: before[before.findLastIndex(({ state }) => state !== 'running') + 1] };
 }
 
-/** A run that is still queued will start after all the others. */
-function startOf(run: Check): number {
-  const at = run.startedAt ?? (run.state === 'running' ? null : (run.completedAt ?? run.triggeredAt));
-  if (at !== null) return Date.parse(at);
-  return run.state === 'success' ? -Infinity : Infinity;
-}
+const TWIN_EVENTS: Readonly<Record<string, string>> = { push: 'pull_request', pull_request: 'push' };
 
-function later(a: Check, b: Check): Check {
-  const order = startOf(a) - startOf(b) || (a.sequence ?? 0) - (b.sequence ?? 0) || CAUTION[a.state] - CAUTION[b.state];
-  return order >= 0 ? a : b;
+/** Whether one workflow ran for both a push and the pull request, and `success` is the other run's of this job. */
+function passedInstead(success: Check, idle: Check): boolean {
+  if (!isSameWorkflow(success, idle) || success.event !== TWIN_EVENTS[idle.event ?? ''] || success.maybeOtherPull)
+    return false;
+  const [passed, job] = [success.job ?? success.name, idle.job ?? idle.name];
+  // A matrix that did not run has its bare name.
+  return isPlaceholder(idle) || passed === job || passed.startsWith(`${job} (`);
 }

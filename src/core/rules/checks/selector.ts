@@ -14,28 +14,41 @@ export interface Selector {
   readonly selects: (check: Check) => boolean;
   /** A required workflow may skip some of its jobs. */
   readonly wholeWorkflow?: true;
+  /** Whether a skip will do in a run with no failure: always, or only where another of its jobs succeeded. */
+  readonly acceptsSkip?: 'always' | 'beside-success';
+  /** Set where it names the event, and so takes a run that was started by hand. */
+  readonly pinsEvent?: true;
+  readonly pinsApp?: true;
 }
 
 const Pinned = z.strictObject({
   name: Text.describe("The check's name; `*` matches any text."),
   app: z.union([Text, z.int()]).optional().describe("The app's slug or id, or the login that posts the status."),
   workflow: Text.optional().describe("The workflow's file name; on Gitea, its title."),
+  event: Text.optional().describe('What started the run, such as `pull_request` or `push`.'),
+  'allow-skip': z.boolean().optional().describe('In `require`: it may be skipped, unless a job of its run failed.'),
 });
 
 export const Selector: z.ZodType<Selector> = z
   .union([Text.transform((name) => ({ name })), Pinned])
   .transform(selectorOf);
 
-function selectorOf({ name, app, workflow }: z.infer<typeof Pinned>): Selector {
+function selectorOf({ name, app, workflow, event, 'allow-skip': allowsSkip }: z.infer<typeof Pinned>): Selector {
   const matches = starGlob(name);
   const isNamed = (check: Check): boolean => matches(check.name) || (check.job !== undefined && matches(check.job));
   const file = workflow?.replace(/^\.\w+\/workflows\//, '');
-  const source = [app, file].filter((pin) => pin !== undefined).join(', ');
+  const source = [app, file, event].filter((pin) => pin !== undefined).join(', ');
   return {
     label: source ? `${name} (from ${source})` : name,
     name,
     selects: (check) =>
-      isNamed(check) && (app === undefined || isFrom(check, app)) && (file === undefined || check.workflow === file),
+      isNamed(check) &&
+      (app === undefined || isFrom(check, app)) &&
+      (file === undefined || check.workflow === file) &&
+      (event === undefined || check.event === event),
+    ...(allowsSkip && { acceptsSkip: 'always' }),
+    ...(event !== undefined && { pinsEvent: true }),
+    ...(app !== undefined && { pinsApp: true }),
   };
 }
 
@@ -52,7 +65,9 @@ export function forgeSelectors(required: readonly RequiredCheck[], checks: reado
     const selects = (check: Check): boolean => matches(check.name) && (appId === undefined || check.appId === appId);
     const matched = checks.filter(selects);
     const isOnlyTheGate = matched.length > 0 ? matched.every((check) => check.own) : matches(GATE_STATUS);
-    return isOnlyTheGate ? [] : [{ label: appId === undefined ? name : `${name} (from app ${appId})`, name, selects }];
+    if (isOnlyTheGate) return [];
+    const selector: Selector = { label: name, name, selects, acceptsSkip: 'beside-success' };
+    return [appId === undefined ? selector : { ...selector, label: `${name} (from app ${appId})`, pinsApp: true }];
   });
 }
 

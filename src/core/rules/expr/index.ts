@@ -43,12 +43,12 @@ export const expr = defineRule({
       try {
         return expression.evaluate(facts, context) === true
           ? passed(`True: ${shown}`)
-          : failed('expr-false', `False: ${shown}`, 'Make the change meet that condition.');
+          : failed('expr-false', `False: ${shown}`, 'Make the pull request meet that condition.');
       } catch (error) {
         return unknown(
           'expr-error',
           `Could not evaluate ${shown}: ${firstLine(error)}.`,
-          'Mend the expression in the policy.',
+          'Fix the expression in the policy.',
         );
       }
     }),

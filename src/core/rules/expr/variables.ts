@@ -1,8 +1,8 @@
 // What an expression can see. The views hold what counts, so that an expression cannot lean on a stale fact by mistake.
 import type { Facts, PartName } from '../../evidence/evidence.ts';
 import { APPROVAL_PARTS, approversOf } from '../approvals/approvers.ts';
-import { predatesBase } from '../checks/index.ts';
 import { latestRuns } from '../checks/latest-runs.ts';
+import { predatesBase } from '../checks/problems.ts';
 import type { Context } from '../rule.ts';
 
 export interface Variable {
@@ -26,7 +26,7 @@ export const RECORD_TYPES: Readonly<Record<string, Readonly<Record<string, strin
   },
   File: { path: 'string', previousPath: 'string', status: 'string', additions: 'int', deletions: 'int' },
   Commit: { sha: 'string', message: 'string', author: 'string', signedBy: 'string', merge: 'bool' },
-  Check: { name: 'string', app: 'string', workflow: 'string', state: 'string' },
+  Check: { name: 'string', app: 'string', workflow: 'string', event: 'string', state: 'string' },
 };
 
 export const VARIABLES: Readonly<Record<string, Variable>> = {
@@ -73,13 +73,13 @@ export const VARIABLES: Readonly<Record<string, Variable>> = {
   checks: {
     type: 'list<Check>',
     meaning:
-      'The latest run of each check. `state` is success, failure, running, skipped or neutral; or stale, for a success on an earlier base.',
+      'The run that counts for each check. `state` is success, failure, running, skipped or neutral; or stale, for a success on an earlier base.',
     parts: ['checks', 'history'],
     value: ({ checks, history }) =>
       latestRuns(checks.filter(({ own }) => !own)).map((run) => {
-        const { name, app, workflow, state } = run.check;
+        const { name, app, workflow, event, state } = run.check;
         const isStale = state === 'success' && predatesBase(run, history);
-        return { name, app, state: isStale ? 'stale' : state, workflow: workflow ?? '' };
+        return { name, app, state: isStale ? 'stale' : state, workflow: workflow ?? '', event: event ?? '' };
       }),
   },
   approvers: {
