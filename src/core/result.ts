@@ -17,6 +17,8 @@ export interface Outcome {
   readonly retryAt?: Instant;
   /** For `evidence-unobserved`: why the evidence could not be read. */
   readonly failure?: FailureKind;
+  /** For `approval-missing`: an approval was given, but not by an independent person with write access. */
+  readonly discounted?: true;
   readonly children?: readonly Outcome[];
   /** Whether one child has to pass, or all of them. */
   readonly needs?: 'any' | 'all';
