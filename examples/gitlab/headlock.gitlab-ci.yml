@@ -1,4 +1,8 @@
-# Headlock in GitLab CI. Copy this file to .gitlab/ci/ and `include` it. docs/gitlab.md lists the variables to set.
+# Headlock in GitLab CI. docs/gitlab.md lists the variables to set.
+#
+# For the sweep, make this file the .gitlab-ci.yml of a new, empty project, and add the schedule there. A schedule runs
+# every job of its branch that has no rule against it, so in the project that is judged it would run the deploys too.
+# For the train job, copy this file to .gitlab/ci/ in the project that is judged, and `include` it.
 
 .headlock:
   image: node:22
@@ -6,28 +10,29 @@
   dependencies: [] # no job's artifacts
   variables:
     GIT_STRATEGY: none # it reads through the API, and runs none of the project's code
-    GITLAB_HOST: $CI_SERVER_URL
   before_script:
     - npm install --global --ignore-scripts "$HEADLOCK_PACKAGE"
 
 # Judges every open merge request, publishes its status, merges what a grant covers, and takes off the train what no
-# longer qualifies. It runs the default branch's copy of this file, so no merge request can reach its tokens.
+# longer qualifies. The schedule's variable HEADLOCK_PROJECT names the project, such as acme/platform/api.
 headlock-sweep:
   extends: .headlock
+  needs: [] # no other job can delay or skip it
   resource_group: headlock
   environment: { name: headlock, action: access } # scope the tokens to this, and other jobs do not get them
   rules:
-    - if: $CI_PIPELINE_SOURCE == "schedule" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+    - if: $CI_PIPELINE_SOURCE == "schedule" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH && $HEADLOCK_PROJECT
   script:
-    - headlock sweep "$CI_PROJECT_URL" --publish
+    # Set here, because a project's or group's variable of the same name beats the job's `variables`.
+    - export GITLAB_HOST="$CI_SERVER_URL"
+    - headlock sweep "$CI_SERVER_URL/$HEADLOCK_PROJECT" --publish
 
 # Judges a merge request once more at the end of its train pipeline, whoever put it on the train.
 headlock-train:
   extends: .headlock
   stage: .post
-  variables:
-    GITLAB_TOKEN: $HEADLOCK_READ_TOKEN
   rules:
     - if: $CI_MERGE_REQUEST_EVENT_TYPE == "merge_train"
   script:
+    - export GITLAB_HOST="$CI_SERVER_URL" GITLAB_TOKEN="${HEADLOCK_READ_TOKEN:?set it to a token with the scope read_api}"
     - headlock check "$CI_MERGE_REQUEST_PROJECT_URL/-/merge_requests/$CI_MERGE_REQUEST_IID" --wait --timeout "${HEADLOCK_TRAIN_WAIT:-2m}"

@@ -29,6 +29,8 @@ export interface Reading {
   publishedStatus(): Promise<GateStatus | null>;
   /** The numbers of the open changes that may show that same status. Its own can be among them. */
   twins(): Promise<number[]>;
+  /** For one that is no longer open, on a forge where a pending status keeps a pipeline running. */
+  readonly endPendingStatuses?: () => Promise<void>;
 }
 
 /** One of a repository's open changes. Its first read may have come with the list. */

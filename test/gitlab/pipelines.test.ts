@@ -229,3 +229,23 @@ test('the job that Headlock runs in is left out by its id, with its earlier runs
   expectDecision(await inJob(1, { CI_JOB_NAME: 'gate' }), 'wait', 'check-running');
   expectDecision(await inJob(1, { HEADLOCK_OWN_JOBS: 'gate' }), 'allow');
 });
+
+test('a manual pipeline does not replace a red push pipeline, whose job must be retried', async () => {
+  const { world, change } = await opened([CI]);
+  const pushed = change.pipeline('branch');
+  pushed.job('test', 'failed');
+  change.pipeline('manual').job('test', 'success');
+  await expectVerdict(world, change, 'hold', 'check-failed');
+  pushed.job('test', 'success');
+  await expectVerdict(world, change, 'allow');
+});
+
+test("the author's status does not replace another account's, on any page", async () => {
+  const { world, change } = await opened([CI]);
+  for (let index = 0; index < 100; index++) await change.check(`shard ${index}`, 'success', { by: 'bob' });
+  await change.check('test', 'failure', { by: 'bob' });
+  await change.check('test', 'success', { by: 'coder' });
+  await expectVerdict(world, change, 'hold', 'check-failed');
+  await change.check('test', 'success', { by: 'bob' });
+  await expectVerdict(world, change, 'allow');
+});

@@ -92,3 +92,72 @@ test("a verdict never lands on a later head's pipeline", async () => {
   expect((await check(proxy.url(change.url), { env: proxy.env, publish: true })).verdict).toBe('allow');
   expect([reads, world.project.posts]).toEqual([2, []]);
 });
+
+test.each(['branch', 'merge-request', 'merged-results'])(
+  'a pending status does not keep the %s pipeline of an earlier head running',
+  async (kind) => {
+    const { world, change } = await opened([CI, APPROVED]);
+    const old = change.pipeline(kind);
+    old.job('test', 'success');
+    await publish(world, change);
+    expect(old.status()).toBe('running');
+    await change.push({ 'late.ts': '1\n' });
+    await publish(world, change);
+    expect(old.status()).toBe('canceled');
+  },
+);
+
+test("a pending status moves to the head's newer pipeline, and its cancelled twin is no red check", async () => {
+  const { world, change } = await opened([CI, APPROVED]);
+  const pipelines = [];
+  for (const kind of ['branch', 'merge-request']) {
+    pipelines.push(change.pipeline(kind));
+    pipelines.at(-1).job('test', 'success');
+    await publish(world, change);
+  }
+  expect(pipelines.map(({ status }) => status())).toEqual(['canceled', 'running']);
+  await change.review('alice', 'approve');
+  expect(await publish(world, change)).toBe('allow');
+});
+
+test("a branch pipeline keeps the status of another merge request from that branch, and others' statuses", async () => {
+  const { world, change } = await opened([CI, APPROVED]);
+  const old = change.pipeline();
+  old.job('test', 'success');
+  await change.check('headlock', 'running', { by: 'bob' });
+  old.pipeline.jobs.at(-1).status = 'pending';
+  await change.push({ 'late.ts': '1\n' });
+  await world.commit({ 'beta.txt': '1\n' }, { branch: 'beta' });
+  const twin = await world.open(null, { branch: change.branch, base: 'beta' });
+  const shared = change.pipeline('branch');
+  shared.job('test', 'success');
+  change.pipeline().job('test', 'success');
+  for (const each of [twin, change]) await publish(world, each);
+  expect([old.status(), shared.status()]).toEqual(['running', 'running']);
+});
+
+test('a closed merge request leaves no pipeline running', async () => {
+  const { world, change } = await opened([CI, APPROVED]);
+  const pipeline = change.pipeline();
+  pipeline.job('test', 'success');
+  await publish(world, change);
+  await change.close();
+  await publish(world, change);
+  expect(pipeline.status()).toBe('canceled');
+});
+
+test("a protected source branch's refusal is explained, and both ways out work", async () => {
+  const { world, change } = await opened([CI], { open: { branch: 'develop' } });
+  await world.protect('develop');
+  change.pipeline('branch').job('test', 'success');
+  await expect(publish(world, change)).rejects.toMatchObject({
+    message: expect.stringContaining('protected branch develop'),
+    next: expect.stringContaining('Allowed to merge'),
+  });
+  await world.protect('develop', { merge: [30] });
+  await publish(world, change);
+  await world.protect('develop');
+  change.pipeline().job('test', 'success');
+  await publish(world, change);
+  expect(await states(change)).toEqual(['success', 'success']);
+});

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { check } from '../../src/index.ts';
 import { APPROVED, expectVerdict, messagesOf } from '../support/judging.ts';
 import { greptileSummary } from '../support/reviewer-bodies.ts';
 import { useGitLab } from './support.ts';
@@ -163,4 +164,31 @@ test('a group that the token cannot see is unknown', async () => {
   const { world, change } = await opened([{ id: 'team', approvals: { from: ['@acme/secret'] } }]);
   await change.review('alice', 'approve');
   await expectVerdict(world, change, 'hold', 'evidence-unobserved');
+});
+
+test.each([
+  ['the author removes the reviewer', (change) => change.dismiss('bob', 'coder')],
+  ['a bot removes the reviewer', (change) => change.dismiss('bob', 'reviewbot')],
+  ['the author asks for a new review', (change) => change.requestReview('bob')],
+  ['the author bypasses it', (change) => change.bypassReviews('coder')],
+])('a request for changes stands when %s', async (_name, end) => {
+  const { world, change } = await opened([APPROVED]);
+  await change.review('alice', 'approve');
+  await change.review('bob', 'request-changes');
+  await end(change);
+  expect((await check(change.url, { env: world.env })).verdict).toBe('hold');
+  await change.review('bob', 'approve');
+  await expectVerdict(world, change, 'allow');
+});
+
+test("a reviewer's replies and notes on the diff neither hide its verdict nor give one", async () => {
+  const { world, change } = await opened([GREPTILE]);
+  const thread = await change.thread('greptile', 'src/app.ts', greptileSummary(5, change.head));
+  thread.reply('greptile', greptileSummary(5, change.head));
+  await expectVerdict(world, change, 'wait', 'review-missing');
+  const summary = await change.comment('greptile', greptileSummary(5, change.head));
+  summary.reply('coder', 'Thanks.');
+  summary.reply('greptile', 'You are welcome.');
+  await change.thread('greptile', 'src/app.ts', 'A small thing.');
+  await expectVerdict(world, change, 'allow');
 });

@@ -33,7 +33,7 @@ test('the scheduled job publishes and merges, and the train job judges once more
   await unapproved.check('test', 'success');
   const { GITLAB_TOKEN, HEADLOCK_WRITER_TOKEN } = world.writerEnv;
   const CI_SERVER_URL = forge().url;
-  const sweep = { CI_SERVER_URL, CI_PROJECT_URL: world.repoUrl, GITLAB_TOKEN, HEADLOCK_WRITER_TOKEN };
+  const sweep = { CI_SERVER_URL, HEADLOCK_PROJECT: world.project.path, GITLAB_TOKEN, HEADLOCK_WRITER_TOKEN };
   expect(await runJob('headlock-sweep', sweep)).toBe(0);
   expect([world.train.numbers(), await unapproved.statuses()]).toMatchObject([[1], [{ state: 'pending' }]]);
 
@@ -44,8 +44,18 @@ test('the scheduled job publishes and merges, and the train job judges once more
     CI_MERGE_REQUEST_IID: '1',
     HEADLOCK_READ_TOKEN: world.token('reader', 'read_api'),
     HEADLOCK_TRAIN_WAIT: '1s',
+    // The project's own, for other tools.
+    GITLAB_TOKEN: 'glpat-for-releases',
   };
   expect(await runJob('headlock-train', train)).toBe(0);
   await change.dismiss('alice');
   expect(await runJob('headlock-train', train)).toBe(8);
+});
+
+test('the sweep waits for no job, and joins no schedule but one that names a project', () => {
+  const { needs, rules } = TEMPLATE['headlock-sweep'];
+  expect([needs, rules.map((rule) => rule.if.split(' && '))]).toEqual([
+    [],
+    [expect.arrayContaining(['$CI_PIPELINE_SOURCE == "schedule"', '$HEADLOCK_PROJECT'])],
+  ]);
 });

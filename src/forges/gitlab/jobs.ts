@@ -94,6 +94,7 @@ export async function readRuns(
     ...runs,
     {
       name: 'the pipeline',
+      wholeSuite: true,
       state,
       detail: unexplained,
       ...flagsOf(unexplained),

@@ -133,7 +133,7 @@ export function readStatuses(api: GitLabApi, sha: Sha): Promise<StatusRow[]> {
   return readPaged(api, 'commit statuses', path, StatusRow);
 }
 
-function checksOfStatuses({ http }: GitLabApi, statuses: readonly StatusRow[]): Promise<Check[]> {
+export function checksOfStatuses({ http }: GitLabApi, statuses: readonly StatusRow[]): Promise<Check[]> {
   const viewer = once(async () => (await http.get('/v4/user', RestUser).catch(onStatus([403], null)))?.login ?? null);
   return Promise.all(
     statuses.map(

@@ -9,18 +9,19 @@ import type { Collectors, Reading } from '../forge.ts';
 import { expectShape } from '../http/client.ts';
 import type { Environment } from '../site.ts';
 import { commitsOf } from './commits.ts';
-import { isCleanBaseMerge, withProvenCounts } from './proofs.ts';
 import { fileKindsOf, filesOf, patchesOf, readStoredDiff } from './diffs.ts';
 import { readTeams } from './members.ts';
 import { fetchMergeability } from './mergeability.ts';
 import { commentsOf, historyOf, readLabelEvents, readLabels, readNotes, threadsOf } from './notes.ts';
 import { readTested } from './pipelines.ts';
+import { isCleanBaseMerge, withProvenCounts } from './proofs.ts';
 import { protectionOf } from './protection.ts';
 import { publishedStatusOf, twinsOf } from './publishing.ts';
 import { readFile } from './repository.ts';
 import { branchTipOf, type MergeRequest } from './request.ts';
 import { reviewsOf } from './reviews.ts';
 import { checksOfResponses, gateCheckIn, readStatusChecks, requiredChecksOf } from './status-checks.ts';
+import { endSupersededStatuses } from './superseded.ts';
 
 /** The second round of reads: what rests on the head, and only what the policy needs. */
 export function readingOf(request: MergeRequest, policyFile: Part<PolicyLookup>, env: Environment): Reading {
@@ -73,6 +74,7 @@ export function readingOf(request: MergeRequest, policyFile: Part<PolicyLookup>,
     collectors,
     mergeBase: async () => expectShape(Sha, (await versions())[0].base_commit_sha),
     publishedStatus: async () => publishedStatusOf(...(await Promise.all([tested(), statusChecks()]))),
+    endPendingStatuses: () => endSupersededStatuses(request),
     twins: async () => twinsOf(request, await tested()),
   };
 }

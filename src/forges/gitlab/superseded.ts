@@ -1,8 +1,7 @@
 // A pending status keeps its pipeline running for ever, and its jobs count toward GitLab's limit on active ones.
-import { isOwnStatus } from '../gate-status.ts';
 import { remembering } from '../remembering.ts';
 import { stateOf } from './jobs.ts';
-import { kindOf, readStatuses } from './pipelines.ts';
+import { checksOfStatuses, kindOf, readStatuses } from './pipelines.ts';
 import { fetchFromSameBranch, lastStatusIn, writeStatus } from './publishing.ts';
 import type { MergeRequest, PipelineRow } from './request.ts';
 
@@ -28,9 +27,8 @@ export async function endSupersededStatuses(request: MergeRequest, host?: Pipeli
 
   for (const pipeline of unfinished) {
     const last = lastStatusIn(pipeline, { statuses: await statusesAt(pipeline.sha) });
-    const isOwnAndPending =
-      last?.status === 'pending' &&
-      (await isOwnStatus({ context: last.name, description: last.description, creator: null }, async () => null));
-    if (isOwnAndPending && !(await isShared(pipeline))) await writeStatus(api, pipeline, SUPERSEDED);
+    if (last?.status !== 'pending') continue;
+    const [pending] = await checksOfStatuses(api, [last]);
+    if (pending?.own && !(await isShared(pipeline))) await writeStatus(api, pipeline, SUPERSEDED);
   }
 }

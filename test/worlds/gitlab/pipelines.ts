@@ -143,6 +143,9 @@ export function postStatus(project: Project, user: User, commit: Commit, params)
     refuse(400, `Cannot transition status via :${state === 'pending' ? 'enqueue' : 'run'} from :${open.status}`);
   project.clock.tick();
   const job = open ? setStatus(pipeline, Object.assign(open, fields), state) : addJob(pipeline, name, state, fields);
+  if (state === 'success' && name === 'headlock' && project.settings.pipelinesMustSucceed) {
+    for (const request of project.mergeRequests) if (headPipelineOf(request) === pipeline) request.ciLagLeft = 2;
+  }
   project.posts.push({ pipeline, job: { ...job } });
   return { pipeline, job };
 }

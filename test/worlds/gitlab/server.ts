@@ -32,7 +32,13 @@ export async function serve(site: Site, request: IncomingMessage, response: Serv
   if (payload === null) return;
   const { status, body, headers } = replyTo(site, request, payload);
   const content = typeof body === 'string' ? body : (JSON.stringify(body) ?? '');
+  const date = new Date(Date.now() + (site.clockLeadMs ?? 0)).toUTCString();
   response
-    .writeHead(status, { 'content-type': 'application/json', 'content-length': Buffer.byteLength(content), ...headers })
+    .writeHead(status, {
+      date,
+      'content-type': 'application/json',
+      'content-length': Buffer.byteLength(content),
+      ...headers,
+    })
     .end(content);
 }

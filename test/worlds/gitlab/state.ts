@@ -9,6 +9,8 @@ export type Token = { user: User; scope: 'api' | 'read_api' };
 export type Site = {
   url: string;
   lastId: number;
+  /** How far the server's clock is ahead of the caller's. */
+  clockLeadMs?: number;
   users: Map<string, User>;
   tokens: Map<string, Token>;
   projects: Map<string, Project>;
@@ -121,6 +123,8 @@ export type MergeRequest = {
   mergeStatus?: string;
   /** Set when the base moves: how many more reads will find its mergeability still being checked. */
   checksLeft?: number;
+  /** How many more reads will say `ci_must_pass`, as a worker has yet to work a new status into its pipeline. */
+  ciLagLeft?: number;
   /** Someone who may merge has bypassed the requests for changes. */
   bypassed?: boolean;
   merged?: { at: string; by: User; commit?: Commit; squash?: Commit };

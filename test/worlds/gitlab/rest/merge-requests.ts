@@ -21,7 +21,9 @@ export const REQUEST_ROUTES: Record<string, (call: RequestCall, ...parts: string
   'GET '({ project, request, token }) {
     const view = requestView(request, token.user);
     if (request.checksLeft && roleOf(project, token.user) >= ROLES.developer) request.checksLeft--;
-    return view;
+    if (!request.ciLagLeft || view.detailed_merge_status !== 'mergeable') return view;
+    request.ciLagLeft--;
+    return { ...view, detailed_merge_status: 'ci_must_pass' };
   },
   'GET /versions': (call) =>
     paged(call, call.request.versions.toReversed(), (version) => versionView(call.project, version)),
