@@ -1,5 +1,5 @@
 import { HeadlockError } from '../core/errors.ts';
-import { type Environment, forgeAt, HOSTING, ownHost, type Site } from './site.ts';
+import { type Environment, forgeAt, HOSTING, isGitHubCloud, ownHost, type Site } from './site.ts';
 
 export interface Credential {
   readonly token: string;
@@ -17,7 +17,8 @@ const OWN_HOST_VARIABLES = {
 export async function readCredential({ forge, baseUrl }: Site, env: Environment): Promise<Credential> {
   const { host } = new URL(baseUrl);
   const { hostVariable, publicHost, title } = HOSTING[forge];
-  if (forge === 'github' && host === publicHost) return publicGitHubCredential(env);
+  if (forge === 'github' && isGitHubCloud(host))
+    return credentialIn(gitHubVariables(host, env), env) ?? loginOfGh(host, env);
 
   const variables = OWN_HOST_VARIABLES[forge];
   const intended = ownHost(forge, env)?.host ?? publicHost;
@@ -53,22 +54,30 @@ export function credentialIn(variables: readonly string[], env: Environment): Cr
   return { token, source };
 }
 
-async function publicGitHubCredential(env: Environment): Promise<Credential> {
-  // In the Actions of Enterprise Server or Gitea, GITHUB_TOKEN is that host's.
-  const isOnOtherHost = (env.GITHUB_SERVER_URL ?? 'https://github.com') !== 'https://github.com';
-  const credential = credentialIn(isOnOtherHost ? ['GH_TOKEN'] : ['GH_TOKEN', 'GITHUB_TOKEN'], env);
-  if (credential) return credential;
+/** The variables that may hold the token for a GitHub host, in order. Its own hosts have those that `gh` reads. */
+export function gitHubVariables(host: string, env: Environment): string[] {
+  const isNamed = host !== HOSTING.github.publicHost && ownHost('github', env)?.host === host;
+  // In Actions, GITHUB_TOKEN is for the host that runs the job.
+  const isJobsHost = !env.GITHUB_SERVER_URL || env.GITHUB_SERVER_URL === `https://${host}`;
+  const cloud = isJobsHost ? ['GH_TOKEN', 'GITHUB_TOKEN'] : ['GH_TOKEN'];
+  return [...(isNamed ? OWN_HOST_VARIABLES.github : []), ...(isGitHubCloud(host) ? cloud : [])];
+}
+
+async function loginOfGh(host: string, env: Environment): Promise<Credential> {
   const { execFile } = await import('node:child_process');
   const token = await new Promise<string>((resolve) => {
-    const options = { env: { ...env, GITHUB_TOKEN: '' }, timeout: 10_000 };
-    execFile('gh', ['auth', 'token', '--hostname', 'github.com'], options, (error, stdout) =>
+    const options = {
+      env: { ...env, GITHUB_TOKEN: '', GH_ENTERPRISE_TOKEN: '', GITHUB_ENTERPRISE_TOKEN: '' },
+      timeout: 10_000,
+    };
+    execFile('gh', ['auth', 'token', '--hostname', host], options, (error, stdout) =>
       resolve(error ? '' : stdout.trim()),
     );
   });
   if (!token)
     throw new HeadlockError(
-      'There is no token for github.com.',
-      'Set GH_TOKEN to a token that can read the repository, or run: gh auth login',
+      `There is no token for ${host}.`,
+      `Set GH_TOKEN to a token that can read the repository, or run: gh auth login --hostname ${host}`,
     );
   return { token, source: 'gh auth token' };
 }

@@ -82,7 +82,13 @@ export function parseRepoUrl(text: string, env: Environment): Site {
   return siteOf(forge, url, url.pathname.replace(/(\.git)?\/?$/, ''), env);
 }
 
+/** github.com, or an enterprise's own part of it, SUB.ghe.com. GitHub runs both, and each has its API at `api.HOST`. */
+export function isGitHubCloud(host: string): boolean {
+  return /^(github|[a-z\d-]+\.ghe)\.com$/.test(host);
+}
+
 export function forgeAt(host: string, env: Environment): ForgeName | undefined {
+  if (isGitHubCloud(host)) return 'github';
   return FORGE_NAMES.find((name) => HOSTING[name].publicHost === host || ownHost(name, env)?.host === host);
 }
 

@@ -1,11 +1,22 @@
 // The power to merge. Every write is pinned to a head and sent once; none bypasses protection or arms auto-merge.
-import type { Change } from '../core/evidence/evidence.ts';
+import type { Change, Evidence } from '../core/evidence/evidence.ts';
 import type { Sha } from '../core/evidence/sha.ts';
+import { pathsMatching } from '../core/policy/conditions.ts';
 import type { Grant } from '../core/policy/schema.ts';
 import type { Instant } from '../core/time.ts';
 import { ForgeError } from './http/error.ts';
 
 export type MergeMethod = Grant['method'];
+
+/** GitHub lets a token merge a workflow file only with a permission of its own. */
+export type WritePurpose = 'write' | 'write-workflows';
+
+/** Files that could not be listed may hold a workflow. */
+export function purposeOf({ change, files }: Evidence): WritePurpose {
+  const mayChangeOne =
+    !files.observed || pathsMatching(files.value, (path) => path.startsWith('.github/workflows/')).length > 0;
+  return change.forge === 'github' && mayChangeOne ? 'write-workflows' : 'write';
+}
 
 /** A change as it stands at this moment. It is read last thing before a write, and to settle an unclear one. */
 export interface Standing {
@@ -35,11 +46,32 @@ export interface Merged {
   readonly byWriter: boolean | null;
 }
 
+export type RefusalKind =
+  /** A fresh judgement may get past it. */
+  | 'busy'
+  /** The writer's token or account may not merge here. */
+  | 'forbidden'
+  /** The writer may not change workflow files. */
+  | 'workflows'
+  | 'method'
+  /** The base requires the status "headlock", and does not see it green. */
+  | 'gate-status'
+  | 'other';
+
+/** It proves that nothing happened. */
+export interface Refusal {
+  readonly status: 'refused';
+  readonly kind: RefusalKind;
+  readonly reason: string;
+  readonly retryAt?: Instant;
+}
+
 export type WriteAnswer =
   /** A merge with no commit is confirmed by reading. */
   | { readonly status: 'done'; readonly commit: Sha | null }
-  /** `refused` and `busy` prove that nothing happened; `busy` may pass. After `unclear`, only reading tells. */
-  | { readonly status: 'refused' | 'busy' | 'unclear'; readonly reason: string; readonly retryAt?: Instant };
+  | Refusal
+  /** Only reading tells what happened. */
+  | { readonly status: 'unclear'; readonly reason: string };
 
 export interface LandedCommit {
   readonly sha: string;
@@ -63,15 +95,18 @@ export interface Writer {
   readonly queue?: Queue;
 }
 
-/** Sends one write and sorts its answer. `busy` matches the refusals that a fresh judgement may get past. */
-export async function answerTo(send: () => Promise<Sha | null>, busy: RegExp): Promise<WriteAnswer> {
+/** Sends one write and sorts its answer. `kindOf` knows the forge's own ways to refuse. */
+export async function answerTo(
+  send: () => Promise<Sha | null>,
+  kindOf: (refusal: Pick<ForgeError, 'status' | 'said'>) => RefusalKind | undefined,
+): Promise<WriteAnswer> {
   try {
     return { status: 'done', commit: await send() };
   } catch (error) {
     if (!(error instanceof ForgeError)) throw error;
     const { message: reason, retryAt, transient } = error;
-    if (retryAt) return { status: 'busy', reason, retryAt };
+    if (retryAt) return { status: 'refused', kind: 'busy', reason, retryAt };
     if (transient) return { status: 'unclear', reason };
-    return { status: busy.test(reason) ? 'busy' : 'refused', reason };
+    return { status: 'refused', kind: kindOf(error) ?? (error.kind === 'forbidden' ? 'forbidden' : 'other'), reason };
   }
 }

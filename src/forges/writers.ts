@@ -6,7 +6,7 @@ import { type Credential, credentialIn } from './credentials.ts';
 import type { Connection } from './forge.ts';
 import { remembering } from './remembering.ts';
 import { type Environment, HOSTING, ownHost, type Site } from './site.ts';
-import type { Writer } from './writer.ts';
+import type { WritePurpose, Writer } from './writer.ts';
 
 const WRITERS: Readonly<Record<ForgeName, () => Promise<{ openWriter: (connection: Connection) => Writer }>>> = {
   github: () => import('./github/writer.ts'),
@@ -34,17 +34,17 @@ export async function connectWriter(site: Site, env: Environment, credential?: C
 }
 
 /** Connects at the first call, and again only once an App's token has been renewed. Null without a credential. */
-export function writerFrom(site: Site, env: Environment): (() => Promise<Writer>) | null {
+export function writerFrom(site: Site, env: Environment): ((purpose: WritePurpose) => Promise<Writer>) | null {
   if (!hasWriterCredential(env)) return null;
   const credential = credentialSource(site, env);
   const connected = remembering((current: Credential) => connectWriter(site, env, current));
-  return async () => connected(await credential());
+  return async (purpose) => connected(await credential(purpose));
 }
 
-export function credentialSource(site: Site, env: Environment): () => Promise<Credential> {
+export function credentialSource(site: Site, env: Environment): (purpose?: WritePurpose) => Promise<Credential> {
   const isApp = site.forge === 'github' && (env.HEADLOCK_APP_ID?.trim() || env.HEADLOCK_APP_KEY?.trim());
   const app = once(async () => (await import('./github/app.ts')).openApp(env));
-  return async () => (isApp ? (await app()).tokenFor(site, 'write') : writerToken(site, env));
+  return async (purpose = 'write') => (isApp ? (await app()).tokenFor(site, purpose) : writerToken(site, env));
 }
 
 function writerToken(site: Site, env: Environment): Credential {

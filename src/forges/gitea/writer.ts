@@ -3,14 +3,23 @@ import { Sha } from '../../core/evidence/sha.ts';
 import { once } from '../collecting.ts';
 import { RestCommit } from '../comparison.ts';
 import type { Connection } from '../forge.ts';
-import { onStatus, unusableAnswer } from '../http/error.ts';
-import { answerTo, type Merged, type Writer } from '../writer.ts';
+import { type ForgeError, onStatus, unusableAnswer } from '../http/error.ts';
+import { answerTo, type Merged, type RefusalKind, type Writer } from '../writer.ts';
 import { BRIEFLY, openApi, User } from './api.ts';
 import { changeOf, commitsBeyond, Pull } from './pull.ts';
 import { defaultTip } from './repository.ts';
 
-/** Gitea also says "try again later" of a conflict, for good. The next judgement tells the two apart. */
-const BUSY = /try again later|HTTP 409/i;
+/** Gitea answers 405 to all of these. Only its sentence tells them apart. */
+const REFUSALS: readonly (readonly [RegExp, RefusalKind])[] = [
+  // It also says so of a conflict, for good. The next judgement tells the two apart.
+  [/try again later/i, 'busy'],
+  [/user not allowed to merge/i, 'forbidden'],
+  [/merge style/i, 'method'],
+];
+
+function kindOf({ status, said }: Pick<ForgeError, 'status' | 'said'>): RefusalKind | undefined {
+  return status === 409 ? 'busy' : REFUSALS.find(([sentence]) => sentence.test(said))?.[1];
+}
 
 const MergedPull = Pull.extend({ merge_commit_sha: Sha.nullish(), merged_by: User.optional() });
 
@@ -59,7 +68,7 @@ export function openWriter(connection: Connection): Writer {
         const { text } = await http.write('POST', `${repoPath}/pulls/${number}/merge`, body);
         if (text.trim()) throw unusableAnswer("The answer to the merge is not Gitea's");
         return null;
-      }, BUSY),
+      }, kindOf),
     commitsBetween: async (from, to) =>
       (await commitsBeyond(api, from, to)).map((row) => RestCommit.parse(row)).reverse(),
   };

@@ -8,12 +8,14 @@ import { Instant } from '../../core/time.ts';
 import { readUserFile } from '../../system/files.ts';
 import type { Credential } from '../credentials.ts';
 import { parseJson } from '../http/client.ts';
+import { clocksAt, describeSkew, SET_THE_CLOCK } from '../http/clock.ts';
 import { ForgeError, onStatus } from '../http/error.ts';
 import { type Environment, ownHost, type Site } from '../site.ts';
+import type { WritePurpose } from '../writer.ts';
 import { type GitHubApi, openApi } from './api.ts';
 
 /** `publish` reads, and also sets the gate's status. */
-export type Purpose = 'read' | 'publish' | 'write';
+export type Purpose = 'read' | 'publish' | WritePurpose;
 
 export interface GitHubApp {
   /** A token for this repository and purpose alone. It is kept until ten minutes before it ends. */
@@ -25,14 +27,20 @@ export interface GitHubApp {
 type Permissions = Readonly<Record<string, 'read' | 'write'>>;
 
 const READ: Permissions = { contents: 'read', pull_requests: 'read', checks: 'read', statuses: 'read' };
-const NEEDED: Readonly<Record<Purpose, Permissions>> = {
-  read: READ,
-  publish: { ...READ, statuses: 'write' },
-  write: { contents: 'write', pull_requests: 'write' },
-};
-/** Some rules need these. A reader asks for those that the installation has. */
-const USEFUL_TO_READ = ['actions', 'members', 'administration', 'merge_queues'];
+const WRITE: Permissions = { contents: 'write', pull_requests: 'write' };
+/** Some rules need these. */
+const USEFUL_TO_READ: Permissions = { actions: 'read', members: 'read', administration: 'read', merge_queues: 'read' };
 
+/** A token also asks for those of `useful` that the installation has. GitHub mints none that asks for more. */
+const PERMISSIONS: Readonly<Record<Purpose, { needed: Permissions; useful: Permissions }>> = {
+  read: { needed: READ, useful: USEFUL_TO_READ },
+  publish: { needed: { ...READ, statuses: 'write' }, useful: USEFUL_TO_READ },
+  write: { needed: WRITE, useful: {} },
+  'write-workflows': { needed: WRITE, useful: { workflows: 'write' } },
+};
+
+/** An App's signature is dated this far back, so GitHub refuses it from a clock that is further off. */
+const SIGNATURE_SLACK_MS = 30_000;
 const RENEW_BEFORE_MS = 10 * 60_000;
 
 const Installation = z.object({ id: z.int(), permissions: z.record(z.string(), z.string()) });
@@ -64,7 +72,7 @@ export async function openApp(env: Environment, prefix = 'HEADLOCK_APP'): Promis
     for (const [name, { renewAt }] of kept) if (renewAt <= Date.now()) kept.delete(name);
     const live = kept.get(key);
     if (live) return live.credential;
-    const { token, expires_at } = await mint(await api(site), site, purpose);
+    const { token, expires_at } = await mint(await api(site), site, purpose).catch(blamingClock(site));
     const credential = { token, source: "the App's installation" };
     kept.set(key, { credential, renewAt: Date.parse(expires_at) - RENEW_BEFORE_MS });
     return credential;
@@ -77,21 +85,28 @@ async function mint(api: GitHubApi, { repo }: Site, purpose: Purpose): Promise<z
   const installation = await api.http.get(`${api.repoPath}/installation`, Installation).catch(onStatus([404], null));
   if (!installation) throw new ForgeError(`The App is not installed on ${repo}.`, 'Install it there.', { status: 404 });
   const { id, permissions: granted } = installation;
-  const lacking = Object.entries(NEEDED[purpose]).filter(
-    ([name, level]) => ![level, 'write'].includes(granted[name] ?? ''),
-  );
+  const { needed, useful } = PERMISSIONS[purpose];
+  const isGranted = ([name, level]: [string, string]): boolean => [level, 'write'].includes(granted[name] ?? '');
+  const lacking = Object.entries(needed).filter((permission) => !isGranted(permission));
   if (lacking.length > 0) {
     throw new HeadlockError(
       `The App lacks permissions on ${repo}: ${lacking.map(([name, level]) => `${name} (${level})`).join(', ')}.`,
       "Add them in the App's settings, and accept them on the installation.",
     );
   }
-  const useful = purpose === 'write' ? [] : USEFUL_TO_READ.filter((name) => name in granted);
-  const permissions = { ...NEEDED[purpose], ...Object.fromEntries(useful.map((name) => [name, 'read'])) };
+  const permissions = { ...needed, ...Object.fromEntries(Object.entries(useful).filter(isGranted)) };
   const request = { method: 'POST', body: { repositories: [api.repository.name], permissions } };
   // Minting twice does no harm, so it is retried as a read is.
   const path = `${api.restPath}/app/installations/${id}/access_tokens`;
   return api.http.read(path, request, (answer) => parseJson(answer, Minted));
+}
+
+function blamingClock({ baseUrl }: Site): (error: unknown) => never {
+  return (error) => {
+    const isSkewed = Math.abs(clocksAt(baseUrl).leadMs) >= SIGNATURE_SLACK_MS;
+    if (!(error instanceof ForgeError) || error.status !== 401 || !isSkewed) throw error;
+    throw new ForgeError(`${error.message} ${describeSkew(baseUrl)}`, SET_THE_CLOCK, { status: 401 });
+  };
 }
 
 /** PEM text or a path. No message quotes the setting. */

@@ -1,14 +1,26 @@
 import * as z from 'zod';
 import { Sha } from '../../core/evidence/sha.ts';
+import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import { Comparison } from '../comparison.ts';
 import type { Connection } from '../forge.ts';
 import { parseJson, rateLimited } from '../http/client.ts';
 import { ForgeError, unusableAnswer } from '../http/error.ts';
-import { answerTo, type Standing, type WriteAnswer, type Writer } from '../writer.ts';
-import { at, Envelope, type GitHubApi, isRateLimit, openApi, PAGE, take, ACTOR } from './api.ts';
+import { answerTo, type RefusalKind, type Standing, type WriteAnswer, type Writer } from '../writer.ts';
+import { at, Envelope, type GitHubApi, isRateLimit, openApi, PAGE, take, ACTOR, UnknownField } from './api.ts';
 import { Actor, Oid, STATES } from './pull.ts';
 
-const BUSY = /branch was modified|HTTP 409|already in progress/i;
+/** GitHub gives one status, 405, and one error type, UNPROCESSABLE, for all of these. Only its sentence tells them apart. */
+const REFUSALS: readonly (readonly [RegExp, RefusalKind])[] = [
+  [/branch was modified|already in progress/i, 'busy'],
+  [/without `workflows?` (permission|scope)/i, 'workflows'],
+  [/(merges|merge commits) are not allowed|can't be rebased/i, 'method'],
+  [new RegExp(`required status check \\\\?"${GATE_STATUS}\\\\?"`, 'i'), 'gate-status'],
+];
+
+function kindOf({ status, said }: Pick<ForgeError, 'status' | 'said'>): RefusalKind | undefined {
+  return status === 409 ? 'busy' : REFUSALS.find(([sentence]) => sentence.test(said))?.[1];
+}
+
 const STACK_FIELD = 'stackEntry';
 
 const standingQuery = (knowsStacks: boolean): string => `query($owner: String!, $name: String!, $number: Int!) {
@@ -48,6 +60,9 @@ const OBSTACLES: Readonly<Record<string, Standing['obstacle']>> = {
   HAS_HOOKS: null,
   UNSTABLE: null,
   UNKNOWN: 'computing',
+  // The next judgement explains these two.
+  DIRTY: 'computing',
+  DRAFT: 'computing',
   BEHIND: 'behind',
 };
 
@@ -68,7 +83,7 @@ export function openWriter(connection: Connection): Writer {
       return standingOf(take(Inspected, await api.query(standingQuery(knowsStacks), { ...api.repository, number })));
     } catch (error) {
       // An Enterprise Server that has no stacks does not know the field.
-      const lacksField = error instanceof ForgeError && error.message.includes(`'${STACK_FIELD}' doesn't exist`);
+      const lacksField = error instanceof UnknownField && error.field === STACK_FIELD;
       if (!lacksField || !askedForStacks) throw error;
       knowsStacks = false;
       return inspect(number);
@@ -84,7 +99,7 @@ export function openWriter(connection: Connection): Writer {
           merge_method: method,
         });
         return parseJson(answer, MergeAnswer).sha;
-      }, BUSY),
+      }, kindOf),
     commitsBetween: (from, to) => http.get(`${repoPath}/compare/${from}...${to}?per_page=${PAGE}&page=1`, Comparison),
     queue: {
       enqueue: ({ head }, { id }) => mutate(api, ENQUEUE, { id, head }),
@@ -121,8 +136,10 @@ function mutate({ http, graphqlPath }: GitHubApi, query: string, variables: obje
     const { data, errors } = parseJson(answer, Envelope);
     if (errors.some(isRateLimit)) throw rateLimited(http.host, answer);
     if (at(data, 'written')) return null;
-    const said = `GitHub reported: ${http.quote(errors[0]?.message ?? 'nothing').replace(/\.$/, '')}`;
-    const isRefusal = /^(UNPROCESSABLE|FORBIDDEN|NOT_FOUND)/.test(errors[0]?.type ?? '');
-    throw isRefusal ? new ForgeError(`${said}.`, 'Mend what it names.') : unusableAnswer(said);
-  }, BUSY);
+    const { type = '', message = 'nothing' } = errors[0] ?? {};
+    const said = http.quote(message).replace(/\.$/, '');
+    if (!/^(UNPROCESSABLE|FORBIDDEN|NOT_FOUND)/.test(type)) throw unusableAnswer(`GitHub reported: ${said}`);
+    const kind = type.startsWith('UNPROCESSABLE') ? 'invalid' : 'forbidden';
+    throw new ForgeError(`GitHub reported: ${said}.`, 'Fix what it names.', { kind, said });
+  }, kindOf);
 }

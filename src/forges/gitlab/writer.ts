@@ -5,12 +5,14 @@ import { observe } from '../collecting.ts';
 import type { Connection } from '../forge.ts';
 import { parseJson } from '../http/client.ts';
 import { ForgeError, onStatus, unusableAnswer } from '../http/error.ts';
-import { answerTo, type MergeMethod, type WriteAnswer, type Writer } from '../writer.ts';
+import { answerTo, type MergeMethod, type RefusalKind, type WriteAnswer, type Writer } from '../writer.ts';
 import { type GitLabApi, openApi } from './api.ts';
 import { type Look, landedCommit, lookAt, WritableRow } from './standing.ts';
 
 /** The head moved, or it stopped being mergeable after the last look. The next judgement says why. */
-const BUSY = /HTTP 40[59]/;
+function kindOf({ status }: Pick<ForgeError, 'status'>): RefusalKind | undefined {
+  return status === 405 || status === 409 ? 'busy' : undefined;
+}
 
 const Comparison = z.object({
   commits: z.array(z.object({ id: z.string(), parent_ids: z.array(z.string()), message: z.string() })),
@@ -25,10 +27,16 @@ export function openWriter(connection: Connection): Writer {
   /** It uses the look that the caller has just taken, so that no read comes between that and the write. */
   async function land(change: Change, method: MergeMethod, send: typeof merge): Promise<WriteAnswer> {
     const look = last?.row.iid === change.number ? last : await lookAt(api, change.number);
-    const reason = whyNot(look, method);
-    if (reason) return { status: 'refused', reason };
+    if (!look.row.user.can_merge)
+      return {
+        status: 'refused',
+        kind: 'forbidden',
+        reason: `The writer's account is not allowed to merge into ${look.standing.base}.`,
+      };
+    const reason = whyNotBy(method, look);
+    if (reason) return { status: 'refused', kind: 'method', reason };
     // Never `auto_merge`: GitLab would merge later, on its own checks alone.
-    return answerTo(() => send(api, change.number, { sha: change.head, squash: method === 'squash' }), BUSY);
+    return answerTo(() => send(api, change.number, { sha: change.head, squash: method === 'squash' }), kindOf);
   }
 
   return {
@@ -44,14 +52,13 @@ export function openWriter(connection: Connection): Writer {
     },
     queue: {
       enqueue: (change, _standing, method) => land(change, method, board),
-      dequeue: ({ number }) => answerTo(() => cancel(api, number), BUSY),
+      dequeue: ({ number }) => answerTo(() => cancel(api, number), kindOf),
     },
   };
 }
 
 /** A caller can ask GitLab to squash, and for nothing else: the project and the author choose the rest. */
-function whyNot({ row, settings, standing }: Look, method: MergeMethod): string | null {
-  if (!row.user.can_merge) return `The writer's account is not allowed to merge into ${standing.base}.`;
+function whyNotBy(method: MergeMethod, { row, settings, standing }: Look): string | null {
   const differs = (what: string): string => `The grant's method is ${method}, but ${what}.`;
   if (method === 'squash') return settings.squash_option === 'never' ? differs('the project forbids squashing') : null;
   // As in any queue, the project's method counts.
@@ -76,7 +83,7 @@ async function merge({ http, repoPath }: GitLabApi, number: number, pin: object)
   const after = await observe(() => http.get(path, WritableRow));
   if (!after.observed || after.value.state !== 'opened') throw unusableAnswer('GitLab reported that the merge failed');
   const why = http.quote(after.value.merge_error ?? 'it gives no reason').replace(/\.$/, '');
-  throw new ForgeError(`GitLab could not merge it: ${why}.`, 'Mend what it names.');
+  throw new ForgeError(`GitLab could not merge it: ${why}.`, 'Fix what it names.');
 }
 
 async function board(api: GitLabApi, number: number, pin: object): Promise<null> {

@@ -4,6 +4,7 @@ import { HeadlockError, messageOf } from '../../core/errors.ts';
 import { truncated } from '../../core/text/phrases.ts';
 import { type Instant, instantOf } from '../../core/time.ts';
 import { retry } from '../../system/retry.ts';
+import { noteDate } from './clock.ts';
 import { ForgeError, limitEndOf, unusableAnswer } from './error.ts';
 import { type Answer, type Exchange, openTransport, TimedOut, type Transport } from './transport.ts';
 
@@ -87,7 +88,9 @@ export class HttpClient {
         "Use the forge's own URL and host.",
       );
     }
+    const sentAt = Date.now();
     const answer = await this.#exchange(url, request);
+    noteDate(url.href, answer.headers.date, sentAt);
     const { location } = answer.headers;
     if ([301, 302, 307, 308].includes(answer.status) && location && redirectsLeft > 0) {
       return this.#send(new URL(location, url).href, request, redirectsLeft - 1);
@@ -144,7 +147,7 @@ export class HttpClient {
       );
     const transient = status >= 500 || status === 408;
     const next = transient ? 'Try again later.' : `Check the URL, and that the token in ${source} has access.`;
-    return new ForgeError(`${this.host} answered ${url.pathname} with ${detail}.`, next, { status, transient });
+    return new ForgeError(`${this.host} answered ${url.pathname} with ${detail}.`, next, { status, said, transient });
   }
 }
 
@@ -160,10 +163,14 @@ function limitEnd({ headers }: Answer): Instant {
   const now = Date.now();
   const retryAfter = String(headers['retry-after']);
   const reset = headers['x-ratelimit-remaining'] === '0' ? headers['x-ratelimit-reset'] : headers['ratelimit-reset'];
-  const stated = [now + Number.parseInt(retryAfter, 10) * 1000, Date.parse(retryAfter), Number(reset) * 1000].find(
-    Number.isFinite,
-  );
-  return instantOf(Math.min(Math.max(stated ?? now + DEFAULT_PAUSE_MS, now), now + 86_400_000));
+  // A stated time is by the forge's clock.
+  const forgeNow = Date.parse(String(headers.date)) || now;
+  const waitMs = [
+    Number.parseInt(retryAfter, 10) * 1000,
+    Date.parse(retryAfter) - forgeNow,
+    Number(reset) * 1000 - forgeNow,
+  ].find(Number.isFinite);
+  return instantOf(now + Math.min(Math.max(waitMs ?? DEFAULT_PAUSE_MS, 0), 86_400_000));
 }
 
 /** Whether the failure may be over in a moment. A time-out has waited long enough already. */

@@ -5,6 +5,7 @@ interface Details {
   /** Where the other details do not imply it. */
   readonly kind?: FailureKind;
   readonly status?: number;
+  readonly said?: string;
   readonly retryAt?: Instant;
   readonly transient?: boolean;
 }
@@ -14,6 +15,8 @@ export class ForgeError extends HeadlockError {
   override readonly name: string = 'ForgeError';
   /** Undefined where no whole answer came. */
   readonly status: number | undefined;
+  /** The forge's own words, or empty. For the code that knows that forge, where a status tells too little. */
+  readonly said: string;
   /** Set for a rate limit. */
   readonly retryAt: Instant | undefined;
   /** Whether the same request may work later. After a write, it also means that the write may have happened. */
@@ -21,7 +24,8 @@ export class ForgeError extends HeadlockError {
 
   constructor(message: string, next: string, details: Details = {}) {
     super(message, next, { kind: details.kind ?? impliedKind(details) });
-    const { status, retryAt, transient = false } = details;
+    const { status, said = '', retryAt, transient = false } = details;
+    this.said = said;
     this.status = status;
     this.retryAt = retryAt;
     this.transient = transient;

@@ -7,10 +7,11 @@ import type { Reader } from '../../forges/forge.ts';
 import { type GateStatus, gateStatusOf, type StatusBoard } from '../../forges/gate-status.ts';
 import { onStatus } from '../../forges/http/error.ts';
 import type { Environment } from '../../forges/site.ts';
+import { skewAt, unmetIn } from './clocks.ts';
 import { judgeChange, type LiveJudgement } from './index.ts';
 
 const JUDGED_AT_ONCE = 4;
-const FOR_A_TWIN = /^Headlock: \w+\. Change \d+ has this head too: /;
+const MERGEABILITY_UNKNOWN = new Set(['mergeability-pending', 'conflict-or-computing']);
 
 export interface PublishOptions {
   readonly env: Environment;
@@ -30,26 +31,44 @@ export async function publish(reader: Reader, judgement: LiveJudgement, options:
   const { decision, reading } = judgement;
   if (decision.change.state !== 'open') return { isWritten: false };
   const standing = await standingOn(reading);
-  // Twins that each put their own words over the other's would wake each other for ever.
-  const asksTwins = decision.verdict === 'allow' || FOR_A_TWIN.test(standing?.description ?? '');
+  const isGreen = standing?.state === 'success';
+  const own = gateStatusOf(decision, options.targetUrl);
+  // Two pull requests at one head that each put their own words over the other's would wake each other for ever.
+  const replacesWords = standing !== null && !isGreen && !isSame(standing, own);
+  const asksTwins = decision.verdict === 'allow' || replacesWords || (isGreen && isOnlyMergeabilityUnknown(decision));
   const shared = asksTwins ? await sharedRuling(reader, judgement, options) : null;
-  const status = shared ? gateStatusOf(shared) : gateStatusOf(decision, options.targetUrl);
-  const isWritten = await publishOnChange(
-    { publishedStatus: async () => standing, publishStatus: (next) => reader.publishStatus(decision.change, next) },
-    status,
-  );
-  const isWithheld = decision.verdict === 'allow' && shared !== null && shared.verdict !== 'allow';
-  return { isWritten, withheld: isWithheld ? shared.results[0] : undefined };
+  const ruling = withoutUntimedGreen(shared ?? decision, decision);
+  // The forge recomputes it whenever the base moves, announces no result, and refuses a conflict itself.
+  if (isGreen && isOnlyMergeabilityUnknown(ruling)) return { isWritten: false };
+  const status = shared ? gateStatusOf(ruling) : gateStatusOf(ruling, options.targetUrl);
+  const isWritten = !isSame(standing, status);
+  if (isWritten) await reader.publishStatus(decision.change, status);
+  const isWithheld = decision.verdict === 'allow' && ruling.verdict !== 'allow';
+  return { isWritten, withheld: isWithheld ? ruling.results[0] : undefined };
 }
 
-export async function publishOnChange(board: StatusBoard, status: GateStatus): Promise<boolean> {
-  const standing = await standingOn(board);
-  const isUnchanged =
+/** Whether all that it waits for is the forge's word on conflicts. */
+export function isOnlyMergeabilityUnknown(ruling: Ruling): boolean {
+  const unmet = unmetIn(ruling);
+  return unmet.length > 0 && unmet.every(({ code }) => MERGEABILITY_UNKNOWN.has(code));
+}
+
+/** A green that ends at a set time, as under a waiver or before a freeze, cannot be withdrawn in time by a wrong clock. */
+function withoutUntimedGreen(ruling: Ruling, { change }: Decision): Ruling {
+  const skew = ruling.verdict === 'allow' && ruling.retryAt !== null && skewAt(change.url);
+  return skew ? { ...ruling, verdict: 'hold', results: [{ id: 'clock', ...skew }] } : ruling;
+}
+
+export async function publishOnChange(board: StatusBoard, status: GateStatus): Promise<void> {
+  if (!isSame(await standingOn(board), status)) await board.publishStatus(status);
+}
+
+function isSame(standing: GateStatus | null, status: GateStatus): boolean {
+  return (
     standing?.state === status.state &&
     standing.description === status.description &&
-    (!status.targetUrl || standing.targetUrl === status.targetUrl);
-  if (!isUnchanged) await board.publishStatus(status);
-  return !isUnchanged;
+    (!status.targetUrl || standing.targetUrl === status.targetUrl)
+  );
 }
 
 /** One that cannot be read is written again. */
@@ -64,11 +83,14 @@ async function sharedRuling(reader: Reader, judgement: LiveJudgement, options: P
   const twins = await observe(() => twinsOf(reader, judgement, options));
   if (!twins.observed) {
     const results = [{ id: 'twins', ...unseen('the other changes at this head', twins) }];
-    return decision.verdict === 'allow' ? { ...decision, verdict: 'hold', results } : null;
+    const mayBeGreen = decision.verdict === 'allow' || isOnlyMergeabilityUnknown(decision);
+    return mayBeGreen ? { ...decision, verdict: 'hold', results } : null;
   }
   if (twins.value.length === 0) return null;
   const all = [decision, ...twins.value].toSorted((a, b) => a.change.number - b.change.number);
-  const worst = all.find(({ verdict }) => verdict === 'hold') ?? all.find(({ verdict }) => verdict === 'wait');
+  const unready = all.filter(({ verdict }) => verdict !== 'allow');
+  const stopped = unready.filter((each) => !isOnlyMergeabilityUnknown(each));
+  const worst = stopped.find(({ verdict }) => verdict === 'hold') ?? stopped[0] ?? unready[0];
   if (!worst) return decision;
   const named = (message: string): string => `Change ${worst.change.number} has this head too: ${message}`;
   return { ...worst, results: worst.results.map((result) => ({ ...result, message: named(result.message) })) };

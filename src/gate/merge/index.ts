@@ -3,14 +3,14 @@ import { ForgeError } from '../../forges/http/error.ts';
 import { retry } from '../../system/retry.ts';
 import { judgeChange, type LiveJudgement } from '../check/index.ts';
 import type { Judgement } from '../check/judgement.ts';
-import { publish } from '../check/publish.ts';
+import { isOnlyMergeabilityUnknown, publish, standingOn } from '../check/publish.ts';
 import { replay } from '../check/replay.ts';
 import { type Attempt, lastAttempt } from './intents.ts';
 import { type Act, type MergeResult, type Merger, nothing } from './merger.ts';
 import { grantsInForce, leaveUnmerged } from './permission.ts';
 import { followQueued, revokeIfOurs } from './queue.ts';
 import { ENQUEUE } from './records.ts';
-import { settle } from './settle.ts';
+import { AFTER_ON_BASE, settle } from './settle.ts';
 import { write } from './write.ts';
 
 export interface MergeOptions {
@@ -25,6 +25,8 @@ export interface MergeOptions {
 
 /** Pauses before each new judgement, while the forge is busy or the change keeps moving. Nothing was written. */
 const PAUSES_MS = [0, 250, 750, 1500, 2500];
+/** A reader waits for mergeability too, so a few judgements can take this long. */
+const RETRY_FOR_MS = 15_000;
 
 const JUDGE_AGAIN = pending('change-moved', 'An earlier write was settled after it was judged.', 'Try again.');
 
@@ -32,8 +34,14 @@ const JUDGE_AGAIN = pending('change-moved', 'An earlier write was settled after 
 export function mergeChange(merger: Merger, number: number, options: MergeOptions = {}): Promise<MergeResult> {
   return retry(() => mergeOnce(merger, number, options), {
     pauses: PAUSES_MS,
-    until: ({ outcome }) => !['change-moved', 'merge-busy'].includes(outcome.code) || outcome.retryAt !== undefined,
+    until: (result) => !mayPassSoon(result),
+    timeoutMs: RETRY_FOR_MS,
   });
+}
+
+function mayPassSoon({ action, outcome: { code, retryAt }, decision }: MergeResult): boolean {
+  if (code === 'change-moved' || code === 'merge-busy') return retryAt === undefined;
+  return action === 'none' && code === decision.results[0]?.code && isOnlyMergeabilityUnknown(decision);
 }
 
 async function mergeOnce(merger: Merger, number: number, options: MergeOptions): Promise<MergeResult> {
@@ -50,8 +58,12 @@ async function mergeOnce(merger: Merger, number: number, options: MergeOptions):
     throw error;
   }
   const { withheld } = options.publish ? await publish(reader, judgement, { env }).catch(settleAndThrow) : {};
+  const isGreen = async (): Promise<boolean> =>
+    options.publish ? !withheld : (await standingOn(judgement.reading))?.state === 'success';
 
-  const act = await (open ? resume(merger, open, judgement) : actOn(merger, judgement, last, options)).catch(asUnknown);
+  const act = await (open ? resume(merger, open, judgement) : actOn(merger, judgement, last, options, isGreen)).catch(
+    asUnknown,
+  );
   const isEarlierMerge = open !== null && act.action === 'merged';
   const { decision } = isEarlierMerge ? await replay(open.intent.body.authorisation.saved) : judgement;
   return { ...act, outcome: withheld ? blaming(withheld, act.outcome) : act.outcome, decision };
@@ -59,7 +71,7 @@ async function mergeOnce(merger: Merger, number: number, options: MergeOptions):
 
 /** A base that requires the status refuses a change whose green is withheld. */
 function blaming(withheld: Outcome, outcome: Outcome): Outcome {
-  const next = `The status "headlock" is not green. ${withheld.message}`;
+  const next = `The status "headlock" is not green. ${withheld.message} ${withheld.next}`;
   return ['merge-blocked', 'merge-refused'].includes(outcome.code) ? { ...outcome, next } : outcome;
 }
 
@@ -71,21 +83,32 @@ async function resume(merger: Merger, { intent }: Attempt, judgement: Judgement)
   return followed ? { ...(followed.action === 'queued' && settled), ...followed } : nothing(JUDGE_AGAIN);
 }
 
-async function actOn(merger: Merger, judgement: Judgement, last: Attempt | null, options: MergeOptions): Promise<Act> {
+async function actOn(
+  merger: Merger,
+  judgement: Judgement,
+  last: Attempt | null,
+  options: MergeOptions,
+  isGreen: () => Promise<boolean>,
+): Promise<Act> {
   const revoked = options.queued && (await revokeIfOurs(merger, judgement));
   if (revoked) return revoked;
   const grants = grantsInForce(judgement);
   if (grants.length === 0) return leaveUnmerged(merger.ledger, judgement);
   const bar = barOf(last, judgement, options);
-  return bar ? nothing(bar) : write(merger, { judgement, grants, after: last });
+  return bar ? nothing(bar) : write(merger, { judgement, grants, after: last }, isGreen);
 }
 
 /** What an earlier attempt at the same head rules out. */
 function barOf(last: Attempt | null, { decision }: Judgement, { requeue }: MergeOptions): Outcome | null {
   if (last?.outcome?.head !== decision.head) return null;
   const { result, code, message } = last.outcome;
-  if (result === 'on-base' || result === 'merged')
-    return unknown('merge-on-base', message, 'Close it, or push a new head.');
+  if (result === 'on-base') return unknown('merge-on-base', message, AFTER_ON_BASE);
+  if (result === 'merged')
+    return unknown(
+      'merge-on-base',
+      `${message} The forge still shows it as open.`,
+      'Check again. If it stays open, close it.',
+    );
   return result === 'left-queue' && !requeue ? failed(code, message, 'Push a fix, or run: headlock merge') : null;
 }
 

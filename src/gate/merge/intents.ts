@@ -7,6 +7,7 @@ import { RULES_VERSION } from '../../core/rules-version.ts';
 import { countOf } from '../../core/text/phrases.ts';
 import { earliest, type Instant, instantOf } from '../../core/time.ts';
 import { DEFAULT_TIMEOUT_MS } from '../../forges/http/client.ts';
+import { type Clocks, clocksAt } from '../../forges/http/clock.ts';
 import { type Site, timeoutOf } from '../../forges/site.ts';
 import type { Standing } from '../../forges/writer.ts';
 import { fitsIn, MAX_BODY_MEGABYTES } from '../../store/ledger/entry.ts';
@@ -27,7 +28,7 @@ const MAX_INTENT_MEGABYTES = (MAX_BODY_MEGABYTES * 3) / 4 - 1;
 const TOO_LARGE = failed(
   'merge-too-large',
   `Its evidence is over ${MAX_INTENT_MEGABYTES} MB, so its receipt could not be recorded.`,
-  'Split the change, or merge it by hand.',
+  'Split the pull request, or merge it by hand.',
 );
 
 export interface Attempt {
@@ -77,8 +78,10 @@ export function recordIntent(merger: Merger, plan: Plan): Promise<Intent | Outco
   const { number } = plan.judgement.decision.change;
   return merger.ledger.exclusive(async (transaction) => {
     if ((await lastAttempt(transaction, site, number))?.intent.seq !== plan.after?.intent.seq) return IN_PROGRESS;
-    const now = Date.now();
-    const grant = await grantWithRoom(transaction, site, plan.grants, now);
+    // Dated by the later clock and counted from the earlier, a merge stays in every writer's hour for a whole hour.
+    const clocks = clocksAt(site.baseUrl);
+    const now = clocks.later;
+    const grant = await grantWithRoom(transaction, site, plan.grants, clocks);
     if ('status' in grant) return grant;
     const body = intentBody(merger, plan, grant, now);
     if (!fitsIn(MAX_INTENT_MEGABYTES, JSON.stringify(body))) return TOO_LARGE;
@@ -93,19 +96,19 @@ async function grantWithRoom(
   ledger: Entries,
   site: Site,
   [grant]: readonly Grant[],
-  now: number,
+  { earlier }: Clocks,
 ): Promise<Grant | Outcome> {
   if (!grant) throw new Error('An intent needs a grant.');
   const cap = grant['max-per-hour'];
   if (cap === undefined) return grant;
   const used: Instant[] = [];
-  for await (const intent of ledger.entries(INTENT, { repo: ledgerRepo(site), since: instantOf(now - HOUR_MS) })) {
+  for await (const intent of ledger.entries(INTENT, { repo: ledgerRepo(site), since: instantOf(earlier - HOUR_MS) })) {
     if (!isOfSite(intent.body, site) || intent.body.authorisation.grant.id !== grant.id) continue;
     // An open intent may yet turn out to be a merge.
     if (['merged', 'on-base', undefined].includes((await outcomeOf(ledger, intent))?.result)) used.push(intent.at);
   }
   if (used.length < cap) return grant;
-  const freeAt = instantOf(Date.parse(earliest(used.slice(-cap)) ?? '') + HOUR_MS + 1);
+  const freeAt = instantOf(Date.parse(earliest(used.slice(-cap)) ?? '') + HOUR_MS + 1 + (Date.now() - earlier));
   const message = `The grant ${grant.id} allows ${countOf(cap, 'merge')} an hour, and the last hour had ${used.length}.`;
   return retryingAt(pending('grant-cap', message, `Try again after ${freeAt}, or merge by hand.`), freeAt);
 }

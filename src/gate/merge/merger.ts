@@ -3,7 +3,7 @@ import type { Sha } from '../../core/evidence/sha.ts';
 import type { Outcome } from '../../core/result.ts';
 import type { Reader } from '../../forges/forge.ts';
 import type { Environment } from '../../forges/site.ts';
-import type { Writer } from '../../forges/writer.ts';
+import type { WritePurpose, Writer } from '../../forges/writer.ts';
 import { noWriterCredential } from '../../forges/writers.ts';
 import type { Ledger } from '../../store/ledger/ledger.ts';
 import type { Envelope } from '../../store/signing/envelope.ts';
@@ -14,7 +14,7 @@ import type { Agent } from '../receipt/predicate.ts';
 export interface Merger {
   readonly reader: Reader;
   /** Called only when there is something to write or settle. Null where there is no credential, as in shadow mode. */
-  readonly writer: (() => Promise<Writer>) | null;
+  readonly writer: ((purpose: WritePurpose) => Promise<Writer>) | null;
   readonly ledger: Ledger;
   readonly key: SigningKey;
   readonly env: Environment;
@@ -48,6 +48,7 @@ export const MERGE_CODES = {
   queued: 'The judged head is in the merge queue.',
   'shadow-mode': 'The policy is in shadow mode, so nothing is merged.',
   'grant-cap': "The grant's `max-per-hour` is used up.",
+  'clock-skewed': "This machine's clock and the forge's are more than five minutes apart.",
   'change-moved': 'The head, the base, the policy or the clock moved on between the judgement and the write.',
   'merge-stack': 'The change is part of a stack, and merging it could merge others.',
   'merge-blocked': "The base branch's protection does not let it merge.",
@@ -64,9 +65,9 @@ export const MERGE_CODES = {
   'dequeue-failed': 'The change no longer qualifies, and is still in the queue.',
 };
 
-export function writerOf({ writer }: Merger): Promise<Writer> {
+export function writerOf({ writer }: Merger, purpose: WritePurpose = 'write'): Promise<Writer> {
   if (!writer) throw noWriterCredential();
-  return writer();
+  return writer(purpose);
 }
 
 export function nothing(outcome: Outcome): Act {

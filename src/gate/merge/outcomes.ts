@@ -4,6 +4,7 @@ import type { Sha } from '../../core/evidence/sha.ts';
 import { failed, type Outcome, passed } from '../../core/result.ts';
 import { shortSha } from '../../core/text/phrases.ts';
 import { instantOf } from '../../core/time.ts';
+import { clocksAt } from '../../forges/http/clock.ts';
 import type { Entries } from '../../store/ledger/ledger.ts';
 import { type Landing, signReceipt } from '../receipt/predicate.ts';
 import { type Act, type Merger, nothing } from './merger.ts';
@@ -31,7 +32,10 @@ export async function recordLanding(
   const { url, head, authorisation } = intent.body;
   const { action, commit } = landing;
   const outcome = describeLanding(intent, landing);
-  const envelope = signReceipt({ ...landing, recordedAt: instantOf(Date.now()), ...authorisation }, merger.key);
+  const envelope = signReceipt(
+    { ...landing, recordedAt: instantOf(clocksAt(url).later), ...authorisation },
+    merger.key,
+  );
   const key = `${seq} ${action}`;
   const entry = await merger.ledger
     .exclusive(async (transaction) => {
@@ -43,7 +47,7 @@ export async function recordLanding(
     .catch((cause: unknown) => {
       throw new HeadlockError(
         `${url} is ${action}, but only its intent is recorded. ${messageOf(cause)}`,
-        'Mend the ledger and run this again: it then records the outcome and signs the receipt.',
+        'Fix the ledger and run this again: it then records the outcome and signs the receipt.',
         { cause },
       );
     });

@@ -5,8 +5,10 @@ import type { Grant } from '../../core/policy/schema.ts';
 import { failed, type Outcome, retryingAt, unknown } from '../../core/result.ts';
 import { shortSha } from '../../core/text/phrases.ts';
 import { type Instant, instantOf } from '../../core/time.ts';
+import { clocksAt } from '../../forges/http/clock.ts';
 import type { Entries } from '../../store/ledger/ledger.ts';
 import { canonicalDigest } from '../../store/signing/canonical.ts';
+import { skewAt } from '../check/clocks.ts';
 import type { Judgement } from '../check/judgement.ts';
 import { type Act, nothing } from './merger.ts';
 import { ledgerRepo, SHADOW } from './records.ts';
@@ -27,6 +29,17 @@ export function permissionOf({ decision, policy, evidence }: Judgement, now: Ins
   return decision.verdict === 'allow' ? coverageOf(policy, evidence, now) : { grants: [], outcome: leadOf(decision) };
 }
 
+/** For a judgement that was just made. A grant has ended once either clock says so. */
+export function permissionNow(judgement: Judgement): Permission {
+  const {
+    policy,
+    decision: { change },
+  } = judgement;
+  const mayWrite = policy.mode === 'enforce' && policy.grants.length > 0 && change.state === 'open';
+  const skew = mayWrite && skewAt(change.url);
+  return skew ? { grants: [], outcome: skew } : permissionOf(judgement, instantOf(clocksAt(change.url).later));
+}
+
 function leadOf({ results: [lead], retryAt }: Decision): Outcome {
   if (!lead) return unknown('no-rule-applies', 'Nothing was assessed.', 'Add a rule.');
   const { status, code, message, next } = lead;
@@ -35,13 +48,13 @@ function leadOf({ results: [lead], retryAt }: Decision): Outcome {
 
 /** The grants under which the writer may act now. */
 export function grantsInForce(judgement: Judgement): readonly Grant[] {
-  return judgement.policy.mode === 'enforce' ? permissionOf(judgement, instantOf(Date.now())).grants : [];
+  return judgement.policy.mode === 'enforce' ? permissionNow(judgement).grants : [];
 }
 
 /** For a change with no grant in force: says why, and in shadow mode records what `mode: enforce` would have done. */
 export async function leaveUnmerged(ledger: Entries, judgement: Judgement): Promise<Act> {
   const { mode, rules } = judgement.policy;
-  const permission = permissionOf(judgement, instantOf(Date.now()));
+  const permission = permissionNow(judgement);
   // A policy that could not be read has no mode of its own.
   return mode === 'shadow' && rules.length > 0
     ? actInShadow(ledger, judgement, permission)

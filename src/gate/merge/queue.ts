@@ -2,12 +2,11 @@
 import { decideQueued } from '../../core/group/decide.ts';
 import { failed, type Outcome, passed, unknown } from '../../core/result.ts';
 import { shortSha } from '../../core/text/phrases.ts';
-import { instantOf } from '../../core/time.ts';
 import type { Standing } from '../../forges/writer.ts';
 import type { Judgement } from '../check/judgement.ts';
 import { type Act, type Merger, nothing, writerOf } from './merger.ts';
 import { endIntent } from './outcomes.ts';
-import { IN_SHADOW, permissionOf } from './permission.ts';
+import { IN_SHADOW, permissionNow } from './permission.ts';
 import { DEQUEUE, type Intent, ledgerRepo } from './records.ts';
 import { recordIfShown } from './settle.ts';
 
@@ -15,7 +14,7 @@ import { recordIfShown } from './settle.ts';
 export function disqualification(judgement: Judgement): Outcome | null {
   const { policy, evidence } = judgement;
   const decision = decideQueued(policy, evidence);
-  const { grants, outcome } = permissionOf({ policy, evidence, decision }, instantOf(Date.now()));
+  const { grants, outcome } = permissionNow({ policy, evidence, decision });
   if (grants.length === 0) return outcome;
   return policy.mode === 'enforce' ? null : IN_SHADOW;
 }
@@ -46,7 +45,7 @@ export async function followQueued(merger: Merger, intent: Intent, judgement: Ju
 export async function revokeIfOurs(merger: Merger, judgement: Judgement): Promise<Act | null> {
   const reason = disqualification(judgement);
   if (!reason || !merger.writer) return null;
-  const standing = await (await merger.writer()).inspect(judgement.decision.change.number);
+  const standing = await (await writerOf(merger)).inspect(judgement.decision.change.number);
   return standing.queued?.byWriter ? dequeue(merger, judgement, standing, reason) : null;
 }
 

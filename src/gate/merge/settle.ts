@@ -2,6 +2,7 @@
 import { failed, type Outcome, retryingAt, unknown } from '../../core/result.ts';
 import { shortSha } from '../../core/text/phrases.ts';
 import { instantOf, isAfter } from '../../core/time.ts';
+import { clocksAt } from '../../forges/http/clock.ts';
 import type { LandedCommit, Merged, Standing, Writer } from '../../forges/writer.ts';
 import { retry } from '../../system/retry.ts';
 import { IN_PROGRESS } from './intents.ts';
@@ -14,6 +15,9 @@ import type { Intent } from './records.ts';
 const WATCH_PAUSES_MS = [250, 750, 2000];
 
 const NOT_LANDED = failed('merge-not-landed', 'Reading shows that the write did nothing.', 'Run the merge again.');
+
+export const AFTER_ON_BASE =
+  'Look at that commit. If it is this pull request, close that. If not, merge by hand, or push a new head.';
 
 /** Reads until the write shows, for a few seconds at most. */
 export function watch(writer: Writer, { body }: Intent, pauses = WATCH_PAUSES_MS): Promise<Standing> {
@@ -65,7 +69,7 @@ export function unclear({ body }: Intent, reason: string): Outcome {
 /** Settles the intent of a writer that crashed or got no clear answer. Null: it did nothing, and the change is free. */
 export async function settle(merger: Merger, intent: Intent): Promise<Act | null> {
   const { leaseEnd, process: sender } = intent.body;
-  const isLeased = isAfter(leaseEnd, instantOf(Date.now()));
+  const isLeased = isAfter(leaseEnd, instantOf(clocksAt(intent.body.url).earlier));
   const senderState = isLeased ? stateOf(sender) : 'ended';
   const stillOpen = nothing(
     retryingAt({ ...IN_PROGRESS, next: `Check again. The lock ends by ${leaseEnd}.` }, leaseEnd),
@@ -88,7 +92,7 @@ function onBase(base: string, commit: string): Outcome {
   return unknown(
     'merge-on-base',
     `The forge does not show it as merged, but after an unclear write ${base} gained ${shortSha(commit)}, which looks like it.`,
-    'Look at that commit. Close the change if it has landed; else merge by hand, or push a new head.',
+    AFTER_ON_BASE,
   );
 }
 

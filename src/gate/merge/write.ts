@@ -1,36 +1,42 @@
 // The one write: a last look, the intent, the clock, the write, the outcome.
-import { failed, type Outcome, passed, pending, retryingAt } from '../../core/result.ts';
+import { type Outcome, passed, pending } from '../../core/result.ts';
 import { earliest, instantOf, isAfter } from '../../core/time.ts';
 import { observe } from '../../forges/collecting.ts';
-import type { Standing, WriteAnswer, Writer } from '../../forges/writer.ts';
+import { clocksAt } from '../../forges/http/clock.ts';
+import { purposeOf, type Standing, type WriteAnswer, type Writer } from '../../forges/writer.ts';
+import { retry } from '../../system/retry.ts';
 import type { Judgement } from '../check/judgement.ts';
 import { type Plan, recordIntent, SEND_WITHIN_MS } from './intents.ts';
 import { type Act, type Merger, nothing, writerOf } from './merger.ts';
 import { endIntent, recordLanding } from './outcomes.ts';
 import type { Intent } from './records.ts';
 import { recordIfShown, unclear, watch } from './settle.ts';
+import { obstacleOutcome, refusalOutcome, type Situation } from './stops.ts';
 
 /** If the ledger took longer than this, the last look is no longer the last thing, and is taken again. */
 const FRESH_MS = 1000;
 
-const OBSTACLES: Readonly<Record<NonNullable<Standing['obstacle']>, Outcome>> = {
-  stack: failed('merge-stack', 'It is part of a stack, which merges as a whole.', 'Merge it by hand, or unstack it.'),
-  protection: failed(
-    'merge-blocked',
-    "The base branch's protection blocks it, and Headlock never bypasses that.",
-    'See what the forge still asks for. If that is the status "headlock", add --publish.',
-  ),
-  behind: failed('merge-blocked', 'The base branch only takes changes that are up to date.', 'Update the branch.'),
-  computing: pending('merge-busy', 'The forge is still working out whether it can merge.', 'Try again in a moment.'),
-};
+/** A forge counts a status a moment after it is set. */
+const STATUS_LAG_MS = [500, 1000, 2000];
 
-export async function write(merger: Merger, { judgement, grants, after }: Omit<Plan, 'standing'>): Promise<Act> {
-  const writer = await writerOf(merger);
+/** `isGreen`: whether the status "headlock" is green on the head. It is asked only once something stops the write. */
+export async function write(
+  merger: Merger,
+  { judgement, grants, after }: Omit<Plan, 'standing'>,
+  isGreen: () => Promise<boolean>,
+): Promise<Act> {
+  const purpose = purposeOf(judgement.evidence);
+  const situation = async (): Promise<Situation> => ({
+    isGreen: await isGreen(),
+    changesWorkflows: purpose === 'write-workflows',
+  });
+  const writer = await writerOf(merger, purpose);
   const { number } = judgement.decision.change;
   const standing = await writer.inspect(number);
   const lookedAt = Date.now();
-  const objection = objectionTo(judgement, standing);
-  if (objection) return nothing(objection);
+  const movement = movementSince(judgement, standing);
+  if (movement) return nothing(movement);
+  if (standing.obstacle) return nothing(await outwait(writer, number, standing.obstacle, await situation()));
   if (standing.queued) return { action: 'queued', outcome: passed('It is already in the queue.', 'queued') };
 
   const intent = await recordIntent(merger, { judgement, grants, standing, after });
@@ -39,31 +45,50 @@ export async function write(merger: Merger, { judgement, grants, after }: Omit<P
   const late = Date.now() - lookedAt > FRESH_MS ? await lookAgain(writer, judgement, standing) : null;
   const stop = late ?? objectionOfClock(judgement, intent);
   if (stop) return endIntent(merger.ledger, intent, 'not-sent', stop);
-  return recordAnswer(merger, writer, intent, await send(writer, intent, standing));
+  const answer = await send(writer, intent, standing);
+  if (answer.status !== 'refused') return recordAnswer(merger, writer, intent, answer);
+  return endIntent(merger.ledger, intent, 'refused', refusalOutcome(answer, await situation()));
+}
+
+/** Protection may not have seen the green status yet. Even once it has, nothing is written on the older evidence. */
+async function outwait(
+  writer: Writer,
+  number: number,
+  obstacle: NonNullable<Standing['obstacle']>,
+  situation: Situation,
+): Promise<Outcome> {
+  if (obstacle !== 'protection' || !situation.isGreen) return obstacleOutcome(obstacle, situation);
+  const last = await retry(() => writer.inspect(number), {
+    pauses: STATUS_LAG_MS,
+    until: (standing) => standing.obstacle !== 'protection',
+  });
+  return obstacleOutcome(last.obstacle ?? 'computing', situation);
 }
 
 function moved(what: string): Outcome {
   return pending('change-moved', `${what} after it was judged.`, 'Try again.');
 }
 
-function objectionTo({ decision: { change, policy } }: Judgement, standing: Standing): Outcome | null {
-  if (standing.state !== 'open') return moved(`The change was ${standing.state}`);
+function movementSince({ decision: { change, policy } }: Judgement, standing: Standing): Outcome | null {
+  if (standing.state !== 'open') return moved(`The pull request was ${standing.state}`);
   if (standing.head !== change.head) return moved('The head moved');
   if (standing.base !== change.base) return moved(`The base changed to ${standing.base}`);
-  if (standing.defaultTip !== policy.commit) return moved('The default branch, which holds the policy, moved');
-  return standing.obstacle && OBSTACLES[standing.obstacle];
+  return standing.defaultTip === policy.commit ? null : moved('The default branch, which holds the policy, moved');
 }
 
 async function lookAgain(writer: Writer, judgement: Judgement, first: Standing): Promise<Outcome | null> {
   const second = await observe(() => writer.inspect(judgement.decision.change.number));
   if (!second.observed) return pending('merge-busy', `The last look failed: ${second.reason}.`, 'Try again.');
-  return second.value.hasQueue === first.hasQueue ? objectionTo(judgement, second.value) : moved('The queue changed');
+  if (second.value.hasQueue !== first.hasQueue) return moved('The queue changed');
+  return (
+    movementSince(judgement, second.value) ?? (second.value.obstacle && moved('The forge stopped offering the merge'))
+  );
 }
 
 function objectionOfClock({ decision }: Judgement, { at, body }: Intent): Outcome | null {
   const sendBy = instantOf(Date.parse(at) + SEND_WITHIN_MS);
   const deadline = earliest([decision.retryAt, body.authorisation.grant.until, sendBy]) ?? sendBy;
-  return isAfter(deadline, instantOf(Date.now()))
+  return isAfter(deadline, instantOf(clocksAt(body.url).later))
     ? null
     : moved(`The clock passed ${deadline}, when its permission ran out,`);
 }
@@ -75,26 +100,20 @@ function send(writer: Writer, { body }: Intent, standing: Standing): Promise<Wri
   return writer.queue.enqueue(saved.evidence.change, standing, grant.method);
 }
 
-async function recordAnswer(merger: Merger, writer: Writer, intent: Intent, answer: WriteAnswer): Promise<Act> {
+async function recordAnswer(
+  merger: Merger,
+  writer: Writer,
+  intent: Intent,
+  answer: Exclude<WriteAnswer, { status: 'refused' }>,
+): Promise<Act> {
   const action = intent.body.write === 'merge' ? 'merged' : 'queued';
   if (answer.status === 'done' && (answer.commit || action === 'queued'))
     return recordLanding(merger, intent, { action, commit: answer.commit, into: null, knownFrom: 'answer' });
-  if (answer.status === 'refused' || answer.status === 'busy') {
-    const outcome =
-      answer.status === 'busy'
-        ? retryingAt(pending('merge-busy', answer.reason, 'Try again later.'), answer.retryAt)
-        : failed(
-            'merge-refused',
-            answer.reason,
-            "Check the base branch's protection, the grant's method and the writer's rights. If the base requires the status \"headlock\", add --publish.",
-          );
-    return endIntent(merger.ledger, intent, 'refused', outcome);
-  }
   const standing = await observe(() => watch(writer, intent));
   const shown = standing.observed && (await recordIfShown(merger, intent, standing.value, answer.status === 'done'));
   const said = answer.status === 'done' ? 'The forge accepted it.' : answer.reason;
   const read = standing.observed
-    ? `The change reads as ${standing.value.state}.`
+    ? `The pull request reads as ${standing.value.state}.`
     : `Reading failed: ${standing.reason}.`;
   return shown || nothing(unclear(intent, `${said} ${read}`));
 }

@@ -4,7 +4,7 @@ import type { OpenChange } from '../../forges/forge.ts';
 import { ForgeError } from '../../forges/http/error.ts';
 import { changeUrl, repoUrl } from '../../forges/site.ts';
 import type { LiveJudgement } from '../check/index.ts';
-import { publish } from '../check/publish.ts';
+import { isOnlyMergeabilityUnknown, publish } from '../check/publish.ts';
 import { mergeChange } from '../merge/index.ts';
 import { unsettledChanges } from '../merge/intents.ts';
 import type { MergeResult, Merger } from '../merge/merger.ts';
@@ -99,6 +99,9 @@ async function triage(
 ): Promise<Triage> {
   if (open.queued && merger.writer && disqualification(judgement)) return 'revoke';
   if (grantsInForce(judgement).length > 0) return 'merge';
+  // The batched read has started the forge's computation, so a fresh read will likely find its result.
+  const { policy, decision } = judgement;
+  if (policy.mode === 'enforce' && policy.grants.length > 0 && isOnlyMergeabilityUnknown(decision)) return 'merge';
   if (options.publish) await publish(merger.reader, judgement, { env: merger.env });
-  return { ...(await leaveUnmerged(merger.ledger, judgement)), decision: judgement.decision };
+  return { ...(await leaveUnmerged(merger.ledger, judgement)), decision };
 }

@@ -12,6 +12,7 @@ export async function sweep(target: string | undefined, request: MergerOptions &
 const MISHAPS = new Set([
   'policy-invalid',
   'evidence-unobserved',
+  'clock-skewed',
   'merge-refused',
   'merge-unclear',
   'merge-on-base',
@@ -19,7 +20,7 @@ const MISHAPS = new Set([
   'dequeue-failed',
 ]);
 
-/** Changes that wait or hold are a sweep's daily fare. Something that could not be read or done is not. */
+/** Exit 1 only for errors: blocked pull requests are normal. */
 export function needsAttention({ changes, failures }: Sweep): boolean {
   return failures.length > 0 || changes.some(({ outcome }) => MISHAPS.has(outcome.code));
 }

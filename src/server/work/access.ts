@@ -1,13 +1,13 @@
 // The server's credentials: which host of each forge it serves, and as whom.
 import { HeadlockError } from '../../core/errors.ts';
 import type { ForgeName } from '../../core/evidence/evidence.ts';
-import { type Credential, readCredential } from '../../forges/credentials.ts';
+import { type Credential, credentialIn, gitHubVariables, readCredential } from '../../forges/credentials.ts';
 import type { Reader } from '../../forges/forge.ts';
 import { type GitHubApp, openApp } from '../../forges/github/app.ts';
 import { onStatus } from '../../forges/http/error.ts';
 import { connect } from '../../forges/index.ts';
 import { type Environment, HOSTING, ownHost, repoUrl, type Site } from '../../forges/site.ts';
-import type { Writer } from '../../forges/writer.ts';
+import type { WritePurpose, Writer } from '../../forges/writer.ts';
 import { connectWriter } from '../../forges/writers.ts';
 import type { Settings } from '../settings.ts';
 
@@ -22,7 +22,7 @@ export interface Access {
   /** Names whose rate limit a request about the site counts against. */
   accountOf(site: Site): string;
   reader(site: Site): Promise<Reader>;
-  writer(site: Site): Promise<Writer>;
+  writer(site: Site, purpose: WritePurpose): Promise<Writer>;
 }
 
 export async function openAccess({ env, gates }: Settings): Promise<Access> {
@@ -51,8 +51,8 @@ export async function openAccess({ env, gates }: Settings): Promise<Access> {
     // An App has one installation, with a limit of its own, for each owner.
     accountOf: (site) => (byApp(site) ? `${site.baseUrl}/${ownerOf(site)}` : site.baseUrl),
     reader: async (site) => (byApp(site) ? withFloors(site) : reader(site)),
-    writer: async (site) =>
-      writer(site, site.forge === 'github' ? await writerApp?.tokenFor(site, 'write') : undefined),
+    writer: async (site, purpose) =>
+      writer(site, site.forge === 'github' ? await writerApp?.tokenFor(site, purpose) : undefined),
   };
 }
 
@@ -66,8 +66,7 @@ function appIn(env: Environment, prefix: string): Promise<GitHubApp> | null {
 
 /** A server never borrows the login of `gh`, as the commands do. */
 function hasGitHubToken(env: Environment): boolean {
-  const isPublic = (ownHost('github', env)?.host ?? 'github.com') === 'github.com';
-  return Boolean(isPublic ? env.GH_TOKEN || env.GITHUB_TOKEN : env.GH_ENTERPRISE_TOKEN || env.GITHUB_ENTERPRISE_TOKEN);
+  return credentialIn(gitHubVariables(ownHost('github', env)?.host ?? 'github.com', env), env) !== null;
 }
 
 async function hostsOf(env: Environment, hasApp: boolean): Promise<Map<ForgeName, string>> {

@@ -3,7 +3,8 @@ import { type Instant, instantOf } from '../../core/time.ts';
 import { repoUrl, type Site } from '../../forges/site.ts';
 import type { Judgement } from '../../gate/check/judgement.ts';
 import { mergeChange } from '../../gate/merge/index.ts';
-import { permissionOf } from '../../gate/merge/permission.ts';
+import type { Merger } from '../../gate/merge/merger.ts';
+import { permissionNow } from '../../gate/merge/permission.ts';
 import type { SigningKey } from '../../store/signing/keys.ts';
 import type { Service } from '../service.ts';
 import { postAct } from '../store/board.ts';
@@ -30,12 +31,12 @@ export function mergerOf(service: Service, key: SigningKey): Merge {
 async function merge(service: Service, key: SigningKey, site: Site, number: number): Promise<Sequel> {
   const { access, ledger, settings, store } = service;
   const reader = await access.reader(site);
-  const merger = { reader, writer: () => access.writer(site), ledger, key, env: settings.env };
+  const merger: Merger = { reader, writer: (purpose) => access.writer(site, purpose), ledger, key, env: settings.env };
   let sequel: Sequel = {};
   let grantEnd: Instant | undefined;
   function onJudged(judgement: Judgement): void {
     sequel = sequelOf(judgement);
-    grantEnd = permissionOf(judgement, instantOf(Date.now())).outcome.retryAt;
+    grantEnd = permissionNow(judgement).outcome.retryAt;
   }
   const result = await mergeChange(merger, number, { queued: true, onJudged });
   const { action, outcome, decision, receipt, commit } = result;

@@ -1,0 +1,60 @@
+// What stops a write at the forge, and the way out of each.
+import { failed, type Outcome, pending, retryingAt } from '../../core/result.ts';
+import type { Refusal, RefusalKind, Standing } from '../../forges/writer.ts';
+
+/** What the next step depends on. */
+export interface Situation {
+  /** Whether the status "headlock" is green on the head. */
+  readonly isGreen: boolean;
+  readonly changesWorkflows: boolean;
+}
+
+const ALLOW_WORKFLOWS =
+  'Give the writer the permission Workflows: write (for a classic token, the scope workflow), or merge it by hand.';
+
+function pastProtection({ isGreen, changesWorkflows }: Situation): string {
+  return [
+    "See on the pull request's page what the base branch still asks for.",
+    ...(isGreen ? [] : ['If that is the status "headlock", add --publish.']),
+    ...(changesWorkflows ? [`If nothing is missing, the cause is that it changes a workflow. ${ALLOW_WORKFLOWS}`] : []),
+  ].join(' ');
+}
+
+export function obstacleOutcome(obstacle: NonNullable<Standing['obstacle']>, situation: Situation): Outcome {
+  const outcomes = {
+    stack: failed('merge-stack', 'It is part of a stack, which merges as a whole.', 'Merge it by hand, or unstack it.'),
+    protection: failed(
+      'merge-blocked',
+      "The base branch's protection blocks it, and Headlock never bypasses that.",
+      pastProtection(situation),
+    ),
+    behind: failed(
+      'merge-blocked',
+      'The base branch only takes pull requests that are up to date.',
+      'Update the branch: merge the base into it, or rebase it.',
+    ),
+    computing: pending(
+      'merge-busy',
+      'The forge is still working out whether it can merge, or waits for a pipeline to end.',
+      'Try again in a moment.',
+    ),
+  };
+  return outcomes[obstacle];
+}
+
+export function refusalOutcome({ kind, reason, retryAt }: Refusal, situation: Situation): Outcome {
+  // A forge counts a status a moment after it is set.
+  if (kind === 'busy' || (kind === 'gate-status' && situation.isGreen))
+    return retryingAt(
+      pending('merge-busy', reason, retryAt ? `Try again after ${retryAt}.` : 'Try again in a moment.'),
+      retryAt,
+    );
+  const next: Readonly<Record<Exclude<RefusalKind, 'busy'>, string>> = {
+    forbidden: 'Give the writer a valid token, and let its account merge into the base branch. Or merge it by hand.',
+    workflows: ALLOW_WORKFLOWS,
+    method: "Make the grant's method one that the repository and the pull request allow, or merge it by hand.",
+    'gate-status': 'The base branch requires the status "headlock": add --publish.',
+    other: pastProtection(situation),
+  };
+  return failed('merge-refused', reason, next[kind]);
+}
