@@ -79,8 +79,10 @@ export function openRemover({ site, credential, env }: Connection): BranchRemove
       return branches.map(({ name }): WriteAnswer => {
         const [flag, , summary = ''] = rows.find(([, refs]) => refs?.endsWith(`:refs/heads/${name}`)) ?? [];
         if (flag === '-') return { status: 'done', commit: null };
-        if (summary.includes('stale info')) return { status: 'refused', reason: 'It is no longer at that commit.' };
-        if (summary.includes('rejected')) return { status: 'refused', reason: `git: ${quote(summary)} ${said}` };
+        if (summary.includes('stale info'))
+          return { status: 'refused', kind: 'other', reason: 'It is no longer at that commit.' };
+        if (summary.includes('rejected'))
+          return { status: 'refused', kind: 'other', reason: `git: ${quote(summary)} ${said}` };
         return { status: 'unclear', reason: `git: ${said}` };
       });
     });

@@ -73,6 +73,10 @@ export type WriteAnswer =
   /** Only reading tells what happened. */
   | { readonly status: 'unclear'; readonly reason: string };
 
+export function isBusy(answer: WriteAnswer): answer is Refusal & { kind: 'busy' } {
+  return answer.status === 'refused' && answer.kind === 'busy';
+}
+
 export interface LandedCommit {
   readonly sha: string;
   readonly parents: readonly string[];
@@ -98,7 +102,7 @@ export interface Writer {
 /** Sends one write and sorts its answer. `kindOf` knows the forge's own ways to refuse. */
 export async function answerTo(
   send: () => Promise<Sha | null>,
-  kindOf: (refusal: Pick<ForgeError, 'status' | 'said'>) => RefusalKind | undefined,
+  kindOf: (refusal: Pick<ForgeError, 'status' | 'said'>) => RefusalKind | undefined = () => undefined,
 ): Promise<WriteAnswer> {
   try {
     return { status: 'done', commit: await send() };

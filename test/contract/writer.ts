@@ -6,6 +6,8 @@ import { APPROVED, CI, readyChange } from '../support/judging.ts';
 import { changePolicy, GRANT, gist, grantingWorld, isMerge, KEYS, MERGED_STORY, writerIn } from '../support/merging.ts';
 import { respond, tap } from '../worlds/tap.ts';
 
+const HOUR_MS = 3_600_000;
+
 /** `methods` are those that a new repository of the forge can merge by. */
 export function describeWriterContract(name, startForge, { methods = ['merge', 'squash', 'rebase'] } = {}) {
   describe(`the writer on ${name}`, () => {
@@ -157,6 +159,29 @@ export function describeWriterContract(name, startForge, { methods = ['merge', '
       await unreviewed.review('alice', 'approve');
       await publish(unreviewed);
       expect((await statuses()).at(-1).state).toBe('success');
+    });
+
+    test('a sweep merges five ready pull requests, though each merge moves the base under the rest', async () => {
+      const world = await grantingWorld(forge);
+      const changes = [];
+      for (const name of 'abcde') changes.push(await readyChange(world, { [`${name}.txt`]: `${name}\n` }));
+      const swept = await writerIn(world).sweep({ publish: true });
+      expect([swept.changes.map(gist), swept.failures]).toEqual([Array(5).fill('merged merged'), []]);
+      const statuses = (await Promise.all(changes.map((change) => change.statuses()))).flat();
+      expect(statuses.filter(({ context, state }) => context === 'headlock' && state !== 'success')).toEqual([]);
+    });
+
+    test('a clock that is two hours behind the forge merges nothing, and says so', async () => {
+      const until = new Date(Date.now() + HOUR_MS).toISOString();
+      const { change, writer } = await scene({ grants: [{ ...GRANT, until }] });
+      wire.clockLeadMs = 2 * HOUR_MS;
+      expect((await writer.merge(change)).outcome).toMatchObject({
+        code: 'clock-skewed',
+        message: expect.stringContaining('clock is 2h behind'),
+      });
+      expect([writes(), await writer.story()]).toEqual([[], []]);
+      wire.clockLeadMs = 60_000;
+      expect(gist(await writer.merge(change))).toBe('merged merged');
     });
 
     test('a sweep merges the granted changes, and says why not the others', async () => {

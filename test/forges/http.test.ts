@@ -3,6 +3,7 @@ import { gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
 import * as z from 'zod';
 import { HttpClient } from '../../src/forges/http/client.ts';
+import { clocksAt } from '../../src/forges/http/clock.ts';
 import { listen } from '../worlds/loopback.ts';
 
 /** A client whose server gives the answers in turn, and the last one from then on. */
@@ -79,4 +80,20 @@ test('a compressed answer is read, up to the limit', async () => {
   await expect((await serving(zipped(Buffer.alloc(65 * 2 ** 20)))).client.write('POST', '/a')).rejects.toThrow(
     /No answer/,
   );
+});
+
+test("a rate limit's end is read by the forge's clock", async () => {
+  const forgeNow = Date.now() - 7_200_000;
+  const reset = String(Math.floor(forgeNow / 1000) + 600);
+  const headers = { date: new Date(forgeNow).toUTCString(), 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': reset };
+  const { retryAt } = await (await serving(answer(403, '{}', headers))).get().catch((error) => error);
+  expect(Math.round((Date.parse(retryAt) - Date.now()) / 60_000)).toBe(10);
+});
+
+test('an answer that was dated when its request was sent shows no skew, nor does one with a garbled date', async () => {
+  const datedNow = (response) => answer(200, '[]', { date: new Date().toUTCString() })(response);
+  const { get, url } = await serving(datedNow, answer(200, '[]', { date: 'soon' }));
+  await get();
+  await get();
+  expect(clocksAt(url).leadMs).toBe(0);
 });

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { readCredential } from '../../src/forges/credentials.ts';
+import { openApi } from '../../src/forges/github/api.ts';
 import { parseChangeUrl, parseRemote, parseRepoUrl } from '../../src/forges/site.ts';
 import { HeadlockError } from '../../src/index.ts';
 
@@ -30,6 +31,7 @@ describe('URLs', () => {
 
   test.each([
     ['git@github.com:acme/shop.git', 'github https://github.com acme/shop'],
+    ['acme@acme.ghe.com:acme/shop.git', 'github https://acme.ghe.com acme/shop'],
     ['git@github.com:42/shop.git', 'github https://github.com 42/shop'],
     ['https://token@github.com/acme/shop.git/', 'github https://github.com acme/shop'],
     ['ssh://git@git.example:2222/acme/shop.git', 'gitea https://git.example:8443 acme/shop'],
@@ -90,6 +92,7 @@ describe('a token goes only to its own host', () => {
 
   test.each([
     ['https://github.com/a/b/pull/1', 'public'],
+    ['https://acme.ghe.com/a/b/pull/1', 'public'],
     ['https://ghe.example/a/b/pull/1', 'enterprise'],
     ['https://lab.example/a/b/-/merge_requests/1', 'lab'],
     ['https://tea.example:3000/a/b/pulls/1', 'tea'],
@@ -98,10 +101,31 @@ describe('a token goes only to its own host', () => {
   test.each([
     'https://other.example/a/b/pull/1',
     'https://github.com.other.example/a/b/pull/1',
+    'https://acme.ghe.com.other.example/a/b/pull/1',
+    'https://acme.ghe.com:8443/a/b/pull/1',
+    'https://acmeghe.com/a/b/pull/1',
     'https://gitlab.com/a/b/-/merge_requests/1',
     'https://tea.example/a/b/pulls/1',
     'https://ghe.example/a/b/pulls/1',
   ])('%s gets none', (url) => expect(tokenFor(url, ALL)).rejects.toThrow(/There is no token for/));
+
+  test.each([
+    [{ GITHUB_TOKEN: 'job', GITHUB_SERVER_URL: 'https://acme.ghe.com' }, 'job'],
+    [{ GH_HOST: 'acme.ghe.com', GH_TOKEN: 'own' }, 'own'],
+    [{ GH_HOST: 'acme.ghe.com', GH_ENTERPRISE_TOKEN: 'named' }, 'named'],
+  ])('a subdomain of ghe.com under %o', async (env, token) =>
+    expect(await tokenFor('https://acme.ghe.com/a/b/pull/1', env)).toBe(token),
+  );
+
+  test.each([
+    ['https://github.com', 'api.github.com', '/graphql'],
+    ['https://acme.ghe.com', 'api.acme.ghe.com', '/graphql'],
+    ['https://ghe.example', 'ghe.example', '/api/graphql'],
+  ])('the API of %s is at %s', (baseUrl, host, path) => {
+    const site = { forge: 'github', baseUrl, repo: 'a/b' } as const;
+    const { http, graphqlPath } = openApi({ site, env: {}, credential: { token: 't', source: 'T' } });
+    expect([http.host, graphqlPath]).toEqual([host, path]);
+  });
 
   test("another forge's URL shape on a known host names the right shape", () =>
     expect(tokenFor('https://tea.example:3000/a/b/pull/1', ALL)).rejects.toMatchObject({

@@ -135,7 +135,8 @@ export async function tap(world: Pick<World, 'repoUrl' | 'env' | 'writerEnv'>, {
     await runHooks(rules.after, tapped);
     if (self.latency > 0) await sleep(Math.max(answerAt - performance.now(), 0));
     if (self.requests[number - 1] === tapped) answeredDepth = Math.max(answeredDepth, depth);
-    deliver(response, answer);
+    const date = new Date(Date.now() + self.clockLeadMs).toUTCString();
+    deliver(response, self.clockLeadMs === 0 ? answer : { ...answer, headers: { ...answer.headers, date } });
   }
 
   const self = {
@@ -146,6 +147,8 @@ export async function tap(world: Pick<World, 'repoUrl' | 'env' | 'writerEnv'>, {
     requests: [] as TappedRequest[],
     /** The least that a round trip takes, in milliseconds. The forge's own work counts towards it. */
     latency,
+    /** How far the `Date` header of each answer is ahead of this machine's clock. */
+    clockLeadMs: 0,
     /** The longest chain of requests that waited for one another. Set a latency, or those sent together may not overlap. */
     get roundTrips() {
       return self.requests.reduce((deepest, { depth }) => Math.max(deepest, depth), 0);

@@ -4,13 +4,12 @@ import { type BranchAt, type BranchRemover, inBatches } from '../branches.ts';
 import { once } from '../collecting.ts';
 import type { Connection } from '../forge.ts';
 import { parseJson, rateLimited } from '../http/client.ts';
-import { answerTo, type WriteAnswer } from '../writer.ts';
+import { answerTo, isBusy, type WriteAnswer } from '../writer.ts';
 import { at, Envelope, type GitHubApi, isRateLimit, openApi, take } from './api.ts';
 import { repositoryQuery } from './queries.ts';
 
 /** The mutations of a request run one after another, within ten seconds in all. */
 const BATCH = 10;
-const NEVER_BUSY = /(?!)/;
 
 export function openRemover(connection: Connection): BranchRemover {
   const api = openApi(connection);
@@ -21,7 +20,7 @@ export function openRemover(connection: Connection): BranchRemover {
     const answers: WriteAnswer[] = [];
     for (const batch of inBatches(branches, BATCH)) {
       const last = answers.at(-1);
-      const isLimited = last?.status === 'busy';
+      const isLimited = last !== undefined && isBusy(last);
       answers.push(...(isLimited ? batch.map(() => last) : await remove(api, await repositoryId(), batch)));
     }
     return answers;
@@ -48,13 +47,13 @@ async function remove(
     envelope = parseJson(answer, Envelope);
     if (!envelope.data && envelope.errors.some(isRateLimit)) throw rateLimited(http.host, answer);
     return null;
-  }, NEVER_BUSY);
+  });
 
   return branches.map((_branch, n): WriteAnswer => {
     if (sent.status !== 'done' || at(envelope.data, `d${n}`)) return sent;
     const error = envelope.errors.find(({ path }) => path?.[0] === `d${n}`) ?? envelope.errors[0];
     const isRefusal = /^(UNPROCESSABLE|FORBIDDEN|NOT_FOUND)/.test(error?.type ?? '');
     const reason = `GitHub reported: ${http.quote(error?.message ?? 'nothing').replace(/\.$/, '')}.`;
-    return { status: isRefusal ? 'refused' : 'unclear', reason };
+    return isRefusal ? { status: 'refused', kind: 'other', reason } : { status: 'unclear', reason };
   });
 }

@@ -4,7 +4,7 @@ import { HeadlockError, messageOf } from '../../core/errors.ts';
 import { truncated } from '../../core/text/phrases.ts';
 import { type Instant, instantOf } from '../../core/time.ts';
 import { retry } from '../../system/retry.ts';
-import { noteDate } from './clock.ts';
+import { clocksAt, noteDate } from './clock.ts';
 import { ForgeError, limitEndOf, unusableAnswer } from './error.ts';
 import { type Answer, type Exchange, openTransport, TimedOut, type Transport } from './transport.ts';
 
@@ -152,19 +152,19 @@ export class HttpClient {
 }
 
 export function rateLimited(host: string, answer: Answer): ForgeError {
-  const retryAt = limitEnd(answer);
+  const retryAt = limitEnd(answer, clocksAt(`https://${host}`).leadMs);
   return new ForgeError(`The rate limit of ${host} is reached, until ${retryAt}.`, 'Try again then.', {
     status: answer.status,
     retryAt,
   });
 }
 
-function limitEnd({ headers }: Answer): Instant {
+function limitEnd({ headers }: Answer, forgeLeadMs: number): Instant {
   const now = Date.now();
   const retryAfter = String(headers['retry-after']);
   const reset = headers['x-ratelimit-remaining'] === '0' ? headers['x-ratelimit-reset'] : headers['ratelimit-reset'];
   // A stated time is by the forge's clock.
-  const forgeNow = Date.parse(String(headers.date)) || now;
+  const forgeNow = now + forgeLeadMs;
   const waitMs = [
     Number.parseInt(retryAfter, 10) * 1000,
     Date.parse(retryAfter) - forgeNow,

@@ -29,7 +29,10 @@ export interface Publication {
 /** Sets the gate's status on the head, unless it already says the same. */
 export async function publish(reader: Reader, judgement: LiveJudgement, options: PublishOptions): Promise<Publication> {
   const { decision, reading } = judgement;
-  if (decision.change.state !== 'open') return { isWritten: false };
+  if (decision.change.state !== 'open') {
+    await reading.endPendingStatuses?.();
+    return { isWritten: false };
+  }
   const standing = await standingOn(reading);
   const isGreen = standing?.state === 'success';
   const own = gateStatusOf(decision, options.targetUrl);

@@ -31,7 +31,7 @@ export function obstacleOutcome(obstacle: NonNullable<Standing['obstacle']>, sit
     behind: failed(
       'merge-blocked',
       'The base branch only takes pull requests that are up to date.',
-      'Update the branch: merge the base into it, or rebase it.',
+      'Update the branch.',
     ),
     computing: pending(
       'merge-busy',

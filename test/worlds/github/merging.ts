@@ -1,7 +1,8 @@
-import { demand } from './accounts.ts';
+import { demand, may } from './accounts.ts';
+import { latestStatuses } from './checks.ts';
 import { commitNamed, makeCommit } from './commits.ts';
 import { refuse } from './errors.ts';
-import { mergeTrees } from './git/diff.ts';
+import { diff, mergeTrees } from './git/diff.ts';
 import { compare } from './git/graph.ts';
 import { addEvent, branchTip, leaveQueue, moveBranch } from './pulls.ts';
 import { BEHIND, demandsOn, unmetRule } from './rules.ts';
@@ -18,11 +19,24 @@ export function mergeabilityOf(repo: Repo, pull: Pull): string {
   return mergedTree(commitNamed(repo, pull.base), pull.head) ? 'MERGEABLE' : 'CONFLICTING';
 }
 
+const STATUS_LAG_READS = 2;
+const readsSince = new WeakMap<object, number>();
+
+/** GitHub counts a required status some moments after it is set. The stand-in does so for the gate's own. */
+function lagsBehindStatus(repo: Repo, pull: Pull): boolean {
+  const isRequired = demandsOn(repo, pull.base).checks.some(({ context }) => context === 'headlock');
+  const status = isRequired && latestStatuses(pull.head).find(({ context }) => context === 'headlock');
+  if (!status) return false;
+  readsSince.set(status, (readsSince.get(status) ?? 0) + 1);
+  return readsSince.get(status) <= STATUS_LAG_READS;
+}
+
 export function mergeStateOf(repo: Repo, pull: Pull): string {
   const mergeability = mergeabilityOf(repo, pull);
   if (mergeability !== 'MERGEABLE') return mergeability === 'UNKNOWN' ? 'UNKNOWN' : 'DIRTY';
   const unmet = unmetRule(repo, pull);
   if (unmet) return unmet === BEHIND ? 'BEHIND' : 'BLOCKED';
+  if (lagsBehindStatus(repo, pull)) return 'BLOCKED';
   return pull.head.suites.some((suite) => suite.conclusion === 'FAILURE') ? 'UNSTABLE' : 'CLEAN';
 }
 
@@ -81,6 +95,11 @@ export function mergePull(
   return commit;
 }
 
+function changedWorkflow(repo: Repo, { base, head }: Pull): string | undefined {
+  const before = compare(commitNamed(repo, base), head).mergeBase.tree;
+  return diff(before, head.tree).find(({ path }) => path.startsWith('.github/workflows/'))?.path;
+}
+
 /** What a merge and a place in the queue both need. */
 export function demandReady(repo: Repo, pull: Pull, token: Token, expectedHead?: string) {
   if (pull.state !== 'OPEN') refuse(405, NOT_MERGEABLE);
@@ -90,6 +109,12 @@ export function demandReady(repo: Repo, pull: Pull, token: Token, expectedHead?:
   if (mergeabilityOf(repo, pull) === 'CONFLICTING') refuse(405, NOT_MERGEABLE);
   const unmet = unmetRule(repo, pull, token);
   if (unmet) refuse(405, unmet);
+  const workflow = token.app && !may(token, repo, 'workflows', 'write') && changedWorkflow(repo, pull);
+  if (workflow)
+    refuse(
+      403,
+      `refusing to allow a GitHub App to create or update workflow \`${workflow}\` without \`workflows\` permission`,
+    );
 }
 
 /** A merge through the API, which the base's rules can stop. */

@@ -12,7 +12,7 @@ import {
 import { observe } from '../../../forges/collecting.ts';
 import { ForgeError } from '../../../forges/http/error.ts';
 import type { Environment } from '../../../forges/site.ts';
-import type { WriteAnswer } from '../../../forges/writer.ts';
+import { isBusy, type WriteAnswer } from '../../../forges/writer.ts';
 import { draft } from '../../../store/ledger/entry.ts';
 import type { Ledger } from '../../../store/ledger/ledger.ts';
 import { openLedger } from '../../../store/ledger/open.ts';
@@ -77,20 +77,20 @@ async function deleteBatch(due: readonly Due[], deleter: Deleter, ledger: Ledger
   );
   const answers = await remove(unused);
   const isGone = await goneAmong(
-    unused.filter((_branch, n) => /unclear|refused/.test(answers[n]?.status ?? '')),
+    unused.filter((_branch, n) => answers[n] && answers[n].status !== 'done' && !isBusy(answers[n])),
     reader,
   );
   const outcomes = unused.flatMap((branch, n) => {
     const answer = answers[n];
-    if (!answer || answer.status === 'busy') return [];
+    if (!answer || isBusy(answer)) return [];
     const deletion = deletionOf(answer, isGone(branch.name), restoreCommand(repo, branch));
     deletions.set(branch.name, deletion);
     const { result, reason } = deletion;
     return draft(deletionKind, { repo, body: { branch: branch.name, tip: branch.tip, result, reason } });
   });
   await ledger.appendAll(outcomes);
-  for (const answer of answers)
-    if (answer.status === 'busy') throw new ForgeError(answer.reason, 'Try again.', { retryAt: answer.retryAt });
+  const busy = answers.find(isBusy);
+  if (busy) throw new ForgeError(busy.reason, 'Try again.', { retryAt: busy.retryAt });
 }
 
 /** Only reading tells whether these went. A refusal may answer a push that git sent again after a lost answer. */

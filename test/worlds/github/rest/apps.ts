@@ -34,7 +34,7 @@ function signerOf({ site, secret = '' }: Call): App {
     app &&
     verify('RSA-SHA256', Buffer.from(`${header}.${payload}`), app.publicKey, Buffer.from(signature, 'base64url'));
   if (decoded(header).alg !== 'RS256' || !isSigned) refuse(401, 'A JSON web token could not be decoded');
-  const now = Date.now() / 1000;
+  const now = (Date.now() + (site.clockLeadMs ?? 0)) / 1000;
   if (!(iat <= now)) refuse(401, "'Issued at' claim ('iat') must be an Integer representing a time in the past");
   if (!(exp > now)) refuse(401, "'Expiration time' claim ('exp') must be a numeric value representing the future");
   if (exp > now + MAX_JWT_SECONDS) refuse(401, "'Expiration time' claim ('exp') is too far in the future");
