@@ -1,14 +1,16 @@
 import * as z from 'zod';
-import type { Check, CheckState } from '../../core/evidence/evidence.ts';
+import type { Change, Check, CheckState } from '../../core/evidence/evidence.ts';
 import type { Sha } from '../../core/evidence/sha.ts';
 import { Instant } from '../../core/time.ts';
 import { expectCount, once } from '../collecting.ts';
 import { isOwnStatus } from '../gate-status.ts';
 import { onStatus } from '../http/error.ts';
 import type { OwnJob } from '../own-job.ts';
-import { type GiteaApi, readCounted, User } from './api.ts';
+import { type GiteaApi, User } from './api.ts';
+import { readPaged } from './paging.ts';
 
 const ACTIONS = 'gitea-actions';
+const ACTIONS_ID = -2;
 const ACTIONS_CONTEXT = /^(.+?) \/ (.+) \((\w+)\)$/;
 
 const Status = z.object({
@@ -18,7 +20,7 @@ const Status = z.object({
   description: z.string(),
   target_url: z.string(),
   created_at: Instant,
-  creator: z.object({ login: z.string() }).nullable(),
+  creator: z.object({ id: z.int(), login: z.string() }).nullable(),
 });
 export type Status = z.infer<typeof Status>;
 
@@ -35,24 +37,29 @@ const STATES: Readonly<Record<string, CheckState>> = {
  * `/commits`, a branch that is named like the head's id would stand in for the head.
  */
 export async function readStatuses(api: GiteaApi, sha: Sha): Promise<Status[]> {
-  const { items, total } = await readCounted(api, `${api.repoPath}/statuses/${sha}`, Status);
-  expectCount('statuses', new Set(items.map(({ id }) => id)).size, total);
+  // The default order is by the second, so its pages can overlap. Despite its name, this one counts up.
+  const items = await readPaged(api, 'statuses', `${api.repoPath}/statuses/${sha}?sort=highestindex`, Status);
+  expectCount('statuses', new Set(items.map(({ id }) => id)).size, items.length);
   return items.toSorted((a, b) => a.id - b.id);
 }
 
 export async function checksOf(
   { http }: GiteaApi,
+  { url, fork }: Change,
   statuses: readonly Status[],
   ownJob: OwnJob | null,
 ): Promise<Check[]> {
   const viewer = once(async () => (await http.get('/user', User).catch(onStatus([403], null)))?.login ?? null);
-  const checkOf = async ({ id, context, status, description, created_at, creator }: Status): Promise<Check> => {
-    // Actions posts with no creator, so no account can pass for a workflow. A deleted one can: nothing tells them apart.
-    const [, workflow = null, job, event = null] = (creator === null && ACTIONS_CONTEXT.exec(context)) || [];
-    const state = Object.hasOwn(STATES, status) ? (STATES[status] ?? 'failure') : 'failure';
+  const parked = fork ? parkedAmong(statuses) : new Set();
+  const checkOf = async (status: Status): Promise<Check> => {
+    const { id, context, description, target_url, created_at, creator } = status;
+    const [, workflow = null, job, event = null] = (isOfActions(status) && ACTIONS_CONTEXT.exec(context)) || [];
+    const outcome = outcomeOf(status);
     const isOwn =
       (job !== undefined && workflow === ownJob?.workflowTitle && ownJob.names.includes(job)) ||
       (await isOwnStatus({ context, description, creator: creator?.login ?? null }, viewer));
+    // Actions links to its log by a bare path.
+    const page = target_url && URL.canParse(target_url, url) ? new URL(target_url, url).href : '';
     return {
       name: context,
       ...(job && { job }),
@@ -61,14 +68,41 @@ export async function checksOf(
       workflow,
       event,
       suite: null,
-      state,
-      detail: status,
+      ...outcome,
       triggeredAt: null,
       startedAt: created_at,
-      completedAt: state === 'running' ? null : created_at,
+      completedAt: outcome.state === 'running' ? null : created_at,
       sequence: id,
+      ...(parked.has(status) && { awaitingApproval: true }),
       ...(isOwn && { own: true }),
+      ...(/^https?:/.test(page) && { url: page }),
     };
   };
   return Promise.all(statuses.map(checkOf));
+}
+
+/** No account can pass for Actions. A deleted one can, as it too reads as no creator. */
+function isOfActions({ creator }: Status): boolean {
+  return creator === null || creator.id === ACTIONS_ID;
+}
+
+/** Only the description tells a cancelled job from a failed one and, on older releases, a skip from a success. */
+function outcomeOf(status: Status): Pick<Check, 'state' | 'detail' | 'cancelled'> {
+  const state = Object.hasOwn(STATES, status.status) ? (STATES[status.status] ?? 'failure') : 'failure';
+  const said = isOfActions(status) ? status.description : '';
+  if (state === 'success' && said === 'Has been skipped') return { state: 'skipped', detail: 'skipped' };
+  if (state === 'failure' && said === 'Has been cancelled') return { state, detail: 'cancelled', cancelled: true };
+  return { state, detail: status.status };
+}
+
+/**
+ * The jobs of a fork's runs that await approval. A job that waits for another is "blocked" too, but then some job of
+ * its run is not.
+ */
+function parkedAmong(statuses: readonly Status[]): Set<Status> {
+  const runOf = ({ target_url }: Status): string | undefined => /\/actions\/runs\/(\d+)/.exec(target_url)?.[1];
+  const isBlocked = ({ description }: Status): boolean => description === 'Blocked by required conditions';
+  const jobs = statuses.filter((status) => isOfActions(status) && runOf(status));
+  const started = new Set(jobs.filter((job) => !isBlocked(job)).map(runOf));
+  return new Set(jobs.filter((job) => job.status === 'pending' && !started.has(runOf(job))));
 }

@@ -1,14 +1,12 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import type { Change, ChangedFile, Commit, Facts } from '../../core/evidence/evidence.ts';
+import type { Change, ChangedFile, Commit } from '../../core/evidence/evidence.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import { Instant } from '../../core/time.ts';
 import { type Addressee, coAuthorsAmong, expectCount } from '../collecting.ts';
-import { unusableAnswer } from '../http/error.ts';
+import { ForgeError, unusableAnswer } from '../http/error.ts';
 import { changeUrl, type Site } from '../site.ts';
-import { type GiteaApi, listOf, readPaged, User } from './api.ts';
-
-const RECHECK_DELAYS_MS = [250, 500, 1000];
+import { type GiteaApi, listOf, User } from './api.ts';
+import { readPaged } from './paging.ts';
 
 const side = { label: z.string(), sha: Sha, repo_id: z.int() };
 
@@ -21,6 +19,7 @@ export const Pull = z.object({
   draft: z.boolean(),
   mergeable: z.boolean(),
   created_at: Instant,
+  updated_at: Instant,
   /** Only a single pull request has it, not one in a list. */
   changed_files: z.int().nullish(),
   merge_base: z.string(),
@@ -59,20 +58,6 @@ export function changeOf(site: Site, pull: Pull): Change {
   };
 }
 
-/** Gitea says "not mergeable" alike for a draft, a conflict and a check in progress. Only waiting tells them apart. */
-export async function mergeabilityOf({ http, repoPath }: GiteaApi, first: Pull): Promise<Facts['mergeability']> {
-  if (first.mergeable) return 'clean';
-  if (first.draft || first.state !== 'open') return 'computing';
-  for (const delay of RECHECK_DELAYS_MS) {
-    await sleep(delay);
-    const pull = await http.get(`${repoPath}/pulls/${first.number}`, Pull);
-    if (pull.head.sha !== first.head.sha || pull.base.label !== first.base.label)
-      throw unusableAnswer('The head or the base moved while the change was being read');
-    if (pull.mergeable) return 'clean';
-  }
-  return first.merge_base === first.base.sha ? 'computing' : 'conflict';
-}
-
 const FileRow = z.object({
   filename: z.string(),
   previous_filename: z.string().optional(),
@@ -100,8 +85,9 @@ export function filesOf(rows: readonly FileRow[], pull: Pull): ChangedFile[] {
     throw unusableAnswer('Gitea still lists the files of another head');
   const distinct = new Set(rows.map(({ filename }) => filename)).size;
   if (distinct < rows.length)
-    throw unusableAnswer(
-      'A file changed its type, and Gitea then drops another file from its list. Move that file to a change of its own',
+    throw new ForgeError(
+      'A file changed its type, and Gitea then drops another file from its list.',
+      'Delete that file in one pull request, and add it again in another.',
     );
   expectCount('changed files', distinct, pull.changed_files ?? distinct);
   return rows.map(({ filename, previous_filename, status, additions, deletions }) => {
@@ -152,7 +138,10 @@ export async function expectListedFromBase(api: GiteaApi, pull: Pull, rows: read
   const doubtful = parentsOutside(rows).filter((sha) => sha !== pull.merge_base && sha !== tip);
   const unlisted = await Promise.all(doubtful.map((sha) => commitsBeyond(api, tip, sha)));
   if (unlisted.flat().length > 0)
-    throw unusableAnswer(`Gitea lists only a part of the change. If a tag is named ${label}, delete it`);
+    throw new ForgeError(
+      `Gitea lists only a part of the pull request. If a tag is named ${label}, delete it.`,
+      'Then check again.',
+    );
 }
 
 export async function readCommits(api: GiteaApi, number: number): Promise<Commit[]> {

@@ -1,21 +1,24 @@
+import type { Commit } from '../../core/evidence/evidence.ts';
 import type { Part } from '../../core/evidence/part.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import type { Needs } from '../../core/policy/needs.ts';
 import type { PolicyLookup } from '../../core/policy/source.ts';
 import { CODEOWNERS_PATHS } from '../../core/rules/approvals/codeowners.ts';
 import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
+import type { Instant } from '../../core/time.ts';
+import { withBaseMerges } from '../base-merges.ts';
 import { early, firstFile, once, staleApprovals, teamsOf, valueOf } from '../collecting.ts';
 import type { Collectors, Connection, Reading } from '../forge.ts';
 import { expectShape } from '../http/client.ts';
 import { ownJobOf } from '../own-job.ts';
 import type { GiteaApi } from './api.ts';
 import { checksOf, readStatuses } from './checks.ts';
+import { readMergeability } from './mergeability.ts';
 import {
   changeOf,
   commitsOf,
   expectListedFromBase,
   filesOf,
-  mergeabilityOf,
   type OpenPull,
   type Pull,
   readCommitRows,
@@ -24,8 +27,10 @@ import {
   withCoAuthors,
 } from './pull.ts';
 import { protectionOf, readBranch, readFile, requiredChecksOf, teamMembers } from './repository.ts';
-import { readAssignees, readPermissions, readReviewRows, readThreads, reviewsOf } from './reviews.ts';
+import { readAssignees, readPermissions, readReviewRows, reviewsOf } from './reviews.ts';
+import { readThreads } from './threads.ts';
 import { commentsOf, historyOf, labelEventsOf, readTimeline } from './timeline.ts';
+import { fileKindsOf, openTrees, patchesOf, withProvenCounts } from './trees.ts';
 
 /**
  * Gitea has no query language, so what every verdict needs is asked for side by side, in two rounds: first what the
@@ -41,7 +46,7 @@ export async function readPull(
 ): Promise<Reading> {
   const fileRows = early(() => readFileRows(api, number));
   const commitRows = early(() => readCommitRows(api, number));
-  const timeline = early(() => readTimeline(api, number));
+  const timeline = early(() => readTimeline(api, number, async () => (await pendingPull).updated_at));
   const assignees = early(() => readAssignees(api));
   const reviewRows = early(() => readReviewRows(api, number, timeline));
   const permissions = early(async () => readPermissions(api, await reviewRows()));
@@ -51,13 +56,38 @@ export async function readPull(
   const statuses = early(() => readStatuses(api, change.head));
   const branch = early(() => readBranch(api, change.base));
   const listedFromBase = early(async () => expectListedFromBase(api, pull, await commitRows()));
+  const trees = openTrees(api, site.repo);
   const policyFile = await pendingPolicy;
+
+  async function commits(): Promise<Commit[]> {
+    const rows = await listedFromBase().then(commitRows);
+    return withCoAuthors(
+      commitsOf(rows),
+      pull,
+      (await reviewRows()).flatMap(({ user }) => user ?? []),
+    );
+  }
+
+  /** A parent that is not among the pull request's commits is the base's. */
+  async function isCleanBaseMerge({ sha }: Commit): Promise<boolean> {
+    const rows = await commitRows();
+    const [first, second, ...others] = rows.find((row) => row.sha === sha)?.parents ?? [];
+    if (!first || !second || others.length > 0 || rows.some((row) => row.sha === second.sha)) return false;
+    return (await import('./three-way.ts')).isPlainMerge(api, trees, sha, [first.sha, second.sha]);
+  }
+
+  /** When the head got a status or a review. Gitea never points an old review at a new commit. */
+  async function sightings(): Promise<Instant[]> {
+    const reviews = new Set((await reviewRows()).flatMap(({ id, commit_id }) => (commit_id === change.head ? id : [])));
+    const events = (await timeline()).filter(({ type, review_id }) => type === 'review' && reviews.has(review_id));
+    return [...(await statuses()), ...events].map(({ created_at }) => created_at);
+  }
 
   function collectors(needs: Needs): Collectors {
     const files = once(() => listedFromBase().then(async () => filesOf(await fileRows(), pull)));
-    const checks = once(async () => checksOf(api, await statuses(), ownJobOf(site, env)));
+    const checks = once(async () => checksOf(api, change, await statuses(), ownJobOf(site, env)));
     const mayBeWaived = pull.labels.some(({ name }) => needs.waiverLabels.includes(name));
-    const history = once(async () => historyOf(change, await timeline(), checks, mayBeWaived));
+    const history = once(async () => historyOf(change, await timeline(), sightings, mayBeWaived));
     const reviews = once(async () =>
       reviewsOf(
         await reviewRows(),
@@ -70,35 +100,24 @@ export async function readPull(
       firstFile(CODEOWNERS_PATHS.gitea, async (path) => readFile(api, site.repo, path, valueOf(policyFile).commit)),
     );
     return {
-      files,
+      files: async () => (needs.countsLines ? withProvenCounts(trees, pull, await files()) : files()),
       checks,
       history,
       reviews,
       codeowners,
-      mergeability: () => mergeabilityOf(api, pull),
+      mergeability: () => readMergeability(api, trees, pull),
       // Gitea reports the branch's live tip as the head. It is the lists that lag, and each is checked against it.
       branchTip: async () => change.head,
-      commits: async () =>
-        withCoAuthors(
-          commitsOf(await listedFromBase().then(commitRows)),
-          pull,
-          (await reviewRows()).flatMap(({ user }) => user ?? []),
-        ),
+      commits: async () => withBaseMerges(await commits(), reviews, needs, isCleanBaseMerge),
       requiredChecks: async () => requiredChecksOf(await branch()),
       comments: async () => commentsOf(await timeline(), needs),
-      threads: async () => readThreads(api, number, await reviewRows()),
+      threads: async () => readThreads(api, number, await reviewRows(), await timeline()),
       labels: async () => pull.labels.map(({ name }) => name),
       labelEvents: async () => labelEventsOf(await timeline()),
       protection: async () => protectionOf(api, await branch()),
       teams: () => teamsOf(needs, codeowners, (team) => teamMembers(api, team)),
-      specialFiles: async () => (await import('./trees.ts')).fileKindsOf(api, site.repo, pull, await files()),
-      patches: async () =>
-        (await import('./trees.ts')).patchesOf(
-          api,
-          site.repo,
-          pull,
-          staleApprovals(await reviews(), change, await history()),
-        ),
+      specialFiles: async () => fileKindsOf(trees, pull, await files()),
+      patches: async () => patchesOf(api, trees, pull, staleApprovals(await reviews(), change, await history())),
     };
   }
 

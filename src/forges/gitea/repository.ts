@@ -5,14 +5,15 @@ import { Sha } from '../../core/evidence/sha.ts';
 import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import { expectCount } from '../collecting.ts';
 import { encodePath } from '../http/client.ts';
-import { ForgeError, onStatus, unusableAnswer } from '../http/error.ts';
+import { ForgeError, onStatus } from '../http/error.ts';
 import { type Consumer, streamListed } from '../streaming.ts';
-import { type GiteaApi, listOf, readPaged, User } from './api.ts';
+import { type GiteaApi, listOf, User } from './api.ts';
+import { readPaged, tooMany } from './paging.ts';
 
 const MAX_TREE_ENTRIES = 200_000;
 
 export async function defaultTip({ http }: GiteaApi, repo: string): Promise<Sha> {
-  const path = `/repos/${repo}/commits?limit=1&stat=false&verification=false&files=false`;
+  const path = `/repos/${repo}/commits?limit=1&page=1&stat=false&verification=false&files=false`;
   return (await http.get(path, z.tuple([z.object({ sha: Sha })])))[0].sha;
 }
 
@@ -35,8 +36,7 @@ export async function readTree(
   const readPage = (page: number): Promise<z.infer<typeof TreePage>> =>
     http.get(`/repos/${repo}/git/trees/${encodeURIComponent(sha)}?recursive=${recursive}&page=${page}`, TreePage);
   const { tree, total_count: total } = await readPage(1);
-  if (total > MAX_TREE_ENTRIES)
-    throw unusableAnswer(`The tree has ${total} entries, and Headlock reads at most ${MAX_TREE_ENTRIES}`);
+  if (total > MAX_TREE_ENTRIES) throw tooMany('files and folders in the tree', MAX_TREE_ENTRIES);
   const morePages = tree.length >= 100 ? Math.ceil(total / tree.length) - 1 : 0;
   const rest = await Promise.all(Array.from({ length: morePages }, (_unused, index) => readPage(index + 2)));
   const entries = [...tree, ...rest.flatMap((page) => page.tree)];
@@ -133,7 +133,9 @@ const ProtectionRule = z.object({
   push_whitelist_teams: listOf(z.string()),
   push_whitelist_deploy_keys: z.boolean(),
   unprotected_file_patterns: z.string(),
-  block_admin_merge_override: z.boolean(),
+  block_admin_merge_override: z.boolean().optional(),
+  /** Forgejo's name for the same setting. */
+  apply_to_admins: z.boolean().optional(),
 });
 
 /** Only an administrator's token gets the rule's name, and the rule. */
@@ -156,25 +158,24 @@ export async function protectionOf({ http, repoPath }: GiteaApi, branch: Branch)
   const pushers = rule.enable_push ? (rule.enable_push_whitelist ? listed : ['every writer']) : [];
   const bypassers = [
     ...pushers,
-    ...(rule.block_admin_merge_override ? [] : ['administrators']),
+    ...((rule.block_admin_merge_override ?? rule.apply_to_admins) ? [] : ['administrators']),
     ...(rule.unprotected_file_patterns ? [`every writer, for ${rule.unprotected_file_patterns}`] : []),
   ];
   return { ...visible, directPushBlocked: pushers.length === 0 && !rule.unprotected_file_patterns, bypassers };
 }
 
+const TeamRow = z.object({ id: z.int(), name: z.string() });
+
 export async function teamMembers(api: GiteaApi, team: string): Promise<string[]> {
   const [organisation = '', name] = team.slice(1).split('/');
-  const teams = await readPaged(
-    api,
-    'teams',
-    `/orgs/${encodeURIComponent(organisation)}/teams`,
-    z.object({ id: z.int(), name: z.string() }),
+  const hidden = onStatus([403, 404], null);
+  const teams = await readPaged(api, 'teams', `/orgs/${encodeURIComponent(organisation)}/teams`, TeamRow).catch(hidden);
+  const found = teams?.find((candidate) => candidate.name.toLowerCase() === name);
+  const members = found && (await readPaged(api, 'members', `/teams/${found.id}/members`, User).catch(hidden));
+  if (members) return members.map(({ login }) => login);
+  throw new ForgeError(
+    "There is no such team, or the token cannot see it: Gitea shows a team only to its members and the organisation's owners.",
+    `Check the name, add the token's account to ${team}, and give the token the scope read:organization.`,
+    { kind: 'forbidden' },
   );
-  const found = teams.find((candidate) => candidate.name.toLowerCase() === name);
-  if (!found)
-    throw new ForgeError(
-      'There is no such team, or the token cannot see it.',
-      "Check the name, and the token's access to the organisation.",
-    );
-  return (await readPaged(api, 'members', `/teams/${found.id}/members`, User)).map(({ login }) => login);
 }

@@ -1,11 +1,12 @@
 import * as z from 'zod';
-import type { Review, Thread } from '../../core/evidence/evidence.ts';
+import type { Review } from '../../core/evidence/evidence.ts';
 import type { Needs } from '../../core/policy/needs.ts';
-import { earliest, Instant } from '../../core/time.ts';
-import { bodyToKeep, expectCount } from '../collecting.ts';
+import { earliest, Instant, instantOf, isAfter } from '../../core/time.ts';
+import { bodyToKeep } from '../collecting.ts';
 import { expectShape } from '../http/client.ts';
 import { onStatus, unusableAnswer } from '../http/error.ts';
-import { type GiteaApi, listOf, readCounted, User } from './api.ts';
+import { type GiteaApi, listOf, User } from './api.ts';
+import { readVisible } from './paging.ts';
 import type { Timeline } from './timeline.ts';
 
 const Row = z.object({
@@ -18,6 +19,7 @@ const Row = z.object({
   dismissed: z.boolean(),
   comments_count: z.int(),
   submitted_at: Instant,
+  updated_at: Instant,
 });
 export type ReviewRow = z.infer<typeof Row>;
 
@@ -27,14 +29,14 @@ function isVerdict({ state }: ReviewRow): boolean {
   return state === 'APPROVED' || state === 'REQUEST_CHANGES';
 }
 
-/** Without a page number the list comes whole, but its total also counts others' hidden drafts. */
+/** The total also counts others' hidden drafts. */
 export async function readReviewRows(
   api: GiteaApi,
   number: number,
   timeline: () => Promise<Timeline>,
 ): Promise<ReviewRow[]> {
   const path = `${api.repoPath}/pulls/${number}/reviews`;
-  const { items, total } = await readCounted(api, path, Row);
+  const { items, total } = await readVisible(api, 'reviews', path, Row);
   if (items.length === total) return items;
   // Every submitted review has an event. So can a draft, and only asking for it tells the two apart.
   const unlisted = (await timeline()).filter(
@@ -84,65 +86,59 @@ function canWrite({ user, official, state }: ReviewRow, { permissions, assignees
   return state === 'REQUEST_CHANGES' ? official || isAssignee : official && isAssignee;
 }
 
+/** A review keeps the date of its draft, so the timeline's is better. */
+export function submittedAt(row: ReviewRow, timeline: Timeline): Instant {
+  return timeline.find(({ type, review_id }) => type === 'review' && review_id === row.id)?.at ?? row.submitted_at;
+}
+
 export function reviewsOf(rows: readonly ReviewRow[], timeline: Timeline, access: Access, needs: Needs): Review[] {
-  const submissions = new Map(
-    timeline.filter(({ type }) => type === 'review').map((event) => [event.review_id, event]),
-  );
   return rows.flatMap((row): Review | [] => {
     if (row.state === 'PENDING' || row.state === 'REQUEST_REVIEW') return [];
     const author = expectShape(User, row.user);
     const state = STATES[row.state];
-    const dismissedAt = row.dismissed && state !== 'commented' && dismissalTime(row, rows, timeline);
     return {
       author,
-      at: submissions.get(row.id)?.at ?? row.submitted_at,
+      at: submittedAt(row, timeline),
       // Editing a review's comment leaves the review's own body as it was.
       body: bodyToKeep(author, row.body, needs),
       editedAt: null,
       otherEditors: [],
       sequence: row.id,
-      state: row.dismissed && state !== 'commented' ? 'dismissed' : state,
+      state,
       commit: row.commit_id || null,
       canWrite: canWrite(row, access),
-      ...(dismissedAt && { dismissal: { at: dismissedAt, was: state } }),
+      ...(row.dismissed && state !== 'commented' && dismissalOf(row, state, rows, timeline)),
     };
   });
 }
 
-/** By an administrator, or by the reviewer's own next verdict. */
-function dismissalTime(row: ReviewRow, rows: readonly ReviewRow[], timeline: Timeline): Instant | null {
-  const byHand = timeline.filter(({ type, review_id }) => type === 'dismiss_review' && review_id === row.id);
-  const successors = rows.filter((other) => isVerdict(other) && other.id > row.id && other.user?.id === row.user?.id);
-  return earliest([...byHand.map(({ at }) => at), ...successors.map(({ submitted_at }) => submitted_at)]);
-}
-
-const Remark = z.object({
-  id: z.int(),
-  path: z.string(),
-  position: z.int(),
-  original_position: z.int(),
-  resolver: z.object({}).nullable(),
-});
-
-/** A thread is one review's remarks on one line. Resolving it marks the first. */
-export async function readThreads(
-  { http, repoPath }: GiteaApi,
-  number: number,
+/** Gitea also marks a verdict as dismissed when its author gives another, which is no dismissal. */
+function dismissalOf(
+  row: ReviewRow,
+  was: 'approved' | 'changes-requested',
   rows: readonly ReviewRow[],
-): Promise<Thread[]> {
-  const threadsOf = async ({ id, comments_count }: ReviewRow): Promise<Thread[]> => {
-    const remarks = await http.get(`${repoPath}/pulls/${number}/reviews/${id}/comments`, listOf(Remark));
-    expectCount('review comments', remarks.length, comments_count);
-    const firsts = new Map(
-      remarks
-        .toSorted((a, b) => b.id - a.id)
-        .map((remark) => [`${remark.position} ${remark.original_position} ${remark.path}`, remark]),
-    );
-    return [...firsts.values()].map(({ path, resolver }) => ({ path, resolved: resolver !== null }));
-  };
-  return (
-    await Promise.all(
-      rows.filter(({ state, comments_count }) => state !== 'PENDING' && comments_count > 0).map(threadsOf),
-    )
-  ).flat();
+  timeline: Timeline,
+): Partial<Review> {
+  const verdicts = rows.filter((other) => isVerdict(other) && other.user?.id === row.user?.id);
+  const from = submittedAt(row, timeline);
+  const replacedAt = earliest(verdicts.filter(({ id }) => id > row.id).map((next) => submittedAt(next, timeline)));
+  // Dismissing any of a reviewer's verdicts with `priors` dismisses them all, under that one's id.
+  const events = timeline.filter(
+    ({ type, review_id, at }) =>
+      type === 'dismiss_review' &&
+      verdicts.some(({ id }) => id === review_id) &&
+      isAfter(at, from) &&
+      !(replacedAt && isAfter(at, replacedAt)),
+  );
+  // Undoing a dismissal leaves no event, so any from the last that names this review on may be the one that stands.
+  const lastNamed = events.findLastIndex(({ review_id }) => review_id === row.id);
+  const [standing, ...rivals] = events.slice(Math.max(lastNamed, 0));
+  if (standing) {
+    const isNamed = rivals.every(({ user }) => user.id === standing.user.id) && standing.user.id !== null;
+    return { state: 'dismissed', dismissal: { at: standing.at, was, by: isNamed ? standing.user : null } };
+  }
+  if (replacedAt) return {};
+  // Any writer can delete the event. An approval's end then stays undated, and an objection gets the latest date possible.
+  const at = instantOf(Date.parse(row.updated_at) + 999);
+  return { state: 'dismissed', ...(was === 'changes-requested' && { dismissal: { at, was, by: null } }) };
 }

@@ -20,7 +20,7 @@ export async function openSurvey(connection: Connection): Promise<Survey> {
     branch: name,
     async latestChanges(state, most) {
       const page = state === 'open' ? `open&limit=${most}` : `closed&limit=${most * CLOSED_PER_MERGED}`;
-      const path = `${api.repoPath}/pulls?base_branch=${encodeURIComponent(name)}&sort=recentupdate&state=${page}`;
+      const path = `${api.repoPath}/pulls?base_branch=${encodeURIComponent(name)}&sort=recentupdate&state=${page}&page=1`;
       return (await api.http.get(path, listOf(Listed)))
         .filter(({ merged_at }) => state === 'open' || merged_at !== null)
         .slice(0, most)

@@ -1,11 +1,12 @@
 import * as z from 'zod';
-import type { Change, Check, History, LabelEvent, Post } from '../../core/evidence/evidence.ts';
+import type { Change, History, LabelEvent, Post } from '../../core/evidence/evidence.ts';
 import type { Needs } from '../../core/policy/needs.ts';
 import { markerJson } from '../../core/reviewers/markers.ts';
-import { earliest, Instant, instantOf, latest } from '../../core/time.ts';
+import { earliest, Instant, instantOf, isAfter, latest } from '../../core/time.ts';
 import { bodyToKeep, expectCount } from '../collecting.ts';
 import { unusableAnswer } from '../http/error.ts';
-import { type GiteaApi, readCounted, User } from './api.ts';
+import { type GiteaApi, User } from './api.ts';
+import { type Counted, readCounted, readPages } from './paging.ts';
 
 const Event = z.object({
   id: z.int(),
@@ -18,20 +19,60 @@ const Event = z.object({
   new_ref: z.string(),
   label: z.object({ id: z.int(), name: z.string() }).nullable(),
 });
+type Event = z.infer<typeof Event>;
 
 /** `at` is `created_at` plus a millisecond for each event of that second up to this one. */
-export type Timeline = readonly (z.infer<typeof Event> & { readonly at: Instant })[];
+export type Timeline = readonly (Event & { readonly at: Instant })[];
 
 const Push = z.object({ commit_ids: z.array(z.string()).nullable() });
 
+/** Where the end is in doubt, this many empty pages in a row are taken for it. */
+const EMPTY_PAGES = 10;
+
+/** Null stands for an event whose subject is gone, such as a mention in a comment that was deleted. */
+const Row = Event.nullable();
+type Page = Counted<z.infer<typeof Row>>;
+
+function eventsIn(pages: readonly Page[]): Event[] {
+  for (const { items, total } of pages) expectCount('timeline events', items.length, total);
+  return [
+    ...new Map(pages.flatMap(({ items }) => items.flatMap((row) => (row ? [[row.id, row] as const] : [])))).values(),
+  ];
+}
+
+/**
+ * The total is only the page's length. And Gitea cuts the pages before it drops remarks on code and mentions that the
+ * token may not see, so even an empty page need not be the end. But every event updates the pull request.
+ */
+async function readEvents(api: GiteaApi, number: number, updatedAt: () => Promise<Instant>): Promise<Event[]> {
+  const path = `${api.repoPath}/issues/${number}/timeline`;
+  const readUntil = async (batch: number, isEnd: (pages: readonly Page[]) => boolean): Promise<Event[]> =>
+    eventsIn(await readPages(api, 'timeline events', path, Row, (pages) => (isEnd(pages) ? 0 : batch)));
+  const endEmpty = (pages: readonly Page[], count: number): boolean =>
+    pages.length >= count && pages.slice(-count).every(({ items }) => items.length === 0);
+
+  const events = await readUntil(2, (pages) => endEmpty(pages, 1));
+  const updated = await updatedAt();
+  if (events.some(({ created_at }) => !isAfter(updated, created_at))) return events;
+
+  // The last update left no event, or its event lies beyond a gap. Two other views show events that the pages must
+  // reach: those of that second, and the answer to no page, which on Gitea 1.25 is the whole list.
+  const views = [`${path}?since=${encodeURIComponent(updated)}&page=1`, path];
+  const known = eventsIn(await Promise.all(views.map((view) => readCounted(api, view, Row))));
+  return readUntil(EMPTY_PAGES + 2, (pages) => {
+    const ids = new Set(eventsIn(pages).map(({ id }) => id));
+    return endEmpty(pages, EMPTY_PAGES) && known.every(({ id }) => ids.has(id));
+  });
+}
+
 /** Gitea's clock counts whole seconds, so only the events' order tells whether a review came before a retarget. */
-export async function readTimeline(api: GiteaApi, number: number): Promise<Timeline> {
-  const { items, total } = await readCounted(api, `${api.repoPath}/issues/${number}/timeline`, Event.nullable());
-  expectCount('timeline events', items.length, total);
+export async function readTimeline(
+  api: GiteaApi,
+  number: number,
+  updatedAt: () => Promise<Instant>,
+): Promise<Timeline> {
   const seen = new Map<number, number>();
-  // Null stands for an event whose subject is gone, such as a mention in a comment that was deleted.
-  return items
-    .filter((event) => event !== null)
+  return (await readEvents(api, number, updatedAt))
     .toSorted((a, b) => a.id - b.id)
     .map((event) => {
       const second = Date.parse(event.created_at);
@@ -41,10 +82,11 @@ export async function readTimeline(api: GiteaApi, number: number): Promise<Timel
     });
 }
 
+/** `sightings` are times at which the head was there. The first dates a head whose push is not on record. */
 export async function historyOf(
   change: Change,
   timeline: Timeline,
-  checks: () => Promise<readonly Check[]>,
+  sightings: () => Promise<readonly (Instant | null)[]>,
   mayBeWaived: boolean,
 ): Promise<History> {
   const retargets = timeline.filter(({ type }) => type === 'change_target_branch');
@@ -63,7 +105,7 @@ export async function historyOf(
     };
   }
   const pushedAt = timeline.findLast(isPushOfHead)?.created_at;
-  return { headArrivedAt: pushedAt ?? earliest((await checks()).map(({ startedAt }) => startedAt)), baseChangedAt };
+  return { headArrivedAt: pushedAt ?? earliest(await sightings()), baseChangedAt };
 }
 
 /** A label is dated by its bare second: it names no commit, so it must be seen to come after the push. */

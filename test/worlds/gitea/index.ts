@@ -5,16 +5,12 @@ import { join } from 'node:path';
 import type { Forge } from '../world.ts';
 import { createCast } from './api.ts';
 import { watchRechecks } from './rechecks.ts';
-import { startServer } from './server.ts';
+import { type Options, startServer } from './server.ts';
 import { createRepository, worldOf } from './world.ts';
 
 export type { GiteaWorld } from './world.ts';
 
-/**
- * `slowQueues` keeps all of Gitea's default queues, under which pushes and webhooks lag by up to 2 s.
- * `pagesByDefault`, or GITEA_PAGES_BY_DEFAULT=1, puts the paging proxy between Headlock and Gitea.
- */
-export async function startGitea(options: { slowQueues?: boolean; pagesByDefault?: boolean } = {}) {
+export async function startGitea(options: Options = {}) {
   const { url, publicUrl, password, database, stop } = await startServer(options);
   const { api, tokens } = await createCast(url, password).catch(async (error) => {
     await stop();

@@ -11,6 +11,15 @@ import { until } from './wait.ts';
 
 export const ADMIN = 'siteadmin';
 
+export type Options = {
+  /** Keeps all of Gitea's default queues, under which pushes and webhooks lag by up to 2 s. */
+  slowQueues?: boolean;
+  /** Puts the paging proxy between Headlock and Gitea. GITEA_PAGES_BY_DEFAULT=1 does so for every suite. */
+  pagesByDefault?: boolean;
+  /** Turns Actions on. With no runner, its jobs only wait. */
+  actions?: boolean;
+};
+
 /** Gitea refuses to run as root. */
 function runAs() {
   if (process.getuid() !== 0) return { name: userInfo().username };
@@ -18,7 +27,13 @@ function runAs() {
   return { name: 'nobody', uid, gid };
 }
 
-function configuration(folder: string, user: string, port: number, publicUrl: string, slowQueues: boolean): string {
+function configuration(
+  folder: string,
+  user: string,
+  port: number,
+  publicUrl: string,
+  { slowQueues, actions }: Options,
+): string {
   const url = `http://127.0.0.1:${port}/`;
   const off = { ENABLED: false };
   const sections = {
@@ -50,7 +65,7 @@ function configuration(folder: string, user: string, port: number, publicUrl: st
     'queue.pr_patch_checker': { TYPE: 'level' },
     log: { MODE: 'console', LEVEL: 'Warn' },
     'cron.update_checker': off,
-    actions: off,
+    actions: { ENABLED: actions === true },
     mirror: off,
     packages: off,
   };
@@ -65,7 +80,8 @@ async function freePort(): Promise<number> {
   return port;
 }
 
-export async function startServer({ slowQueues = false, pagesByDefault = process.env.GITEA_PAGES_BY_DEFAULT === '1' }) {
+export async function startServer(options: Options) {
+  const { pagesByDefault = process.env.GITEA_PAGES_BY_DEFAULT === '1' } = options;
   const { name, ...ids } = runAs();
   const folder = mkdtempSync(join(tmpdir(), 'headlock-gitea-'));
   const port = await freePort();
@@ -73,7 +89,7 @@ export async function startServer({ slowQueues = false, pagesByDefault = process
   const proxy = pagesByDefault ? await startPagingProxy(url) : null;
   const publicUrl = proxy?.url ?? url;
   const file = join(folder, 'app.ini');
-  writeFileSync(file, configuration(folder, name, port, publicUrl, slowQueues));
+  writeFileSync(file, configuration(folder, name, port, publicUrl, options));
   if (ids.uid) for (const path of [folder, file]) chownSync(path, ids.uid, ids.gid);
   const env = { PATH: process.env.PATH, HOME: folder, TMPDIR: folder, USER: name, TZ: 'UTC', GITEA_WORK_DIR: folder };
   const gitea = (args: string[], options = {}) =>

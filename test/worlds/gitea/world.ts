@@ -3,6 +3,7 @@ import { type Api, type Caller, nullIfMissing, ORGANIZATION, WRITERS } from './a
 import { changeOf } from './change.ts';
 import { createClone } from './clone.ts';
 import type { Rechecks } from './rechecks.ts';
+import { postForm } from './web.ts';
 
 export type Server = {
   url: string;
@@ -61,6 +62,9 @@ export function worldOf(repository: Repository) {
     tokens: server.tokens,
     /** Takes paths under this repository, such as `/hooks`. */
     api,
+    /** Posts a form under this repository's pages, for what the API cannot do. */
+    postForm: (by: Actor, path: string, form = {}) =>
+      postForm(server.url, by, server.password, `/${repository.fullName}${path}`, form),
     /** To make commits and push them with no waiting, as a race needs. */
     clone,
     remote,

@@ -6,7 +6,7 @@ import type { Matcher } from '../../text/wildcard.ts';
 export const CODEOWNERS_PATHS: Readonly<Record<ForgeName, readonly string[]>> = {
   github: ['.github/CODEOWNERS', 'CODEOWNERS', 'docs/CODEOWNERS'],
   gitlab: ['CODEOWNERS', 'docs/CODEOWNERS', '.gitlab/CODEOWNERS'],
-  gitea: ['CODEOWNERS', 'docs/CODEOWNERS', '.gitea/CODEOWNERS'],
+  gitea: ['CODEOWNERS', 'docs/CODEOWNERS', '.gitea/CODEOWNERS', '.forgejo/CODEOWNERS'],
 };
 
 /** Some of `owners` must approve: `count` of them. */
@@ -26,7 +26,8 @@ interface Entry extends Ownership {
   readonly excludes?: boolean;
 }
 
-const SECTION = /^(\^?)\[([^\]]+)\](?:\[(\d+)\])?(?:\s+(.*))?$/;
+/** GitLab takes any line that starts with a name in brackets for a section, whatever follows. */
+const SECTION = /^(\^?)\[([^\]]*)\](?:\[([^\]]*)\])?(.*)$/;
 
 /** Reads CODEOWNERS in the forge's own dialect. Throws where a line cannot be understood. */
 export function parseCodeowners(text: string, forge: ForgeName, compileRegex: CompileRegex): OwnersOf {
@@ -42,7 +43,7 @@ export function parseCodeowners(text: string, forge: ForgeName, compileRegex: Co
 
 /** Every account and team that the file names, so that a collector can look them up. */
 export function ownersNamedIn(text: string): string[] {
-  return [...new Set(text.toLowerCase().match(/(?<=\s)@[\w.-]+(\/[\w.-]+)*/g))];
+  return [...new Set(text.toLowerCase().match(/(?<=[\s\]])@[\w.-]+(\/[\w.-]+)*/g))];
 }
 
 function wordsOf(line: string): string[] {
@@ -76,7 +77,7 @@ function gitlabOwners(lines: readonly string[]): OwnersOf {
       section = {
         name: name.toLowerCase(),
         optional: optional === '^',
-        count: Math.max(Number(count ?? 1), 1),
+        count: Math.max(Number(count) || 1, 1),
         owners: wordsOf(owners),
       };
     } else if (!section.optional) {

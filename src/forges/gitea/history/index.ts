@@ -6,7 +6,8 @@ import type { Connection } from '../../forge.ts';
 import type { DefaultBranch, History, MergePage } from '../../history.ts';
 import { onStatus, unusableAnswer } from '../../http/error.ts';
 import { changeUrl, repoUrl } from '../../site.ts';
-import { BRIEFLY, listOf, openApi, readCounted, User } from '../api.ts';
+import { BRIEFLY, listOf, openApi, User } from '../api.ts';
+import { readCounted } from '../paging.ts';
 import { lookUpPolicy } from '../policy.ts';
 import { defaultTip } from '../repository.ts';
 import { readMerged } from './merged.ts';
@@ -73,7 +74,7 @@ export function openHistory(connection: Connection): History {
     batchSize: () => BATCH,
     readMerges: (merges) => Promise.all(merges.map((merge) => observe(() => readMerged(api, connection, merge)))),
     async readCommits(from) {
-      const path = `${repoPath}/commits?sha=${from}&limit=50&${BRIEFLY}`;
+      const path = `${repoPath}/commits?sha=${from}&limit=50&page=1&${BRIEFLY}`;
       return (await http.get(path, listOf(CommitRow))).map(({ sha, parents, author, commit }) => ({
         sha,
         parents: parents.map((parent) => parent.sha),

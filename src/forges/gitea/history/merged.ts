@@ -20,10 +20,11 @@ const PullRef = z.tuple([z.object({ object: z.object({ sha: Sha }) })]);
 export async function readMerged(api: GiteaApi, connection: Connection, merge: Merge): Promise<MergedChange> {
   const { http, repoPath } = api;
   const { number } = merge;
-  const timeline = once(() => readTimeline(api, number));
+  const described = http.get(`${repoPath}/pulls/${number}`, Described);
+  const timeline = once(() => readTimeline(api, number, async () => (await described).updated_at));
   // The pull request reports its branch's live tip. Its ref stays, unless a push raced the merge.
   const [pull, [{ object: ref }], asOf] = await Promise.all([
-    http.get(`${repoPath}/pulls/${number}`, Described),
+    described,
     http.get(`${repoPath}/git/refs/pull/${number}/head`, PullRef),
     timeline().then((events) => momentOf(events, merge)),
   ]);
