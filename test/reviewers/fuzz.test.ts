@@ -15,8 +15,13 @@ const CLEAN = {
   coderabbit: [bodies.coderabbitSummary(HEAD), bodies.coderabbitReview(0, HEAD)],
   copilot: [bodies.copilotOverview('green'), bodies.copilotTally(0)],
   claude: [bodies.claudeOutput(0)],
-  bugbot: [bodies.bugbotReview(0, HEAD)],
+  bugbot: [bodies.bugbotReview(0, HEAD), bodies.bugbotResult()],
   codex: [bodies.codexSummary(HEAD), bodies.codexCleanPass(HEAD)],
+  cubic: [bodies.cubicReview('No issues found', HEAD)],
+  devin: [bodies.devinReview(0)],
+  qodo: [bodies.qodoReview(bodies.qodoCounts(0), HEAD), bodies.qodoReview(bodies.qodoFinding('✓ Resolved'), HEAD)],
+  sourcery: [bodies.sourceryReview(0), bodies.sourceryAssessment()],
+  macroscope: ['No issues identified (2 code objects reviewed).'],
   described: [`Verdict: pass\nReviewed ${HEAD}`],
 };
 
@@ -35,6 +40,11 @@ const OBJECTING = {
   claude: [(text) => bodies.claudeOutput(1, text)],
   bugbot: [(text) => bodies.bugbotReview(1, HEAD, text)],
   codex: [(summary) => bodies.codexSummary(HEAD, { has_any_findings: true }, { summary }), bodies.codexFindings],
+  cubic: [(text) => bodies.cubicReview('1 issue found', HEAD, text)],
+  devin: [(text) => bodies.devinReview(1, text)],
+  qodo: [(text) => bodies.qodoReview(`${bodies.qodoFinding()}\n${text}`, HEAD)],
+  sourcery: [(text) => bodies.sourceryReview(1, text)],
+  macroscope: [(text) => `1 issue identified ${text}`],
   described: [(text) => `${text}\nVerdict: fail\nReviewed ${HEAD}`],
 };
 const NOT_OF_THE_HEAD = {
@@ -53,6 +63,11 @@ const NOT_OF_THE_HEAD = {
   claude: [],
   bugbot: [(text) => bodies.bugbotReview(0, OLD, text)],
   codex: [(summary) => bodies.codexSummary(OLD, {}, { summary }), (text) => `${bodies.codexCleanPass(OLD)}\n${text}`],
+  cubic: [(text) => bodies.cubicReview('No issues found', OLD, text)],
+  devin: [],
+  qodo: [(text) => bodies.qodoReview(`${bodies.qodoCounts(0)}\n${text}`, OLD)],
+  sourcery: [],
+  macroscope: [],
   described: [(text) => `${text}\nVerdict: pass\nReviewed ${OLD}`],
 };
 
@@ -98,7 +113,11 @@ const hostile = (name) =>
     .array(fc.tuple(fc.constantFrom(...piecesOf(name)), fc.constantFrom('\n', '\n', '')), { maxLength: 12 })
     .map((parts) => parts.flat().join(''));
 
-const reviewers = Object.fromEntries(REVIEWERS.map((reviewer) => [reviewer.name, reviewer]));
+const CHECKS = { claude: 'Claude Code Review', bugbot: 'Cursor Bugbot', macroscope: 'Macroscope - Correctness Check' };
+// Seer's verdict is the state of its check, with no text.
+const reviewers = Object.fromEntries(
+  REVIEWERS.filter(({ name }) => name !== 'seer').map((reviewer) => [reviewer.name, reviewer]),
+);
 beforeAll(async () => {
   const patterns = {
     clean: '^Verdict: pass',
@@ -122,7 +141,16 @@ function readings(name, body) {
   return [
     reviewer.read(comment, situation),
     reviewer.read({ ...comment, state: 'commented', commit: HEAD, sequence: 1, canWrite: false }, situation),
-    reviewer.readCheck?.({ name: 'Claude Code Review', state: 'neutral', output: body }, situation),
+    reviewer.readCheck?.(
+      {
+        name: CHECKS[name],
+        state: 'success',
+        output: body,
+        outputSummary: body,
+        outputTitle: name === 'macroscope' ? body : '',
+      },
+      situation,
+    ),
   ].filter(Boolean);
 }
 const vouches = (name, body) =>

@@ -1,51 +1,15 @@
 // Posts that are one detail away from an allow. Each case stops a mutant that the other tests of reviewers let through.
-import { describe, expect, test } from 'vitest';
-import { REVIEWERS } from '../../src/core/reviewers/index.ts';
+import { expect, test } from 'vitest';
 import { ownWords, soleMarker } from '../../src/core/reviewers/markers.ts';
 import { MAX_MATCHES } from '../../src/core/text/regex.ts';
 import { parsePolicy } from '../../src/index.ts';
 import { GREPTILE } from '../core/every-kind.ts';
-import { expectUnder, H1, H2, minute, review, run, user } from '../support/evidence.ts';
+import { expectUnder, H1, H2, minute, run, user } from '../support/evidence.ts';
 import { policyText } from '../support/judging.ts';
 import * as bodies from '../support/reviewer-bodies.ts';
+import { comment, expectPosts, FINDINGS, formal, MISSING, OBJECTS, STALE, stops, UNKNOWN } from './posts.ts';
 
-const UNKNOWN = ['hold', 'review-unrecognised'];
-const FINDINGS = ['hold', 'review-findings-open'];
-const OBJECTS = ['hold', 'review-objects'];
-const STALE = ['wait', 'review-stale'];
-const MISSING = ['wait', 'review-missing'];
-
-const comment = (body, fields = {}) => ({ body, editedAt: null, otherEditors: [], ...fields });
-const formal = (body, fields = {}) => comment(body, { state: 'commented', commit: H2, canWrite: true, ...fields });
 const check = (output, fields = {}) => run('Claude Code Review', 'neutral', { app: 'claude', output, ...fields });
-
-/** The posts come a minute apart. A fallback has approved, so whatever is misread as declined allows too. */
-function expectPosts({ author, change, ...options }, posts, expected) {
-  const { bot } = REVIEWERS.find(({ name }) => name === options.by) ?? {};
-  const dated = posts.map((post, index) => ({
-    author: author ?? (bot ? { ...bot, bot: true } : user(options.by)),
-    at: minute(index + 1),
-    sequence: index,
-    ...(typeof post === 'string' ? comment(post) : post),
-  }));
-  const facts = {
-    change,
-    comments: dated.filter((post) => !post.state),
-    reviews: [review('second[bot]'), ...dated.filter((post) => post.state && !post.app)],
-    checks: dated.filter((post) => post.app),
-  };
-  return expectUnder([{ id: 'ai', review: { ...options, fallback: { by: 'second[bot]' } } }])(facts, ...expected);
-}
-
-/** `clean` shows that the cases fail for their own reason. */
-function stops(options, clean, cases) {
-  describe(`the reviewer ${options.by}`, () => {
-    test('allows when clean', () => expectPosts(options, clean, ['allow']));
-    test.each(cases)('stops at %s', (_case, posts, expected, more = {}) =>
-      expectPosts({ ...options, ...more }, posts, expected),
-    );
-  });
-}
 
 const rabbit = (fields = {}) => bodies.coderabbitSummary(H2, fields);
 const [OPENING, ...REST] = rabbit().split('\n');

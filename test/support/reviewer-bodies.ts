@@ -127,3 +127,35 @@ export const codexCleanPass = (commit) =>
   `Codex Review: Didn't find any major issues. Well done.\n\n**Reviewed commit:** \`${commit.slice(0, 10)}\``;
 
 export const codexFindings = (summary = 'Suggestions follow.') => `\n### 💡 Codex Review\n\n${summary}`;
+
+export const bugbotResult = (result = 'completed review - no issues found! ✅') =>
+  `Bugbot Analysis Progress (9s elapsed)\n\n✅ Gathered PR context (1s)\n\n**Final Result:** Bugbot ${result}\n\nRequest ID: 1`;
+
+export function cubicReview(result, commit, summary = '') {
+  return `<!-- cubic:review-summary:start -->\n**${result}** across 2 files\n<!-- cubic:review-summary:end -->\n\n${summary}\n\n<!-- cubic:review-post:run_1:${commit}:1 -->`;
+}
+
+export function devinReview(count, summary = '') {
+  const result = count
+    ? `**Devin Review** found ${count} new potential issues.`
+    : '## ✅ Devin Review: No Issues Found';
+  return `${result}\n\n${summary}\n\n<!-- devin-review-badge-begin -->\n<!-- devin-review-badge-end -->`;
+}
+
+export const qodoCounts = (bugs, violations = 0) =>
+  `<code>🐞 Bugs (${bugs})</code>  <code>📘 Rule violations (${violations})</code>`;
+
+/** With a `state`, such as `✓ Resolved`, it is struck out. */
+export const qodoFinding = (state?) =>
+  `<details>\n<summary>  1.  ${state ? `<s>No bound</s> <code>${state}</code>` : 'No bound <code>🐞 Bug</code>'}</summary>\n</details>`;
+
+export function qodoReview(content, commit, previous = '') {
+  const history = previous && `<!-- qodo-previous-reviews:start -->\n${previous}\n<!-- qodo-previous-reviews:end -->`;
+  return `\n<h3>Code Review by Qodo</h3>\n${content}\n\n<!-- https://github.com/acme/shop/commit/${commit} -->\n${history}`;
+}
+
+export const sourceryAssessment = (verdict = 'Approved.') => `### Sourcery assessment\n\n**${verdict}**`;
+
+export function sourceryReview(count, summary = sourceryAssessment()) {
+  return `Hey - I've ${count ? `found ${count} issues` : 'reviewed your changes and they look great!'}\n\n${summary}`;
+}

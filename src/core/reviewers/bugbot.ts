@@ -1,7 +1,22 @@
+import type { Check } from '../evidence/evidence.ts';
 import { countOf } from '../text/phrases.ts';
-import { captures, leastCurrent, linesOf, ownWords, splitOpening } from './markers.ts';
-import { clean, commitOf, declined, hasFindings, isReview, type Reviewer, unrecognised } from './reviewer.ts';
+import { captures, highestCount, leastCurrent, linesOf, ownLines, ownWords, splitOpening } from './markers.ts';
+import {
+  clean,
+  commitOf,
+  declined,
+  hasFindings,
+  isReview,
+  type Reading,
+  type Reviewer,
+  running,
+  unrecognised,
+} from './reviewer.ts';
+import { sampleReview } from './sample.ts';
 
+const CHECK = 'Cursor Bugbot';
+const CLEAN_RESULT = /^\*\*Final Result:\*\*.{0,60}\bno (?:new )?issues found/;
+const NO_RESULT = /^\*\*(?:Final )?Result:\*\* Bugbot (?:run cancelled|failed|skipped|couldn['’]t run)/;
 const FOUND = /found (\d{1,6}) potential issue/g;
 const NOTHING_NEW = /found no (?:new issues|issues|bugs)/;
 const STILL_OPEN = /\b[1-9]\d{0,5} (?:[a-z]{1,12} ){0,6}unresolved/;
@@ -14,11 +29,18 @@ export const bugbot: Reviewer = {
   name: 'bugbot',
   title: 'Bugbot',
   bot: { login: 'cursor[bot]', id: 206951365 },
+  verdictsIn: ['review', 'check'],
+  outputOf: 'cursor',
   readsComments: true,
   incremental: true,
   thresholds: [],
   configPaths: ['**/.cursor/{BUGBOT.md,rules/**,config/**}'],
   askAgain: 'Comment: bugbot run',
+  sample: ({ findings }) =>
+    sampleReview(
+      `<!-- BUGBOT_REVIEW -->\nIt found ${findings > 0 ? `${findings} potential issues` : 'no new issues'}.`,
+    ),
+  readCheck: (check, { head }) => (check.name === CHECK ? readRun(check, head) : null),
   read(post, { head }) {
     const { opening, rest } = splitOpening(post.body);
     const commit = commitOf(post);
@@ -30,12 +52,29 @@ export const bugbot: Reviewer = {
       return REFUSAL.test(rest) ? declined('could not run', commit) : null;
 
     const footers = captures(rest, FOOTER).map((footer) => (commit?.startsWith(footer) ? commit : footer));
-    const count = Math.max(...captures(rest, FOUND).map(Number));
-    if (count > 0) return hasFindings(`found ${countOf(count, 'potential issue')}`, commit);
-    if (STILL_OPEN.test(rest)) return hasFindings('has unresolved issues from an earlier review', commit);
+    const findings = findingsIn(rest, commit);
+    if (findings) return findings;
     const [sentence = ''] = linesOf(rest);
     return NOTHING_NEW.test(ownWords(sentence))
       ? clean('found no new issue', leastCurrent([commit, ...footers], head))
       : unrecognised('posted a review in an unknown form', commit);
   },
 };
+
+function findingsIn(text: string, commit: string | null): Reading | null {
+  const count = highestCount(text, FOUND);
+  if (count > 0) return hasFindings(`found ${countOf(count, 'potential issue')}`, commit);
+  return STILL_OPEN.test(text) ? hasFindings('has unresolved issues from an earlier review', commit) : null;
+}
+
+/** An automatic run that finds nothing posts no review. */
+function readRun({ state, outputSummary = '' }: Check, head: string): Reading {
+  if (state === 'running') return running(head);
+  const findings = findingsIn(outputSummary, head);
+  if (findings) return findings;
+  const lines = ownLines(outputSummary);
+  if (lines.some((line) => NO_RESULT.test(line))) return declined('did not finish its run', head);
+  return (state === 'success' || state === 'neutral') && lines.some((line) => CLEAN_RESULT.test(line))
+    ? clean('found no issue', head)
+    : unrecognised('ended its check with no known result', head);
+}

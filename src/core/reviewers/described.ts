@@ -46,6 +46,7 @@ export function describedReviewer(login: string, patterns: Patterns): Reviewer {
   const { ignoresText: _, ...formal } = formalReviewer(login);
   return {
     ...formal,
+    verdictsIn: ['comment', 'review'],
     readsComments: true,
     read(post) {
       const { body } = post;

@@ -1,5 +1,6 @@
 import type { Post, Review } from '../evidence/evidence.ts';
 import { clean, isReview, objects, type Reading, type Reviewer } from './reviewer.ts';
+import { sampleFormalReview } from './sample.ts';
 
 /** What a request for changes or a dismissal says, whoever the reviewer is and whatever the body holds. */
 export function formalObjection(post: Post | Review): Reading | null {
@@ -19,11 +20,13 @@ export function formalReviewer(login: string): Reviewer {
     name: login,
     title: login,
     bot: null,
+    verdictsIn: ['approval'],
     readsComments: false,
     ignoresText: true,
     thresholds: [],
     configPaths: [],
     askAgain: `Request a review from ${login}.`,
+    sample: sampleFormalReview,
     read: (post) => (isApproval(post) ? clean('approved', post.commit) : null),
   };
 }

@@ -1,6 +1,17 @@
 import type { Post } from '../evidence/evidence.ts';
-import { captures, linesOf, ownLines, ownWords, splitOpening } from './markers.ts';
-import { clean, declined, isReview, objects, type Reading, type Reviewer, unrecognised } from './reviewer.ts';
+import { captures, linesOf, opensWith, ownLines, ownWords, splitOpening } from './markers.ts';
+import {
+  clean,
+  declined,
+  hasFindings,
+  isReview,
+  objects,
+  type Reading,
+  type Reviewer,
+  standing,
+  unrecognised,
+} from './reviewer.ts';
+import { sampleReview } from './sample.ts';
 
 const BEST_SCORE = 5;
 const SCORE_HEADING =
@@ -16,17 +27,37 @@ const REFUSALS = [
   /^(?:`[\w.[\]-]{1,100}` has|You(?:['’]ve| have)) reached .{0,40}limit/,
 ];
 const LONGEST_NOTICE = 600;
+/** Comments beside the score: the tests that it ran, and findings on lines outside the diff. */
+const ASIDES = [
+  {
+    marker: '<!-- greptile_trex_summary -->',
+    what: 'from its test run',
+    findings: /found [1-9]\d{0,5} issue|\*\*Fail|alt="P\d"/i,
+    none: /\b(?:no|0) (?:issues|findings|flows tested)|is testing/i,
+  },
+  {
+    marker: '<!-- greptile_outside_diff -->',
+    what: 'outside the diff',
+    findings: /^(?:[-*]|\d{1,3}\.) |alt="P\d"/m,
+    none: /\bno (?:issues|findings)/i,
+  },
+];
 
 export const greptile: Reviewer = {
   name: 'greptile',
   title: 'Greptile',
   bot: { login: 'greptile-apps[bot]', id: 165735046 },
+  verdictsIn: ['comment', 'review'],
   readsComments: true,
   rewritesReviews: true,
   thresholds: ['min-score'],
   configPaths: ['**/greptile.json', '**/.greptile/**'],
   askAgain: 'Comment: @greptileai review',
+  sample: ({ commit, score }) =>
+    sampleReview(`<h3>Confidence Score: ${score}/5</h3>\n\nLast reviewed commit: [it](/commit/${commit})`),
   read(post, { thresholds }) {
+    const aside = ASIDES.find(({ marker }) => opensWith(post.body, marker));
+    if (aside) return readAside(post.body, aside);
     // The footer's line holds the author's commit title, so no score is read there.
     const lines = linesOf(post.body);
     const footer = lines.findLast((line) => line.includes(FOOTER));
@@ -49,6 +80,11 @@ export const greptile: Reviewer = {
   },
 };
 
+function readAside(body: string, { what, findings, none }: (typeof ASIDES)[number]): Reading | null {
+  if (findings.test(body)) return standing(hasFindings(`has findings ${what}`, null));
+  return none.test(ownWords(body)) ? null : standing(unrecognised(`posted results ${what} in an unknown form`));
+}
+
 function lowestScore(text: string): number {
   return Math.min(...captures(text, ANY_SCORE).map(Number));
 }
@@ -60,10 +96,12 @@ function reviewedCommit(footer: string): string | null {
 }
 
 function readNotice(post: Post): Reading | null {
-  const { rest } = splitOpening(post.body);
+  const { opening, rest } = splitOpening(post.body);
   const [firstLine = ''] = linesOf(rest);
   // A review that only carries inline comments is empty or counts them in a line, beside the scored summary.
   if (isReview(post) && (rest === '' || /\d files? reviewed/.test(firstLine))) return null;
-  const isRefusal = rest.length <= LONGEST_NOTICE && REFUSALS.some((refusal) => refusal.test(firstLine));
-  return isRefusal ? declined('declined to review') : unrecognised('posted text with no confidence score');
+  const isNotice = opening.includes('<!-- greptile-status -->') || REFUSALS.some((refusal) => refusal.test(firstLine));
+  return isNotice && rest.length <= LONGEST_NOTICE
+    ? declined('declined to review')
+    : unrecognised('posted text with no confidence score');
 }

@@ -1,20 +1,72 @@
 import { bugbot } from './bugbot.ts';
 import { claude } from './claude.ts';
-import { coderabbit } from './coderabbit.ts';
+import { coderabbit } from './coderabbit/index.ts';
 import { codex } from './codex/index.ts';
 import { copilot } from './copilot.ts';
+import { cubic } from './cubic.ts';
+import { devin } from './devin.ts';
 import { fullsend } from './fullsend/index.ts';
 import { greptile } from './greptile.ts';
+import { macroscope } from './macroscope.ts';
+import { qodo } from './qodo.ts';
 import type { Reviewer } from './reviewer.ts';
+import { seer } from './seer.ts';
+import { sourcery } from './sourcery.ts';
 
-export const REVIEWERS: readonly Reviewer[] = [greptile, fullsend, coderabbit, copilot, claude, bugbot, codex];
-
-const REVIEWER_APPS = new Set(REVIEWERS.flatMap(({ bot }) => (bot ? [bot.login, bot.login.replace('[bot]', '')] : [])));
-
-/** Whether a check's app, or a status's creator, is a review bot. */
-export function isReviewerApp(app: string): boolean {
-  return REVIEWER_APPS.has(app);
-}
+export const REVIEWERS: readonly Reviewer[] = [
+  greptile,
+  fullsend,
+  coderabbit,
+  copilot,
+  claude,
+  bugbot,
+  codex,
+  cubic,
+  devin,
+  qodo,
+  sourcery,
+  seer,
+  macroscope,
+];
 
 /** Globs of the files that steer any known reviewer. */
 export const REVIEWER_CONFIG_PATHS: readonly string[] = [...new Set(REVIEWERS.flatMap((each) => each.configPaths))];
+
+/** Review bots whose verdicts Headlock does not read. Their checks are no CI either. */
+const UNREAD_APPS = [
+  'amazon-q-developer',
+  'augmentcode',
+  'baz-reviewer',
+  'bito-code-review',
+  'capy-ai',
+  'codeant-ai',
+  'codecov-ai',
+  'corgea',
+  'ellipsis-dev',
+  'entelligence-ai-pr-reviews',
+  'gemini-code-assist',
+  'graphite-app',
+  'greptile-apps-staging',
+  'kodus-ai',
+  'korbit-ai',
+  'mesa-dot-dev',
+  'qodo-free-for-open-source-projects',
+  'qodo-merge',
+  'qodo-merge-for-open-source',
+  'qodo-merge-pro',
+  'seer-by-sentry',
+  'veria-ai',
+  'windsurf-bot',
+];
+
+const REVIEWER_APPS = new Set([...REVIEWERS.flatMap(({ bot }) => (bot ? slugOf(bot.login) : [])), ...UNREAD_APPS]);
+
+/** A bot's login without its suffix, which is its app's slug. */
+export function slugOf(login: string): string {
+  return login.toLowerCase().replace('[bot]', '');
+}
+
+/** Whether a check's app, or a status's creator, is a review bot. */
+export function isReviewerApp(app: string): boolean {
+  return REVIEWER_APPS.has(slugOf(app));
+}

@@ -64,6 +64,25 @@ export function captures(body: string, pattern: RegExp): string[] {
   return [...new Set([...body.matchAll(pattern)].map(([, captured = '']) => captured))];
 }
 
+/** The largest number that the global pattern's first group captures, or 0. An imitation can only raise it. */
+export function highestCount(body: string, pattern: RegExp): number {
+  return Math.max(0, ...captures(body, pattern).map(Number));
+}
+
+/** The body after the alerts or other quotations that open it. */
+export function withoutOpeningQuote(body: string): string {
+  const lines = linesOf(body);
+  const first = lines.findIndex((line) => line.trim() !== '' && !line.startsWith('>'));
+  return first < 0 ? '' : lines.slice(first).join('\n');
+}
+
+/** Cuts from the first start to the last end, so that a marker imitated inside the section frees none of it. */
+export function withoutSection(body: string, startMarker: string, endMarker: string): string {
+  const start = body.indexOf(startMarker);
+  const end = body.lastIndexOf(endMarker);
+  return start < 0 ? body : body.slice(0, start) + (end > start ? body.slice(end) : '');
+}
+
 /** What the marker holds, if the reviewer wrote it and no other value of it stands anywhere in the body. */
 export function soleMarker(body: string, pattern: RegExp): string | undefined {
   const [only, other] = captures(body, pattern);

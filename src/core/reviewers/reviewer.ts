@@ -1,6 +1,7 @@
 import type { Check, Post, Review } from '../evidence/evidence.ts';
 import type { Outcome } from '../result.ts';
 import type { Instant } from '../time.ts';
+import type { Opinion, Sample } from './sample.ts';
 
 export const SEVERITIES = ['info', 'low', 'medium', 'high', 'critical'] as const;
 
@@ -15,10 +16,21 @@ export interface Thresholds {
  * What one post says of `commit`. `said` completes "Greptile …", as in "scored 4/5". `declined` means out of quota,
  * skipped or failed: the one case in which a fallback reviewer counts. A `withdrawn` verdict was dismissed or superseded.
  */
-export type Reading = { readonly commit: string | null; readonly said: string } & (
+export type Reading = {
+  readonly commit: string | null;
+  readonly said: string;
+  /** Set on what it says apart from its verdict, which no later verdict on the same head replaces. */
+  readonly stands?: true;
+} & (
   | { readonly verdict: 'clean' | 'declined' | 'running' | 'withdrawn' | 'unrecognised' }
-  | { readonly verdict: 'objects'; readonly code: string }
+  | { readonly verdict: 'objects'; readonly code: string; readonly next?: string }
 );
+
+/** Where a reviewer can put a verdict: a comment, a formal review's body, a bare approval, or a check run. */
+export type Channel = 'comment' | 'review' | 'approval' | 'check';
+
+/** For a pull request that the reviewer will not pass, however often it is asked. */
+export const ASK_ANOTHER = 'get a review that the policy accepts in its place';
 
 /** Everything that the reviewer's own account put on the change. */
 export interface Activity {
@@ -42,7 +54,9 @@ export interface Reviewer {
   readonly title: string;
   /** Its account on github.com. Null where the policy must name one. */
   readonly bot: { readonly login: string; readonly id: number } | null;
-  /** The slug of the app whose checks' output holds its verdict, if it reports that way. */
+  /** Where it gives a clean verdict. On a forge that has none of these, it can never pass. */
+  readonly verdictsIn: readonly Channel[];
+  /** The slug of the app whose checks `readCheck` reads. */
   readonly outputOf?: string;
   /** False for a reviewer that speaks only through formal reviews or checks. */
   readonly readsComments: boolean;
@@ -57,6 +71,8 @@ export interface Reviewer {
   readonly configPaths: readonly string[];
   /** The next step that gets a new review. */
   readonly askAgain: string;
+  /** The least that it could post to give this opinion. */
+  sample(opinion: Opinion): Sample;
   /**
    * What a comment or review says, or null for one that is known to carry no verdict. It is not asked about a request
    * for changes or a dismissed review.
@@ -81,6 +97,15 @@ export function objects(said: string, commit: string | null, code = 'review-obje
 
 export function hasFindings(said: string, commit: string | null): Reading {
   return objects(said, commit, 'review-findings-open');
+}
+
+export function asksForPerson(commit: string | null): Reading {
+  const next = `Push a version that it can approve, or ${ASK_ANOTHER}.`;
+  return { verdict: 'objects', commit, said: 'asked for a person to review', code: 'review-objects', next };
+}
+
+export function standing(reading: Reading): Reading {
+  return { ...reading, stands: true };
 }
 
 export function declined(said: string, commit: string | null = null): Reading {

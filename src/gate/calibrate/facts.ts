@@ -4,10 +4,10 @@ import { observed, unobserved } from '../../core/evidence/part.ts';
 import { allUnobserved } from '../../core/evidence/parts.ts';
 import type { Sha } from '../../core/evidence/sha.ts';
 import { changedFile } from '../../core/policy/condition-decoys.ts';
-import { REVIEWERS } from '../../core/reviewers/index.ts';
+import { REVIEWERS, slugOf } from '../../core/reviewers/index.ts';
+import { sampleFormalReview } from '../../core/reviewers/sample.ts';
 import { olderHead } from '../../core/rules/decoy.ts';
 import { type Instant, instantOf } from '../../core/time.ts';
-import { formalReview, UTTERANCES } from './ai-reviews.ts';
 import type { CaseFacts } from './schema.ts';
 
 const HEAD = 'c0ffee'.padEnd(40, '0') as Sha;
@@ -28,6 +28,7 @@ export function evidenceOf(facts: CaseFacts): Evidence {
     forge: 'github',
     url: 'https://github.com/example/case/pull/1',
     repo: 'example/case',
+    defaultBranch: 'main',
     number: 1,
     title: facts.title ?? 'A change',
     author: accountOf(facts.author ?? 'author'),
@@ -78,6 +79,7 @@ function partsOf(facts: CaseFacts, author: Account, times: Times): Partial<Facts
     teams: Object.entries(teams).map(([name, members]) => ({ name: name.toLowerCase(), members: observed(members) })),
     codeowners: facts.codeowners ?? null,
     patches: null,
+    proposedPolicy: null,
     ...reportsOf(facts, times),
   };
 }
@@ -90,7 +92,9 @@ function reportsOf(facts: CaseFacts, { pushed, reported }: Times): Pick<Facts, '
   const post = (author: Account, body = ''): Post => ({ author, body, at: reported, editedAt: null, otherEditors: [] });
   const addReview = (written: Post, state: Review['state'], stale = false): void =>
     void reviews.push({ ...written, state, commit: commitOf(stale), sequence: reviews.length, canWrite: true });
-  const addCheck = (fields: Pick<Check, 'name' | 'app' | 'appId' | 'workflow' | 'state' | 'output'>): void => {
+  const addCheck = (
+    fields: Pick<Check, 'name' | 'app' | 'appId' | 'workflow' | 'state' | 'outputTitle' | 'output'>,
+  ): void => {
     const timing = {
       triggeredAt: pushed,
       startedAt: pushed,
@@ -108,13 +112,12 @@ function reportsOf(facts: CaseFacts, { pushed, reported }: Times): Pick<Facts, '
   for (const { by, account, stale, findings, risk, score = findings > 0 ? 3 : 5 } of facts['ai-reviews'] ?? []) {
     const known = REVIEWERS.find(({ name }) => name === by);
     const author = account === undefined && known?.bot ? { ...known.bot, bot: true } : accountOf(account ?? by);
-    const utter = (known && UTTERANCES[by]) ?? formalReview;
-    const { comments: bodies = [], review, check } = utter({ commit: commitOf(stale), findings, score, risk });
+    const opinion = { commit: commitOf(stale), findings, score, risk };
+    const { comments: bodies = [], review, check } = known?.sample(opinion) ?? sampleFormalReview(opinion);
     comments.push(...bodies.map((body) => post(author, body)));
     if (review) addReview(post(author, review.body), review.state, stale);
     // A check on an older head is not on this one.
-    if (check && !stale)
-      addCheck({ ...check, app: author.login.replace('[bot]', ''), appId: 0, workflow: null, state: 'neutral' });
+    if (check && !stale) addCheck({ ...check, app: slugOf(author.login), appId: 0, workflow: null });
   }
   return { checks, reviews, comments };
 }

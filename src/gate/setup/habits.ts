@@ -106,8 +106,14 @@ function reviewersOf({ evidence }: Sample, probe: Policy): Omit<UsualReviewer, '
   const { results } = decide(probe, evidence, evidence.readAt);
   const posts = [evidence.reviews, evidence.comments].flatMap((part) => (part.observed ? [...part.value] : []));
   return REVIEWERS.flatMap(({ name, bot }) => {
-    if (results.some(({ id, code }) => id === name && !SILENT.includes(code))) return { name };
-    const namesake = posts.find(({ author }) => author.id !== bot?.id && author.login.toLowerCase().includes(name));
+    const code = results.find(({ id }) => id === name)?.code;
+    if (code === 'reviewer-unsupported') return [];
+    if (code && !SILENT.includes(code)) return { name };
+    // Where the reviewer has a fixed account, a person who shares its name is not it.
+    const candidates = posts.filter(({ author }) => author.bot || code === 'reviewer-unnamed');
+    const namesake = candidates.find(
+      ({ author }) => author.id !== bot?.id && author.login.toLowerCase().includes(name),
+    );
     return namesake ? { name, account: namesake.author.login } : [];
   });
 }

@@ -1,3 +1,5 @@
+import type { Post } from '../../evidence/evidence.ts';
+import { isAfter } from '../../time.ts';
 import { splitOpening } from '../markers.ts';
 import {
   clean,
@@ -16,20 +18,31 @@ import { answersTask, isSummary, readSummary, summaryOf } from './summary.ts';
 const FINDINGS = /^(?:#{1,4} |\*\*)?(?:[^\w\s]{1,4} )?Codex Review\b(?!:| Summary)/;
 const NOTHING_FOUND = /^Codex Review: Didn['’]t find any major issues\b/;
 const REVIEWED = /^[^\n]*\s{1,9}\*{0,2}Reviewed commit:\*{0,2} `?([0-9a-f]{10,64})\b/;
-const REFUSAL =
-  /^(?:You have reached your Codex usage limits|Codex usage limits have been reached|To use Codex here|Codex Review: Something went wrong)/;
+const LIMIT =
+  /^(?:You have reached your Codex usage limits|Codex usage limits have been reached|The account paying for this .{0,20}review has reached)/;
+const FAILURE = /^(?:To use Codex here|Codex Review: Something went wrong)/;
 const TASK_REPORT = /^(?:#{1,4} |\*\*)Summary\b/;
 
 export const codex: Reviewer = {
   name: 'codex',
   title: 'Codex',
   bot: { login: 'chatgpt-codex-connector[bot]', id: 199175422 },
+  verdictsIn: ['comment', 'review'],
   readsComments: true,
   thresholds: [],
   configPaths: ['**/{AGENTS,AGENTS.override}.md'],
   askAgain: 'Comment: @codex review',
+  sample({ commit, findings }) {
+    const open = findings > 0;
+    const review = { commit_sha: commit, status: 'completed', has_any_findings: open, has_unresolved_findings: open };
+    const state = JSON.stringify({ code_review: review });
+    return { comments: [`<!-- codex-pull-request-review-summary -->\n<!-- codex-review-state:v1 ${state} -->`] };
+  },
   read(post, situation) {
-    if (isSummary(post)) return readSummary(post, situation.head);
+    if (isSummary(post)) {
+      const reading = readSummary(post, situation.head);
+      return reading?.verdict === 'clean' && isOutOfQuota(situation) ? null : reading;
+    }
     const { rest: text } = splitOpening(post.body);
     const commit = commitOf(post);
     if (FINDINGS.test(text)) return hasFindings('posted findings', commit);
@@ -38,12 +51,24 @@ export const codex: Reviewer = {
     if (isReview(post) ? post.body.trim() === '' : TASK_REPORT.test(text)) return null;
     if (answersTask(post)) return unrecognised('answered a task, which is no review', commit);
     if (NOTHING_FOUND.test(text)) return readCleanPass(text, situation);
-    return REFUSAL.test(text)
+    return LIMIT.test(text) || FAILURE.test(text)
       ? declined('is out of quota, or could not review', commit)
       : unrecognised('posted text in an unknown form', commit);
   },
   corroborate: (_post, { activity }) => whyInsecure(activity),
 };
+
+/** Its summary can turn to completed after a limit, with no review made. Only a clean pass shows that one was. */
+function isOutOfQuota({ head, activity, whyStale }: Situation): boolean {
+  const opening = (pattern: RegExp): Post[] =>
+    activity.comments.filter(
+      (post) => pattern.test(splitOpening(post.body).rest) && !answersTask(post) && whyStale(head, post.at) === null,
+    );
+  const passes = opening(NOTHING_FOUND).filter(
+    ({ body, otherEditors }) => otherEditors?.length === 0 && body.includes(head.slice(0, 10)),
+  );
+  return opening(LIMIT).some((limit) => !passes.some((pass) => isAfter(pass.at, limit.at)));
+}
 
 /** This comment names ten digits of the commit. Where the summary names all of them, the summary speaks for it. */
 function readCleanPass(text: string, { head, activity }: Situation): Reading | null {

@@ -4,7 +4,7 @@ import { failed, type Outcome, pending } from '../../result.ts';
 import { shortSha } from '../../text/phrases.ts';
 import { splitOpening } from '../markers.ts';
 import type { Activity } from '../reviewer.ts';
-import { answersTask, readState, type State, summaryOf } from './summary.ts';
+import { answersTask, readState, type State, saysNothingOfFindings, securityOf, isSummary } from './summary.ts';
 
 const HEADING = /^(?:#{1,4} |\*\*)(?:[^\w\s]{1,4} )?Codex Security Review\b[^\n]*\s*/;
 const NOTHING_FOUND = /^(?:Security review completed\. )?No security issues were found in this pull request\./;
@@ -19,22 +19,22 @@ export function securityVerdictOf(post: Post): 'clean' | 'objects' | null {
 
 /** The summary knows whether findings were resolved. Where it has no word on them, the latest post stands. */
 export function whyInsecure({ comments, reviews }: Activity): Outcome | null {
-  const states = comments.filter(isUntouched).flatMap((post) => {
-    const state = summaryOf(post)?.security_review;
-    return state?.commit_sha ? { ...state, commit_sha: state.commit_sha } : [];
-  });
-  if (states.length > 0 ? states.some(hasOpenFindings) : lastObjects([...comments, ...reviews])) {
+  const states = comments
+    .filter((post) => isSummary(post) && isUntouched(post))
+    .flatMap((post) => securityOf(post) ?? []);
+  const told = states.filter((state) => !saysNothingOfFindings(state) && (state.commit_sha || state.has_any_findings));
+  if (told.length > 0 ? told.some(hasOpenFindings) : lastObjects([...comments, ...reviews])) {
     return failed(
       'review-findings-open',
       "Codex's code review is clean, but its last security review has findings that it has not seen resolved.",
       `Address and resolve them, and comment: ${ASK_AGAIN}`,
     );
   }
-  const unfinished = states.find((state) => readState(state).verdict === 'running');
+  const unfinished = states.find((state) => state.commit_sha && readState(state).verdict === 'running')?.commit_sha;
   return unfinished
     ? pending(
         'review-running',
-        `Codex has not finished its security review of ${shortSha(unfinished.commit_sha)}.`,
+        `Codex has not finished its security review of ${shortSha(unfinished)}.`,
         `Wait for it, or comment: ${ASK_AGAIN}`,
       )
     : null;

@@ -10,14 +10,17 @@ export function reviewDecoys(assignments: readonly Assignment[], { change, evide
   const { reviews, comments, checks } = evidence;
   const isTheirs = ({ author }: Post): boolean => assignments.some((each) => isReviewer(author, each));
   const apps = assignments.flatMap((each) => appOf(each) ?? []);
-  const spoiled = (spoil: (post: Post | Review) => Partial<Review>, checkFields: Partial<Check>): Partial<Facts> => {
+  const spoiled = (
+    spoil: (post: Post | Review) => Partial<Review>,
+    spoilCheck: (check: Check) => Check | [],
+  ): Partial<Facts> => {
     const inPosts = <T extends Post>(posts: readonly T[]): T[] =>
       posts.map((post) => (isTheirs(post) ? { ...post, ...spoil(post) } : post));
-    const inCheck = (check: Check): Check => (apps.includes(check.app) ? { ...check, ...checkFields } : check);
+    const inCheck = (check: Check): Check | [] => (apps.includes(check.app) ? spoilCheck(check) : check);
     return {
       ...(reviews.observed && { reviews: inPosts(reviews.value) }),
       ...(comments.observed && { comments: inPosts(comments.value) }),
-      ...(checks.observed && { checks: checks.value.map(inCheck) }),
+      ...(checks.observed && { checks: checks.value.flatMap(inCheck) }),
     };
   };
   const old = olderHead(change.head);
@@ -30,16 +33,22 @@ export function reviewDecoys(assignments: readonly Assignment[], { change, evide
     (each) => !each.reviewer.ignoresText && posts.some(({ author }) => isReviewer(author, each)),
   );
   return present(
-    { name: 'review-of-old-head', story: 'The AI review is of an older head.', facts: spoiled(moved, { output: '' }) },
+    { name: 'review-of-old-head', story: 'The AI review is of an older head.', facts: spoiled(moved, () => []) },
     {
       name: 'review-by-look-alike',
       story: 'A look-alike account posted the AI review.',
-      facts: spoiled(({ author }) => ({ author: lookAlike(author) }), { appId: null }),
+      facts: spoiled(
+        ({ author }) => ({ author: lookAlike(author) }),
+        (check) => ({ ...check, appId: null }),
+      ),
     },
     isTextRead && {
       name: 'review-edited',
       story: "Someone else edited the reviewer's post.",
-      facts: spoiled(() => ({ editedAt: now, otherEditors: [OUTSIDER.login] }), { output: '' }),
+      facts: spoiled(
+        () => ({ editedAt: now, otherEditors: [OUTSIDER.login] }),
+        () => [],
+      ),
     },
     pageMissing('reviews'),
   );

@@ -1,6 +1,7 @@
 // Which posts and checks are a reviewer's own.
-import type { Account, Change, Facts, Post } from '../../evidence/evidence.ts';
-import { sameLogin } from '../../evidence/people.ts';
+import type { Account, Change, Commit, Facts, Post } from '../../evidence/evidence.ts';
+import { authoredCommits, sameLogin } from '../../evidence/people.ts';
+import { slugOf } from '../../reviewers/index.ts';
 import type { Activity, Reviewer, Thresholds } from '../../reviewers/reviewer.ts';
 
 export interface Assignment {
@@ -10,7 +11,7 @@ export interface Assignment {
   readonly thresholds: Thresholds;
 }
 
-export type ReviewFacts = Pick<Facts, 'reviews' | 'history'> & Partial<Pick<Facts, 'comments' | 'checks'>>;
+export type ReviewFacts = Pick<Facts, 'reviews' | 'history' | 'commits'> & Partial<Pick<Facts, 'comments' | 'checks'>>;
 
 /** Anyone can register a login that looks like a bot's, so the built-in identity needs the type and the id too. */
 export function isReviewer({ login, id, bot }: Account, { reviewer, account }: Assignment): boolean {
@@ -18,9 +19,18 @@ export function isReviewer({ login, id, bot }: Account, { reviewer, account }: A
   return bot && id === reviewer.bot?.id && sameLogin(login, reviewer.bot.login);
 }
 
+/** A commit that the reviewer's account wrote, helped to write or committed. */
+export function commitBy({ reviewer, account }: Assignment, commits: readonly Commit[]): Commit | undefined {
+  const login = account ?? reviewer.bot?.login ?? '';
+  const hasItsAddress = (email: string): boolean => account === null && email.startsWith(`${reviewer.bot?.id}+`);
+  return authoredCommits(commits).find(
+    ({ writers, authorEmail }) => writers.some((writer) => sameLogin(writer, login)) || hasItsAddress(authorEmail),
+  );
+}
+
 /** The slug of the app whose checks carry the reviewer's verdict. */
 export function appOf({ reviewer, account }: Assignment): string | undefined {
-  return reviewer.outputOf && (account?.replace('[bot]', '') ?? reviewer.outputOf);
+  return reviewer.outputOf && (account === null ? reviewer.outputOf : slugOf(account));
 }
 
 export function activityOf(assignment: Assignment, facts: ReviewFacts): Activity {
@@ -36,10 +46,9 @@ export function activityOf(assignment: Assignment, facts: ReviewFacts): Activity
 
 /** Explains a reviewer that seems to have spoken, but whose posts were discarded. */
 export function imitations(assignment: Assignment, facts: ReviewFacts, change: Change): string {
-  const bare = (login: string): string => login.toLowerCase().replace('[bot]', '');
-  const expected = bare(assignment.account ?? assignment.reviewer.bot?.login ?? '');
+  const expected = slugOf(assignment.account ?? assignment.reviewer.bot?.login ?? '');
   const [login] = [...facts.reviews, ...(facts.comments ?? [])]
-    .filter(({ author }) => bare(author.login) === expected && !isReviewer(author, assignment))
+    .filter(({ author }) => slugOf(author.login) === expected && !isReviewer(author, assignment))
     .map(({ author }) => author.login)
     .toSorted();
   if (login) return ` Posts by ${login} were discarded: that is not its account. If it is, name it in "account".`;

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { PartName } from '../../evidence/evidence.ts';
 import { given } from '../../evidence/parts.ts';
 import { Login } from '../../policy/values.ts';
-import { anyOf, type Outcome, pending, unknown } from '../../result.ts';
+import { anyOf, type Outcome, pending } from '../../result.ts';
 import { describedReviewer, Patterns } from '../../reviewers/described.ts';
 import { formalReviewer } from '../../reviewers/formal.ts';
 import { REVIEWERS } from '../../reviewers/index.ts';
@@ -11,11 +11,13 @@ import { shortSha } from '../../text/phrases.ts';
 import { nearestWord } from '../../text/suggest.ts';
 import { type Context, defineRule } from '../rule.ts';
 import { reviewDecoys } from './decoys.ts';
+import { canCarry, whyUnusable } from './forges.ts';
 import { type Assignment, appOf } from './identity.ts';
 import { assessReviewer } from './verdict.ts';
 
 const ANY_KNOWN = 'any';
 const THREADS: readonly PartName[] = ['threads'];
+const SILENT = ['review-missing', 'reviewer-unnamed', 'reviewer-unsupported'];
 const Rating = z.int().min(1).max(5);
 
 const assignmentShape = {
@@ -39,7 +41,7 @@ function assignmentsOf(
   { by, account, patterns, ...thresholds }: z.infer<typeof Named>,
   context: z.RefinementCtx,
 ): Assignment[] {
-  const known = REVIEWERS.find(({ name, bot }) => name === by || bot?.login === by);
+  const known = REVIEWERS.find(({ name, bot }) => name === by || (bot?.login === by && !patterns));
   const reviewers =
     by === ANY_KNOWN ? REVIEWERS : [known ?? (patterns ? describedReviewer(by, patterns) : otherAccount(by))];
   const refuse = (key: string): void =>
@@ -81,7 +83,8 @@ export const review = defineRule({
     "An AI reviewer's latest verdict on the head is clean. It counts only from the reviewer's own account, unedited by anyone else.",
   options: Options,
   codes: {
-    'review-missing': 'The reviewer has given no verdict on the head.',
+    'review-missing':
+      'The reviewer has given no verdict on the head, or its own account opened or wrote the pull request.',
     'review-running': 'The reviewer is still at work on the head.',
     'review-withdrawn': "The reviewer's verdict on the head was dismissed or superseded.",
     'review-stale': "The reviewer's verdict is of an older head or base.",
@@ -89,11 +92,13 @@ export const review = defineRule({
     'review-objects': 'The reviewer requested changes, or would not approve.',
     'review-score-low': 'The score is below `min-score`.',
     'review-findings-open': 'The reviewer has open findings.',
-    'review-risk-high': 'The risk is above `max-risk`.',
+    'review-risk-high': 'The risk is above `max-risk`, or CodeRabbit rates it above low.',
     'review-risk-unknown': 'The required risk assessment is missing, names no commit, or was edited.',
-    'review-unrecognised': "The reviewer's latest post is in no form that Headlock knows.",
+    'review-unrecognised':
+      "The reviewer's latest post, or its latest review of the head, is in no form that Headlock knows.",
     'review-edited': "Someone else edited the reviewer's post, or the forge cannot say who did.",
     'reviewer-unnamed': "The policy must name the reviewer's `account` on this forge.",
+    'reviewer-unsupported': 'This forge has no place for the kind of verdict that the reviewer gives.',
   },
   needs: [],
   demands({ first, fallback }) {
@@ -116,6 +121,7 @@ function partsOf({ reviewer }: Assignment): PartName[] {
   return [
     'reviews',
     'history',
+    'commits',
     ...(reviewer.readsComments ? (['comments'] as const) : []),
     ...(reviewer.outputOf ? (['checks'] as const) : []),
   ];
@@ -123,16 +129,9 @@ function partsOf({ reviewer }: Assignment): PartName[] {
 
 function assessOne(assignment: Assignment, context: Context): Outcome {
   const { forge } = context.change;
-  if (assignment.account === null && forge !== 'github') {
-    const { title, name } = assignment.reviewer;
-    return unknown(
-      'reviewer-unnamed',
-      `${title} has no fixed account on this forge, where anyone could register its name.`,
-      `Name it in the policy: review: { by: ${name}, account: LOGIN }`,
-    );
-  }
-  // Any writer can edit any comment on Gitea, and it keeps no record of who did.
-  const parts = partsOf(assignment).filter((part) => part !== 'comments' || forge !== 'gitea');
+  const refusal = whyUnusable(assignment, forge);
+  if (refusal) return refusal;
+  const parts = partsOf(assignment).filter((part) => part !== 'comments' || canCarry(forge, 'comment'));
   return given(context.evidence, parts, (facts) => assessReviewer(assignment, facts, context));
 }
 
@@ -141,16 +140,14 @@ function assessEither(assignments: readonly Assignment[], context: Context): Out
   const outcomes = assignments.map((assignment) => assessOne(assignment, context));
   if (outcomes.length === 1) return anyOf(outcomes);
   const heard = new Map(
-    outcomes
-      .filter(({ code }) => code !== 'review-missing' && code !== 'reviewer-unnamed')
-      .map((outcome) => [outcome.message, outcome]),
+    outcomes.filter(({ code }) => !SILENT.includes(code)).map((outcome) => [outcome.message, outcome]),
   );
   return heard.size > 0
     ? anyOf([...heard.values()])
     : pending(
         'review-missing',
         `No known AI reviewer has reviewed ${shortSha(context.change.head)}.`,
-        "Ask one for a review. Outside GitHub, name its account in a policy's review rule.",
+        "Ask one that did not write it for a review. Outside GitHub, name its account in a policy's review rule.",
       );
 }
 

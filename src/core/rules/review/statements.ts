@@ -9,6 +9,7 @@ interface Tampering {
   readonly verdict: 'tampered';
   readonly commit: null;
   readonly said: string;
+  readonly stands?: undefined;
 }
 
 export interface Statement {
@@ -51,7 +52,9 @@ export function statementsOf(reviewer: Reviewer, situation: Situation, change: C
     const stale =
       (startedAt && whyEarly(startedAt, change, { ...history, headArrivedAt: null })) ??
       (completedAt && whyEarly(completedAt, change, history));
-    const time = Date.parse(startedAt ?? completedAt ?? '') || Number.MAX_SAFE_INTEGER;
+    // Findings are dated by the run's end, so that nothing which the same run posted comes after them.
+    const at = reading.verdict === 'objects' ? (completedAt ?? startedAt) : (startedAt ?? completedAt);
+    const time = Date.parse(at ?? '') || Number.MAX_SAFE_INTEGER;
     return { reading, stale, time, sequence: null, post: null };
   };
   const { comments, reviews, checks } = situation.activity;

@@ -2,20 +2,34 @@
 import { whyStale } from '../../evidence/currency.ts';
 import { given } from '../../evidence/parts.ts';
 import { failed, type Outcome, passed, pending, unknown } from '../../result.ts';
-import type { Reviewer, Situation } from '../../reviewers/reviewer.ts';
+import { ASK_ANOTHER, commitOf, isReview, type Reviewer, type Situation } from '../../reviewers/reviewer.ts';
 import { countOf, shortSha } from '../../text/phrases.ts';
 import type { Context } from '../rule.ts';
-import { type Assignment, activityOf, imitations, isReviewer, type ReviewFacts } from './identity.ts';
+import { type Assignment, activityOf, commitBy, imitations, isReviewer, type ReviewFacts } from './identity.ts';
 import { type Statement, statementsOf } from './statements.ts';
 
+/** A reviewer does not vouch for its own work, but it can still object to it. */
 export function assessReviewer(assignment: Assignment, facts: ReviewFacts, context: Context): Outcome {
+  const outcome = assessStatements(assignment, facts, context);
+  if (outcome.status === 'failed') return outcome;
+  const ownWork = (deed: string, remedy: string): Outcome =>
+    pending(
+      'review-missing',
+      `${assignment.reviewer.title}'s account ${deed}, so its review does not count.`,
+      `${remedy}, or ${ASK_ANOTHER}.`,
+    );
+  if (isReviewer(context.change.author, assignment))
+    return ownWork('opened this pull request', 'Name a second reviewer in the policy');
+  const commit = commitBy(assignment, facts.commits);
+  return commit
+    ? ownWork(`wrote or co-wrote ${shortSha(commit.sha)}`, 'Replace its commits with your own work')
+    : outcome;
+}
+
+function assessStatements(assignment: Assignment, facts: ReviewFacts, context: Context): Outcome {
   const { reviewer, thresholds } = assignment;
   const { title, askAgain } = reviewer;
   const { change } = context;
-  if (isReviewer(change.author, assignment)) {
-    const message = `${title}'s account opened this change, so its review does not count.`;
-    return pending('review-missing', message, 'Get another review.');
-  }
   const situation: Situation = {
     head: change.head,
     thresholds,
@@ -23,7 +37,10 @@ export function assessReviewer(assignment: Assignment, facts: ReviewFacts, conte
     whyStale: (commit, at) => whyStale(commit, at, change, facts.history),
   };
   const statements = statementsOf(reviewer, situation, change, facts.history);
-  const counted = decisive(statements.filter(({ stale }) => stale === null));
+  const counted = decisive(
+    statements.filter(({ stale }) => stale === null),
+    change.head,
+  );
   if (counted) return outcomeOf(counted, reviewer, situation, context);
 
   const [newest] = statements;
@@ -35,12 +52,39 @@ export function assessReviewer(assignment: Assignment, facts: ReviewFacts, conte
   return pending('review-stale', `${subjectOf(newest, reviewer)} ${newest.reading.said}, but that ${why}.`, askAgain);
 }
 
-/** The latest wins. But running out of quota takes back no objection, and must not open the door to a fallback. */
-function decisive(current: readonly Statement[]): Statement | undefined {
+/** What a reviewer says apart from its verdict counts unless that verdict is an objection already. */
+function decisive(current: readonly Statement[], head: string): Statement | undefined {
+  const verdict = latestVerdict(
+    current.filter(({ reading }) => !reading.stands),
+    head,
+  );
+  if (verdict?.reading.verdict === 'objects') return verdict;
+  const asides = current.filter(({ reading }) => reading.stands);
+  return asides.find(({ reading }) => reading.verdict === 'objects') ?? asides[0] ?? verdict;
+}
+
+/** The latest wins, with two exceptions. */
+function latestVerdict(current: readonly Statement[], head: string): Statement | undefined {
   const [latest] = current;
+  // A review that cannot be read may be an objection, and a comment, which is edited for many reasons, takes none back.
+  if (latest?.reading.verdict === 'clean') {
+    const review = current.find((each) => !isComment(each) && isVerdict(each));
+    const isUnreadable = review?.reading.verdict === 'unrecognised' || review?.reading.verdict === 'tampered';
+    const commit = (review?.post && commitOf(review.post)) ?? head;
+    return isUnreadable && commit === head ? review : latest;
+  }
+  // Running out of quota takes back no objection, and must not open the door to a fallback.
   if (latest?.reading.verdict !== 'declined') return latest;
-  const earlier = current.find(({ reading }) => reading.verdict !== 'declined' && reading.verdict !== 'running');
+  const earlier = current.find(isVerdict);
   return earlier && earlier.reading.verdict !== 'clean' ? earlier : latest;
+}
+
+function isVerdict({ reading }: Statement): boolean {
+  return reading.verdict !== 'declined' && reading.verdict !== 'running';
+}
+
+function isComment({ post }: Statement): boolean {
+  return post !== null && !isReview(post);
 }
 
 function subjectOf({ reading }: Statement, { title }: Reviewer): string {
@@ -58,20 +102,29 @@ function outcomeOf(statement: Statement, reviewer: Reviewer, situation: Situatio
       return (post && reviewer.corroborate?.(post, situation)) ?? outcome;
     }
     case 'objects':
-      return failed(reading.code, message, 'Address what it found, and push.');
+      return failed(reading.code, message, reading.next ?? 'Address what it found, and push.');
     case 'declined':
-      return pending('review-declined', message, askAgain);
+      return pending('review-declined', message, `Restore its quota, or remove what made it skip or fail. ${askAgain}`);
     case 'running':
-      return pending('review-running', message, 'Wait for it.');
+      return pending('review-running', message, `Wait for it. If it never ends, ask again. ${askAgain}`);
     case 'withdrawn':
-      return pending('review-withdrawn', message, askAgain);
+      return pending(
+        'review-withdrawn',
+        message,
+        `Ask again, after a new commit if it has nothing to add. ${askAgain}`,
+      );
     case 'unrecognised':
-      return unknown('review-unrecognised', message, askAgain);
+      return unknown(
+        'review-unrecognised',
+        message,
+        `Address what it says, push and ask again; or ${ASK_ANOTHER}. ${askAgain}`,
+      );
     case 'tampered':
       return unknown(
         'review-edited',
         `${subjectOf(statement, reviewer)} ${reading.said}, so it was discarded.`,
-        `Delete that post. ${askAgain}`,
+        // A submitted review cannot be deleted.
+        `${isComment(statement) ? 'Delete that post' : 'Push a new commit'}. ${askAgain}`,
       );
   }
 }

@@ -1,23 +1,22 @@
+// The comment that CodeRabbit keeps up to date: notices, the recent review, a walkthrough and its view of the risk.
 import * as z from 'zod';
-import type { Post, Review } from '../evidence/evidence.ts';
-import { countOf } from '../text/phrases.ts';
-import { isAfter } from '../time.ts';
-import { formalObjection } from './formal.ts';
-import { captures, leastCurrent, markerJson, opensWith, ownWords, soleMarker, splitOpening } from './markers.ts';
+import type { Post, Review } from '../../evidence/evidence.ts';
+import { isAfter } from '../../time.ts';
+import { formalObjection } from '../formal.ts';
+import { captures, leastCurrent, markerJson, ownWords, soleMarker, splitOpening, withoutSection } from '../markers.ts';
 import {
   clean,
   declined,
   hasFindings,
-  isReview,
+  objects,
   type Reading,
-  type Reviewer,
   running,
   type Situation,
+  standing,
   unrecognised,
-} from './reviewer.ts';
+} from '../reviewer.ts';
+import { RANGE, readReview } from './review.ts';
 
-const SUMMARY = '<!-- This is an auto-generated comment: summarize by coderabbit.ai -->';
-const REPLY = '<!-- This is an auto-generated reply by CodeRabbit -->';
 const NOTICE = /<!-- This is an auto-generated comment: (?!summarize )([a-z ]{1,40}) by coderabbit\.ai -->/g;
 const NOTICE_END = '<!-- end of auto-generated comment';
 /** A bare heading or one in an alert. One in a plain quotation is somebody else's. */
@@ -34,11 +33,11 @@ const WALKTHROUGH_END = '<!-- walkthrough_end -->';
 const RECENT_START = '<!-- recent_review_start -->';
 const RECENT_END = '<!-- recent_review_end -->';
 const NOTHING_FOUND = /^\s{0,9}No actionable comments were generated in the recent review\./;
-const RANGE = /between [0-9a-f]{7,64} and ([0-9a-f]{7,64})/g;
 const COVERAGE = /(?:^|-->) {0,3}<!-- final_review_risk_coverage:(.{1,600}?) -->/gm;
 const ASSESSED = /<!-- change_assessment_commit:"([0-9a-f]{7,64})" -->/g;
-const ACTIONABLE = /Actionable comments posted:[ *]{0,4}(\d{1,6})/g;
-const UNPOSTED = /(?:Outside diff range|Duplicate) comments \([1-9]/;
+const RISK = /Merge Risk:(?:\*\*|<\/strong>)(?:<[^<>]{1,600}>|[^a-z<\n]){0,30}([a-z]{1,20})/gi;
+const TOLERATED_RISKS = ['minimal', 'low'];
+const CONCERNS = /\*\*Retained concerns\*\*:?\s{0,9}(?!\s|:|No\b|None\b)/;
 
 const Coverage = z.lazy(() =>
   z.object({
@@ -48,40 +47,8 @@ const Coverage = z.lazy(() =>
   }),
 );
 
-export const coderabbit: Reviewer = {
-  name: 'coderabbit',
-  title: 'CodeRabbit',
-  bot: { login: 'coderabbitai[bot]', id: 136622811 },
-  readsComments: true,
-  incremental: true,
-  thresholds: [],
-  configPaths: ['**/.coderabbit.*', '**/coderabbit.{yml,yaml}'],
-  askAgain: 'Comment: @coderabbitai full review',
-  read(post, situation) {
-    if (isReview(post)) return readReview(post, situation.head);
-    // It answers the author in replies, and can be talked into writing anything there.
-    if (opensWith(post.body, REPLY)) return null;
-    if (opensWith(post.body, SUMMARY)) return readSummary(post, situation);
-    return readNotice(openingNotices(post.body), null) ?? unrecognised('posted a comment in an unknown form');
-  },
-};
-
-function readReview({ body, commit }: Review, head: string): Reading | null {
-  // Its approval is empty, and the author can order one.
-  if (body.trim() === '') return null;
-  const count = Math.max(...captures(body, ACTIONABLE).map(Number));
-  if (count > 0) return hasFindings(`posted ${countOf(count, 'actionable comment')}`, commit);
-  if (UNPOSTED.test(body)) return hasFindings('has findings outside the diff, or repeats earlier ones', commit);
-  const { rest } = splitOpening(body);
-  if (/^\**Actionable comments posted:[ *]{0,4}0/.test(rest))
-    return clean('posted no actionable comment', leastCurrent([commit, ...captures(body, RANGE)], head));
-  return /Nitpick comments \(\d/.test(rest.slice(0, 100))
-    ? null
-    : unrecognised('posted a review in an unknown form', commit);
-}
-
 /** A notice counts only where nothing of the author's can come before it. */
-function openingNotices(body: string): string[] {
+export function openingNotices(body: string): string[] {
   const { opening, rest } = splitOpening(body);
   return [...captures(opening.join(''), NOTICE), ...captures(rest, NOTICE_HEADING)];
 }
@@ -99,28 +66,31 @@ function otherCommitIn(body: string, head: string): string | null {
   return captures(body.slice(0, Math.max(0, end)), RANGE).find((commit) => !head.startsWith(commit)) ?? null;
 }
 
-/** The walkthrough retells the author's change, so no verdict or notice is read in it. */
-function withoutWalkthrough(body: string): string {
-  const start = body.indexOf(WALKTHROUGH_START);
-  const end = body.lastIndexOf(WALKTHROUGH_END);
-  return start < 0 ? body : body.slice(0, start) + (end > start ? body.slice(end) : '');
-}
-
-function readNotice(notices: readonly string[], commit: string | null): Reading | null {
+export function readNotice(notices: readonly string[], commit: string | null): Reading | null {
   if (notices.some((notice) => notice.includes('in progress'))) return running();
   const refusal = REFUSALS.find(([pattern]) => notices.some((notice) => pattern.test(notice)));
   return refusal ? declined(refusal[1], commit) : null;
 }
 
-function readSummary(summary: Post, { head, activity }: Situation): Reading | null {
-  const body = withoutWalkthrough(summary.body);
+/** It can rate the whole pull request as unsafe while its recent review has no comment. */
+function readRisk({ body }: Post, commit: string | null): Reading | null {
+  const risk = captures(body, RISK).find((level) => !TOLERATED_RISKS.includes(level.toLowerCase()));
+  if (risk) return standing(objects(`rates the merge risk as ${risk.toLowerCase()}`, commit, 'review-risk-high'));
+  return CONCERNS.test(body) ? standing(hasFindings('retains concerns about the architecture', commit)) : null;
+}
+
+export function readSummary(summary: Post, { head, activity }: Situation): Reading | null {
+  // The walkthrough retells the author's change, so no verdict or notice is read in it.
+  const body = withoutSection(summary.body, WALKTHROUGH_START, WALKTHROUGH_END);
+  const recent = recentBlock(body);
+  const commit = reviewedCommit(body, recent, soleMarker(summary.body, ASSESSED), head);
   const notices = noticesOf(summary.body);
   const notice = readNotice(notices, otherCommitIn(body, head));
+  const risk = readRisk(summary, commit);
+  if (risk && (commit === head || (commit === null && !notice))) return risk;
   if (notice) return notice;
   if (readNotice(captures(ownWords(body), NOTICE), null))
     return unrecognised('has a notice in the middle of its summary, where others could have put it');
-  const recent = recentBlock(body);
-  const commit = reviewedCommit(body, recent, soleMarker(summary.body, ASSESSED), head);
   // A pause stays on show after a review that was asked for.
   if (commit !== head && notices.some((each) => /paused/i.test(each))) return declined('has paused its reviews');
   // The summary is edited for many reasons, so an edit does not show that its verdict is newer than a review's.
@@ -131,7 +101,7 @@ function readSummary(summary: Post, { head, activity }: Situation): Reading | nu
   if (reviews.some((review) => mayHaveObjected(review, head) && !isAfter(summary.at, review.at))) return null;
   return commit === null
     ? unrecognised('posted a verdict that does not name one commit')
-    : clean('had no actionable comment', commit);
+    : (risk ?? clean('had no actionable comment', commit));
 }
 
 /** Any writer can dismiss a review, or edit its findings away. */
