@@ -204,6 +204,12 @@ describe('time', () => {
     await expectRequired({ history, checks: [...across, status('running', 6), status('success', 7)] }, 'allow');
   });
 
+  test('a deadline counts from the pull request, where that is younger than its head', async () => {
+    const expectDue = expectUnder([{ id: 'ci', checks: { deadline: '30m' } }]);
+    const young = { checks: [], change: { openedAt: minute(120) }, now: minute(121) };
+    expect((await expectDue(young, 'wait', 'checks-absent')).retryAt).toBe(minute(150));
+  });
+
   test('a deadline turns a missing check into a failure, and says when', async () => {
     const expectDue = expectUnder([{ id: 'ci', checks: { require: 'test', deadline: '30m' } }]);
     expect((await expectDue({ checks: [] }, 'wait', 'check-missing')).retryAt).toBe(minute(30));

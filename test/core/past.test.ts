@@ -55,6 +55,7 @@ test.each([
   ['a suite that was set off later', CI, beside(ran('failure', LATER, LATER), { triggeredAt: LATER }), 'clean'],
   ['a success with no time', CI, beside(ran('success', null, null), { triggeredAt: null }), 'unknown'],
   ['a rerun that ended in the second of the merge', CI, { checks: [red, ran('success', minute(5), MERGE)] }, 'unknown'],
+  ['a success that ended in that second', CI, { checks: [ran('success', minute(5), MERGE)] }, 'unknown'],
   ['a failure set off in that second', CI, beside(ran('failure', MERGE, MERGE), { triggeredAt: MERGE }), 'unknown'],
   ['a job that may be the gate', CI, beside(ran('success', minute(1), LATER), { name: 'headlock merge' }), 'unknown'],
   ['a check that the forge requires today', CI, { requiredChecks: [{ name: 'lint' }] }, 'unknown'],

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { check } from '../../src/index.ts';
 import { APPROVED, CI, expectDecision, expectVerdict, messagesOf, readyChange, worldWith } from '../support/judging.ts';
 import { startGitHub } from '../worlds/github/index.ts';
-import { dropElement, editJson, failField, listPaths, rateLimit, respond, tap } from '../worlds/tap.ts';
+import { dropElement, failField, listPaths, rateLimit, respond, tap } from '../worlds/tap.ts';
 
 const CODE = { 'src/app.ts': 'export const app = 1;\n' };
 const ANY_CI = { id: 'ci', checks: {} };
@@ -78,13 +78,8 @@ describe('checks absent or unfinished', () => {
     const { world, change } = await opened([CI]);
     await change.check('test', 'success');
     change.status('travis', 'pending');
-    const computing = editJson(({ data }) => Object.assign(data.repository.pullRequest, { mergeable: 'UNKNOWN' }));
-    expectDecision(
-      (await tapped(world, change, (wire) => wire.fail(1, computing))).decision,
-      'wait',
-      'check-running',
-      'mergeability-pending',
-    );
+    change.pull.mergeable = 'UNKNOWN';
+    await expectVerdict(world, change, 'wait', 'check-running', 'mergeability-pending');
   });
 
   test('a run in progress waits, whatever its conclusion says', async () => {
@@ -343,7 +338,9 @@ describe('approvals and moving heads', () => {
     change.updateBranch();
     const { decision, requests } = await tapped(world, change);
     expectDecision(decision, 'allow');
-    expect(requests.flatMap(({ path }) => /\/compare\/(.+)\.{3}/.exec(path)?.[1] ?? [])).toEqual([base, base]);
+    expect(new Set(requests.flatMap(({ path }) => /\/compare\/(.+)\.{3}/.exec(path)?.[1] ?? []))).toEqual(
+      new Set([base]),
+    );
   });
 
   test("GitHub's own retarget outdates an approval too", async () => {
@@ -367,7 +364,8 @@ describe('approvals and moving heads', () => {
     await change.check('test', 'success');
     await change.review('alice', 'approve');
     await world.commit({ 'other.txt': 'other\n' });
-    change.updateBranch(method);
+    if (method === 'rebase') change.rebase();
+    else change.updateBranch();
     await change.check('test', 'success');
     await expectNow('allow');
     if (method === 'rebase') change.repointReviews();

@@ -46,6 +46,7 @@ const BREACH_OF: Readonly<Record<string, Breach>> = {
   'approval-stale': 'stale-review',
   'review-stale': 'stale-review',
   'approval-missing': 'no-review',
+  'empty-change-unapproved': 'no-review',
   'review-missing': 'no-review',
   'review-declined': 'no-review',
   'gate-change-unapproved': 'gate-change',
@@ -57,8 +58,8 @@ const DOUBT_OF: Readonly<Record<string, Doubt>> = {
   'review-edited': 'edited-since',
 };
 
-export function breachOf({ code, message }: Outcome): Breach {
-  if (code === 'approval-missing' && message.includes(' does not count: ')) return 'dependent-review';
+export function breachOf({ code, discounted }: Outcome): Breach {
+  if (code === 'approval-missing' && discounted) return 'dependent-review';
   return BREACH_OF[code] ?? 'other-rule';
 }
 

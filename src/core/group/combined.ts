@@ -114,7 +114,7 @@ function awaited(outcome: Outcome): Outcome {
     ? pending(
         outcome.code,
         `With the group's checks: ${outcome.message}`,
-        'Wait for CI. It must also run on the group.',
+        "Wait for CI. It must also run on the merge queue's commits.",
       )
     : outcome;
 }

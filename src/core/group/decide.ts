@@ -10,17 +10,17 @@ import { combinedResults } from './combined.ts';
 import { cumulativeFiles, type Group, type Member } from './group.ts';
 
 export interface GroupDecision extends Ruling {
-  /** Each change at its own head. */
+  /** Each pull request at its own head. */
   readonly changes: readonly Decision[];
 }
 
 export const GROUP_CODES = {
   'group-unmatched': 'No entry of the merge queue has this commit.',
-  'group-head-moved': 'A change is no longer at the head that was enqueued.',
-  'group-diff-unexplained': 'The combined commit changes a path that none of its changes lists.',
+  'group-head-moved': 'A pull request is no longer at the head that was enqueued.',
+  'group-diff-unexplained': 'The combined commit changes a path that none of its pull requests lists.',
 };
 
-/** Decides a change that is in a queue. A forge rechecks conflicts whenever the base moves, and its queue drops them. */
+/** Decides a pull request that is in a queue. A forge rechecks conflicts whenever the base moves, and its queue drops them. */
 export function decideQueued(policy: Policy, evidence: Evidence): Decision {
   const isComputing = evidence.mergeability.observed && evidence.mergeability.value === 'computing';
   return decide(policy, isComputing ? { ...evidence, mergeability: observed('clean') } : evidence, evidence.readAt);
@@ -42,7 +42,7 @@ function memberResults({ enqueuedHead }: Member, { verdict, change, results, ret
   const id = `#${change.number}`;
   if (change.head !== enqueuedHead) {
     const message = `${id} was enqueued at ${shortSha(enqueuedHead)}, but is now at ${shortSha(change.head)}.`;
-    return [{ id, ...unknown('group-head-moved', message, 'Enqueue it again.') }];
+    return [{ id, ...unknown('group-head-moved', message, 'Enqueue it again once its new head is allowed.') }];
   }
   if (verdict === 'allow')
     return [{ id, ...retryingAt(passed(`Every rule still passes on ${shortSha(change.head)}.`), retryAt) }];
@@ -59,13 +59,15 @@ function accountFor(group: Group): Outcome {
     return unknown('group-unmatched', `${shortSha(head)} is no commit of the merge queue.`, next);
   }
   if (!paths.observed) return unseen("the group's diff", paths);
+  for (const { files, change } of members.map(({ evidence }) => evidence))
+    if (!files.observed) return unseen(`the files of #${change.number}`, files);
   const listed = new Set(pathsMatching(cumulativeFiles(group), () => true));
   const stray = paths.value.filter((path) => !listed.has(path));
   return stray.length === 0
-    ? passed(`${shortSha(head)} changes only what its changes list.`)
+    ? passed(`${shortSha(head)} changes only what its pull requests list.`)
     : unknown(
         'group-diff-unexplained',
-        `${shortSha(head)} changes ${listOf(stray)}, which none of its changes lists.`,
+        `${shortSha(head)} changes ${listOf(stray)}, which none of its pull requests lists.`,
         'Update the branches from the base, and enqueue them again.',
       );
 }

@@ -22,7 +22,7 @@ export interface Group {
   readonly paths: Part<readonly string[]>;
 }
 
-/** A member whose files are unobserved holds the group by itself. */
+/** Leaves out a member whose files are unobserved, for which `accountFor` holds the group. */
 export function cumulativeFiles({ members }: Group): ChangedFile[] {
   return members.flatMap(({ evidence: { files } }) => (files.observed ? files.value : []));
 }

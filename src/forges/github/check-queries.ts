@@ -2,11 +2,11 @@
 import { ACTOR, FIRST_PAGE, pageOf } from './api.ts';
 
 export function checkRuns(page: string): string {
-  return `checkRuns(${page}, filterBy: { checkType: ALL }) ${pageOf('databaseId name status conclusion startedAt completedAt')}`;
+  return `checkRuns(${page}, filterBy: { checkType: ALL }) ${pageOf('databaseId name status conclusion startedAt completedAt detailsUrl')}`;
 }
 
 export function checkSuites(page: string): string {
-  const suite = `id createdAt status conclusion app { databaseId slug }
+  const suite = `id url createdAt status conclusion app { databaseId slug }
     workflowRun { databaseId event workflow { databaseId resourcePath } } ${checkRuns(FIRST_PAGE)}`;
   return `checkSuites(${page}) ${pageOf(suite)}`;
 }

@@ -7,11 +7,12 @@ import { unusableAnswer } from '../http/error.ts';
 import type { OwnJob } from '../own-job.ts';
 import { remembering } from '../remembering.ts';
 import { allNodes, at, type GitHubApi, pageOf, NEXT_PAGE } from './api.ts';
-import { checksOf, gateStatusOn, statusesOf, suitesOf, withAppIds } from './checks.ts';
+import { fetchChecks } from './checks.ts';
 import { Oid } from './pull.ts';
 import { COMMIT_CHECKS } from './check-queries.ts';
 import { repositoryQuery } from './queries.ts';
-import { statusHistory, withEarlierStatuses } from './statuses.ts';
+import { gateStatusOn, statusesOf, statusHistory } from './statuses.ts';
+import { fetchSuites } from './suites.ts';
 
 const MAX_COMPARED_FILES = 300;
 
@@ -48,15 +49,11 @@ export async function readGroup(
   );
   return {
     entries: chainOf(queue, baseTip, commit),
-    async checks(sha, required, needs): Promise<Check[]> {
+    async checks(sha, required): Promise<Check[]> {
       const fields = await readCommit(sha);
-      const options = { ownJob, outputsOf: new Set<string>() };
-      const latest = await checksOf(api, await suitesOf(api, sha, fields), statusesOf(fields), options);
-      const all = await withEarlierStatuses(latest, () => statusHistory(api, sha), {
-        needs,
-        baseChangedAt: () => Promise.resolve(null),
-      });
-      return withAppIds(api, all, required);
+      const suites = await fetchSuites(api, sha, fields);
+      const reports = { suites, shown: statusesOf(fields), history: () => statusHistory(api, sha) };
+      return fetchChecks(api, reports, { ownJob, outputsOf: new Set(), required });
     },
     paths: () => pathsBetween(api, baseTip, commit),
     publishedStatus: async () => gateStatusOn(await readCommit(commit)),

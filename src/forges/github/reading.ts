@@ -1,31 +1,30 @@
 import * as z from 'zod';
-import type { History, Post } from '../../core/evidence/evidence.ts';
+import type { History } from '../../core/evidence/evidence.ts';
 import type { Part } from '../../core/evidence/part.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import type { Needs } from '../../core/policy/needs.ts';
 import type { PolicyLookup } from '../../core/policy/source.ts';
 import { CODEOWNERS_PATHS } from '../../core/rules/approvals/codeowners.ts';
-import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
-import { earliest, type Instant, isAfter, latest } from '../../core/time.ts';
+import { latest } from '../../core/time.ts';
 import { withBaseMerges } from '../base-merges.ts';
-import { firstFile, observe, once, staleApprovals, teamsOf, valueOf } from '../collecting.ts';
+import { firstFile, once, staleApprovals, teamsOf, valueOf } from '../collecting.ts';
 import type { Collectors, Reading } from '../forge.ts';
 import { unusableAnswer } from '../http/error.ts';
 import type { OwnJob } from '../own-job.ts';
 import { allNodes, at, take, NEXT_PAGE } from './api.ts';
-import { checksOf, gateStatusOn, statusesOf, suitesOf, withAppIds } from './checks.ts';
 import { commitsOf, isCleanBaseMerge } from './commits.ts';
 import { mergeBaseOf } from './contents.ts';
 import { fileKindsOf, filesOf, withEmptyDiffs } from './files.ts';
+import { openHeadChecks } from './head-checks.ts';
 import { openMergeability } from './mergeability.ts';
 import { commentsOf, reviewsOf } from './posts.ts';
 import { Oid, type Pull } from './pull.ts';
 import { groupBranches } from './queries.ts';
 import { readFile, teamMembers } from './repository.ts';
 import { requiredChecksOf } from './required-checks.ts';
-import { statusHistory, withEarlierStatuses } from './statuses.ts';
+import { gateStatusOn } from './statuses.ts';
 import { fetchThreads } from './threads.ts';
-import { baseChangeOf, historyOf, labelEventsOf, pushedAt, timelineOf } from './timeline.ts';
+import { historyOf, labelEventsOf, pushedAt, timelineOf } from './timeline.ts';
 
 const Label = z.object({ name: z.string() });
 const Listed = z.object({ number: z.int(), headRefOid: Sha });
@@ -83,7 +82,6 @@ function collectorsOf(pull: Pull, policyFile: Part<PolicyLookup>, needs: Needs, 
   const { api, change } = pull;
   const files = once(() => filesOf(pull));
   const timeline = once(() => timelineOf(pull));
-  const suites = once(async () => suitesOf(api, change.head, await pull.headCommit()));
   const requiredChecks = once(() => requiredChecksOf(pull));
   const reviews = once(() => reviewsOf(pull, timeline, needs));
   const comments = once(() => commentsOf(pull, needs));
@@ -92,21 +90,7 @@ function collectorsOf(pull: Pull, policyFile: Part<PolicyLookup>, needs: Needs, 
     firstFile(CODEOWNERS_PATHS.github, async (path) => readFile(api, change.repo, path, valueOf(policyFile).commit)),
   );
 
-  const everyStatus = once(() => statusHistory(api, pull.change.head));
-
-  async function firstSighting(): Promise<Instant | null> {
-    // A suite that a review set off says nothing about when the head came.
-    const started = (await suites()).filter(({ workflowRun }) => !workflowRun?.event.startsWith('pull_request_review'));
-    const statuses = statusesOf(await pull.headCommit());
-    // Nor does the gate's own status alone, or publishing a verdict would outdate the reviews that it rests on.
-    if (started.length === 0 && statuses.every(({ context }) => context === GATE_STATUS)) return null;
-    const seenAt = earliest([...started, ...statuses].map(({ createdAt }) => createdAt));
-    if (seenAt === null || started.length > 0) return seenAt;
-    const posts: Post[] = [...(await reviews()), ...(needs.parts.has('comments') ? await comments() : [])];
-    if (posts.every(({ at }) => isAfter(at, seenAt))) return seenAt;
-    // The last status of each context says little about when the first one came.
-    return earliest([seenAt, ...(await everyStatus()).map(({ created_at }) => created_at)]);
-  }
+  const { checks, firstSighting } = openHeadChecks(pull, { needs, ownJob, requiredChecks, reviews, comments });
 
   const history = once(async (): Promise<History> => {
     const { headArrivedAt, baseChangedAt } = await historyOf(pull, await timeline(), firstSighting);
@@ -131,18 +115,7 @@ function collectorsOf(pull: Pull, policyFile: Part<PolicyLookup>, needs: Needs, 
     specialFiles: async () => fileKindsOf(pull, await files()),
     commits: async () =>
       withBaseMerges(await commitsOf(pull), reviews, needs, (merge) => isCleanBaseMerge(pull, merge)),
-    async checks() {
-      const checks = await checksOf(api, await suites(), statusesOf(await pull.headCommit()), {
-        ownJob,
-        outputsOf: needs.outputsOf,
-      });
-      const required = needs.parts.has('requiredChecks') ? await observe(requiredChecks) : null;
-      const all = await withEarlierStatuses(checks, everyStatus, {
-        needs,
-        baseChangedAt: async () => baseChangeOf(await timeline()),
-      });
-      return withAppIds(api, all, required?.observed ? required.value : []);
-    },
+    checks,
     threads: () => fetchThreads(pull),
     labelEvents: async () => labelEventsOf(await timeline()),
     teams: () => teamsOf(needs, codeowners, (team) => teamMembers(api, team)),

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { RequiredCheck } from '../../core/evidence/evidence.ts';
 import { encodePath } from '../http/client.ts';
 import { unusableAnswer } from '../http/error.ts';
+import { failuresIn } from './answer.ts';
 import { allNodes, at, Failure, type GitHubApi, take, NEXT_PAGE } from './api.ts';
 import type { Pull } from './pull.ts';
 import { branchRules } from './queries.ts';
@@ -62,8 +63,11 @@ async function fromClassicProtection(pull: Pull): Promise<RequiredCheck[]> {
   const visible = take(ClassicNames, pull.field('baseRef', 'refUpdateRule'));
   const names = visible?.requiredStatusCheckContexts ?? [];
   const rule = pull.field('baseRef', 'branchProtectionRule');
-  if (rule !== null && !(rule instanceof Failure)) return withNames(fromRule(take(ClassicRule, rule)), names);
-  const isNoneRequired = names.length === 0 && (rule === null || visible !== null);
+  // A private app's id is refused here, and shown in the branch's summary.
+  const hidesApp = failuresIn(at(rule, 'requiredStatusChecks')).some(({ type }) => type === 'FORBIDDEN');
+  if (rule !== null && !(rule instanceof Failure) && !hidesApp)
+    return withNames(fromRule(take(ClassicRule, rule)), names);
+  const isNoneRequired = names.length === 0 && (rule === null || (rule instanceof Failure && visible !== null));
   return isNoneRequired ? [] : withNames(await classicChecks(pull.api, pull.change.base), names);
 }
 

@@ -1,52 +1,165 @@
-// GraphQL gives only the last status of each context. Those before it cost a request, made only when they matter.
+// GraphQL gives only the last status of each context. Those before it cost a request, made only where one is green.
 import * as z from 'zod';
-import type { Check } from '../../core/evidence/evidence.ts';
+import type { Check, CheckState, RequiredCheck } from '../../core/evidence/evidence.ts';
 import type { Sha } from '../../core/evidence/sha.ts';
-import type { Needs } from '../../core/policy/needs.ts';
-import { checks as checksRule } from '../../core/rules/checks/index.ts';
+import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import { Instant, isAfter } from '../../core/time.ts';
-import { DELETED_ACCOUNT } from '../collecting.ts';
-import { allItems, type GitHubApi } from './api.ts';
-import { statusCheck } from './checks.ts';
+import { DELETED_ACCOUNT, once } from '../collecting.ts';
+import { type GateStatus, isOwnStatus } from '../gate-status.ts';
+import { onStatus } from '../http/error.ts';
+import { remembering } from '../remembering.ts';
+import { allItems, at, type GitHubApi, take } from './api.ts';
+import { Actor } from './pull.ts';
+import type { Suite } from './suites.ts';
+
+const Shown = z.object({
+  context: z.string(),
+  state: z.string(),
+  description: z.string().nullish(),
+  targetUrl: z.string().nullish(),
+  createdAt: Instant,
+  creator: Actor,
+});
+const Statuses = z.object({ contexts: z.array(Shown) }).nullable();
+
+/** The last two are known only from the history. */
+export type Status = z.infer<typeof Shown> & { readonly id?: number; readonly avatarUrl?: string };
 
 const Posted = z.object({
   id: z.number(),
   context: z.string(),
   state: z.string(),
   description: z.string().nullish(),
+  target_url: z.string().nullish(),
   created_at: Instant,
-  creator: z.object({ login: z.string(), id: z.int(), type: z.string() }).nullable(),
+  creator: z.object({ login: z.string(), id: z.int(), type: z.string(), avatar_url: z.string().optional() }).nullable(),
 });
 
-export function statusHistory(api: GitHubApi, commit: Sha): Promise<z.infer<typeof Posted>[]> {
-  return allItems(api, `${api.repoPath}/commits/${commit}/statuses`, Posted);
+/** Any other word is red. */
+const STATES: Readonly<Record<string, CheckState>> = { SUCCESS: 'success', PENDING: 'running', EXPECTED: 'running' };
+
+/** All that has been reported on a commit. */
+export interface Reports {
+  readonly suites: readonly Suite[];
+  readonly shown: readonly Status[];
+  readonly history: () => Promise<readonly Status[]>;
 }
 
-interface Interest {
-  readonly needs: Needs;
-  readonly baseChangedAt: () => Promise<Instant | null>;
+/** The latest status of each context, from a commit's COMMIT_CHECKS fields. */
+export function statusesOf(commit: unknown): Status[] {
+  return take(Statuses, at(commit, 'status'))?.contexts ?? [];
 }
 
-/** Adds what each status's creator posted before it, if a green one may follow a failure, or a start on another base. */
-export async function withEarlierStatuses(
-  checks: readonly Check[],
-  history: () => ReturnType<typeof statusHistory>,
-  interest: Interest,
-): Promise<readonly Check[]> {
-  const statuses = checks.filter(({ suite, own }) => suite === null && !own);
-  const green = statuses.filter(({ state }) => state === 'success');
-  if (green.length === 0) return checks;
-  const countsReruns = interest.needs.usesOf(checksRule).some((options) => options['max-reruns'] !== undefined);
-  if (!countsReruns) {
-    const changedAt = await interest.baseChangedAt();
-    if (!green.some(({ startedAt }) => changedAt && startedAt && isAfter(startedAt, changedAt))) return checks;
-  }
-  const earlier = (await history()).flatMap(({ id, context, state, created_at: createdAt, creator }) => {
-    const { login } = creator ?? DELETED_ACCOUNT;
-    const shown = statuses.filter(({ name, app }) => app === login && name.toLowerCase() === context.toLowerCase());
-    const [same] = shown;
-    if (!same || !shown.every(({ startedAt }) => startedAt && isAfter(startedAt, createdAt))) return [];
-    return { ...statusCheck({ context: same.name, state: state.toUpperCase(), createdAt }, login), sequence: id };
+export function gateStatusOn(commit: unknown): GateStatus | null {
+  const status = statusesOf(commit).find(({ context }) => context === GATE_STATUS);
+  if (!status) return null;
+  return {
+    state: status.state.toLowerCase(),
+    description: status.description ?? '',
+    targetUrl: status.targetUrl || null,
+  };
+}
+
+/** Oldest first. */
+export async function statusHistory(api: GitHubApi, commit: Sha): Promise<Status[]> {
+  const posted = await allItems(api, `${api.repoPath}/commits/${commit}/statuses`, Posted);
+  return posted
+    .toSorted((a, b) => a.id - b.id)
+    .map(({ state, target_url, created_at, creator, ...rest }) => ({
+      ...rest,
+      state: state.toUpperCase(),
+      targetUrl: target_url,
+      createdAt: created_at,
+      creator: creator ? { login: creator.login, id: creator.id, bot: creator.type === 'Bot' } : DELETED_ACCOUNT,
+      avatarUrl: creator?.avatar_url,
+    }));
+}
+
+/** A green status may stand over another account's failure, its own retries, or a start on another base. */
+export async function fetchStatusChecks(
+  api: GitHubApi,
+  { suites, shown, history }: Reports,
+  required: readonly RequiredCheck[],
+): Promise<Check[]> {
+  const viewer = once(async () => take(z.string(), at(await api.query('{ viewer { login } }', {}), 'viewer', 'login')));
+  const isOwn = ({ context, description = null, creator }: Status): Promise<boolean> =>
+    isOwnStatus({ context, description, creator: creator.login }, viewer);
+  const own = await Promise.all(shown.map(isOwn));
+  const mayHide = shown.some(({ state }, index) => state === 'SUCCESS' && !own[index]);
+  const statuses = mayHide ? withEarlier(shown, await history()) : shown;
+
+  const pinned = new Set(required.flatMap(({ name, appId }) => (name && appId ? name.toLowerCase() : [])));
+  const appIdOf = remembering((login: string) => fetchAppId(api, login, suites, statuses));
+  const checkOf = async (status: Status): Promise<Check> => {
+    const check = statusCheck(status);
+    if (await isOwn(status)) return { ...check, own: true };
+    const workflowId = workflowLeftRed(status, statuses, suites);
+    const isPinned = status.creator.bot && pinned.has(status.context.toLowerCase());
+    const appId = isPinned ? await appIdOf(check.app) : null;
+    return { ...check, appId, ...(isPinned && !appId && { appUnknown: true }), ...(workflowId && { workflowId }) };
+  };
+  return Promise.all(statuses.map(checkOf));
+}
+
+/** Each context's statuses up to the one that is shown, under its spelling: contexts ignore case. */
+function withEarlier(shown: readonly Status[], history: readonly Status[]): Status[] {
+  const lastOfEach = new Map(shown.map((status) => [status.context.toLowerCase(), status]));
+  return [...lastOfEach].flatMap(([key, last]) => {
+    const upTo = history
+      .filter(({ context, createdAt }) => context.toLowerCase() === key && !isAfter(createdAt, last.createdAt))
+      .map((status) => ({ ...status, context: last.context }));
+    return upTo.some(({ createdAt }) => !isAfter(last.createdAt, createdAt)) ? upTo : [...upTo, last];
   });
-  return [...checks, ...earlier];
+}
+
+function statusCheck({ id, context, state, targetUrl, createdAt, creator }: Status): Check {
+  const checkState = STATES[state] ?? 'failure';
+  return {
+    name: context,
+    app: creator.login,
+    appId: null,
+    workflow: null,
+    event: null,
+    suite: null,
+    state: checkState,
+    detail: state.toLowerCase(),
+    triggeredAt: null,
+    startedAt: createdAt,
+    completedAt: checkState === 'running' ? null : createdAt,
+    ...(id !== undefined && { sequence: id }),
+    ...(targetUrl && { url: targetUrl }),
+  };
+}
+
+/**
+ * All workflows post as one account, and only a status's link tells them apart. Gives the workflow of a failure that
+ * other workflows alone have posted over. One often ends what another left pending, so only failures are kept apart.
+ */
+function workflowLeftRed(status: Status, all: readonly Status[], suites: readonly Suite[]): number | undefined {
+  const workflowOf = ({ targetUrl }: Status): number | undefined => {
+    const run = Number(/\/actions\/runs\/(\d+)/.exec(targetUrl ?? '')?.[1]);
+    return (
+      suites.find(({ workflowRun }) => workflowRun?.databaseId === run)?.workflowRun?.workflow.databaseId ?? undefined
+    );
+  };
+  const workflow = Object.hasOwn(STATES, status.state) ? undefined : workflowOf(status);
+  if (workflow === undefined) return undefined;
+  const later = all.slice(all.indexOf(status) + 1).filter(({ context }) => context === status.context);
+  return later.every((other) => (workflowOf(other) ?? workflow) !== workflow) ? workflow : undefined;
+}
+
+/** A status shows its creator but not its app. GitHub will not look up a private app, but its bot's avatar has its id. */
+async function fetchAppId(
+  { http, restPath }: GitHubApi,
+  login: string,
+  suites: readonly Suite[],
+  statuses: readonly Status[],
+): Promise<number | null> {
+  const slug = login.replace(/\[bot]$/, '');
+  const ofSuite = suites.find(({ app }) => app?.slug === slug)?.app?.databaseId;
+  const avatar = statuses.find(({ creator, avatarUrl }) => creator.login === login && avatarUrl)?.avatarUrl;
+  const known = ofSuite ?? Number(/\/in\/(\d+)(?:\?|$)/.exec(avatar ?? '')?.[1]);
+  if (known) return known;
+  const path = `${restPath}/apps/${encodeURIComponent(slug)}`;
+  return (await http.get(path, z.object({ id: z.int() })).catch(onStatus([403, 404], null)))?.id ?? null;
 }

@@ -1,5 +1,5 @@
 import { ACTIONS, accountOf, appOf, type Who } from './accounts.ts';
-import { type Commit, nextId, type Repo, type Run, type Status, type Suite } from './state.ts';
+import { type App, type Commit, nextId, type Repo, type Run, type Status, type Suite } from './state.ts';
 
 /** `running`, `queued`, `waiting`, or a conclusion such as `success`, `neutral` or `timed_out`. */
 export type RunState = string;
@@ -12,7 +12,13 @@ export type SuiteOptions = {
   path?: string;
   event?: string;
   runs?: Record<string, RunState>;
-  /** The suite's own state, such as `startup_failure`, where its runs do not give it. */
+  /** Further jobs of the same attempt, started in this order. They may share a name, as a matrix's can. */
+  jobs?: [name: string, state: RunState][];
+  /** The branch that it ran for, where that is not the pull request's. */
+  branch?: string;
+  /** Makes the app one that GitHub will not name. */
+  isPrivate?: boolean;
+  /** The suite's own state, where no run gives it: `startup_failure`, or `action_required` while it awaits approval. */
   state?: RunState;
   createdAt?: string;
 };
@@ -49,10 +55,17 @@ export function addSuite(repo: Repo, commit: Commit, options: SuiteOptions = {})
     ...outcomeOf('queued'),
     workflowRun: options.app && options.app !== ACTIONS ? null : newWorkflowRun(repo, options),
     runs: [],
+    branch: options.branch ?? commit.pulls[0]?.branch ?? null,
   };
+  if (options.isPrivate) suite.app.isPrivate = true;
   commit.suites.push(suite);
   repo.suites.set(suite.id, suite);
   if (options.runs) reportRuns(repo, suite, options.runs);
+  for (const [name, state] of options.jobs ?? []) {
+    const [now, outcome] = [repo.clock.tick(), outcomeOf(state)];
+    suite.runs.push({ ...newRun(repo, name, now), ...outcome, completedAt: endOf(outcome, now) });
+    conclude(suite, suite.runs, now);
+  }
   return Object.assign(suite, options.state && outcomeOf(options.state));
 }
 
@@ -71,17 +84,31 @@ export function reportRuns(
   if (isRerun && suite.workflowRun) suite.workflowRun.attempt++;
   const runs = Object.entries(states).map(([name, state]) => {
     if ((latest.get(name)?.status ?? 'COMPLETED') === 'COMPLETED') {
-      const blank = { startedAt: now, completedAt: null, title: null, summary: null, text: null, detailsUrl: null };
-      latest.set(name, { id: nextId(repo.site), name, ...outcomeOf('queued'), ...blank });
+      latest.set(name, newRun(repo, name, now));
       suite.runs.push(latest.get(name));
     }
     const outcome = outcomeOf(state);
-    return Object.assign(latest.get(name), outcome, { completedAt: outcome.conclusion && now }, fields);
+    return Object.assign(latest.get(name), outcome, { completedAt: endOf(outcome, now) }, fields);
   });
-  const conclusions = new Set([...latest.values()].map((run) => run.conclusion));
-  const state = conclusions.has(null) ? 'running' : (WORST_FIRST.find((each) => conclusions.has(each)) ?? 'queued');
-  Object.assign(suite, outcomeOf(state), { updatedAt: now });
+  conclude(suite, [...latest.values()], now);
   return runs;
+}
+
+function newRun(repo: Repo, name: string, startedAt: string): Run {
+  const blank = { completedAt: null, title: null, summary: null, text: null, detailsUrl: null };
+  return { id: nextId(repo.site), name, ...outcomeOf('queued'), startedAt, ...blank };
+}
+
+/** In recorded answers, a skipped job ends before it starts. */
+function endOf({ conclusion }: { conclusion: string | null }, now: string) {
+  return conclusion === 'SKIPPED' ? new Date(Date.parse(now) - 1000).toISOString() : conclusion && now;
+}
+
+function conclude(suite: Suite, jobs: Run[], now: string) {
+  const conclusions = new Set(jobs.map((run) => run.conclusion));
+  const unfinished = jobs.every(({ status }) => status === 'QUEUED') ? 'queued' : 'running';
+  const state = conclusions.has(null) ? unfinished : (WORST_FIRST.find((each) => conclusions.has(each)) ?? 'queued');
+  Object.assign(suite, outcomeOf(state), { updatedAt: now });
 }
 
 /** The run of the `CI` workflow that the commit's push started. */
@@ -112,4 +139,16 @@ export function combinedState(statuses: Status[]): string {
   const states = new Set(statuses.map((status) => status.state));
   if (states.has('failure') || states.has('error')) return 'failure';
   return states.has('pending') || states.size === 0 ? 'pending' : 'success';
+}
+
+export const logoless = new WeakSet<App>();
+export const retentionDays = new WeakMap<Repo, number>();
+
+/** Sets the repository's retention, and deletes the suites and statuses that are older. */
+export function keepChecksFor(repo: Repo, days: number) {
+  retentionDays.set(repo, days);
+  const isKept = ({ createdAt }) => Date.now() - Date.parse(createdAt) <= days * 86_400_000;
+  for (const [id, suite] of repo.suites) if (!isKept(suite)) repo.suites.delete(id);
+  for (const commit of repo.commits.values())
+    Object.assign(commit, { suites: commit.suites.filter(isKept), statuses: commit.statuses.filter(isKept) });
 }

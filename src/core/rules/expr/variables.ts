@@ -4,6 +4,7 @@ import { APPROVAL_PARTS, approversOf } from '../approvals/approvers.ts';
 import { latestRuns } from '../checks/latest-runs.ts';
 import { predatesBase } from '../checks/problems.ts';
 import type { Context } from '../rule.ts';
+import { openThreads } from '../threads.ts';
 
 export interface Variable {
   /** In CEL's notation. */
@@ -91,9 +92,9 @@ export const VARIABLES: Readonly<Record<string, Variable>> = {
   labels: { type: 'list<string>', meaning: 'The labels.', parts: ['labels'], value: ({ labels }) => labels },
   openThreads: {
     type: 'int',
-    meaning: 'How many review threads are unresolved.',
-    parts: ['threads'],
-    value: ({ threads }) => BigInt(threads.filter(({ resolved }) => !resolved).length),
+    meaning: 'How many review threads are open, as under `threads`.',
+    parts: ['threads', 'reviews'],
+    value: ({ threads, reviews }, { agents }) => BigInt(openThreads(threads, reviews, agents).length),
   },
   now: {
     type: 'google.protobuf.Timestamp',

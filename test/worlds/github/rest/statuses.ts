@@ -1,21 +1,27 @@
 import { demand } from '../accounts.ts';
-import { addStatus, combinedState, latestStatuses } from '../checks.ts';
+import { addStatus, combinedState, latestStatuses, logoless, retentionDays } from '../checks.ts';
 import { findCommit } from '../commits.ts';
-import { refuse } from '../errors.ts';
-import type { Commit, Status } from '../state.ts';
+import { refuse, unmodelled } from '../errors.ts';
+import type { Account, Commit, Site, Status } from '../state.ts';
 import { type Call, notFound, paged, Reply, type Routes, userJson } from './call.ts';
 
 const MAX_DESCRIPTION = 140;
 const MAX_PER_CONTEXT = 1000;
 
-function statusJson({ id, context, state, description, targetUrl, creator, createdAt }: Status) {
+/** An app with no logo of its own shows its owner's. */
+function avatarOf(site: Site, account: Account) {
+  const app = [...site.apps.values()].find(({ bot }) => bot === account);
+  return `${site.url}/avatars/${app && !logoless.has(app) ? `in/${app.id}` : `u/${account.id}`}?v=4`;
+}
+
+function statusJson(site: Site, { id, context, state, description, targetUrl, creator, createdAt }: Status) {
   return {
     id,
     context,
     state,
     description,
     target_url: targetUrl,
-    creator: userJson(creator),
+    creator: { ...userJson(creator), avatar_url: avatarOf(site, creator) },
     created_at: createdAt,
     updated_at: createdAt,
   };
@@ -26,7 +32,8 @@ function commitAt({ repo, token }: Call, ref: string): Commit {
   return findCommit(repo, ref) ?? notFound();
 }
 
-const history = (call: Call, ref: string) => paged(call, commitAt(call, ref).statuses.toReversed(), statusJson);
+const history = (call: Call, ref: string) =>
+  paged(call, commitAt(call, ref).statuses.toReversed(), (status) => statusJson(call.site, status));
 
 export const statusRoutes: Routes = {
   'GET /commits/*ref/statuses': history,
@@ -38,9 +45,41 @@ export const statusRoutes: Routes = {
     return paged(
       call,
       latest,
-      (status) => ({ ...statusJson(status), creator: undefined }),
+      (status) => ({ ...statusJson(call.site, status), creator: undefined }),
       (statuses) => ({ ...summary, statuses }),
     );
+  },
+  'GET /actions/runs/:id'({ repo, token }, id) {
+    demand(token, repo, 'actions');
+    const suite = [...repo.suites.values()].find(({ workflowRun }) => workflowRun?.id === Number(id)) ?? notFound();
+    return { id: Number(id), run_attempt: suite.workflowRun.attempt, head_branch: suite.branch };
+  },
+  'GET /actions/runs'(call) {
+    demand(call.token, call.repo, 'actions');
+    const until = Date.parse(/^<=(.+)/.exec(call.query.created)?.[1] ?? unmodelled('that filter on workflow runs'));
+    const runs = [...call.repo.suites.values()].filter(
+      (each) => each.workflowRun && Date.parse(each.createdAt) <= until,
+    );
+    return paged(
+      call,
+      runs,
+      ({ workflowRun }) => ({ id: workflowRun.id }),
+      (page) => ({ total_count: runs.length, workflow_runs: page }),
+    );
+  },
+  'GET /actions/workflows'(call) {
+    demand(call.token, call.repo, 'actions');
+    const all = [...call.repo.workflows.values()];
+    return paged(
+      call,
+      all,
+      ({ id, path }) => ({ id, path }),
+      (workflows) => ({ total_count: all.length, workflows }),
+    );
+  },
+  'GET /actions/permissions/artifact-and-log-retention'({ repo, token }) {
+    demand(token, repo, 'administration');
+    return { days: retentionDays.get(repo) ?? 90, maximum_allowed_days: 400 };
   },
   'GET /check-runs/:id'({ repo, token }, id) {
     demand(token, repo, 'checks');
@@ -73,7 +112,7 @@ export const statusRoutes: Routes = {
       invalid('This SHA and context has reached the maximum number of statuses.');
     return new Reply(
       201,
-      statusJson(addStatus(repo, commit, token.account, { context, state, description, targetUrl })),
+      statusJson(repo.site, addStatus(repo, commit, token.account, { context, state, description, targetUrl })),
     );
   },
 };

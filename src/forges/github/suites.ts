@@ -1,0 +1,76 @@
+// A commit's check suites and their runs, as GitHub gives them.
+import * as z from 'zod';
+import type { Sha } from '../../core/evidence/sha.ts';
+import { Instant } from '../../core/time.ts';
+import { ForgeError, onStatus, unusableAnswer } from '../http/error.ts';
+import { isFailure } from './answer.ts';
+import { allNodes, at, type GitHubApi, NEXT_PAGE, take, tolerating } from './api.ts';
+import { checkRuns, checkSuites } from './check-queries.ts';
+import { repositoryQuery } from './queries.ts';
+
+const progress = { status: z.string(), conclusion: z.string().nullable() };
+const Run = z.object({
+  ...progress,
+  databaseId: z.number().nullish(),
+  name: z.string(),
+  startedAt: Instant.nullable(),
+  completedAt: Instant.nullable(),
+  detailsUrl: z.string().nullish(),
+});
+export type Run = z.infer<typeof Run>;
+
+const Listed = z.object({
+  ...progress,
+  id: z.string(),
+  url: z.string().nullish(),
+  createdAt: Instant,
+  /** Null where the app is private or deleted. */
+  app: z.object({ databaseId: z.int().nullable(), slug: z.string() }).nullable(),
+  workflowRun: z
+    .object({
+      databaseId: z.number().nullish(),
+      event: z.string(),
+      workflow: z.object({ databaseId: z.int().nullable(), resourcePath: z.string() }),
+    })
+    .nullable(),
+  checkRuns: z.unknown(),
+});
+export type Suite = z.infer<typeof Listed> & { readonly runs: readonly Run[]; readonly maybeOtherPull?: true };
+
+const MORE_SUITES = repositoryQuery(
+  '$sha: GitObjectID!, $after: String',
+  `object(oid: $sha) { ... on Commit { ${checkSuites(NEXT_PAGE)} } }`,
+);
+const MORE_RUNS = `query($id: ID!, $after: String) { node(id: $id) { ... on CheckSuite { ${checkRuns(NEXT_PAGE)} } } }`;
+
+/** Every suite of a commit, with every run. `commit` holds its COMMIT_CHECKS fields. */
+export async function fetchSuites(api: GitHubApi, sha: Sha, commit: unknown): Promise<Suite[]> {
+  if (take(z.string(), at(commit, 'oid')) !== sha)
+    throw unusableAnswer('GitHub gave the checks of another commit than the head');
+  if (isFailure(at(commit, 'checkSuites'), 'FORBIDDEN'))
+    throw new ForgeError(
+      'The token may not read Checks (checkSuites).',
+      'Give it "Checks: read". A fine-grained personal access token cannot be given Checks: use a classic one, or an App.',
+      { kind: 'forbidden' },
+    );
+  const pageIn = (data: unknown): unknown => tolerating(at(data, 'checkSuites'), 'app', 'FORBIDDEN');
+  const suites = await allNodes('check suites', Listed, pageIn(commit), async (after) =>
+    pageIn(at(await api.query(MORE_SUITES, { ...api.repository, sha, after }), 'repository', 'object')),
+  );
+  const fetchRuns = ({ id, checkRuns }: z.infer<typeof Listed>): Promise<Run[]> =>
+    allNodes('check runs', Run, checkRuns, async (after) =>
+      at(await api.query(MORE_RUNS, { id, after }), 'node', 'checkRuns'),
+    );
+  return Promise.all(suites.map(async (suite) => ({ ...suite, runs: await fetchRuns(suite) })));
+}
+
+const WorkflowRun = z.object({ run_attempt: z.int().positive().default(1), head_branch: z.string().nullable() });
+
+/** What only REST says of a suite's workflow run on every server. Null where the token may not read it. */
+export async function fetchWorkflowRun(
+  { http, repoPath }: GitHubApi,
+  { workflowRun }: Suite,
+): Promise<z.infer<typeof WorkflowRun> | null> {
+  if (!workflowRun?.databaseId) return null;
+  return http.get(`${repoPath}/actions/runs/${workflowRun.databaseId}`, WorkflowRun).catch(onStatus([403, 404], null));
+}
