@@ -6,6 +6,13 @@ import { failField, fieldPaths } from '../worlds/tap.ts';
 
 describeFaultContract('GitHub', startGitHub);
 
+/** The field that a place lies in, one level deeper where the verdict needs that field's other parts. */
+function nameOf(place) {
+  const [, , , field, inner] = place;
+  if (field === 'lastCommit') return `head.${place[7] ?? 'oid'}`;
+  return ['baseRef', 'target'].includes(field) ? `${field}.${inner}` : field;
+}
+
 test('an error at any place in the one answer leaves only what the policy does not need without effect', async () => {
   const forge = await startGitHub();
   const world = await worldWith(forge, [CI, APPROVED]);
@@ -17,17 +24,22 @@ test('an error at any place in the one answer leaves only what the policy does n
   const harmless = new Set();
   for (const place of places) {
     const spoiled = await verdictThrough(world, change, (wire) => wire.fail(1, failField(place)));
-    if (spoiled.verdict === 'allow') harmless.add(place.slice(3, 4).join(''));
+    if (spoiled.verdict === 'allow') harmless.add(nameOf(place));
   }
   await forge.stop();
   expect([verdict, places.length > 50]).toEqual(['allow', true]);
   expect([...harmless].toSorted()).toEqual([
+    'baseRef.target',
     'comments',
+    'head.associatedPullRequests',
+    // The head is then read by its id.
+    'head.oid',
     'headRepository',
     'home',
     'labels',
-    'lastCommit',
     'ofBranch',
     'reviewThreads',
+    // Near misses matter only where there is no policy.
+    'target.tree',
   ]);
 });

@@ -31,7 +31,9 @@ export class UnknownField extends ForgeError {
   readonly field: string | undefined;
 
   constructor(message: string, field: string | undefined) {
-    super(message, 'Upgrade the server.', { kind: 'unsupported' });
+    super(message, 'Upgrade the server: Headlock needs GitHub Enterprise Server 3.15 or later.', {
+      kind: 'unsupported',
+    });
     this.field = field;
   }
 }

@@ -3,7 +3,7 @@ import { expectCount } from '../collecting.ts';
 import type { Connection } from '../forge.ts';
 import { expectShape, HttpClient, parseJson, rateLimited } from '../http/client.ts';
 import { type ForgeError, unusableAnswer } from '../http/error.ts';
-import { timeoutOf } from '../site.ts';
+import { isGitHubCloud, timeoutOf } from '../site.ts';
 import { Envelope, Failure, isRateLimit, isRefusal, plant, type Reported, take, UnknownField } from './answer.ts';
 
 export { at, Envelope, Failure, isRateLimit, take, tolerating, UnknownField } from './answer.ts';
@@ -38,9 +38,10 @@ export function repositoryVariables(repo: string): GitHubApi['repository'] {
 }
 
 export function openApi({ site, credential, env }: Connection): GitHubApi {
-  const isPublic = site.baseUrl === 'https://github.com';
+  const { host } = new URL(site.baseUrl);
+  const isCloud = isGitHubCloud(host);
   const http = new HttpClient({
-    baseUrl: isPublic ? 'https://api.github.com' : site.baseUrl,
+    baseUrl: isCloud ? `https://api.${host}` : site.baseUrl,
     headers: {
       authorization: `Bearer ${credential.token}`,
       accept: 'application/vnd.github+json',
@@ -49,7 +50,7 @@ export function openApi({ site, credential, env }: Connection): GitHubApi {
     credential,
     timeoutMs: timeoutOf(env),
   });
-  const [restPath, graphqlPath] = isPublic ? ['', '/graphql'] : ['/api/v3', '/api/graphql'];
+  const [restPath, graphqlPath] = isCloud ? ['', '/graphql'] : ['/api/v3', '/api/graphql'];
   const query: GitHubApi['query'] = (text, variables) =>
     http.read(graphqlPath, { method: 'POST', body: { query: text, variables } }, (answer) => {
       const { data, errors } = parseJson(answer, Envelope);

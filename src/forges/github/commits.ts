@@ -3,7 +3,7 @@ import type { Commit } from '../../core/evidence/evidence.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import { expectCount } from '../collecting.ts';
 import { ForgeError, unusableAnswer } from '../http/error.ts';
-import { take } from './api.ts';
+import { type GitHubApi, take } from './api.ts';
 import { Oid, type Pull } from './pull.ts';
 
 const MAX_COMMITS = 250;
@@ -20,6 +20,7 @@ const Listed = z.object({
 });
 type Listed = z.infer<typeof Listed>;
 const CommitNode = z.object({ commit: Listed }).transform(({ commit }) => commit);
+const Comparison = z.object({ ahead_by: z.int() });
 
 function tooManyCommits(): ForgeError {
   const message = `The pull request has over ${MAX_COMMITS} commits, which is the most that GitHub lists.`;
@@ -66,15 +67,18 @@ export async function isCleanBaseMerge(pull: Pull, { sha }: Commit): Promise<boo
   const parents = (await pull.nodes('commits', CommitNode)).find(({ oid }) => oid === sha)?.parents;
   const [own, merged] = parents?.nodes ?? [];
   if (!own || !merged || parents?.totalCount !== 2) return false;
-  const { http, repoPath } = pull.api;
   // Once the pull request is merged, the base's tip contains every one of its commits.
   const base = take(
     Sha,
     pull.change.state === 'open' ? pull.field('baseRef', 'target', 'oid') : pull.field('baseRefOid'),
   );
-  const comparison = z.object({ ahead_by: z.int() });
-  if ((await http.get(`${repoPath}/compare/${base}...${merged.oid}?per_page=1`, comparison)).ahead_by > 0) return false;
+  if (!(await contains(pull.api, base, merged.oid))) return false;
   const { patchDigest } = await import('./patches.ts');
   const [before, after] = await Promise.all([own.oid, sha].map((commit) => patchDigest(pull, merged.oid, commit)));
   return before === after;
+}
+
+async function contains({ http, repoPath }: GitHubApi, tip: Sha, commit: Sha): Promise<boolean> {
+  if (tip === commit) return true;
+  return (await http.get(`${repoPath}/compare/${tip}...${commit}?per_page=1`, Comparison)).ahead_by === 0;
 }

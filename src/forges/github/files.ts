@@ -8,8 +8,6 @@ import { mergeBaseOf } from './contents.ts';
 import { fetchObjects } from './objects.ts';
 import type { Pull } from './pull.ts';
 
-export { commitsOf } from './commits.ts';
-
 const MAX_FILES = 3000;
 
 const lineCounts = { additions: z.int(), deletions: z.int() };

@@ -54,9 +54,8 @@ async function commitSeenBy(review: Review, { api }: Pull, timeline: Timeline): 
 }
 
 /** Covers every changed line with its context, white space and modes, but not the line numbers, which a rebase shifts. */
-export async function patchDigest({ api }: Pull, base: Sha, commit: string): Promise<string> {
-  const path = `${api.repoPath}/compare/${base}...${commit}`;
-  const diff = await api.http.read(path, { headers: { accept: 'application/vnd.github.diff' } }, ({ text }) => text);
+export async function patchDigest(pull: Pull, base: Sha, commit: string): Promise<string> {
+  const diff = await pull.diff(base, commit);
   if (!diff.startsWith('diff --git ') || !diff.endsWith('\n') || diff.includes('\uFFFD'))
     throw unusableAnswer(`The patch of ${commit} is empty, cut short or not UTF-8`);
   // A file with no hunk is binary, and only the blob ids on its index line tell its versions apart.

@@ -57,6 +57,8 @@ export interface Pull {
   reread(fields: string, after?: string): Promise<unknown>;
   /** The HEAD_FIELDS of the head, unchecked. */
   readonly headCommit: () => Promise<unknown>;
+  /** What `commit` changes since it parted from `base`, as git writes it. */
+  diff(base: string, commit: string): Promise<string>;
   /** A whole list. Each is read once, so always with the same schema. */
   nodes<T>(connection: keyof typeof CONNECTIONS, node: z.ZodType<T>): Promise<T[]>;
 }
@@ -117,5 +119,13 @@ export function openPull(api: GitHubApi, site: Site, data: unknown): Pull {
     (connection) => connection,
   ) as Pull['nodes'];
 
-  return { api, change, reread, headCommit, nodes, field: (...path) => at(data, ...path) };
+  const diff = remembering((base: string, commit: string) =>
+    api.http.read(
+      `${api.repoPath}/compare/${base}...${commit}`,
+      { headers: { accept: 'application/vnd.github.diff' } },
+      ({ text }) => text,
+    ),
+  );
+
+  return { api, change, reread, headCommit, nodes, diff, field: (...path) => at(data, ...path) };
 }

@@ -1,5 +1,5 @@
 // A stateful stand-in for GitHub Enterprise Server on loopback. It is built from GitHub's published schema and
-// documentation, and was never compared with a live GitHub.
+// documentation and from recorded answers, and was never compared with a live GitHub.
 import { createServer } from 'node:http';
 import { listen } from '../loopback.ts';
 import type { Forge } from '../world.ts';

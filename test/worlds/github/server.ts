@@ -62,5 +62,11 @@ export async function serve(site: Site, request: IncomingMessage, response: Serv
   const reply = replyTo(site, request, body);
   const payload = typeof reply.body === 'string' ? reply.body : (JSON.stringify(reply.body) ?? '');
   const headers = { 'content-type': 'application/json; charset=utf-8', 'content-length': Buffer.byteLength(payload) };
-  response.writeHead(reply.status, { ...headers, date: new Date().toUTCString(), ...reply.headers }).end(payload);
+  response
+    .writeHead(reply.status, {
+      ...headers,
+      date: new Date(Date.now() + (site.clockLeadMs ?? 0)).toUTCString(),
+      ...reply.headers,
+    })
+    .end(payload);
 }

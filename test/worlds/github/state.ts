@@ -45,6 +45,8 @@ export type Site = {
   missingFields: Set<string>;
   /** `Type.field` names that answer with an error of their own, in every repository. */
   failingFields: Map<string, FieldError>;
+  /** How far the `Date` header runs ahead of this machine's clock. */
+  clockLeadMs?: number;
   /** How many requests have come. */
   requests: number;
   /** What was asked of the stand-in that it does not model, or that broke it. */

@@ -14,7 +14,8 @@ const siteRoutes: Routes = {
     token.app ? refuse(403, 'Resource not accessible by integration') : userJson(token.account),
   'GET /users/:login': ({ site }, login) => userJson(site.accounts.get(login) ?? notFound()),
   'GET /apps/:slug'({ site }, slug) {
-    const { id, installation } = site.apps.get(slug) ?? notFound();
+    const { id, installation, isPrivate } = site.apps.get(slug) ?? notFound();
+    if (isPrivate) notFound();
     return { id, slug, name: slug, node_id: `A_${id}`, permissions: installation?.permissions ?? {} };
   },
   'GET /orgs/:org/repos': (call, org) =>
