@@ -19,14 +19,13 @@ export async function withBaseMerges(
   const seen = await observe(reviews);
   // Who wrote the commits matters to an approval, to a dismissal, and to an AI reviewer that is one of them.
   const hasVerdict = seen.observed && seen.value.some(({ state }) => state === 'approved' || state === 'dismissed');
-  const isByReviewer = commits.some(
-    ({ merge, writers }) => merge && writers.some((writer) => needs.reviewers.has(writer.toLowerCase())),
-  );
+  const authors = new Set(commits.flatMap(({ merge, writers }) => (merge ? [] : writers)));
+  const matters = ({ writers }: Commit): boolean =>
+    needs.usesOf(dependencies).length > 0 ||
+    writers.some((writer) => !authors.has(writer) && (hasVerdict || needs.reviewers.has(writer.toLowerCase())));
   const marked = async (commit: Commit): Promise<Commit> => {
-    const proof = commit.merge ? await observe(() => isClean(commit)) : null;
+    const proof = commit.merge && matters(commit) ? await observe(() => isClean(commit)) : null;
     return proof?.observed && proof.value ? { ...commit, cleanBaseMerge: true } : commit;
   };
-  return hasVerdict || isByReviewer || needs.usesOf(dependencies).length > 0
-    ? Promise.all(commits.map(marked))
-    : commits;
+  return Promise.all(commits.map(marked));
 }

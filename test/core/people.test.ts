@@ -122,6 +122,13 @@ describe('an approver who touched the branch', () => {
   });
 });
 
+test.each([
+  ['copilot-swe-agent[bot]', { commits: [commit({ writers: ['Copilot'] })] }],
+  ['Copilot', { change: { author: user('copilot-swe-agent[bot]') } }],
+])('the operator of %s is not independent of its other login', (account, facts) =>
+  expectUnder([APPROVED], { agents: [{ account, operators: ['alice'] }] })(facts, 'wait', 'approval-missing'),
+);
+
 test('an approver who got write access only after the merge leaves it unknown', async () => {
   const since = (at) => ({ reviews: [approval('alice', 5, { canWriteSince: minute(at) })] });
   expect(await audited([APPROVED], since(1))).toBe('clean');

@@ -3,6 +3,14 @@ import { authoredCommits, isPerson, sameLogin } from '../../evidence/people.ts';
 import { shortSha } from '../../text/phrases.ts';
 import type { Context } from '../rule.ts';
 
+/** Copilot's coding agent opens pull requests under one login, and commits under another. */
+const COPILOT = ['copilot-swe-agent[bot]', 'copilot'];
+
+function loginsOf(agent: string): readonly string[] {
+  const login = agent.toLowerCase();
+  return COPILOT.includes(login) ? COPILOT : [login];
+}
+
 /** Why an account is no second pair of eyes on the pull request, or null if it is. */
 export function whyNotIndependent(
   account: Account,
@@ -11,7 +19,7 @@ export function whyNotIndependent(
   allowsContributors = false,
 ): string | null {
   const login = account.login.toLowerCase();
-  const operates = (agent: string): boolean => agents.get(agent.toLowerCase())?.includes(login) ?? false;
+  const operates = (agent: string): boolean => loginsOf(agent).some((each) => agents.get(each)?.includes(login));
   if (!isPerson(account, agents)) return 'it is not a human';
   if (sameLogin(login, change.author.login)) return 'they opened the pull request';
   if (operates(change.author.login)) return `they operate ${change.author.login}`;
