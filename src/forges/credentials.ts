@@ -64,16 +64,9 @@ export function gitHubVariables(host: string, env: Environment): string[] {
 }
 
 async function loginOfGh(host: string, env: Environment): Promise<Credential> {
-  const { execFile } = await import('node:child_process');
-  const token = await new Promise<string>((resolve) => {
-    const options = {
-      env: { ...env, GITHUB_TOKEN: '', GH_ENTERPRISE_TOKEN: '', GITHUB_ENTERPRISE_TOKEN: '' },
-      timeout: 10_000,
-    };
-    execFile('gh', ['auth', 'token', '--hostname', host], options, (error, stdout) =>
-      resolve(error ? '' : stdout.trim()),
-    );
-  });
+  const { outputOf } = await import('../system/process.ts');
+  const withoutTokens = { ...env, GITHUB_TOKEN: '', GH_ENTERPRISE_TOKEN: '', GITHUB_ENTERPRISE_TOKEN: '' };
+  const token = (await outputOf('gh', ['auth', 'token', '--hostname', host], { env: withoutTokens }))?.trim();
   if (!token)
     throw new HeadlockError(
       `There is no token for ${host}.`,

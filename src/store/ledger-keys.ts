@@ -2,7 +2,8 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { HeadlockError, messageOf } from '../core/errors.ts';
 import { locateLedger } from './ledger/location.ts';
-import { readUserFile } from '../system/files.ts';
+import { decodeText } from '../core/text/encoding.ts';
+import { readUserBytes, readUserFile } from '../system/files.ts';
 import { generateKeyPair, type PublicKey, parsePublicKeys, parseSigningKey, type SigningKey } from './signing/keys.ts';
 
 export interface KeyFiles {
@@ -25,12 +26,13 @@ export async function loadSigningKey(env: NodeJS.ProcessEnv, flag?: string): Pro
   const setting = value ?? '';
   if (isPem(setting)) return parseSigningKey(setting, source);
   // What is taken for a path may be a key that lost its PEM lines, so the message leaves it out.
-  const pem = await readUserFile(setting, MAX_KEY_MEGABYTES).catch(() => {
+  const bytes = await readUserBytes(setting, MAX_KEY_MEGABYTES).catch(() => {
     throw new HeadlockError(
       `${source} is neither PEM text nor the path of a readable key file.`,
       'Check the path and its permissions. `headlock keygen` makes a key.',
     );
   });
+  const pem = decodeText(bytes, setting);
   return parseSigningKey(pem, setting);
 }
 

@@ -1,7 +1,6 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, symlinkSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
-import { type Finished, runBounded } from './process.ts';
+import { type Finished, outputOf, runBounded } from './process.ts';
 import { SYSTEM_PATH, type Workspace } from './workspace.ts';
 
 // A process namespace also hides other processes' environments, and ends programs that left their group.
@@ -34,8 +33,8 @@ export interface Confinement {
 const CANNOT_RUN: readonly (number | null)[] = [126, 127];
 const NOT_STARTED: Finished = { ending: 'not-started', exitCode: null, stdout: Buffer.of(), stderr: Buffer.of() };
 
-export function confine(workspace: Workspace): Confinement {
-  const wrapper = WRAPPERS.find(works);
+export async function confine(workspace: Workspace): Promise<Confinement> {
+  const wrapper = await workingWrapper();
   // Only Node itself is put on the path, not the packages that are installed beside it.
   const nodeFolder = workspace.folder('node');
   symlinkSync(process.execPath, join(nodeFolder, 'node'));
@@ -55,9 +54,13 @@ export function confine(workspace: Workspace): Confinement {
   };
 }
 
-function works([program, ...args]: readonly [string, ...string[]]): boolean {
-  const options = { stdio: 'ignore', env: { PATH: SYSTEM_PATH }, timeout: 10_000 } as const;
-  return spawnSync(program, [...args, 'test', '-x', process.execPath], options).status === 0;
+async function workingWrapper(): Promise<(typeof WRAPPERS)[number] | undefined> {
+  for (const wrapper of WRAPPERS) {
+    const [program, ...args] = wrapper;
+    const output = await outputOf(program, [...args, 'test', '-x', process.execPath], { env: { PATH: SYSTEM_PATH } });
+    if (output !== null) return wrapper;
+  }
+  return undefined;
 }
 
 function canFind(program: string, cwd: string, path: string): boolean {

@@ -4,12 +4,12 @@ import { constants, createReadStream, fstatSync, type Stats } from 'node:fs';
 import { access, lstat, open, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { HeadlockError, messageOf } from '../core/errors.ts';
+import { decodeText } from '../core/text/encoding.ts';
 
 export const MEGABYTE = 1024 * 1024;
 
-/** A byte-order mark stays, so that the text hashes as the file does. */
 export async function readUserFile(path: string, maxMegabytes: number): Promise<string> {
-  return (await readUserBytes(path, maxMegabytes)).toString();
+  return decodeText(await readUserBytes(path, maxMegabytes), path);
 }
 
 export async function readUserBytes(path: string, maxMegabytes: number): Promise<Buffer> {
@@ -25,7 +25,7 @@ export async function readUserBytes(path: string, maxMegabytes: number): Promise
 }
 
 export async function readStandardInput(maxMegabytes: number): Promise<string> {
-  return (await readStream(process.stdin, maxMegabytes, 'Standard input')).toString();
+  return decodeText(await readStream(process.stdin, maxMegabytes, 'Standard input'), 'Standard input');
 }
 
 async function readStream(stream: AsyncIterable<Buffer>, maxMegabytes: number, name: string): Promise<Buffer> {

@@ -2,9 +2,9 @@ import { spawn } from 'node:child_process';
 import { onExit } from 'signal-exit';
 
 interface ProcessOptions {
-  readonly cwd: string;
+  readonly cwd?: string;
   /** The whole environment: nothing is inherited. */
-  readonly env: Readonly<Record<string, string>>;
+  readonly env: Readonly<Record<string, string | undefined>>;
   readonly timeMs: number;
   readonly outputBytes: number;
   readonly input?: string | Uint8Array;
@@ -16,6 +16,18 @@ export type Finished = { readonly stdout: Buffer; readonly stderr: Buffer } & (
   | { readonly ending: 'exited'; readonly exitCode: number }
   | { readonly ending: NoExit; readonly exitCode: null }
 );
+
+const QUICK_QUESTION = { timeMs: 10_000, outputBytes: 64 * 1024 * 1024 };
+
+/** What a program answers to a quick question, or null if it fails. */
+export async function outputOf(
+  program: string,
+  args: readonly string[],
+  options: Pick<ProcessOptions, 'cwd' | 'env'>,
+): Promise<string | null> {
+  const { exitCode, stdout } = await runBounded(program, args, { ...QUICK_QUESTION, ...options });
+  return exitCode === 0 ? stdout.toString() : null;
+}
 
 /** Runs a program in a process group of its own, and ends the whole group however the program ends. */
 export function runBounded(program: string, args: readonly string[], options: ProcessOptions): Promise<Finished> {

@@ -1,7 +1,4 @@
-import { spawn, spawnSync } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
+import { chmodSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { isAbsolute, join, relative, sep } from 'node:path';
 import { onExit } from 'signal-exit';
@@ -28,27 +25,25 @@ export async function withWorkspace<T>(
     const folder = (purpose: string): string => mkdtempSync(join(root, `${purpose}-`));
     return await work({ root, limits: { ...DEFAULT_LIMITS, ...limits }, folder });
   } finally {
-    await discardSnapshots(root);
     discard(root);
     release();
   }
 }
 
-/** Removing a copy takes as long as making it, so the copies go side by side. What is left is for `discard`. */
-async function discardSnapshots(root: string): Promise<void> {
-  const copies = (await readdir(root).catch(() => [])).filter((name) => /^(snapshot|checkout)-/.test(name));
-  const options = { cwd: root, stdio: 'ignore', env: { PATH: SYSTEM_PATH } } as const;
-  await Promise.allSettled(copies.map((name) => once(spawn('rm', ['-rf', name], options), 'close')));
-}
-
 /** Removes a folder of the workspace, even one that a program has made read-only. */
 export function discard(folder: string): void {
-  const succeeds = (program: string, ...args: string[]): boolean =>
-    spawnSync(program, [...args, folder], { stdio: 'ignore', env: { PATH: SYSTEM_PATH } }).status === 0;
-  // On thousands of files, rm is several times as fast as rmSync.
-  if (succeeds('rm', '-rf')) return;
-  succeeds('chmod', '-R', 'u+rwx');
-  rmSync(folder, { recursive: true, force: true });
+  try {
+    rmSync(folder, { recursive: true, force: true });
+  } catch {
+    makeWritable(folder);
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+function makeWritable(folder: string): void {
+  chmodSync(folder, 0o700);
+  for (const entry of readdirSync(folder, { withFileTypes: true }))
+    if (entry.isDirectory()) makeWritable(join(folder, entry.name));
 }
 
 /** Both paths must be real: absolute, with no link in them. */

@@ -12,7 +12,7 @@ import { scratchFile, scratchFolder } from '../support/cli.ts';
 
 const run = (command, limits = {}, options = {}) =>
   withWorkspace(limits, async (workspace) => {
-    const confinement = confine(workspace);
+    const confinement = await confine(workspace);
     const finished = await confinement.run(command, { cwd: workspace.root, ...options });
     return { ...finished, network: confinement.network, text: finished.stdout.toString() };
   });
@@ -88,7 +88,7 @@ test('the workspace is private, and is removed after a failure', async () => {
   const work = withWorkspace({}, async (workspace) => {
     root = workspace.root;
     expect(statSync(root).mode & 0o777).toBe(0o700);
-    await confine(workspace).run(['sh', '-c', 'mkdir -p a/b && chmod 0 a'], { cwd: root });
+    await (await confine(workspace)).run(['sh', '-c', 'mkdir -p a/b && chmod 0 a'], { cwd: root });
     throw new Error('failed');
   });
   await expect(work).rejects.toThrow('failed');

@@ -63,7 +63,6 @@ test.each([
   ['s.csv', CSV.replace('human', 'alice'), 'not human or model'],
   ['s.csv', CSV.replace('b,', 'b,2,'), 'row 3 has 6 cells for 5 columns'],
   ['s.jsonl', LINES.slice(0, -9), 'line 4: it is not one JSON object'],
-  ['s.jsonl', Buffer.from(LINES, 'utf16le'), 'line 1: it is UTF-16'],
   ['s.jsonl', `[${LINES.trim().replaceAll('\n', ',\n')}]`, 'line 1: it starts a JSON list'],
   ['s.jsonl', LINES.replaceAll('\n', ',\n'), 'line 1: it ends in a comma'],
   ['s.jsonl', LINES.replaceAll('\n', '\r'), 'lone carriage return'],
@@ -77,17 +76,10 @@ test('a no-break space does not take a failure out of its cohort', async () => {
   expect(tally.outcomes).toEqual({ passed: 2, total: 3 });
 });
 
-test('a failure appended in another encoding counts against the cohort that it may belong to', async () => {
-  const late = ['vé', 'wé'].map((cohort) => `${cohort},2027-01-16T09:00:00Z,false,${cohort},human\n`).join('');
-  expect(await tallyOf('s.csv', Buffer.concat([Buffer.from(CSV), Buffer.from(late, 'latin1')]))).toMatchObject({
-    unreadable: { count: 1, examples: [expect.stringContaining('"cohort" is not UTF-8')] },
-    leftOut: { otherCohort: 2 },
-  });
-});
-
 test.each([
   [CSV.replace('passed', 'result'), 'no header with the columns "at" and "passed"'],
-  [Buffer.from(CSV, 'utf16le'), 'not UTF-8'],
+  [Buffer.from(`\uFEFF${CSV}`, 'utf16le'), 'UTF-16'],
+  [Buffer.concat([Buffer.from(CSV), Buffer.from('vé,2027-01-16T09:00:00Z,false,vé,human\n', 'latin1')]), 'not UTF-8'],
   [CSV.replace('cohort', 'Passed'), 'two columns named "passed"'],
   [CSV.replace('b,', '"b,'), 'not valid CSV'],
 ])('table %# is refused whole', async (content, cause) => {

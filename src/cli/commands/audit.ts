@@ -44,8 +44,6 @@ export function registerAudit(program: Command): void {
       ),
     )
     .action(async (targets: string[], { format, timeout, ...flags }: Flags) => {
-      // Left alone, the heap grows to several times what a long history keeps alive.
-      (await import('node:v8')).setFlagsFromString('--heap-growing-percent=100');
       const { audit } = await import('../../audit/index.ts');
       const report = await withProgress((show) => {
         show('Listing merges');

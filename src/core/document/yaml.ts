@@ -1,7 +1,6 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type YAMLError } from 'yaml';
 import type * as z from 'zod';
 import { messageOf } from '../errors.ts';
-import { isUtf16OrBinary } from '../text/encoding.ts';
 import { aliasFault } from './aliases.ts';
 import { type Finding, InvalidDocument, type KeyPath, type Problem } from './problems.ts';
 import { validate } from './validate.ts';
@@ -36,10 +35,20 @@ export interface YamlDocument {
 export interface ParsedYaml extends YamlDocument {
   /** The same, but every value other than true and false is the text written: 2.10 stays "2.10". */
   readonly asWritten: () => YamlDocument;
+  /** The line of the deepest key of the path that exists. */
+  readonly lineOf: (path: KeyPath) => number;
 }
 
-/** Throws InvalidDocument on bad syntax. Warnings are fatal too: an unquoted `!docs/**` would read as "". */
-export function readYaml(text: string, file: string, maxCharacters = DEFAULT_MAX_CHARACTERS): ParsedYaml {
+/**
+ * Throws InvalidDocument on bad syntax. Warnings are fatal too: an unquoted `!docs/**` would read as "". Under the
+ * schema `failsafe` every value stays text.
+ */
+export function readYaml(
+  text: string,
+  file: string,
+  maxCharacters = DEFAULT_MAX_CHARACTERS,
+  schema: 'core' | 'failsafe' = 'core',
+): ParsedYaml {
   const lineCounter = new LineCounter();
   const problemAt = (offset: number, message: string, suggestion: string): Problem => {
     const { line, col } = lineCounter.linePos(offset);
@@ -49,9 +58,8 @@ export function readYaml(text: string, file: string, maxCharacters = DEFAULT_MAX
     throw new InvalidDocument([problemAt(offset, message, suggestion)]);
   };
   if (text.length > maxCharacters) refuse(`The file is over the limit of ${maxCharacters / 1024} KB.`, 'Split it.');
-  if (isUtf16OrBinary(text)) refuse('The file is not UTF-8 text.', 'Save it as UTF-8.');
 
-  const options = { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' } as const;
+  const options = { lineCounter, schema, prettyErrors: false, merge: true, logLevel: 'error' } as const;
   // The parser's own search for repeated keys is quadratic.
   const document = parseDocument(text, { ...options, uniqueKeys: false });
   // Editors, forges and parsers disagree on whether a lone CR ends a line, and so on where a comment ends.
@@ -88,7 +96,11 @@ export function readYaml(text: string, file: string, maxCharacters = DEFAULT_MAX
       .map(({ path, message, suggestion }) => problemAt(offsetOf(document, path), message, suggestion));
     throw new InvalidDocument(problems.toSorted((a, b) => a.line - b.line || a.column - b.column));
   };
-  return { ...documentOf(data, reject), asWritten: () => documentOf(dataAsWritten(document), reject) };
+  return {
+    ...documentOf(data, reject),
+    asWritten: () => documentOf(dataAsWritten(document), reject),
+    lineOf: (path) => lineCounter.linePos(offsetOf(document, path)).line,
+  };
 }
 
 /** Rewrites the document's scalars, which by now serve only to locate problems. */

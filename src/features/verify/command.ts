@@ -34,8 +34,6 @@ export function registerVerify(program: Command): void {
       ),
     )
     .action(async ({ format, keyPin, ...request }: Options) => {
-      // The runner idles while the verifier runs, and should not sit on a heap that V8 has let grow.
-      (await import('node:v8')).setFlagsFromString('--heap-growing-percent=20');
       const { verifyToFolder } = await import('./job/publish.ts');
       const { verifyMarkdown, verifyText } = await import('./report.ts');
       const { result, written } = await verifyToFolder({ ...request, keyPins: keyPin }, process.env, verifyMarkdown);

@@ -3,9 +3,9 @@ import { createPrivateKey } from 'node:crypto';
 import signAsApp from 'universal-github-app-jwt';
 import * as z from 'zod';
 import { HeadlockError } from '../../core/errors.ts';
-import { refuseUtf16 } from '../../core/text/encoding.ts';
+import { decodeText } from '../../core/text/encoding.ts';
 import { Instant } from '../../core/time.ts';
-import { readUserFile } from '../../system/files.ts';
+import { readUserBytes } from '../../system/files.ts';
 import type { Credential } from '../credentials.ts';
 import { parseJson } from '../http/client.ts';
 import { clocksAt, describeSkew, SET_THE_CLOCK } from '../http/clock.ts';
@@ -112,8 +112,9 @@ function blamingClock({ baseUrl }: Site): (error: unknown) => never {
 /** PEM text or a path. No message quotes the setting. */
 async function readAppKey(setting: string, source: string): Promise<string> {
   const isPem = setting.includes('-----');
-  const pem = isPem ? setting.replaceAll('\\n', '\n') : await readUserFile(setting, 1).catch(() => '');
-  refuseUtf16(pem, `The file that ${source} names`);
+  const pem = isPem
+    ? setting.replaceAll('\\n', '\n')
+    : decodeText(await readUserBytes(setting, 1).catch(() => Buffer.of()), `The file that ${source} names`);
   try {
     const key = createPrivateKey(pem);
     if (key.asymmetricKeyType === 'rsa') return key.export({ type: 'pkcs8', format: 'pem' }).toString();

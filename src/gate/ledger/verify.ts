@@ -1,6 +1,8 @@
 import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
+import { Readable } from 'node:stream';
 import { HeadlockError, messageOf } from '../../core/errors.ts';
+import { decodeStream } from '../../core/text/encoding.ts';
 import { DamagedLedger } from '../../store/ledger/backend.ts';
 import { CHECKPOINT } from '../../store/ledger/checkpoint.ts';
 import { readExport, UnreadableLine } from '../../store/ledger/export.ts';
@@ -76,10 +78,10 @@ function damageAsFault(error: unknown): Verification {
 }
 
 async function* linesOf(path: string): AsyncGenerator<string> {
-  const input = createReadStream(path);
+  const input = Readable.from(decodeStream(createReadStream(path), path));
   // readline holds a line whole, however long it grows.
   let unbroken = 0;
-  input.on('data', (chunk) => {
+  input.on('data', (chunk: string) => {
     unbroken = chunk.includes('\n') ? 0 : unbroken + chunk.length;
     if (unbroken > MAX_LINE_MEGABYTES * 2 ** 20)
       input.destroy(new Error(`a line is over the limit of ${MAX_LINE_MEGABYTES} MB`));
@@ -87,6 +89,7 @@ async function* linesOf(path: string): AsyncGenerator<string> {
   try {
     yield* createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY });
   } catch (error) {
+    if (error instanceof HeadlockError) throw error;
     throw new HeadlockError(
       `Cannot read ${path}: ${messageOf(error)}.`,
       'Check that it is the right file, and its permissions.',

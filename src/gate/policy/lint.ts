@@ -6,7 +6,7 @@ import { HeadlockError } from '../../core/errors.ts';
 import { declaredParameters, MAX_POLICY_CHARACTERS, readLayer, readPolicyDocument } from '../../core/policy/layer.ts';
 import { sampleValues } from '../../core/policy/parameters.ts';
 import { POLICY_PATH } from '../../core/policy/source.ts';
-import { identify, looksLikeGemara, mentionsGemara } from '../../features/gemara/recognize.ts';
+import { identify, looksLikeGemara } from '../../features/gemara/recognize.ts';
 import { readUserFile } from '../../system/files.ts';
 
 export interface LintReport {
@@ -37,9 +37,6 @@ export async function lintFile(path: string): Promise<LintReport> {
 export async function lintText(text: string, file: string): Promise<LintReport> {
   // A repository's own policy is always native, and nothing binds its parameters.
   const isOwn = basename(file) === POLICY_PATH;
-  const type =
-    !isOwn && mentionsGemara(text) && (await import('../../features/gemara/quick.ts')).plainlyValidType(text);
-  if (type) return reportOf(file, `Gemara ${type}`, []);
   let kind = 'policy';
   const problems = await problemsOf(async () => {
     const document = readYaml(text, file);

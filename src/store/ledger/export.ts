@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { HeadlockError } from '../../core/errors.ts';
-import { refuseUtf16 } from '../../core/text/encoding.ts';
 import { parseJson } from '../signing/json.ts';
 import type { Entry, Row } from './entry.ts';
 import { FORMAT, refuseNewerFormat } from './schema.ts';
@@ -39,7 +38,7 @@ export async function* exportLines({ head, rows }: Snapshot): AsyncGenerator<str
 
 /** The rows throw `UnreadableLine` at a line that is no entry. */
 export async function readExport(lines: AsyncIterable<string>, name: string): Promise<Snapshot> {
-  const values = valuesOf(lines, name);
+  const values = valuesOf(lines);
   const first = await values.next();
   const value = first.done ? undefined : first.value.value;
   refuseNewerFormat(Versioned.safeParse(value).data?.format ?? FORMAT, name);
@@ -51,10 +50,10 @@ export async function readExport(lines: AsyncIterable<string>, name: string): Pr
   );
 }
 
-async function* valuesOf(lines: AsyncIterable<string>, name: string): AsyncGenerator<{ line: number; value: unknown }> {
+async function* valuesOf(lines: AsyncIterable<string>): AsyncGenerator<{ line: number; value: unknown }> {
   let line = 0;
   for await (const text of lines) {
-    if (++line === 1) refuseUtf16(text, name);
+    line++;
     if (text.trim()) yield { line, value: parseJson(text.trim()) };
   }
 }

@@ -1,6 +1,5 @@
 import { sign, verify } from 'node:crypto';
 import * as z from 'zod';
-import { isUtf16OrBinary } from '../../core/text/encoding.ts';
 import { plainText } from '../../core/text/escape.ts';
 import { truncated } from '../../core/text/phrases.ts';
 import { parseJson } from './json.ts';
@@ -38,7 +37,6 @@ export type Verified<Predicate> =
   { readonly ok: true; readonly keyId: string; readonly statement: Statement<Predicate> } | Refusal;
 
 const MALFORMED = refuse('malformed', 'is not a well-formed DSSE envelope');
-const NOT_UTF8 = refuse('malformed', 'is UTF-16 or binary: save it as UTF-8 text');
 const PADDED = refuse('malformed', 'has gained a byte-order mark, a blank line or a space: save its one line alone');
 const REFORMATTED = refuse(
   'malformed',
@@ -69,7 +67,7 @@ export function verifyStatement<Predicate>(
   keys: readonly PublicKey[],
 ): Verified<Predicate> {
   const { data: envelope } = Envelope.safeParse(typeof given === 'string' ? parseJson(given.trim()) : given);
-  if (!envelope) return whyMalformed(given);
+  if (!envelope) return MALFORMED;
   if (typeof given === 'string' && `${given.replace(/\r?\n$/, '')}\n` !== envelopeText(envelope))
     return `${given.trim()}\n` === envelopeText(envelope) ? PADDED : REFORMATTED;
 
@@ -85,12 +83,8 @@ export function verifyStatement<Predicate>(
 /** What an envelope says, with no check of who said it. */
 export function openStatement<Predicate>(kind: PredicateKind<Predicate>, text: string): Verified<Predicate> {
   const { data: envelope } = Envelope.safeParse(parseJson(text.trim()));
-  if (!envelope) return whyMalformed(text);
+  if (!envelope) return MALFORMED;
   return readStatement(kind, Buffer.from(envelope.payload, 'base64'), envelope.signatures[0].keyid);
-}
-
-function whyMalformed(given: Envelope | string): Refusal {
-  return typeof given === 'string' && isUtf16OrBinary(given) ? NOT_UTF8 : MALFORMED;
 }
 
 function readStatement<Predicate>(kind: PredicateKind<Predicate>, payload: Buffer, keyId: string): Verified<Predicate> {

@@ -1,6 +1,5 @@
 import { createHash, createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject } from 'node:crypto';
 import { HeadlockError } from '../../core/errors.ts';
-import { refuseUtf16 } from '../../core/text/encoding.ts';
 
 export interface PublicKey {
   /** The OpenSSH fingerprint, `SHA256:…`. cosign skips a signature that carries any other kind of id. */
@@ -46,7 +45,6 @@ export function publicPemOf(middleLine: string): string {
 }
 
 function readKeys(pem: string, source: string, wanted: string, read: (der: Buffer) => KeyObject): KeyObject[] {
-  refuseUtf16(pem, source);
   // Secret stores and .env files often hold a key on one line, with `\n` spelt out.
   const blocks = [...pem.replace(/\\[rn]/g, '\n').matchAll(PEM_BLOCK)];
   if (blocks.length === 0) throw new HeadlockError(`${source} holds no complete PEM key.`, MAKE_A_KEY);

@@ -86,7 +86,7 @@ async function setUp(
   }
   return inCheckout(workspace, source, async (root) => {
     const probe = takeProbe(evaluator.behaviour, [evaluator.folder, root]);
-    const confinement = confine({ ...workspace, limits: { ...workspace.limits, timeMs: probe.timeout } });
+    const confinement = await confine({ ...workspace, limits: { ...workspace.limits, timeMs: probe.timeout } });
     const sourceFiles = new Set(await listFiles(workspace, root));
     const bench = { workspace, confinement, source, sourceFiles, fixed, probe, transition: evaluator.transition };
     return { bench, unpatched: await runProbe(probe, confinement, root) };

@@ -1,6 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
 import { HeadlockError, messageOf } from '../../../core/errors.ts';
-import { isUtf16OrBinary } from '../../../core/text/encoding.ts';
 import { truncated } from '../../../core/text/phrases.ts';
 import { runGit } from '../../../system/git.ts';
 import type { Workspace } from '../../../system/workspace.ts';
@@ -64,7 +63,8 @@ export async function changesIn(
 
 function screen(text: string): Reason | null {
   if (text.trim() === '') return { code: 'patch-empty', message: 'The patch is empty.', next: REDO };
-  if (isUtf16OrBinary(text))
+  // A patch is never decoded, so git's own mark of a binary file tells.
+  if (text.includes('\0'))
     return { code: 'patch-not-text', message: 'The patch is UTF-16 or binary.', next: 'Save it as UTF-8.' };
   // Either can write far more than the patch's own size.
   if (/^GIT binary patch/m.test(text))

@@ -1,5 +1,5 @@
 import { HeadlockError } from '../../../core/errors.ts';
-import { isUtf16OrBinary } from '../../../core/text/encoding.ts';
+import { NotUtf8 } from '../../../core/text/encoding.ts';
 import { languageOf } from './languages.ts';
 import { type Allowance, KIND, readSyntax, type Syntax } from './syntax.ts';
 
@@ -34,8 +34,8 @@ export async function findLive(
 ): Promise<Span[][]> {
   if (source.length > MAX_FILE_CHARACTERS) throw fileTooLarge(name);
   const language = languageOf(path);
-  // UTF-16 would hide every text from the search below.
-  if (language && isUtf16OrBinary(source)) throw new HeadlockError(`${name} is not UTF-8 text.`, 'Save it as UTF-8.');
+  // No language allows a NUL, and one between letters would hide every text from the search below.
+  if (language && source.includes('\0')) throw new NotUtf8(name);
   const mayHold = (text: string): boolean =>
     language ? piecesOf(text).every((piece) => source.includes(piece)) : patternOf(text).test(source);
   if (!texts.some(mayHold)) return texts.map(() => []);

@@ -1,5 +1,5 @@
-import { execa } from 'execa';
 import { HeadlockError } from '../../../core/errors.ts';
+import { outputOf } from '../../../system/process.ts';
 import { Sha } from '../../../core/evidence/sha.ts';
 import { importBaseline, type Provenance } from '../baseline-import.ts';
 import { type BaselineFolder, readBaselineFolder } from './baseline-folder.ts';
@@ -27,10 +27,7 @@ export async function importRequirements(
 
 /** A clone of upstream says where its files come from. For any other copy, the user does. */
 async function provenanceOf({ folder, files }: BaselineFolder, stated: ImportOptions): Promise<Provenance> {
-  const git = async (...args: string[]): Promise<string | null> => {
-    const { failed, stdout } = await execa('git', args, { cwd: folder, reject: false, stripFinalNewline: false });
-    return failed ? null : stdout;
-  };
+  const git = (...args: string[]): Promise<string | null> => outputOf('git', args, { cwd: folder, env: process.env });
   if (stated.commit !== undefined && !Sha.safeParse(stated.commit).success)
     throw new HeadlockError('--commit is not a full commit id.', 'Write all 40 lower-case hex digits.');
   if (!/[/:]security-baseline(\.git)?\/?\s/.test((await git('remote', '--verbose')) ?? '')) {

@@ -4,7 +4,7 @@ import { HeadlockError } from '../../../core/errors.ts';
 import { instantOf } from '../../../core/time.ts';
 import { type Environment, parseChangeUrl, repoUrl } from '../../../forges/site.ts';
 import { openLedger } from '../../../store/ledger/open.ts';
-import { readStandardInput, readUserFile } from '../../../system/files.ts';
+import { readStandardInput, readUserBytes, readUserFile } from '../../../system/files.ts';
 import { locateRepo } from '../../../gate/target.ts';
 import { parseRecords, recordOf } from './parse.ts';
 import { draftRecord, type MergeRecord } from './records.ts';
@@ -63,7 +63,7 @@ async function describeMerge(
   const { harness, model, session, config, configFile, commit, at = instantOf(Date.now()) } = options;
   if (!harness)
     throw new HeadlockError('Nothing says which agent merged.', 'Add --harness NAME, or give a file of records.');
-  const digest = configFile === undefined ? config : sha256(await readUserFile(configFile, MAX_FILE_MEGABYTES));
+  const digest = configFile === undefined ? config : sha256(await readUserBytes(configFile, MAX_FILE_MEGABYTES));
   const fields: Readonly<Record<string, unknown>> = {
     ...(await locate(target, env)),
     harness,

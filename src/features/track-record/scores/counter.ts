@@ -1,9 +1,8 @@
 // Turns rows into a tally. Wherever a row is in doubt, it can lower the rate and never raise it.
 import type { Tally } from '../core/evidence.ts';
 import type { Population } from '../core/rule/options.ts';
-import { asItLooks, mayBeGarbled } from '../../../core/text/encoding.ts';
+import { asItLooks } from '../../../core/text/encoding.ts';
 import { type Instant, instantOf } from '../../../core/time.ts';
-import { IdTable } from './id-table.ts';
 import type { Row } from './row.ts';
 
 const MAX_EXAMPLES = 3;
@@ -20,7 +19,8 @@ const OLDER = 64;
 export class Counter {
   readonly #population: Population;
   readonly #until: number;
-  readonly #ids = new IdTable();
+  /** For each id: the union of its marks, and the earliest of its times. */
+  readonly #ids = new Map<string, { marks: number; at: number }>();
   readonly #counts: Omit<Tally, 'origin' | 'until' | 'newest'> = {
     outcomes: { passed: 0, total: 0 },
     byLabeller: { human: { passed: 0, total: 0 }, model: { passed: 0, total: 0 } },
@@ -42,18 +42,14 @@ export class Counter {
     // Some fields come only with the judgement, so lacking one does not rule out an outcome that has none yet.
     const isUnjudged = passed === null && fault === null;
     const differs = (actual: string | null, value: string): boolean =>
-      actual === null
-        ? !isUnjudged
-        : actual !== value && asItLooks(actual) !== asItLooks(value) && !mayBeGarbled(actual, value);
-    const garbled = field && cohort.find(([name, value]) => mayBeGarbled(field(name) ?? '', value));
+      actual === null ? !isUnjudged : actual !== value && asItLooks(actual) !== asItLooks(value);
 
     if (field && cohort.some(([name, value]) => differs(field(name), value))) leftOut.otherCohort++;
     else if (wanted !== 'any' && isOtherLabeller) leftOut.otherLabeller++;
     else if (at !== null && at < this.#until - windowMs) {
       leftOut.older++;
-      if (id !== null) this.#ids.add(id, OLDER, at);
+      if (id !== null) this.#mark(id, OLDER, at);
     } else if (fault !== null || at === null) this.#addUnreadable(fault ?? 'a row has no time');
-    else if (garbled) this.#addUnreadable(`a row's "${garbled[0]}" is not UTF-8`);
     else if (passed === null) this.#counts.unjudged++;
     else if (at <= this.#until) this.#addOutcome(id, MARKS[labeller ?? 'unstated'], passed, at);
     else if (passed) leftOut.future++;
@@ -62,13 +58,20 @@ export class Counter {
 
   /** Call it once, after the last row. */
   finish(origin: Tally['origin']): Tally {
-    this.#ids.forEach((marks, at) => {
+    this.#ids.forEach(({ marks, at }) => {
       // An old pass that is written again with a new date is no new outcome.
       if (marks & OLDER && !(marks & ANY.failed)) this.#counts.leftOut.repeated += Number(marks !== OLDER);
       else this.#count(marks, at);
     });
     const newest = this.#counts.outcomes.total > 0 ? instantOf(this.#newest) : null;
     return { origin, until: instantOf(this.#until), newest, ...this.#counts };
+  }
+
+  /** Gives the marks that the id had before. */
+  #mark(id: string, mark: number, at: number): number {
+    const before = this.#ids.get(id) ?? { marks: 0, at };
+    this.#ids.set(id, { marks: before.marks | mark, at: Math.min(before.at, at) });
+    return before.marks;
   }
 
   #addUnreadable(fault: string): void {
@@ -79,7 +82,7 @@ export class Counter {
   #addOutcome(id: string | null, bits: typeof ANY, passed: boolean, at: number): void {
     const mark = passed ? bits.passed : bits.failed;
     if (id === null) this.#count(mark, at);
-    else if (this.#ids.add(id, mark, at) & (bits.passed | bits.failed)) this.#counts.leftOut.repeated++;
+    else if (this.#mark(id, mark, at) & (bits.passed | bits.failed)) this.#counts.leftOut.repeated++;
   }
 
   /** One outcome passes only if none of its rows failed. */

@@ -1,26 +1,21 @@
 import { pipeline } from 'node:stream/promises';
-import { CsvError, parse } from 'csv-parse';
+import { CsvError, type Options, parse } from 'csv-parse';
 import { HeadlockError } from '../../../core/errors.ts';
 import { MAX_ROW_CHARACTERS } from './json-lines.ts';
 import { type RowSink, rowOf, unreadableRow } from './row.ts';
 
-const DELIMITERS = [',', ';', '\t', '|'];
 const HEAD_CHARACTERS = 16 * 1024;
-
-interface Header {
-  readonly line: number;
-  readonly delimiter: string;
-}
 
 export async function readCsv(texts: AsyncGenerator<string>, sink: RowSink): Promise<void> {
   const head = await headOf(texts);
   if (!head.trim()) return;
   const lines = head.split(/(?<=\n|\r(?!\n))/);
-  const { line, delimiter } = findHeader(lines);
+  const line = lines.slice(0, 20).findIndex(isHeader);
+  if (line < 0) throw new HeadlockError('it has no header with the columns "at" and "passed".', 'Add the header.');
   // A title may hold anything. Empty lines in its place keep the parser's line numbers true.
   const table = '\n'.repeat(line) + lines.slice(line).join('');
   const parser = parse({
-    delimiter,
+    delimiter: separatorOf(lines[line] ?? ''),
     record_delimiter: ['\r\n', '\n', '\r'],
     relax_column_count: true,
     trim: true,
@@ -54,16 +49,19 @@ async function headOf(texts: AsyncGenerator<string>): Promise<string> {
   return head;
 }
 
-/** The first line that names both required columns. It also tells the separator. */
-function findHeader(lines: readonly string[]): Header {
-  for (const [line, text] of lines.slice(0, 20).entries()) {
-    const delimiter = DELIMITERS.find((each) => {
-      const names = text.split(each).map((name) => name.replaceAll('"', '').trim().toLowerCase());
-      return names.includes('at') && names.includes('passed');
-    });
-    if (delimiter) return { line, delimiter };
-  }
-  throw new HeadlockError('it has no header with the columns "at" and "passed", or is not UTF-8.', 'Add the header.');
+function isHeader(line: string): boolean {
+  const names = line
+    .toLowerCase()
+    .split(/[,;\t|]/)
+    .map((name) => name.replaceAll('"', '').trim());
+  return names.includes('at') && names.includes('passed');
+}
+
+/** The library's search throws on quotes and on letters beyond ASCII, so it is shown the header's punctuation alone. */
+function separatorOf(header: string): Options['delimiter'] {
+  const parser = parse({ delimiter_auto: { size: 0 } });
+  parser.end(header.replace(/[^,;\t|]/g, ''));
+  return parser.options.delimiter;
 }
 
 /** Takes the header, then each row. Rows are numbered as a spreadsheet shows them. */

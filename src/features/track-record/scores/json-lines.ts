@@ -1,5 +1,4 @@
 import { HeadlockError } from '../../../core/errors.ts';
-import { isUtf16OrBinary } from '../../../core/text/encoding.ts';
 import { type Row, type RowSink, rowOf, unreadableRow } from './row.ts';
 
 export const MAX_ROW_CHARACTERS = 2 ** 20;
@@ -43,7 +42,6 @@ export function objectIn(text: string): Mapping | null {
 }
 
 export function whyNoObject(text: string): string {
-  if (isUtf16OrBinary(text)) return 'it is UTF-16 or binary, not UTF-8 text';
   if (text.includes('\r')) return 'it holds a lone carriage return, where lines must end in LF or CRLF';
   if (text.startsWith('[')) return 'it starts a JSON list, where each line must be one object';
   return text.endsWith('},') ? 'it ends in a comma, where each line must be one object' : 'it is not one JSON object';

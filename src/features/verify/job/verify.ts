@@ -31,7 +31,7 @@ export function verify(request: VerifyRequest): Promise<VerifyResult> {
     const [base, head] = [await begin('base'), await begin('head')];
     for (const { source } of [base, head]) await refuseTrustFromWithin(workspace, request, source);
 
-    const confinement = confine(workspace);
+    const confinement = await confine(workspace);
     const obstacle = await examine(workspace, { pins, confinement, limits: workspace.limits }, base, head);
     const { verdict, reasons, ...judgement } = judge(pins.policy, {
       base: base.outputs,

@@ -1,12 +1,11 @@
-import { FAILSAFE_SCHEMA, load, YAMLException } from 'js-yaml';
-import { messageOf } from '../../../core/errors.ts';
+import { InvalidDocument, type KeyPath } from '../../../core/document/problems.ts';
+import { type ParsedYaml, readYaml } from '../../../core/document/yaml.ts';
 import { type Link, nameIn } from './links.ts';
 
 const OPENING = /^---[ \t]*\n/;
 const CLOSING = /^(---|\.\.\.)[ \t]*$/m;
+const WIKILINK = /^\[\[[^[\]]+\]\]$/;
 const RETIRED = ['superseded', 'retired', 'archived', 'deprecated', 'obsolete', 'rejected'];
-/** YAML aliases let a few lines stand for millions of values. */
-const MAX_VALUES = 5000;
 const MAX_KILOBYTES = 128;
 
 interface Located {
@@ -48,8 +47,14 @@ export class BadFrontMatter extends Error {
 }
 
 type Mapping = Record<string, unknown>;
-/** The line of the last of these keys or values, each looked for after the one before. */
-type LineOf = (...trail: string[]) => number;
+/** The note's line of a key in its front matter. */
+type LineOf = (path: KeyPath) => number;
+
+/** A value, and where it stands in the front matter. */
+interface Property {
+  readonly value: unknown;
+  readonly path: KeyPath;
+}
 
 /** `text` has `\n` line endings. A note with no front matter has an empty one. */
 export function splitNote(text: string): { yaml: string; body: string; bodyLine: number } {
@@ -64,115 +69,91 @@ export function splitNote(text: string): { yaml: string; body: string; bodyLine:
 }
 
 export function readFrontMatter(yaml: string): FrontMatter {
-  const lineOf = lineFinder(yaml);
-  const { id, aliases, status, supersedes, superseded_by, subject, facts, sources, ...others } = propertiesOf(yaml);
-  const text = (key: string, value: unknown): string | null => {
-    if (typeof value === 'object' && value !== null) throw new BadFrontMatter(`${key} must be one value.`, lineOf(key));
-    return (value as string | null | undefined)?.trim() || null;
+  const document = parse(yaml);
+  const lineOf: LineOf = (path) => document.lineOf(path) + 1;
+  const data = document.data || {};
+  if (!isMapping(data)) {
+    const advice = /:\u00a0/.test(yaml) ? ' Replace the no-break space after : with a plain one.' : '';
+    throw new BadFrontMatter(`It must be lines of the form \`key: value\`.${advice}`, 2);
+  }
+  const { id, aliases, status, supersedes, superseded_by, subject, facts, sources, ...others } = propertiesOf(data, []);
+  const single = (property: Property | undefined): Located | null => {
+    if (!property?.value) return null;
+    const { value, path } = property;
+    if (typeof value !== 'string') throw new BadFrontMatter(`${path.join('.')} must be one value.`, lineOf(path));
+    return value.trim() ? { value: value.trim(), line: lineOf(path) } : null;
   };
-  const references = (key: string, names: readonly string[]): Link[] =>
-    names.map((name) => ({ kind: 'name', target: nameIn(name), line: lineOf(key, name) }));
-  const idText = text('id', id);
+  const texts = (property: Property | undefined): Located[] =>
+    itemsOf(property).flatMap(({ value, path }) =>
+      typeof value === 'string' && value.trim() ? { value, line: lineOf(path) } : [],
+    );
+  const linkTo = ({ value, line }: Located): Link => ({ kind: 'name', target: nameIn(value), line });
   return {
-    id: idText === null ? null : { value: idText, line: lineOf('id') },
-    aliases: textsOf(aliases),
-    isRetired: textsOf(status).some((word) => RETIRED.includes(word.toLowerCase())),
-    supersedes: references('supersedes', textsOf(supersedes)),
-    supersededBy: references('superseded', textsOf(superseded_by)),
-    links: Object.entries(others)
-      .flatMap(([key, value]) =>
-        references(
-          key,
-          textsOf(value).filter((item) => /^\[\[[^[\]]+\]\]$/.test(item)),
-        ),
-      )
+    id: single(id),
+    aliases: texts(aliases).map(({ value }) => value),
+    isRetired: texts(status).some(({ value }) => RETIRED.includes(value.toLowerCase())),
+    supersedes: texts(supersedes).map(linkTo),
+    supersededBy: texts(superseded_by).map(linkTo),
+    links: Object.values(others)
+      .flatMap(texts)
+      .filter(({ value }) => WIKILINK.test(value))
+      .map(linkTo)
       .filter(({ target }) => target !== ''),
-    facts: factsOf(facts, facts ? text('subject', subject) : null, lineOf),
-    sources: sourcesOf(sources, lineOf),
+    facts: facts?.value ? factsOf(facts, single(subject)?.value, lineOf) : [],
+    sources: itemsOf(sources).flatMap((source) => sourceOf(source, lineOf) ?? []),
   };
 }
 
-function propertiesOf(yaml: string): Mapping {
-  let data: unknown;
-  const refuse = (message: string, line: number): BadFrontMatter =>
-    new BadFrontMatter(
-      /[:-]\u00a0/.test(yaml) ? 'Replace the no-break space after : or - with a plain one.' : message,
-      line,
-    );
+function parse(yaml: string): ParsedYaml {
   try {
     // Every value stays text, as it was typed: 1.10 is not 1.1, and a date has no time zone.
-    data = yaml === '' ? null : load(yaml, { schema: FAILSAFE_SCHEMA });
+    return readYaml(yaml, 'front matter', MAX_KILOBYTES * 1024, 'failsafe');
   } catch (error) {
-    const [reason, line] = error instanceof YAMLException ? [error.reason, error.mark?.line] : [messageOf(error), 0];
-    throw refuse(`${reason}. Put text that holds : # [ or { in quotes.`, (line ?? 0) + 2);
+    const problem = error instanceof InvalidDocument && error.problems[0];
+    throw problem ? new BadFrontMatter(`${problem.message} ${problem.suggestion}`, problem.line + 1) : error;
   }
-  if (data === null || data === undefined) return {};
-  if (!isMapping(data)) throw refuse('It must be lines of the form `key: value`.', 2);
-  const queue: unknown[] = [data];
-  for (const value of queue) {
-    if (typeof value === 'object' && value !== null) for (const child of Object.values(value)) queue.push(child);
-    if (queue.length > MAX_VALUES) throw new BadFrontMatter(`It holds more than ${MAX_VALUES} values.`, 2);
-  }
-  return withPlainKeys(data);
 }
 
-/** `Superseded-By` and `supersededBy` are `superseded_by`. */
-function withPlainKeys(data: Mapping): Mapping {
+/** By keys in lower case. `Superseded-By` and `supersededBy` are `superseded_by`. */
+function propertiesOf(data: Mapping, path: KeyPath): Record<string, Property> {
   const plain = (key: string): string => key.toLowerCase().replace(/^superseded[- ]?by$/, 'superseded_by');
-  return Object.fromEntries(Object.entries(data).map(([key, value]) => [plain(key), value]));
-}
-
-function factsOf(facts: unknown, subject: string | null, lineOf: LineOf): Fact[] {
-  const groups = [facts ?? {}].flat();
-  if (!groups.every(isMapping)) throw new BadFrontMatter('facts must be lines of `name: value`.', lineOf('facts'));
-  const walk = (group: Mapping, trail: readonly string[]): Fact[] =>
-    Object.entries(group).flatMap(([key, value]) => {
-      const keys = [...trail, key];
-      if (isMapping(value)) return walk(value, keys);
-      const name = (subject ? [subject, ...keys] : keys).join('.');
-      return typeof value === 'string' ? { name, value: value.trim(), line: lineOf('facts', ...keys) } : [];
-    });
-  return groups.flatMap((group) => walk(group, []));
-}
-
-function sourcesOf(sources: unknown, lineOf: LineOf): Source[] {
-  return [sources]
-    .flat()
-    .filter(isMapping)
-    .map(withPlainKeys)
-    .flatMap(({ path, url, sha256, digest }) => {
-      const [where, cited] = [path ?? url, sha256 ?? digest];
-      if (cited === undefined) return [];
-      const hex = typeof cited === 'string' ? /^(?:sha256:)?([0-9a-f]{64})$/i.exec(cited)?.[1] : undefined;
-      if (typeof where !== 'string' || !hex)
-        throw new BadFrontMatter('A source needs a path, and a sha256 of 64 hex digits.', lineOf('sources'));
-      return { path: where, sha256: hex.toLowerCase(), line: lineOf('sources', where) };
-    });
-}
-
-function lineFinder(yaml: string): LineOf {
-  let lines: string[] | undefined;
-  return (key = '', ...inner) => {
-    const all = (lines ??= yaml.toLowerCase().split('\n'));
-    const keyLine = all.findIndex((line) => line.startsWith(`${key}:`));
-    let found =
-      keyLine >= 0
-        ? keyLine
-        : Math.max(
-            all.findIndex((line) => line.startsWith(key)),
-            0,
-          );
-    for (const word of inner.map((text) => text.toLowerCase())) {
-      const after = (text: string): number => all.findIndex((line, index) => index >= found && line.includes(text));
-      found = [after(` ${word}:`), after(word)].find((index) => index >= 0) ?? found;
-    }
-    return found + 2;
-  };
+  return Object.fromEntries(Object.entries(data).map(([key, value]) => [plain(key), { value, path: [...path, key] }]));
 }
 
 /** One value or a list of them. An unquoted `[[Note]]` is a list in a list to YAML. */
-function textsOf(value: unknown): string[] {
-  return [value].flat(3).filter((item): item is string => typeof item === 'string' && item.trim() !== '');
+function itemsOf(property: Property | undefined): Property[] {
+  if (!property) return [];
+  const { value, path } = property;
+  return Array.isArray(value)
+    ? value.flatMap((item, index) => itemsOf({ value: item, path: [...path, index] }))
+    : [property];
+}
+
+function factsOf(facts: Property, subject: string | undefined, lineOf: LineOf): Fact[] {
+  const walk = ({ value, path }: Property, names: readonly string[]): Fact[] => {
+    if (isMapping(value))
+      return Object.entries(value).flatMap(([key, inner]) =>
+        walk({ value: inner, path: [...path, key] }, [...names, key]),
+      );
+    return typeof value === 'string' && value
+      ? [{ name: names.join('.'), value: value.trim(), line: lineOf(path) }]
+      : [];
+  };
+  const groups = itemsOf(facts);
+  if (!groups.every(({ value }) => isMapping(value)))
+    throw new BadFrontMatter('facts must be lines of `name: value`.', lineOf(facts.path));
+  return groups.flatMap((group) => walk(group, subject ? [subject] : []));
+}
+
+function sourceOf(source: Property, lineOf: LineOf): Source | null {
+  if (!isMapping(source.value)) return null;
+  const { path, url, sha256, digest } = propertiesOf(source.value, source.path);
+  const [where, cited] = [path?.value ? path : url, sha256 ?? digest];
+  if (!cited) return null;
+  const hex = typeof cited.value === 'string' ? /^(?:sha256:)?([0-9a-f]{64})$/i.exec(cited.value)?.[1] : undefined;
+  if (typeof where?.value !== 'string' || !hex)
+    throw new BadFrontMatter('A source needs a path, and a sha256 of 64 hex digits.', lineOf(source.path));
+  return { path: where.value, sha256: hex.toLowerCase(), line: lineOf(where.path) };
 }
 
 function isMapping(value: unknown): value is Mapping {

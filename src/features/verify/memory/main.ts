@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-import { setFlagsFromString } from 'node:v8';
 import { Command, CommanderError } from 'commander';
 import { HeadlockError, messageOf } from '../../../core/errors.ts';
 import { plainText } from '../../../core/text/escape.ts';
@@ -15,9 +14,6 @@ interface CheckOptions {
   readonly keyPins?: string;
   readonly json?: boolean;
 }
-
-// Left alone, V8 lets the heap grow to several times what a large folder of notes needs.
-setFlagsFromString('--heap-growing-percent=20');
 
 const program = new Command('headlock-memory')
   .description('Checks a folder of Markdown notes, and keeps signed receipts of how it changes')

@@ -1,4 +1,4 @@
-import { isUtf8 } from 'node:buffer';
+import { decodeText, NotUtf8 } from '../../../core/text/encoding.ts';
 import type { Finding } from './finding.ts';
 import { type HashedFile, isNote, type Listing, listFolder, MAX_NOTE_MEGABYTES, readListed } from './folder.ts';
 import { BadFrontMatter, type FrontMatter, readFrontMatter, splitNote } from './front-matter.ts';
@@ -6,8 +6,6 @@ import { linksIn } from './links.ts';
 import { Targets } from './resolve.ts';
 
 const EMPTY = readFrontMatter('');
-const NONE: readonly never[] = [];
-const decoder = new TextDecoder();
 
 /** What the checks need of a note. Its text is not kept, so memory does not grow with the notes' length. */
 export interface Note extends HashedFile, FrontMatter {
@@ -39,25 +37,22 @@ function contentOf(path: string, bytes: Buffer | null, targets: Targets): Omit<N
     fault: { path, line, code, message, key: path },
   });
   if (!bytes) return unread('unreadable-note', `The note is over the limit of ${MAX_NOTE_MEGABYTES} MB. Split it.`);
-  if (!isUtf8(bytes) || bytes.includes(0))
-    return unread('unreadable-note', 'The note is not UTF-8 text, or holds a NUL. Save it as UTF-8, with none.');
   try {
-    const { yaml, body, bodyLine } = splitNote(decoder.decode(bytes).replace(/\r\n?/g, '\n'));
+    const { yaml, body, bodyLine } = splitNote(
+      decodeText(bytes, 'The note')
+        .replace(/^\uFEFF/, '')
+        .replace(/\r\n?/g, '\n'),
+    );
     const frontMatter = readFrontMatter(yaml);
     // Only the links that lead nowhere yet are kept: a later note's id or alias may answer to them.
     const links = [...frontMatter.links, ...linksIn(body, bodyLine)].filter(
       (link) => targets.resolve(link, path) === 'nowhere',
     );
-    return detached({ ...frontMatter, links, fault: null });
+    // A string that was cut from a note keeps the whole note in memory; a copy does not.
+    return structuredClone({ ...frontMatter, links, fault: null });
   } catch (error) {
+    if (error instanceof NotUtf8) return unread('unreadable-note', `${error.message} ${error.next}`);
     if (!(error instanceof BadFrontMatter)) throw error;
     return unread('bad-front-matter', `The front matter cannot be read: ${error.message}`, error.line);
   }
-}
-
-/** A string that was cut from a note keeps the whole note in memory; a copy does not. Empty lists are shared. */
-function detached<T extends object>(value: T): T {
-  const copy = JSON.parse(JSON.stringify(value)) as Record<string, unknown>;
-  for (const [key, part] of Object.entries(copy)) if (Array.isArray(part) && part.length === 0) copy[key] = NONE;
-  return copy as T;
 }

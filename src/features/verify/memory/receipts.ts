@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { Sha256 } from '../../../core/evidence/sha.ts';
-import { isUtf16OrBinary } from '../../../core/text/encoding.ts';
+import { NotUtf8 } from '../../../core/text/encoding.ts';
 import { Instant } from '../../../core/time.ts';
 import { readUserFile } from '../../../system/files.ts';
 import { type ChainHead, GENESIS, link, verifyChain } from '../../../store/signing/chain.ts';
@@ -39,9 +39,15 @@ export interface Log {
 
 export async function readLog(root: string): Promise<Log> {
   const path = join(root, RECEIPTS_FILE);
-  const text = existsSync(path) ? (await readUserFile(path, MAX_STORE_MEGABYTES)).trim() : '';
   const receipts: Receipt[] = [];
   const brokenAt = (seq: number, message: string): Log => ({ receipts, broken: { place: placeOf(seq), message } });
+  let text: string;
+  try {
+    text = existsSync(path) ? (await readUserFile(path, MAX_STORE_MEGABYTES)).trim() : '';
+  } catch (error) {
+    if (error instanceof NotUtf8) return brokenAt(1, 'The file is not UTF-8 text. If it is UTF-16, save it as UTF-8.');
+    throw error;
+  }
   for (const line of text === '' ? [] : text.split('\n')) {
     const receipt = parseReceipt(line);
     if (typeof receipt === 'string') return brokenAt(receipts.length + 1, receipt);
@@ -79,7 +85,6 @@ export function signHead(kind: PredicateKind<ChainHead>, { seq, hash }: ChainHea
 }
 
 function parseReceipt(line: string): Receipt | string {
-  if (isUtf16OrBinary(line)) return 'This line is UTF-16 or binary. Save the file as UTF-8 text.';
   try {
     const data = JSON.parse(line) as { version?: unknown };
     if (Number(data.version) > VERSION) return 'This receipt needs a newer headlock-memory.';
