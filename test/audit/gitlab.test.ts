@@ -58,3 +58,16 @@ test.each([
   branches.get('main').tree = branches.get('by-hand').tree;
   expect((await auditOf(world)).merges.map(gistOf)).toEqual([finding]);
 });
+
+test('an approval by someone who became a member only after the merge is not clean', async () => {
+  const world = await worldWith(forge, [CI, APPROVED]);
+  world.join('early', 'developer');
+  for (const title of ['early', 'late']) {
+    const change = await world.open(newFile(), { title });
+    await change.check('test', 'success');
+    await change.review(title, 'approve');
+    await change.merge();
+  }
+  world.join('late', 'developer');
+  expect(gistsOf(await auditOf(world))).toEqual({ early: 'clean', late: expect.stringMatching(/^unknown/) });
+});

@@ -133,7 +133,9 @@ export function describeSetupContract(name, startForge, dialect) {
         const run = () => diagnose(proxy.url(world.repoUrl), { env: proxy.env }).catch(() => ({ sound: false }));
         expect((await run()).sound).toBe(true);
         // GitLab's reader fetches the policy again with each change, and the doctor has no use for that copy.
-        const asked = proxy.requests.filter(({ path }) => !path.endsWith('.headlock.yml?ref=HEAD'));
+        const asked = proxy.requests.filter(
+          ({ path, body }) => !/\.headlock\.ya?ml\?ref=HEAD|"ref":"HEAD"/.test(`${path}${body}`),
+        );
         await draftOf({ repoUrl: proxy.url(world.repoUrl), env: proxy.env });
         expect(proxy.requests.filter(({ isWrite }) => isWrite)).toEqual([]);
         // One change that cannot be read is no fault of the set-up, so a read fails for all of them alike.
