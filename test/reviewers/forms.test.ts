@@ -64,7 +64,16 @@ const rabbit = (more, fields = {}) => `${bodies.coderabbitSummary(H2, fields)}\n
 const risk = (level) => `<!-- final_review_risk_label\n**Merge Risk:** **🟠 ${level}** · up to \`22222\`\n-->`;
 const concerns = (text) => `<!-- architecture_review_start -->\n**Retained concerns**\n${text}`;
 const NITPICKS = section('Nitpick comments: 1');
+const STATUS =
+  '<!-- recent_review_status_start -->\n\nNo actionable comments were generated in the recent review.\n<!-- recent_review_status_end -->';
 reads('coderabbit', [
+  ['a verdict in a block of its own', [rabbit('', { isClean: false, notice: STATUS })], ALLOW],
+  [
+    'a review under way there',
+    [rabbit('', { notice: STATUS.replace(/No.*/, 'Currently processing new changes.') })],
+    RUNNING,
+  ],
+  ['that block in the walkthrough', [rabbit('', { isClean: false, summary: STATUS })], UNKNOWN],
   ['only nitpicks', [rabbit('', { isClean: false }), formal(NITPICKS)], ALLOW],
   ['only nitpicks, in brackets', [formal(section('Nitpick comments (2)'))], ALLOW],
   ['nitpicks and a finding outside the diff', [formal(NITPICKS + section('Outside diff range comments: 1'))], FINDINGS],
@@ -104,6 +113,7 @@ reads('greptile', [
   ['empty comments after the score', [FIVE, trex('Tested 1 flow, found no issues.'), outside('No findings.')], ALLOW],
   ['a failed test before the score', [trex('Tested 2 flows, found 1 issue.'), FIVE], FINDINGS],
   ['a finding outside the diff before the score', [BULLET, FIVE], FINDINGS],
+  ['one with no marker', ['<details>\n<summary>Additional Comments (1)</summary>', FIVE], FINDINGS],
   ['one after the score', [FIVE, BULLET], FINDINGS],
   ['one of an older head', [comment(BULLET, { at: minute(-5) }), FIVE], ALLOW],
   ['a test run in unknown words', [trex('Hm.'), FIVE], UNKNOWN],

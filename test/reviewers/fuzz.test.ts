@@ -146,7 +146,8 @@ function readings(name, body) {
         name: CHECKS[name],
         state: 'success',
         output: body,
-        outputSummary: body,
+        // Bugbot's summary is a log of its run, and never holds the body of a review.
+        outputSummary: body.startsWith('<!-- BUGBOT_REVIEW') ? '' : body,
         outputTitle: name === 'macroscope' ? body : '',
       },
       situation,

@@ -2,7 +2,6 @@ import type { Review } from '../evidence/evidence.ts';
 import { countOf } from '../text/phrases.ts';
 import { captures, highestCount, leastCurrent, splitOpening } from './markers.ts';
 import {
-  asksForPerson,
   clean,
   declined,
   hasFindings,
@@ -48,7 +47,5 @@ function readReview({ body, commit, editedAt }: Review, head: string): Reading {
     return hasFindings('had findings, which were resolved with no new commit', commit);
   if (!NOTHING_FOUND.test(rest) && !ADDRESSED.test(rest))
     return unrecognised('posted a review in an unknown form', commit);
-  return body.includes('Requires human review')
-    ? asksForPerson(commit)
-    : clean('found no issue', leastCurrent([commit, ...captures(body, REVIEWED)], head));
+  return clean('found no issue', leastCurrent([commit, ...captures(body, REVIEWED)], head));
 }

@@ -27,6 +27,7 @@ const REFUSALS = [
   /^(?:`[\w.[\]-]{1,100}` has|You(?:['’]ve| have)) reached .{0,40}limit/,
 ];
 const LONGEST_NOTICE = 600;
+const UNMARKED_FINDINGS = /^<details>\s{0,9}<summary>Additional Comments \([1-9]/;
 /** Comments beside the score: the tests that it ran, and findings on lines outside the diff. */
 const ASIDES = [
   {
@@ -97,6 +98,7 @@ function reviewedCommit(footer: string): string | null {
 
 function readNotice(post: Post): Reading | null {
   const { opening, rest } = splitOpening(post.body);
+  if (UNMARKED_FINDINGS.test(rest)) return standing(hasFindings('has findings outside the diff', null));
   const [firstLine = ''] = linesOf(rest);
   // A review that only carries inline comments is empty or counts them in a line, beside the scored summary.
   if (isReview(post) && (rest === '' || /\d files? reviewed/.test(firstLine))) return null;

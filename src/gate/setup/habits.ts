@@ -110,7 +110,9 @@ function reviewersOf({ evidence }: Sample, probe: Policy): Omit<UsualReviewer, '
     if (code === 'reviewer-unsupported') return [];
     if (code && !SILENT.includes(code)) return { name };
     // Where the reviewer has a fixed account, a person who shares its name is not it.
-    const candidates = posts.filter(({ author }) => author.bot || code === 'reviewer-unnamed');
+    const candidates = posts.filter(
+      ({ author }) => author.bot || isReviewerApp(author.login) || code === 'reviewer-unnamed',
+    );
     const namesake = candidates.find(
       ({ author }) => author.id !== bot?.id && author.login.toLowerCase().includes(name),
     );

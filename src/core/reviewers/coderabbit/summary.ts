@@ -30,9 +30,8 @@ const REFUSALS: readonly (readonly [RegExp, string])[] = [
 ];
 const WALKTHROUGH_START = '<!-- walkthrough_start -->';
 const WALKTHROUGH_END = '<!-- walkthrough_end -->';
-const RECENT_START = '<!-- recent_review_start -->';
-const RECENT_END = '<!-- recent_review_end -->';
 const NOTHING_FOUND = /^\s{0,9}No actionable comments were generated in the recent review\./;
+const PROCESSING = /^\s{0,9}Currently processing new changes/;
 const COVERAGE = /(?:^|-->) {0,3}<!-- final_review_risk_coverage:(.{1,600}?) -->/gm;
 const ASSESSED = /<!-- change_assessment_commit:"([0-9a-f]{7,64})" -->/g;
 const RISK = /Merge Risk:(?:\*\*|<\/strong>)(?:<[^<>]{1,600}>|[^a-z<\n]){0,30}([a-z]{1,20})/gi;
@@ -82,7 +81,7 @@ function readRisk({ body }: Post, commit: string | null): Reading | null {
 export function readSummary(summary: Post, { head, activity }: Situation): Reading | null {
   // The walkthrough retells the author's change, so no verdict or notice is read in it.
   const body = withoutSection(summary.body, WALKTHROUGH_START, WALKTHROUGH_END);
-  const recent = recentBlock(body);
+  const recent = blockOf(body, 'recent_review');
   const commit = reviewedCommit(body, recent, soleMarker(summary.body, ASSESSED), head);
   const notices = noticesOf(summary.body);
   const notice = readNotice(notices, otherCommitIn(body, head));
@@ -96,7 +95,10 @@ export function readSummary(summary: Post, { head, activity }: Situation): Readi
   // The summary is edited for many reasons, so an edit does not show that its verdict is newer than a review's.
   const reviews = activity.reviews.filter((review) => review.commit === (commit ?? head));
   const hasVerdict = (review: Review): boolean => (formalObjection(review) ?? readReview(review, head)) !== null;
-  if (!NOTHING_FOUND.test(recent))
+  // Its newer layout gives the verdict a block of its own.
+  const status = blockOf(body, 'recent_review_status') || recent;
+  if (PROCESSING.test(status)) return running();
+  if (!NOTHING_FOUND.test(status))
     return reviews.some(hasVerdict) ? null : unrecognised('posted a summary with no verdict', commit);
   if (reviews.some((review) => mayHaveObjected(review, head) && !isAfter(summary.at, review.at))) return null;
   return commit === null
@@ -114,10 +116,11 @@ function mayHaveObjected(review: Review, head: string): boolean {
 }
 
 /** Empty unless the reviewer wrote the block, and nothing imitates it. */
-function recentBlock(body: string): string {
-  const [, block = '', ...others] = ownWords(body).split(RECENT_START);
-  const isSole = others.length === 0 && body.indexOf(RECENT_START) === body.lastIndexOf(RECENT_START);
-  return isSole ? block.slice(0, Math.max(0, block.indexOf(RECENT_END))) : '';
+function blockOf(body: string, name: string): string {
+  const start = `<!-- ${name}_start -->`;
+  const [, block = '', ...others] = ownWords(body).split(start);
+  const isSole = others.length === 0 && body.indexOf(start) === body.lastIndexOf(start);
+  return isSole ? block.slice(0, Math.max(0, block.indexOf(`<!-- ${name}_end -->`))) : '';
 }
 
 function reviewedCommit(body: string, recent: string, assessed: string | undefined, head: string): string | null {
