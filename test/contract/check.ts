@@ -4,6 +4,7 @@ import { check } from '../../src/index.ts';
 import { headlock, scratchFolder } from '../support/cli.ts';
 import { APPROVED, CI, expectVerdict, messagesOf, policyText, readyChange, worldWith } from '../support/judging.ts';
 import { fullsendReport, greptileSummary } from '../support/reviewer-bodies.ts';
+import { testPeople } from './people.ts';
 
 const CODE = { 'src/app.ts': 'export const app = 1;\n' };
 const NOTES = 'Keep changes small.\nRun the tests.\nExplain why.\nAsk when unsure.\n';
@@ -15,6 +16,8 @@ export function describeCheckContract(name, startForge) {
       forge = await startForge();
     });
     afterAll(() => forge?.stop());
+
+    describe('people', () => testPeople(() => forge));
 
     test('follows a change from open, through red, green and approval, to a late push', async () => {
       const world = await worldWith(forge, [CI, APPROVED]);
