@@ -49,7 +49,7 @@ export interface GroupReading extends StatusBoard {
    */
   readonly entries: readonly { readonly number: number; readonly head: Sha; readonly commit: Sha }[];
   /** The checks on an entry's `commit`. */
-  checks(commit: Sha, required: Facts['requiredChecks'], needs: Needs): Promise<Facts['checks']>;
+  checks(commit: Sha, required: Facts['requiredChecks']): Promise<Facts['checks']>;
   /** Every path that differs between the base's tip and the group's commit, on both sides of a rename. */
   paths(): Promise<string[]>;
 }

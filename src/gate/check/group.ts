@@ -49,7 +49,7 @@ async function readMember(
 ): Promise<Member> {
   // The usual parts include what the forge requires, which the group's checks need under any policy.
   const { policy, evidence } = await judgeChange(reader, number, { env, forReplay: true });
-  const checks = await observe(async () => reading.checks(commit, valueOf(evidence.requiredChecks), policy.needs));
+  const checks = await observe(async () => reading.checks(commit, valueOf(evidence.requiredChecks)));
   return { policy, evidence, enqueuedHead: head, commit, checks };
 }
 
