@@ -1,15 +1,14 @@
 // Waiting out a rate limit.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { HeadlockError } from '../core/errors.ts';
 import type { Unobserved } from '../core/evidence/part.ts';
 import { type Instant, latest } from '../core/time.ts';
-import { ForgeError } from '../forges/http/error.ts';
+import { ForgeError, limitEndOf } from '../forges/http/error.ts';
+import { retry } from '../system/retry.ts';
 
 /** GitHub's limit is by the hour. */
 export const DEFAULT_PAUSE_MS = 65 * 60_000;
-const MOST_PAUSES_IN_VAIN = 5;
-/** Where a limit outlives its stated end, the forge's clock is behind this one. */
-const SKEW_MS = 5000;
+/** A limit can outlive its stated end by some seconds. */
+const LEAST_PAUSES_MS = [0, 5000, 10_000, 15_000, 20_000];
 
 export const RESUME = 'What was read is kept. Run the audit again later, and it goes on.';
 
@@ -26,18 +25,28 @@ export class OutOfPatience extends HeadlockError {}
 /** Runs the work again, after the limit's end, whenever a rate limit stops it. */
 export async function patiently<T>(work: () => Promise<T>, patience: Patience): Promise<T> {
   const { timeoutMs = DEFAULT_PAUSE_MS, onPause, signal } = patience;
-  for (let pauses = 0; ; pauses++) {
+  const attempt = async (): Promise<T> => {
     signal?.throwIfAborted();
-    try {
-      return await work();
-    } catch (error) {
-      if (!(error instanceof ForgeError) || !error.retryAt) throw error;
-      const ms = Date.parse(error.retryAt) - Date.now();
-      if (ms > timeoutMs || pauses === MOST_PAUSES_IN_VAIN) throw new OutOfPatience(error.message, RESUME);
-      onPause?.(error.retryAt);
-      await sleep(Math.max(ms, pauses * SKEW_MS), undefined, { signal });
-    }
+    return work();
+  };
+  try {
+    return await retry(attempt, {
+      pauses: LEAST_PAUSES_MS,
+      retryOn: (error) => isRateLimit(error) && Date.parse(error.retryAt) - Date.now() <= timeoutMs,
+      notBefore: limitEndOf,
+      onPause: (last) => {
+        const until = limitEndOf(last);
+        if (until) onPause?.(until);
+      },
+      signal,
+    });
+  } catch (error) {
+    throw isRateLimit(error) ? new OutOfPatience(error.message, RESUME) : error;
   }
+}
+
+function isRateLimit(error: unknown): error is ForgeError & { retryAt: Instant } {
+  return error instanceof ForgeError && error.retryAt !== undefined;
 }
 
 /** Every unobserved part in a value, however deep. */

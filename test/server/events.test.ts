@@ -101,7 +101,8 @@ test('a timer ends a wait that no event announces', async () => {
     const answer = await forward();
     return { ...answer, body: Buffer.from(String(answer.body).replace('"MERGEABLE"', '"UNKNOWN"')) };
   };
-  tapped.fail(/graphql/, computing, { times: 1 });
+  const hasPublished = () => tapped.requests.some(({ isWrite }) => isWrite);
+  tapped.fail(({ path }) => path.endsWith('/graphql') && !hasPublished(), computing);
   await server.deliver(repoUrl, ...pullEvent(change));
   await untilStatus(change, 'success');
   expect((await gateStatuses(change)).map(({ state }) => state)).toEqual(['pending', 'success']);

@@ -87,7 +87,8 @@ test('it tries again while the forge has not yet counted the green status', asyn
   const server = await serveInTest(writerEnv);
   const change = await open();
   const blocked = editJson(({ data }) => void (data.repository.pullRequest.mergeStateStatus = 'BLOCKED'));
-  tapped.fail(({ body }) => body.includes('isMergeQueueEnabled'), blocked, { times: 1 });
+  // For longer than the writer's own few looks.
+  tapped.fail(({ body }) => body.includes('isMergeQueueEnabled'), blocked, { times: 5 });
   await server.deliver(repoUrl, ...pullEvent(change));
   await untilMerged(change);
   expect(await server.metric('headlock_writer_acts_total', 'merge-blocked')).toBe(1);

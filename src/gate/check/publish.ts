@@ -11,7 +11,6 @@ import { skewAt, unmetIn } from './clocks.ts';
 import { judgeChange, type LiveJudgement } from './index.ts';
 
 const JUDGED_AT_ONCE = 4;
-const MERGEABILITY_UNKNOWN = new Set(['mergeability-pending', 'conflict-or-computing']);
 
 export interface PublishOptions {
   readonly env: Environment;
@@ -53,7 +52,7 @@ export async function publish(reader: Reader, judgement: LiveJudgement, options:
 /** Whether all that it waits for is the forge's word on conflicts. */
 export function isOnlyMergeabilityUnknown(ruling: Ruling): boolean {
   const unmet = unmetIn(ruling);
-  return unmet.length > 0 && unmet.every(({ code }) => MERGEABILITY_UNKNOWN.has(code));
+  return unmet.length > 0 && unmet.every(({ code }) => code === 'mergeability-pending');
 }
 
 /** A green that ends at a set time, as under a waiver or before a freeze, cannot be withdrawn in time by a wrong clock. */
