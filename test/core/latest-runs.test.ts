@@ -70,7 +70,7 @@ function reference(suites) {
   }).sort();
 }
 
-const holds = (property) => fc.assert(property, { seed: 20270104, numRuns: 1000 });
+const holds = (property: fc.IProperty<any>) => fc.assert(property, { seed: 20270104, numRuns: 1000 });
 const withOneAt = (suites, added, place) => suites.toSpliced(place % (suites.length + 1), 0, added);
 
 test('the runs that count are those of the plain version, in whatever order they are listed', () =>
