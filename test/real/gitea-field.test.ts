@@ -42,7 +42,7 @@ async function expectVerdict(own, change, verdict, ...codes) {
 async function checkWith(own, change, match, edit) {
   const wire = await tap(own);
   wire.fail(match, typeof edit === 'function' ? editJson(edit) : edit.fault);
-  return check(wire.url(change.url), { env: wire.env }).finally(wire.stop);
+  return check(wire.url(change.url), { env: wire.env }).finally(() => wire.stop());
 }
 
 async function evidenceOf(own, change) {
@@ -244,11 +244,9 @@ describe('statuses', () => {
     await posted(2);
     const url = expect.stringContaining(`${own.repoUrl}/actions/runs/1/jobs/`);
     expect(await checks()).toMatchObject(Array(2).fill({ state: 'running', awaitingApproval: true, url }));
-    await own.postForm('owner', '/actions/runs/1/approve');
-    await posted(3);
-    expect((await checks()).filter(({ awaitingApproval }) => awaitingApproval)).toEqual([]);
     await own.postForm('owner', '/actions/runs/1/cancel');
-    await posted(5);
+    await posted(4);
+    expect((await checks()).filter(({ awaitingApproval }) => awaitingApproval)).toEqual([]);
     expect((await checks()).slice(-2)).toMatchObject(Array(2).fill({ state: 'failure', cancelled: true }));
   });
 

@@ -73,6 +73,10 @@ describe.each([
     await times(50, (index) => change.check(`shard ${index}`, 'success'));
     const wire = await tap(world);
     wire.before(/\/statuses\/.*page=2/, () => change.check('late', 'failure'));
-    expectDecision(await check(wire.url(change.url), { env: wire.env }).finally(wire.stop), 'hold', 'check-failed');
+    expectDecision(
+      await check(wire.url(change.url), { env: wire.env }).finally(() => wire.stop()),
+      'hold',
+      'check-failed',
+    );
   });
 });

@@ -73,7 +73,7 @@ export async function checksOf(
       startedAt: created_at,
       completedAt: outcome.state === 'running' ? null : created_at,
       sequence: id,
-      ...(parked.has(status) && { awaitingApproval: true }),
+      ...(parked.has(status) && { awaitingApproval: true, detail: 'unless it was approved since' }),
       ...(isOwn && { own: true }),
       ...(/^https?:/.test(page) && { url: page }),
     };
@@ -97,7 +97,7 @@ function outcomeOf(status: Status): Pick<Check, 'state' | 'detail' | 'cancelled'
 
 /**
  * The jobs of a fork's runs that await approval. A job that waits for another is "blocked" too, but then some job of
- * its run is not.
+ * its run is not. Gitea 1.25 posts nothing on approval, as the state stays pending until a job ends.
  */
 function parkedAmong(statuses: readonly Status[]): Set<Status> {
   const runOf = ({ target_url }: Status): string | undefined => /\/actions\/runs\/(\d+)/.exec(target_url)?.[1];
