@@ -76,13 +76,15 @@ export function describeCheckContract(name, startForge) {
     test('a red optional check holds, and a skipped required one too', async () => {
       const world = await worldWith(forge, [CI]);
       const change = await world.open(CODE);
+      await change.check('test', 'skipped');
+      await change.check('lint', 'success');
+      await expectVerdict(world, change, 'hold', 'check-skipped');
       await change.check('test', 'success');
+      await expectVerdict(world, change, 'allow');
       await change.check('scan', 'failure');
       await expectVerdict(world, change, 'hold', 'check-failed');
       await change.check('scan', 'skipped');
-      await expectVerdict(world, change, 'allow');
-      await change.check('test', 'skipped');
-      await expectVerdict(world, change, 'hold', 'check-skipped');
+      await expectVerdict(world, change, 'hold', 'check-failed');
     });
 
     test('a red check past the first page holds', async () => {
