@@ -122,7 +122,7 @@ test('an approval that is withdrawn while GitHub counts the status stops the mer
   const world = await grantingWorld(forge);
   await world.protect('main', { requiredChecks: ['headlock'] });
   const [change, wire] = [await readyChange(world), await tap(world)];
-  onTestFinished(wire.stop);
+  onTestFinished(() => wire.stop());
   wire.after(
     ({ body }) => body.includes('mergeStateStatus'),
     () => change.dismiss('alice'),
@@ -149,7 +149,7 @@ test.each([
 ])('the refusal %i "%s" has its own next step', async (status, message, expected, next) => {
   const world = await grantingWorld(forge);
   const [change, wire] = [await readyChange(world), await tap(world)];
-  onTestFinished(wire.stop);
+  onTestFinished(() => wire.stop());
   wire.fail(isMerge, respond(status, { message }));
   const result = await writerIn(world, { wire }).merge(change);
   expect([gist(result), result.outcome.next]).toEqual([expected, expect.stringContaining(next)]);
@@ -158,7 +158,7 @@ test.each([
 test('a refusal for the status that was just set is tried again', async () => {
   const world = await grantingWorld(forge);
   const [change, wire] = [await readyChange(world), await tap(world)];
-  onTestFinished(wire.stop);
+  onTestFinished(() => wire.stop());
   wire.fail(isMerge, respond(405, { message: 'Required status check "headlock" is expected.' }), { times: 1 });
   expect(gist(await writerIn(world, { wire }).merge(change, { publish: true }))).toBe('merged merged');
 });

@@ -14,7 +14,7 @@ afterAll(() => forge.stop());
 async function scene(policy?) {
   const world = await grantingWorld(forge, policy);
   const [change, wire] = [await readyChange(world), await tap(world)];
-  onTestFinished(wire.stop);
+  onTestFinished(() => wire.stop());
   return { world, change, wire, writer: writerIn(world, { wire }) };
 }
 

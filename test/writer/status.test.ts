@@ -21,7 +21,7 @@ afterAll(() => forge.stop());
 async function scene(policy?, on = forge) {
   const world = await grantingWorld(on, policy);
   const [change, wire] = [await readyChange(world), await tap(world)];
-  onTestFinished(wire.stop);
+  onTestFinished(() => wire.stop());
   const publish = (each = change) => check(wire.url(each.url), { env: wire.env, publish: true });
   const statuses = async () => (await change.statuses()).filter(({ context }) => context === 'headlock');
   const states = async () => (await statuses()).map(({ state }) => state);
@@ -126,7 +126,7 @@ describe('unknown mergeability', () => {
 
 test('GitLab is given a moment to count the status', async () => {
   const gitlab = await startGitLab();
-  onTestFinished(gitlab.stop);
+  onTestFinished(() => gitlab.stop());
   const { change, wire, writer } = await scene(undefined, gitlab);
   const isLook = ({ path, headers }) =>
     /merge_requests\/\d+$/.test(path) && JSON.stringify(headers).includes(wire.writerEnv.HEADLOCK_WRITER_TOKEN);
