@@ -17,7 +17,9 @@ async function twins() {
   const scene = await setUp(policy('enforce', rules));
   await scene.world.commit({ 'r.txt': 'r\n' }, { branch: 'scratch' });
   const guarded = await scene.open();
-  return { ...scene, guarded, easy: await scene.world.open(null, { branch: guarded.branch, base: 'scratch' }) };
+  const easy = await scene.world.open(null, { branch: guarded.branch, base: 'scratch' });
+  easy.suite({ runs: { test: 'success' } });
+  return { ...scene, guarded, easy };
 }
 
 const LISTS = {
