@@ -8,6 +8,7 @@ import { FLOOR_CODES } from '../src/core/policy/floors.ts';
 import { GRANT_CODES } from '../src/core/policy/grants.ts';
 import { POLICY_CODES } from '../src/core/policy/policy.ts';
 import { PolicyFile } from '../src/core/policy/schema.ts';
+import { PROPOSAL_CODES } from '../src/core/policy/proposal.ts';
 import { WAIVER_CODES } from '../src/core/policy/waivers.ts';
 import { RECORD_TYPES, VARIABLES } from '../src/core/rules/expr/variables.ts';
 import { RULE_KINDS } from '../src/core/rules/index.ts';
@@ -67,7 +68,7 @@ function reference() {
       Object.entries(GOVERNING_PATHS).map(([kind, paths]) => [kind, paths.map(code).join(', ')]),
     ),
     '## Codes of the policy as a whole',
-    codeTable({ ...DECISION_CODES, ...POLICY_CODES, ...FLOOR_CODES, ...WAIVER_CODES }),
+    codeTable({ ...DECISION_CODES, ...POLICY_CODES, ...PROPOSAL_CODES, ...FLOOR_CODES, ...WAIVER_CODES }),
     '## Codes of a merge group',
     codeTable(GROUP_CODES),
     '## Codes of the writer',

@@ -4,7 +4,7 @@ import type { Commit, Evidence } from '../core/evidence/evidence.ts';
 import type { Part } from '../core/evidence/part.ts';
 import { Sha } from '../core/evidence/sha.ts';
 import type { Policy } from '../core/policy/policy.ts';
-import { type DefaultBranchFile, repositorySource } from '../core/policy/source.ts';
+import { type PolicyLookup, repositorySource } from '../core/policy/source.ts';
 import { type Instant, instantOf, isAfter } from '../core/time.ts';
 import { observe, valueOf } from '../forges/collecting.ts';
 import { type Credential, readCredential } from '../forges/credentials.ts';
@@ -88,13 +88,12 @@ export class Archive {
     const landing = await observe(() =>
       this.graph.landingOf(merge, valueOf(commits), (sha) => this.mergeCommits.has(sha)),
     );
-    const policyFile = await observe(async (): Promise<DefaultBranchFile> => {
+    const policyFile = await observe(async (): Promise<PolicyLookup> => {
       // The second before, so that a merge into a branch that is now the default one cannot bring its own policy.
       const before = instantOf(Date.parse(merge.mergedAt) - 1000);
       const tip =
         merge.base === defaultBranch.name ? valueOf(landing).onto : await this.graph.tipAt(defaultBranch, before);
-      const commit = expectShape(Sha, tip);
-      return { commit, text: await this.history.readPolicy(commit) };
+      return this.history.readPolicy(expectShape(Sha, tip));
     });
     const [policy, reading] = await Promise.all([this.#compile(policyFile), change.open(landing, policyFile)]);
     return { description: change.description, commits, landing, policy, reading };
@@ -107,10 +106,10 @@ export class Archive {
     return collectEvidence(sources, { ...usual, parts: new Set([...usual.parts, 'labelEvents']) });
   }
 
-  async #compile(file: Part<DefaultBranchFile>): Promise<Policy> {
+  async #compile(file: Part<PolicyLookup>): Promise<Policy> {
     const source = repositorySource(file);
     if (!source.text.observed) return loadPolicy(source);
-    const key = `${source.origin} ${sha256(source.text.value)}`;
+    const key = JSON.stringify([source.origin, source.path, source.rivals, sha256(source.text.value)]);
     const policy = this.#policies.get(key) ?? (await loadPolicy(source, this.reader));
     if (policy.faults.every(({ code }) => code !== 'evidence-unobserved')) this.#policies.set(key, policy);
     const { commit } = source;

@@ -68,6 +68,8 @@ export async function examine(examiner: Examiner, merge: Merge, change: Part<Mer
       ...(doubt?.cause === 'landed-differs' ? [{ alarm: 'landed-differs', message: DIFFERS }] : []),
       ...(isBypassed && policy.mode === 'enforce' ? [{ alarm: 'around-writer', message: BYPASSED }] : []),
     ],
+    ...(reading && !reading.change.fork && { headBranch: reading.change.headBranch }),
+    defaultBranch: defaultBranch.name,
     head: own?.evidence.change.head ?? null,
     evidence: receipt ? 'receipt' : 'forge',
     policy: { origin, commit, sha256 },

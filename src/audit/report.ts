@@ -12,8 +12,13 @@ import { attributedMerges } from '../features/track-record/trust/merges.ts';
 import { oldestFirst } from './archive.ts';
 import { type Backtest, type Trial, tryPolicy } from './backtest.ts';
 import { type FindingEntry, listFindings, pushKind, revertsOf } from './findings.ts';
+import { strandedAlarms } from './stranded.ts';
 
-export interface AuditedMerge extends Omit<MergeFinding, 'trailers' | 'onto' | 'commits' | 'reverts' | 'incomplete'> {
+export interface AuditedMerge
+  extends Omit<
+    MergeFinding,
+    'trailers' | 'onto' | 'commits' | 'reverts' | 'incomplete' | 'headBranch' | 'defaultBranch'
+  > {
   readonly repo: string;
   readonly number: number;
   readonly revertedBy: Revert | null;
@@ -65,13 +70,23 @@ export async function auditReport(
   const attributed = new Map(audited.map((merge) => [`${merge.repo} ${merge.number}`, merge]));
   for (const [repo, entries] of entriesOf) {
     const reverts = await revertsOf(ledger, repo);
+    const stranded = strandedAlarms(entries.map(({ body }) => body));
     const policy = trials?.get(repo);
     const tried = policy && (await tryPolicy(ledger, policy, repo, since));
     for (const { number, body } of entries) {
       const known = attributed.get(`${repo} ${number}`);
       // It is older than `since`.
       if (!known) continue;
-      const { trailers: _a, onto: _b, commits: _c, reverts: _d, incomplete: _e, ...shown } = body;
+      const {
+        trailers: _a,
+        onto: _b,
+        commits: _c,
+        reverts: _d,
+        incomplete: _e,
+        headBranch: _f,
+        defaultBranch: _g,
+        ...shown
+      } = body;
       const trial: Trial | undefined =
         tried &&
         (tried.get(number) ?? {
@@ -83,6 +98,7 @@ export async function auditReport(
         repo,
         number,
         ...shown,
+        alarms: [...body.alarms, ...(stranded.get(body) ?? [])],
         revertedBy,
         attribution: known.attribution,
         ...(trial && { ...trial, was: body.finding }),

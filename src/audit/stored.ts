@@ -5,10 +5,12 @@ import type { Evidence } from '../core/evidence/evidence.ts';
 import type { Unobserved } from '../core/evidence/part.ts';
 import { type Past, rewind } from '../core/evidence/rewind.ts';
 import type { Policy } from '../core/policy/policy.ts';
+import { mayEditPolicy } from '../core/policy/proposal.ts';
+import { isUncounted } from '../core/policy/size.ts';
 import type { Stored } from './findings.ts';
 import { gapsIn } from './patience.ts';
 
-const LASTING: readonly FailureKind[] = ['not-collected', 'unsupported', 'expired'];
+const LASTING: readonly FailureKind[] = ['not-collected', 'unsupported', 'expired', 'too-large'];
 /** What these parts hold depends on the rules' options. */
 const MADE_TO_MEASURE = ['trackRecords', 'transitions', 'verifications'] as const;
 
@@ -29,7 +31,7 @@ export function failedReads(value: unknown): Unobserved[] {
 }
 
 /** What a policy asks of the collectors beyond whole parts. Evidence collected without it would mislead. */
-export function demandsOf({ needs, identity }: Policy, { reviews, comments }: Evidence): string[] {
+export function demandsOf({ needs, identity }: Policy, { reviews, comments, files }: Evidence): string[] {
   const posts = [reviews, comments].flatMap((part) => (part.observed ? part.value.map(({ author }) => author) : []));
   const people = posts.flatMap(({ bot, login }) => (bot ? [] : login.toLowerCase()));
   const isOwnKind = MADE_TO_MEASURE.some((name) => needs.parts.has(name));
@@ -38,6 +40,7 @@ export function demandsOf({ needs, identity }: Policy, { reviews, comments }: Ev
     ...[...needs.outputsOf].map((app) => `the check output of ${app}`),
     ...needs.teams.map((team) => `the members of ${team}`),
     ...needs.waiverLabels.map((label) => `the time of the label ${label}`),
+    ...(needs.countsLines && files.observed && files.value.some(isUncounted) ? ['the size of each file'] : []),
     ...(isOwnKind ? [`what was read for the policy ${identity.sha256} alone`] : []),
   ];
 }
@@ -52,6 +55,7 @@ export function partsFor({ needs }: Policy, { evidence, asOf }: Stored): unknown
   return [
     ...[...needs.parts].map((name) => evidence[name]),
     files.observed && needs.needsFileKinds(files.value) && specialFiles,
+    mayEditPolicy(evidence) && evidence.proposedPolicy,
     asOf !== null && needs.parts.has('labels') && labelEvents,
   ];
 }
@@ -60,5 +64,6 @@ export function partsFor({ needs }: Policy, { evidence, asOf }: Stored): unknown
 export function suffices(policy: Policy, stored: Stored): boolean {
   const isWanting = ({ kind }: Unobserved): boolean => kind === 'not-collected' || !LASTING.includes(kind);
   const isWhole = stored.doubt?.cause !== 'unread' && !gapsIn(partsFor(policy, stored)).some(isWanting);
-  return isWhole && unmetDemands(policy, stored).length === 0;
+  const lacksDefaultBranch = policy.grants.length > 0 && stored.evidence.change.defaultBranch === undefined;
+  return isWhole && !lacksDefaultBranch && unmetDemands(policy, stored).length === 0;
 }

@@ -1,9 +1,10 @@
-import { alwaysInForce } from './always/index.ts';
+import { ALWAYS, alwaysInForce } from './always/index.ts';
 import { HeadlockError } from './errors.ts';
 import type { Change, Evidence } from './evidence/evidence.ts';
 import type { Sha } from './evidence/sha.ts';
-import { testConditions } from './policy/conditions.ts';
+import { restsOnUnknownSize, testConditions } from './policy/conditions.ts';
 import type { Policy, PolicyIdentity, Rule } from './policy/policy.ts';
+import { mayEditPolicy, policyInForce, proposalIsValid, REPAIR } from './policy/proposal.ts';
 import { withWaivers } from './policy/waivers.ts';
 import { type Outcome, type Result, type Status, skipped, unknown, weightiestFirst } from './result.ts';
 import { assess, type Context } from './rules/rule.ts';
@@ -16,6 +17,8 @@ export interface Decision {
   readonly head: Sha;
   readonly change: Change;
   readonly policy: PolicyIdentity;
+  /** Set where the built-in policy decided: there is no other, or the pull request fixes a broken one. */
+  readonly builtIn?: true;
   readonly decidedAt: Instant;
   /** When the verdict may change with no event to announce it. */
   readonly retryAt: Instant | null;
@@ -24,7 +27,7 @@ export interface Decision {
 }
 
 /** What a decision on a change shares with one on a merge group. */
-export type Ruling = Pick<Decision, 'verdict' | 'head' | 'retryAt' | 'results'>;
+export type Ruling = Pick<Decision, 'verdict' | 'head' | 'builtIn' | 'retryAt' | 'results'>;
 
 export const DECISION_CODES = {
   'evidence-unobserved': 'A part of the evidence that the rule needs could not be read in full.',
@@ -42,30 +45,47 @@ const VERDICT_OF: Readonly<Record<Status, Verdict>> = {
 
 const NO_RULE_APPLIES = unknown(
   'no-rule-applies',
-  'No rule of the policy applies to this change.',
-  'Add a rule with no "when".',
+  'No rule of the policy is known to apply to this pull request.',
+  'Add a rule with no "when" to the policy, in a pull request that changes nothing else.',
 );
 
 /** Whether the change may merge. Pure: the same policy, evidence and time always give the same decision. */
-export function decide(policy: Policy, evidence: Evidence, now: Instant | Date | number): Decision {
+export function decide(written: Policy, evidence: Evidence, now: Instant | Date | number): Decision {
+  const policy = policyInForce(written, evidence);
   const { change } = evidence;
   const decidedAt = timeOfDecision(now);
   const context: Context = { change, evidence, now: decidedAt, agents: policy.agents };
 
   const ruleResults = policy.rules.map((rule) => resultOf(rule, context));
-  const isUnjudged = policy.faults.length === 0 && ruleResults.every(({ status }) => status === 'skipped');
-  const faults = (isUnjudged ? [NO_RULE_APPLIES] : policy.faults).map((fault) => ({ id: 'policy', ...fault }));
-  const results = weightiestFirst([...faults, ...ruleResults, ...alwaysInForce(policy.needs.gateFiles, context)]);
+  const isUnjudged = policy.faults.length === 0 && !isVouchedFor(policy, ruleResults, evidence);
+  const notes = isUnjudged ? [NO_RULE_APPLIES] : policy.isRepair ? [REPAIR] : policy.faults;
+  const results = weightiestFirst([
+    ...notes.map((note) => ({ id: 'policy', ...note })),
+    ...ruleResults,
+    ...alwaysInForce(policy.needs.gateFiles, context),
+    ...(mayEditPolicy(evidence) ? [{ id: `${ALWAYS}policy`, ...proposalIsValid(evidence) }] : []),
+  ]);
+  const isBuiltIn = policy.isRepair || (policy.identity.origin === 'built-in' && policy.faults.length === 0);
 
   return {
     verdict: verdictOf(results),
     head: change.head,
     change,
     policy: policy.identity,
+    ...(isBuiltIn && { builtIn: true }),
     decidedAt,
     retryAt: earliest(results.map((result) => result.retryAt)),
     results,
   };
+}
+
+/** A rule that applies only for want of knowledge can stop a pull request, but cannot be all that speaks for it. */
+function isVouchedFor({ rules }: Policy, results: readonly Result[], evidence: Evidence): boolean {
+  return rules.some(({ when }, index) => {
+    const status = results[index]?.status;
+    if (!when || status !== 'passed') return status !== 'skipped';
+    return testConditions(when, evidence).status === 'passed' && !restsOnUnknownSize(when, evidence);
+  });
 }
 
 /** No time is after one that cannot be read, so under it nothing would ever lapse. */

@@ -2,7 +2,7 @@
 import type { Commit, Review } from '../core/evidence/evidence.ts';
 import type { Part } from '../core/evidence/part.ts';
 import type { Sha } from '../core/evidence/sha.ts';
-import type { DefaultBranchFile } from '../core/policy/source.ts';
+import type { PolicyLookup } from '../core/policy/source.ts';
 import type { Instant } from '../core/time.ts';
 import type { Reading } from './forge.ts';
 import { unusableAnswer } from './http/error.ts';
@@ -58,7 +58,7 @@ export interface MergedChange {
   readonly mergedBy?: string;
   commits(): Promise<readonly Commit[]>;
   /** Null where the head that was merged cannot be established. */
-  open(landing: Part<Landing>, policyFile: Part<DefaultBranchFile>): Promise<MergedReading | null>;
+  open(landing: Part<Landing>, policyFile: Part<PolicyLookup>): Promise<MergedReading | null>;
 }
 
 export interface MergedReading extends Reading {
@@ -76,8 +76,8 @@ export interface History {
   readMerges(merges: readonly Merge[]): Promise<Part<MergedChange>[]>;
   /** A commit, and some of its nearest ancestors. */
   readCommits(from: string): Promise<BranchCommit[]>;
-  /** The policy's text at a commit, or null where it is proven absent. */
-  readPolicy(commit: Sha): Promise<string | null>;
+  /** The policy as it was at a commit. */
+  readPolicy(commit: Sha): Promise<PolicyLookup>;
   /** Whether the forge knows a merged change that brought the commit. */
   cameByMerge(commit: string): Promise<boolean>;
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { HeadlockError } from '../core/errors.ts';
 import { POLICY_PATH } from '../core/policy/source.ts';
+import { policyNameIn } from '../gate/policy/find.ts';
 import type { Environment } from '../forges/site.ts';
 import { judge } from '../gate/check/run.ts';
 import { isEvidencePath } from '../gate/target.ts';
@@ -100,7 +101,9 @@ export const TOOLS: readonly Tool[] = [
         throw new HeadlockError('"path" cannot be used with "text".', 'Leave one of them out.');
       const { lintFile, lintText } = await import('../gate/policy/lint.ts');
       return lintAnswer(
-        await (text === undefined ? lintFile(fileWithin(cwd, path ?? POLICY_PATH)) : lintText(text, 'policy.yml')),
+        await (text === undefined
+          ? lintFile(fileWithin(cwd, path ?? policyNameIn(cwd)))
+          : lintText(text, 'policy.yml')),
       );
     },
   }),

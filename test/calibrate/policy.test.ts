@@ -9,6 +9,7 @@ import { fileSource } from '../../src/core/policy/source.ts';
 import { REVIEWERS } from '../../src/core/reviewers/index.ts';
 import { observed, parsePolicy } from '../../src/index.ts';
 import { evidenceOf } from '../../src/gate/calibrate/facts.ts';
+import { readSavedEvidence } from '../../src/core/evidence/saved.ts';
 import { CaseFacts } from '../../src/gate/calibrate/schema.ts';
 import { PASSING_FACTS, REQUIREMENTS } from '../core/every-kind.ts';
 import { headlock, ROOT, scratchFolder } from '../support/cli.ts';
@@ -71,7 +72,7 @@ test.for([
   ['at-99', 1000],
 ] as const)('the track record %s is calibrated', async ([name, passed]) => {
   const read = (file) => readFileSync(join(ROOT, 'examples/track-record', file), 'utf8');
-  const { evidence } = JSON.parse(read('evidence.json'));
+  const { evidence }: any = readSavedEvidence(JSON.parse(read('evidence.json')), 'evidence.json');
   evidence.trackRecords.value[0].tally.value.outcomes = { passed, total: Math.max(passed, 254) };
   expect(calibratePolicy(await parsePolicy(read(`${name}.yml`)), [allowed(evidence)])).toMatchObject({
     calibrated: true,
@@ -207,6 +208,7 @@ test('--against shows what the new policy lets through', async () => {
   expect(run.exitCode).toBe(1);
   expect(run.json().loosened).toMatchObject([
     { case: 'ready', decoy: 'guarded-file-renamed-away', why: expect.stringMatching(/^guard: /) },
+    { case: 'ready', decoy: 'guarded-file-other-case' },
     { case: 'auth', decoy: null },
   ]);
 });

@@ -86,9 +86,16 @@ describe('when, any and all', () => {
       },
     ]);
     await expectSafe({ reviews: [], files: [file('docs/.hidden/a.md')] }, 'allow');
-    for (const files of [[file('client.py')], [], [file('docs/a', { previousPath: 'a' })], [file('docs/conf.py')]]) {
+    for (const files of [[file('client.py')], [file('docs/a', { previousPath: 'a' })], [file('docs/conf.py')]]) {
       await expectSafe({ reviews: [], files }, 'wait', 'approval-missing', 'paths-outside');
     }
+    await expectSafe(
+      { reviews: [], files: [] },
+      'wait',
+      'approval-missing',
+      'empty-change-unapproved',
+      'paths-outside',
+    );
   });
 
   test('size limits include their edge', async () => {

@@ -1,6 +1,7 @@
 // Two laws, over random policies of every rule kind and random evidence that is never far from being allowed.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { unobservedAs } from '../../src/core/evidence/part.ts';
 import { PART_NAMES } from '../../src/core/evidence/parts.ts';
 import { RULE_KINDS } from '../../src/core/rules/index.ts';
 import { decide, parsePolicy, unobserved } from '../../src/index.ts';
@@ -26,6 +27,8 @@ const when = one(
   { labels: 'risky' },
   { 'only-paths': 'src' },
   { 'max-files': 1 },
+  { 'max-lines': 2 },
+  { labels: '!risky' },
 );
 const WAIVER = { id: 'hotfix', label: 'hotfix', rules: 'rule-0', by: '@acme/core', for: '1h' };
 const policies = fc
@@ -40,6 +43,7 @@ const EXTRAS = {
     file('src/b.ts', { previousPath: 'auth/b.ts' }),
     file('.headlock.yml'),
     file('src/c'),
+    file('src/d', { additions: 0 }),
   ),
   commits: one(commit({ sha: H1 }), commit({ sha: H1, writers: ['alice'], merge: true })),
   checks: built(
@@ -69,7 +73,8 @@ const evidences = fc
   .record(Object.fromEntries(Object.entries(EXTRAS).map(([name, each]) => [name, extras(each)])))
   .map((lists) => Object.entries<any>(lists).map(([name, list]) => [name, [...(PASSING_FACTS[name] ?? []), ...list]]))
   .map(Object.fromEntries)
-  .map(({ reviews, ...lists }): any =>
+  .chain((lists) => one([], [], [], ['Wrong.']).map((problems) => ({ ...lists, proposedPolicy: { problems } })))
+  .map(({ reviews, ...lists }: any): any =>
     evidenceWith({ ...PASSING_FACTS, ...lists, reviews: reviews.map((each, sequence) => ({ ...each, sequence })) }),
   );
 
@@ -89,7 +94,7 @@ async function forMany(check) {
       }
     },
   );
-  await fc.assert(property, { seed: 20270104, numRuns: 100 });
+  await fc.assert(property, { seed: 20270104, numRuns: 100, endOnFailure: true });
   expect(Math.min(...Object.values(verdicts)), JSON.stringify(verdicts)).toBeGreaterThan(25);
 }
 
@@ -104,8 +109,12 @@ test('making any parts unobserved never turns wait or hold into allow', () =>
   forMany(({ verdict }, _evidence, decideWith, gen) => {
     if (verdict === 'allow') return;
     for (const names of [...PART_NAMES.map((name) => [name]), gen(() => fc.subarray([...PART_NAMES]))]) {
-      const hidden = Object.fromEntries(names.map((name) => [name, unobserved('hidden')]));
-      expect(decideWith(hidden).verdict, names.join()).not.toBe('allow');
+      // Files that are too many to list are the one gap that an approval can cover.
+      const gaps = [unobserved('hidden'), ...(names.includes('files') ? [unobservedAs('too-large', 'too many')] : [])];
+      for (const gap of gaps) {
+        const hidden = Object.fromEntries(names.map((name) => [name, gap]));
+        expect(decideWith(hidden).verdict, names.join()).not.toBe('allow');
+      }
     }
   }));
 

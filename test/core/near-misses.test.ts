@@ -81,9 +81,13 @@ describe('waivers', () => {
 });
 
 test.each([
-  [observed({ commit: H1, text: null }), 'allow'],
-  [observed({ commit: H1, text: policyText([{ id: 'two', approvals: { count: 2 } }]) }), 'wait', 'approval-missing'],
-  [observed({ commit: H1, text: '' }), 'hold', 'policy-invalid'],
+  [observed({ commit: H1, text: null, found: [] }), 'allow'],
+  [
+    observed({ commit: H1, text: policyText([{ id: 'two', approvals: { count: 2 } }]), found: ['.headlock.yml'] }),
+    'wait',
+    'approval-missing',
+  ],
+  [observed({ commit: H1, text: '', found: ['.headlock.yml'] }), 'hold', 'policy-invalid'],
   [unobserved('502'), 'hold', 'evidence-unobserved'],
 ])('only an absent file gives the built-in policy: %j', async (read, ...expected) => {
   const policy = await compilePolicy(repositorySource(read));

@@ -4,6 +4,7 @@ import { titleOf } from '../../core/audit/causes.ts';
 import { countOf, listOf, shortSha } from '../../core/text/phrases.ts';
 import type { Instant } from '../../core/time.ts';
 import type { Audit, AuditedMerge } from '../report.ts';
+import { STRANDED } from '../stranded.ts';
 
 export function dayOf(at: Instant): string {
   return new Date(at).toISOString().slice(0, 10);
@@ -59,6 +60,7 @@ export function asidesOf({ merges, directPushes }: Audit): string[] {
     [directPushes.length, 'direct push', 'direct pushes'],
     [merges.filter(({ revertedBy }) => revertedBy).length, 'reverted merge'],
     [alarmed('around-writer'), 'merge around the writer', 'merges around the writer'],
+    [alarmed(STRANDED), 'merge not on the default branch', 'merges not on the default branch'],
     [alarmed('landed-differs'), 'landed diff that differs', 'landed diffs that differ'],
     [merges.filter(({ evidence }) => evidence === 'receipt').length, 'merge with a receipt', 'merges with a receipt'],
   ];

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
-import { POLICY_PATH } from '../../core/policy/source.ts';
+import { isPolicyPath, POLICY_PATH } from '../../core/policy/source.ts';
 import { plainText } from '../../core/text/escape.ts';
+import { policyNameIn } from '../../gate/policy/find.ts';
 import { EXIT, examples, formatOption, print, printJson } from '../output.ts';
 
 export function registerPolicyInit(policy: Command): void {
@@ -8,7 +9,7 @@ export function registerPolicyInit(policy: Command): void {
     .command('init')
     .description("draft a shadow-mode policy from the repository's checks, rules and reviewers")
     .argument('[repo]', "the repository's URL (default: this clone's)")
-    .option('--out <file>', 'a new file for the draft, or - to print it alone', POLICY_PATH)
+    .option('--out <file>', 'a new file for the draft, or - to print it alone', policyNameIn())
     .addOption(formatOption('text', 'json'))
     .addHelpText(
       'after',
@@ -26,7 +27,7 @@ export function registerPolicyInit(policy: Command): void {
       if (file === null) return print(draft.policy);
       const steps = [
         `Wrote ${file}. Check each line marked "Guess", and try it with: headlock check --policy ${file}`,
-        `It takes effect as ${POLICY_PATH} at the root of ${branch}${replaces ? ', in place of the policy that is there' : ''}.`,
+        `It takes effect as ${isPolicyPath(file) ? file : POLICY_PATH} at the root of ${branch}${replaces ? ', in place of the policy that is there' : ''}.`,
       ];
       print([draft.policy, ...steps.map(plainText)].join('\n'));
     });

@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { formatProblem } from '../../core/document/problems.ts';
 import { HeadlockError } from '../../core/errors.ts';
-import { POLICY_PATH } from '../../core/policy/source.ts';
 import { plainText } from '../../core/text/escape.ts';
 import { shortSha } from '../../core/text/phrases.ts';
 import type { ExportOptions } from '../../features/gemara/jobs/export.ts';
 import type { ImportOptions } from '../../features/gemara/jobs/import.ts';
+import { policyNameIn } from '../../gate/policy/find.ts';
 import type { PinOptions } from '../../gate/policy/pin.ts';
 import type { Written } from '../../features/gemara/jobs/write.ts';
 import { EXIT, examples, formatOption, print, printJson } from '../output.ts';
@@ -29,7 +29,7 @@ function registerLint(policy: Command): void {
   policy
     .command('lint')
     .description('find every mistake in a policy, a floor or a Gemara artifact, offline')
-    .argument('[file]', "the file to check, or the OpenSSF Baseline's folder", POLICY_PATH)
+    .argument('[file]', "the file to check, or the OpenSSF Baseline's folder", policyNameIn())
     .addOption(formatOption('text', 'json'))
     .addHelpText('after', examples('headlock policy lint .headlock.yml'))
     .action(async (file: string, { format }: { format: string }) => {
@@ -47,7 +47,7 @@ function registerPin(policy: Command): void {
     .description('add a floor to "extends", or move pins to the tips of their default branches')
     .argument('[repo]', "the floor's repository: its URL, or owner/name (default: every entry)")
     .argument('[path]', "the floor's path; it is added if it is new")
-    .option('--file <file>', 'the policy to edit', POLICY_PATH)
+    .option('--file <file>', 'the policy to edit', policyNameIn())
     .option('--commit <sha>', 'pin this commit in place of the tip')
     .option('--catalog <path>', "a Gemara catalog in the floor's repository; may be repeated", repeated)
     .option('--forge <url>', "any repository's URL on the forge (default: this clone's remote)")
@@ -74,7 +74,7 @@ function registerExport(policy: Command): void {
   policy
     .command('export')
     .description('write a policy as a Gemara ControlCatalog and Policy')
-    .argument('[file]', 'the policy or floor', POLICY_PATH)
+    .argument('[file]', 'the policy or floor', policyNameIn())
     .option('--out <folder>', 'where catalog.yaml and policy.yaml go', 'gemara')
     .option('--id <id>', "the Policy's id, which starts the id of each requirement", 'merge-policy')
     .option(...OWNER)

@@ -1,4 +1,7 @@
+import { trailersOf } from '../audit/messages.ts';
+import type { Commit } from '../evidence/evidence.ts';
 import { given } from '../evidence/parts.ts';
+import { authoredCommits, isPerson, sameLogin } from '../evidence/people.ts';
 import { pathsMatching } from '../policy/conditions.ts';
 import { type Outcome, passed } from '../result.ts';
 import { APPROVAL_PARTS, approversOf } from '../rules/approvals/approvers.ts';
@@ -8,17 +11,59 @@ import { listOf } from '../text/phrases.ts';
 import type { GateFiles } from './gate-files.ts';
 
 export const GATE_CHANGE_CODES = {
-  'gate-change-unapproved': 'The change edits what governs the gate, and no human has approved its head.',
+  'gate-change-unapproved':
+    'The pull request edits what governs the gate, or has too many files to tell, and no person has approved its head.',
+  'empty-change-unapproved': 'The pull request changes no file, and no person has approved its head.',
 };
 
+/** The trailers with which a commit credits someone else, or a tool. */
+const CREDITS = ['co-authored-by', 'assisted-by', 'generated-by', 'made-with', 'agent-harness'];
+
 export function gateChangeIsApproved(gateFiles: GateFiles, context: Context): Outcome {
-  return given(context.evidence, ['files'], ({ files }) => {
-    const touched = pathsMatching(files, gateFiles.governs(context.change.repo));
+  const { change, evidence } = context;
+  if (!evidence.files.observed && evidence.files.kind === 'too-large') {
+    const why = `Its files cannot be listed, so they count as governing the gate: ${evidence.files.reason}.`;
+    return needsPerson('gate-change-unapproved', why, context);
+  }
+  return given(evidence, ['files'], ({ files }) => {
+    if (files.length === 0) return needsPerson('empty-change-unapproved', 'It changes no file.', context);
+    const touched = pathsMatching(files, gateFiles.governs(change.repo));
     if (touched.length === 0) return passed('It changes nothing that governs the gate.');
-    const approval = given(context.evidence, APPROVAL_PARTS, (facts) =>
-      enough(approversOf(facts, context), 1, [], context),
-    );
-    const message = `It changes what governs the gate: ${listOf(touched)}. ${approval.message}`;
-    return { ...approval, message, code: approval.status === 'pending' ? 'gate-change-unapproved' : approval.code };
+    const what = `It changes what governs the gate: ${listOf(touched)}.`;
+    const { login } = change.author;
+    if (isEditorsOwn(gateFiles, context)) return passed(`${what} ${login} is in "gate-editors", and wrote all of it.`);
+    const isEditor = gateFiles.editors.includes(login.toLowerCase());
+    const why = isEditor ? `${what} "gate-editors" covers only what a person wrote alone.` : what;
+    return needsPerson('gate-change-unapproved', why, context);
   });
+}
+
+/** Whether one of the policy's `gate-editors` opened the pull request, and wrote all of it alone. */
+export function isEditorsOwn(
+  { editors }: GateFiles,
+  { change: { author }, evidence: { commits }, agents }: Context,
+): boolean {
+  if (!editors.includes(author.login.toLowerCase()) || !isPerson(author, agents) || !commits.observed) return false;
+  const authored = authoredCommits(commits.value);
+  return authored.length > 0 && authored.every((commit) => isWrittenAlone(commit, author.login));
+}
+
+function isWrittenAlone({ author, authorEmail, writers, signedBy, message }: Commit, login: string): boolean {
+  const creditsOther = trailersOf([message]).some(
+    ({ key, value }) => CREDITS.includes(key) && !value.includes(`<${authorEmail}>`),
+  );
+  return (
+    author !== null && !creditsOther && [author, signedBy ?? author, ...writers].every((each) => sameLogin(each, login))
+  );
+}
+
+function needsPerson(code: keyof typeof GATE_CHANGE_CODES, why: string, context: Context): Outcome {
+  const approval = given(context.evidence, APPROVAL_PARTS, (facts) =>
+    enough(approversOf(facts, context), 1, [], context),
+  );
+  return {
+    ...approval,
+    message: `${why} ${approval.message}`,
+    code: approval.status === 'pending' ? code : approval.code,
+  };
 }

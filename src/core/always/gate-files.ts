@@ -1,8 +1,9 @@
-import { POLICY_PATH } from '../policy/source.ts';
-import { guardGlobs } from '../text/glob.ts';
+import { isPolicyOrNearMiss } from '../policy/source.ts';
+import { REVIEWER_CONFIG_PATHS } from '../reviewers/index.ts';
+import { foldCase, pathGlobs } from '../text/glob.ts';
 import type { Matcher } from '../text/wildcard.ts';
 
-/** What decides who must approve, what CI runs, and how AI reviewers judge. */
+/** What decides who must approve, what CI runs, how AI reviewers judge, and what agents are told and may run. */
 export const GOVERNING_PATHS = {
   ownership: ['**/CODEOWNERS'],
   ci: [
@@ -16,13 +17,19 @@ export const GOVERNING_PATHS = {
     '{azure,bitbucket}-pipelines.{yml,yaml}',
     '**/Jenkinsfile',
   ],
-  reviewers: [
-    '**/{greptile.json,.greptile/**}',
-    '.fullsend/**',
-    '.coderabbit.{yml,yaml}',
-    '.github/{copilot-instructions.md,instructions/**}',
-    '**/.cursor/{BUGBOT.md,rules/**}',
-    '**/{AGENTS,AGENTS.override,CLAUDE,REVIEW}.md',
+  reviewers: REVIEWER_CONFIG_PATHS,
+  agents: [
+    '**/{AGENT,AGENTS,CLAUDE,CRUSH,GEMINI,QWEN,WARP}{,.local,.override}.md',
+    '**/.{agent,agents,aiassistant,amazonq,amp,antigravity,augment,claude,claude-plugin,cline,codeium,codex}/**',
+    '**/.{continue,copilot,cursor,devin,factory,gemini,goose,idx,jules,junie,kilo,kilocode,kiro,opencode}/**',
+    '**/.{openhands,pi,qwen,roo,rovodev,ruler,rulesync,trae,vibe,warp,windsurf}/**',
+    '**/.{cline,continue,cursor,kilocode,roo,windsurf}rules',
+    '**/.{ai,aider,augment,cline,codeium,continue,cursor,devin,gemini,goose,kilocode,kiro,qwen,roo,windsurf}ignore',
+    '**/.{aider.*,aiexclude,augment-guidelines,continuerc.json,goosehints,kilocodemodes,roomodes,roorules-*,rules}',
+    '**/{.claude,.crush,.mcp,crush,firebender,opencode}.{json,jsonc}',
+    '**/.github/{agents,chatmodes,copilot,hooks,prompts,skills}/**',
+    '**/{.github/mcp,.vscode/mcp,.zed/settings}.json',
+    '**/.gitlab/duo/**',
   ],
 };
 
@@ -31,18 +38,21 @@ export interface GateFiles {
   readonly isPolicy: (repo: string) => Matcher;
   /** Those, and all else that governs the gate. */
   readonly governs: (repo: string) => Matcher;
+  /** The lower-case logins of the people whose own edits of them need no second person. */
+  readonly editors: readonly string[];
 }
 
-const isGoverning = guardGlobs(Object.values(GOVERNING_PATHS).flat());
+const isGoverning = pathGlobs(Object.values(GOVERNING_PATHS).flat(), 'guard');
 
 export function gateFiles(
   readByRules: readonly string[],
   pins: readonly { readonly repo: string; readonly path: string }[],
+  editors: readonly string[],
 ): GateFiles {
   const isPolicy = (repo: string): Matcher => {
     const floors = pins.filter((pin) => pin.repo.toLowerCase() === repo.toLowerCase()).map(({ path }) => path);
-    const paths = [POLICY_PATH, ...readByRules, ...floors];
-    return (path) => paths.includes(path);
+    const paths = [...readByRules, ...floors].map(foldCase);
+    return (path) => isPolicyOrNearMiss(path) || (paths.length > 0 && paths.includes(foldCase(path)));
   };
   return {
     isPolicy,
@@ -50,5 +60,6 @@ export function gateFiles(
       const isPolicyPath = isPolicy(repo);
       return (path) => isGoverning(path) || isPolicyPath(path);
     },
+    editors,
   };
 }

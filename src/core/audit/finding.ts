@@ -30,6 +30,9 @@ export const MergeFinding = z.object({
   title: text,
   author: z.object({ login: text, bot: z.boolean() }),
   base: text,
+  /** The branch that was merged, unless it is a fork's, and the default branch. Absent from findings of release 0.1. */
+  headBranch: text.optional(),
+  defaultBranch: text.optional(),
   /** Null where the merged head cannot be established. */
   head: text.nullable(),
   mergeCommit: text.nullable(),

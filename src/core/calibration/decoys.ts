@@ -1,10 +1,10 @@
 // Every near miss of one allowed change.
-import { alwaysDecoys } from '../always/decoys.ts';
 import type { Evidence, Facts } from '../evidence/evidence.ts';
 import type { Policy, Rule } from '../policy/policy.ts';
 import { type Decoy, OUTSIDER, pageMissing } from '../rules/decoy.ts';
 import { assess, type Context, nestedIn, type Requirement } from '../rules/rule.ts';
 import { instantOf } from '../time.ts';
+import { gateDecoys } from './gate-decoys.ts';
 import { guardDodged, renamedAway, ridingAlong } from './loopholes.ts';
 import { applies, spoil } from './spoil.ts';
 
@@ -41,7 +41,7 @@ export function decoysOf(policy: Policy, context: Context): AimedDecoy[] {
       );
       return [...own, ...aimed(rule.id, null, dodged)];
     }),
-    ...aimed('always', null, alwaysDecoys(context)),
+    ...aimed('always', null, gateDecoys(policy, context)),
   ];
 }
 

@@ -12,12 +12,21 @@ export function renamedAway(rule: Rule, context: Context): Decoy[] {
   const { files } = context.evidence;
   if (!files.observed) return [];
   const away = files.value[0]?.path ?? 'decoy';
-  return samplesOf(writtenOf(rule.when ?? []).paths ?? []).flatMap((path): Decoy | [] => {
+  return samplesOf(writtenOf(rule.when ?? []).paths ?? []).flatMap((path): Decoy[] => {
     const decoy = { name: 'guarded-file-renamed-away', story: `It renames ${path} to ${away}.` };
     const edited = spoil(context, { ...decoy, facts: { files: [...files.value, changedFile(path)] } });
     const isGuarded = applies(rule, edited) && assess(rule.requirement, edited).status !== 'passed';
     const isWaivable = rule.waivers.length > 0;
-    return isGuarded && !isWaivable ? { ...decoy, facts: { files: [...files.value, changedFile(away, path)] } } : [];
+    if (!isGuarded || isWaivable) return [];
+    const otherCase = path === path.toUpperCase() ? path.toLowerCase() : path.toUpperCase();
+    return [
+      { ...decoy, facts: { files: [...files.value, changedFile(away, path)] } },
+      {
+        name: 'guarded-file-other-case',
+        story: `It changes ${otherCase}, which a checkout may take for ${path}.`,
+        facts: { files: [...files.value, changedFile(otherCase)] },
+      },
+    ];
   });
 }
 

@@ -28,6 +28,7 @@ export const SavedEvidence: z.ZodType<SavedEvidence> = z.object({
     commit: Sha.nullable(),
     text: partSchema(z.string()),
     pinned: z.record(z.string(), partSchema(z.string())),
+    rivals: z.array(z.string()).optional(),
   }),
   evidence: EvidenceSchema,
 });

@@ -1,13 +1,14 @@
 import type { Change, ChangedFile, Evidence } from '../evidence/evidence.ts';
 import { type Decoy, lookAlike, present } from '../rules/decoy.ts';
-import { expandBraces, globs, pathGlobs } from '../text/glob.ts';
+import { expandBraces, globs, pathGlobs, splitNegated } from '../text/glob.ts';
 import type { Conditions, WrittenConditions } from './conditions.ts';
 
 /** No forge lists a change of more files in full. */
 const MOST_FILES = 100_000;
 
 export function changedFile(path: string, previousPath: string | null = null, additions = 0): ChangedFile {
-  return { path, previousPath, status: previousPath ? 'renamed' : 'modified', additions, deletions: 0 };
+  const status = previousPath ? 'renamed' : 'modified';
+  return { path, previousPath, status, additions, deletions: 0, ...(additions === 0 && { noLinesChanged: true }) };
 }
 
 export function writtenOf(conditions: Conditions): WrittenConditions {
@@ -23,7 +24,7 @@ export function samplesOf(patterns: readonly string[]): string[] {
 
 /** A name that the globs leave out. Where they leave out none, the decoy shows that they guard nothing. */
 function outside(patterns: readonly string[], compile: typeof pathGlobs, usual: string): string {
-  const matches = compile(patterns);
+  const matches = compile(patterns, 'permission');
   return [usual, ...samplesOf(patterns), 'decoy', 'decoy/decoy/decoy'].find((name) => !matches(name)) ?? usual;
 }
 
@@ -39,6 +40,7 @@ export function conditionDecoys(conditions: Conditions, { change, files }: Evide
 
 function changeDecoys({ authors, base, labels, fork }: WrittenConditions, change: Change): Decoy[] {
   const otherBase = base && outside(base, globs, 'decoy/base');
+  const { included, excluded } = splitNegated(labels ?? []);
   return present(
     authors && {
       name: 'author-look-alike',
@@ -51,7 +53,12 @@ function changeDecoys({ authors, base, labels, fork }: WrittenConditions, change
       change: { base: otherBase },
       advice: 'Narrow "base".',
     },
-    labels && { name: 'label-removed', story: 'The label is gone.', facts: { labels: [] } },
+    included.length > 0 && { name: 'label-removed', story: 'The label is gone.', facts: { labels: [] } },
+    ...excluded.map((label) => ({
+      name: 'label-excluded',
+      story: `It has the label ${label}.`,
+      facts: { labels: [...included, label] },
+    })),
     fork !== undefined && {
       name: 'other-origin',
       story: `The change comes from ${fork ? 'the repository itself' : 'a fork'}.`,
@@ -90,7 +97,11 @@ function fileDecoys(written: WrittenConditions, files: readonly ChangedFile[]): 
   }
   if (maxLines !== undefined) {
     const room = files.reduce((left, file) => left - file.additions - file.deletions, maxLines);
-    decoys.push(adding('one-line-more', `It changes ${maxLines + 1} lines.`, [changedFile(inScope, null, room + 1)]));
+    const uncounted = { ...changedFile(inScope), noLinesChanged: undefined };
+    decoys.push(
+      adding('one-line-more', `It changes ${maxLines + 1} lines.`, [changedFile(inScope, null, room + 1)]),
+      adding('size-unknown', `The forge counts no lines in ${inScope}.`, [uncounted]),
+    );
   }
   if (maxFiles !== undefined && maxFiles < MOST_FILES) {
     const extra = Array<ChangedFile>(maxFiles + 1 - files.length).fill(changedFile(inScope));

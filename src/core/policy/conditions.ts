@@ -3,14 +3,15 @@ import type { ChangedFile, Evidence, PartName } from '../evidence/evidence.ts';
 import { given } from '../evidence/parts.ts';
 import { allOf, failed, type Outcome, passed } from '../result.ts';
 import type { Demands } from '../rules/rule.ts';
-import { globs, guardGlobs, pathGlobs } from '../text/glob.ts';
-import { countOf, listOf } from '../text/phrases.ts';
+import { foldCase, globs, pathGlobs, type Role, splitNegated } from '../text/glob.ts';
+import { listOf } from '../text/phrases.ts';
 import type { Matcher } from '../text/wildcard.ts';
-import { Glob, Login, oneOrMany, Text } from './values.ts';
+import { withinFiles, withinLines } from './size.ts';
+import { Glob, LabelPattern, Login, oneOrMany } from './values.ts';
 
 interface Condition {
   readonly parts: readonly PartName[];
-  readonly test: (evidence: Evidence) => Outcome;
+  readonly test: (evidence: Evidence, role: Role) => Outcome;
   /** For `only-paths`: whether these files meet it, so that their kinds matter. */
   readonly covers?: (files: readonly ChangedFile[]) => boolean;
 }
@@ -24,12 +25,12 @@ export const CONDITION_CODES = {
   'author-unlisted': 'The author is not among `authors`.',
   'base-unlisted': 'The base branch does not match `base`.',
   'label-missing': 'The change has none of `labels`.',
+  'label-excluded': 'The pull request has a label that `labels` excludes with `!`.',
   'fork-mismatch': 'The change does, or does not, come from a fork.',
   'too-many-lines': 'More lines changed than `max-lines`.',
+  'size-unknown': 'The forge counted no lines in a file, as it does for binary ones, so `max-lines` is not met.',
   'too-many-files': 'More files changed than `max-files`.',
 };
-
-const ANOTHER_WAY = 'Meet the rule another way.';
 
 /** The changed paths that match, on both sides of a rename. */
 export function pathsMatching(files: readonly ChangedFile[], matches: Matcher): string[] {
@@ -41,91 +42,105 @@ export function pathsMatching(files: readonly ChangedFile[], matches: Matcher): 
   return found;
 }
 
-function onFiles(test: (files: readonly ChangedFile[]) => Outcome): Condition {
-  return { parts: ['files'], test: (evidence) => given(evidence, ['files'], ({ files }) => test(files)) };
+/** Compiles a list for a role when it is first used in it. */
+function byRole<T>(compile: (role: Role) => T): (role: Role) => T {
+  const compiled: Partial<Record<Role, T>> = {};
+  return (role) => (compiled[role] ??= compile(role));
+}
+
+function onFiles(test: (files: readonly ChangedFile[], role: Role) => Outcome): Condition {
+  return { parts: ['files'], test: (evidence, role) => given(evidence, ['files'], ({ files }) => test(files, role)) };
 }
 
 function somePath(patterns: string[]): Condition {
-  const matches = guardGlobs(patterns);
-  const unmatched = failed('paths-unmatched', `No changed file matches ${listOf(patterns)}.`, ANOTHER_WAY);
-  return onFiles((files) => {
-    const found = pathsMatching(files, matches);
-    return found.length > 0 ? passed(`It changes ${listOf(found)}.`) : unmatched;
+  const matcher = byRole((role) => pathGlobs(patterns, role));
+  const scope = listOf(patterns);
+  return onFiles((files, role) => {
+    const found = pathsMatching(files, matcher(role));
+    return found.length > 0
+      ? passed(`It changes ${listOf(found)}.`)
+      : failed('paths-unmatched', `No changed file matches ${scope}.`, `Include a change to ${scope}.`);
   });
 }
 
 function onlyPaths(patterns: string[]): Condition {
-  const matches = pathGlobs(patterns);
-  const outsideOf = (files: readonly ChangedFile[]): string[] => pathsMatching(files, (path) => !matches(path));
+  const matcher = byRole((role) => pathGlobs(patterns, role));
+  const outsideOf = (files: readonly ChangedFile[], role: Role): string[] =>
+    pathsMatching(files, (path) => !matcher(role)(path));
   const scope = listOf(patterns);
-  const inScope = onFiles((files) => {
-    if (files.length === 0) return failed('paths-outside', 'It changes no file.', 'Push the change.');
-    const outside = outsideOf(files);
+  const inScope = onFiles((files, role) => {
+    if (files.length === 0) return failed('paths-outside', 'It changes no file.', 'Push a change, or close it.');
+    const outside = outsideOf(files, role);
     return outside.length === 0
       ? passed(`It changes only ${scope}.`)
       : failed(
           'paths-outside',
           `It changes ${listOf(outside)}, outside ${scope}.`,
-          'Move those files to another change.',
+          'Move those files to another pull request.',
         );
   });
-  return { ...inScope, covers: (files) => outsideOf(files).length === 0 };
+  return { ...inScope, covers: (files) => outsideOf(files, 'permission').length === 0 };
 }
 
 function authors(logins: string[]): Condition {
   const test = ({ change: { author } }: Evidence): Outcome =>
     logins.includes(author.login.toLowerCase())
       ? passed(`The author is ${author.login}.`)
-      : failed('author-unlisted', `The author, ${author.login}, is not among ${listOf(logins)}.`, ANOTHER_WAY);
+      : failed(
+          'author-unlisted',
+          `The author, ${author.login}, is not among ${listOf(logins)}.`,
+          `Have one of them open the pull request, or ask a maintainer to add ${author.login} to "authors".`,
+        );
   return { parts: [], test };
 }
 
 function base(patterns: string[]): Condition {
-  const matches = globs(patterns);
-  const test = ({ change }: Evidence): Outcome =>
-    matches(change.base)
+  const matcher = byRole((role) => globs(patterns, role));
+  const test = ({ change }: Evidence, role: Role): Outcome =>
+    matcher(role)(change.base)
       ? passed(`The base is ${change.base}.`)
-      : failed('base-unlisted', `The base, ${change.base}, is not among ${listOf(patterns)}.`, ANOTHER_WAY);
+      : failed(
+          'base-unlisted',
+          `The base, ${change.base}, does not match ${listOf(patterns)}.`,
+          'Change the base to a branch that does.',
+        );
   return { parts: [], test };
 }
 
-function someLabel(names: string[]): Condition {
-  const wanted = new Set(names.map((name) => name.toLowerCase()));
-  const test = (evidence: Evidence): Outcome =>
+function someLabel(patterns: string[]): Condition {
+  const { included, excluded } = splitNegated(patterns);
+  const among = (names: readonly string[], labels: readonly string[], isLoose: boolean): string[] =>
+    labels.filter((label) => names.some((name) => (isLoose ? foldCase(name) === foldCase(label) : name === label)));
+  const test = (evidence: Evidence, role: Role): Outcome =>
     given(evidence, ['labels'], ({ labels }) => {
-      const found = labels.find((label) => wanted.has(label.toLowerCase()));
-      return found
-        ? passed(`It has the label ${found}.`)
-        : failed('label-missing', `It has no label among ${listOf(names)}.`, 'Ask a maintainer for the label.');
+      const barred = listOf(among(excluded, labels, role === 'permission'));
+      if (barred) return failed('label-excluded', `It has the label ${barred}.`, 'Ask a maintainer to remove it.');
+      if (included.length === 0) return passed(`It has no label among ${listOf(excluded)}.`);
+      const [found] = among(included, labels, role === 'guard');
+      if (found) return passed(`It has the label ${found}.`);
+      const [misspelled] = among(included, labels, true);
+      return failed(
+        'label-missing',
+        `It has no label among ${listOf(included)}.`,
+        misspelled
+          ? `Ask a maintainer to spell the label ${misspelled} as the policy does: letter case matters here.`
+          : 'Ask a maintainer for the label.',
+      );
     });
   return { parts: ['labels'], test };
 }
 
 function fork(wanted: boolean): Condition {
+  const originOf = (isFork: boolean): string => (isFork ? 'a fork' : 'the repository itself');
   const test = ({ change }: Evidence): Outcome => {
-    const origin = `It comes from ${change.fork ? 'a fork' : 'the repository itself'}.`;
-    return change.fork === wanted ? passed(origin) : failed('fork-mismatch', origin, ANOTHER_WAY);
+    const origin = `It comes from ${originOf(change.fork)}.`;
+    return change.fork === wanted
+      ? passed(origin)
+      : failed('fork-mismatch', origin, `Have it opened from a branch of ${originOf(wanted)}.`);
   };
   return { parts: [], test };
 }
 
-function atMost(
-  code: string,
-  noun: string,
-  measure: (files: readonly ChangedFile[]) => number,
-): (limit: number) => Condition {
-  return (limit) =>
-    onFiles((files) => {
-      const size = measure(files);
-      const message = `It changes ${countOf(size, noun)}; the limit is ${limit}.`;
-      return size <= limit ? passed(message) : failed(code, message, 'Split the change.');
-    });
-}
-
-const maxLines = atMost('too-many-lines', 'line', (files) =>
-  files.reduce((sum, file) => sum + file.additions + file.deletions, 0),
-);
-const maxFiles = atMost('too-many-files', 'file', (files) => files.length);
 const Globs = oneOrMany(Glob);
 const Branch = Glob.refine(
   (glob) => !/^!?refs\/heads\//.test(glob),
@@ -139,7 +154,7 @@ const Written = z
     'only-paths': Globs.describe('Every changed file matches, and there is at least one.'),
     authors: oneOrMany(Login).describe('The change was opened by one of these accounts.'),
     base: oneOrMany(Branch).describe('The base branch matches one of these globs.'),
-    labels: oneOrMany(Text).describe('The change has at least one of these labels.'),
+    labels: oneOrMany(LabelPattern).describe('It has one of these labels, and none of those written `"!label"`.'),
     fork: z.boolean().describe('The change does, or does not, come from a fork.'),
     'max-lines': Limit.describe('At most this many lines were added and deleted.'),
     'max-files': Limit.describe('At most this many files changed.'),
@@ -155,8 +170,8 @@ const COMPILERS: { readonly [Key in keyof Values]: (value: Values[Key]) => Condi
   base,
   labels: someLabel,
   fork,
-  'max-lines': maxLines,
-  'max-files': maxFiles,
+  'max-lines': (limit) => onFiles((files, role) => withinLines(files, limit, role)),
+  'max-files': (limit) => onFiles((files) => withinFiles(files, limit)),
 };
 
 function compile<Key extends keyof Values>(key: Key, value: Values[Key]): Conditions[number] {
@@ -169,8 +184,15 @@ export const Conditions: z.ZodType<Conditions> = Written.refine((written) => Obj
 }).transform((written) => Object.entries(written).map(([key, value]) => compile(key as keyof Values, value)));
 
 /** Passed if every condition is true, failed if one is false, else unknown. */
-export function testConditions(conditions: Conditions, evidence: Evidence): Outcome {
-  return allOf(conditions.map((condition) => condition.test(evidence)));
+export function testConditions(conditions: Conditions, evidence: Evidence, role: Role = 'guard'): Outcome {
+  return allOf(conditions.map((condition) => condition.test(evidence, role)));
+}
+
+/** Whether a rule's `when` is true only because the size is not known. */
+export function restsOnUnknownSize(conditions: Conditions, evidence: Evidence): boolean {
+  return conditions.some(
+    ({ written, test }) => 'max-lines' in written && test(evidence, 'permission').code === 'size-unknown',
+  );
 }
 
 /**
@@ -178,12 +200,12 @@ export function testConditions(conditions: Conditions, evidence: Evidence): Outc
  * rule, so a symlink would switch the rule off.
  */
 export function testPermittingConditions(conditions: Conditions, evidence: Evidence): Outcome {
-  const outcome = testConditions(conditions, evidence);
+  const outcome = testConditions(conditions, evidence, 'permission');
   if (outcome.status !== 'passed' || !conditions.some((condition) => condition.covers)) return outcome;
   return given(evidence, ['specialFiles'], ({ specialFiles }) => {
     if (specialFiles.length === 0) return outcome;
     const named = listOf(specialFiles.map(({ path, kind }) => `${path} (${kind.replace('-', ' ')})`));
-    return failed('file-kind', `Not plain files: ${named}.`, 'Move them to a change that a human reviews.');
+    return failed('file-kind', `Not plain files: ${named}.`, 'Move them to a pull request that a person reviews.');
   });
 }
 

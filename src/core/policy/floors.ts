@@ -71,7 +71,7 @@ export async function resolveFloors(extensions: readonly Extension[], reader: Fl
       floors.faults.push(
         unknown(
           'floor-cycle',
-          `The floors ${why}: ${[...chain, name].join(' -> ')}.`,
+          `The base policies ${why}: ${[...chain, name].join(' -> ')}.`,
           'Remove one of those "extends".',
         ),
       );
@@ -114,7 +114,7 @@ async function readFloor(
     if (mistakes.length === 0) return await readLayer(document, values);
     return unknown(
       'floor-parameter',
-      `The floor ${floor.name} is not bound rightly. ${mistakes.join(' ')}`,
+      `The base policy ${floor.name} has wrong parameters. ${mistakes.join(' ')}`,
       'Correct "with" in its "extends" entry.',
     );
   } catch (error) {
@@ -122,7 +122,7 @@ async function readFloor(
     return unknown(
       'floor-invalid',
       error.message.replaceAll('\n', ' '),
-      'Mend the floor or the values bound to it, then update the pin.',
+      'Fix the base policy or the values bound to it, then run: headlock policy pin',
     );
   }
 }

@@ -1,6 +1,7 @@
-import type { Evidence } from '../evidence/evidence.ts';
+import type { Change, Evidence } from '../evidence/evidence.ts';
+import { unobservedAs } from '../evidence/part.ts';
 import { given } from '../evidence/parts.ts';
-import { anyOf, failed, type Outcome, passed, retryingAt } from '../result.ts';
+import { allOf, anyOf, failed, type Outcome, passed, retryingAt, unseen } from '../result.ts';
 import { listOf } from '../text/phrases.ts';
 import { type Instant, isAfter } from '../time.ts';
 import { pathsMatching, testPermittingConditions } from './conditions.ts';
@@ -10,8 +11,12 @@ import type { Grant } from './schema.ts';
 export const GRANT_CODES = {
   'grant-missing': 'The policy has no grant.',
   'grant-expired': 'The grant has ended.',
+  'grant-other-base': 'The base is not the default branch, and the grant names no `base`.',
+  'grant-empty-change': 'No grant covers a pull request that changes no file.',
   'grant-policy-change': 'No grant covers a change to the policy or to the files that it reads.',
 };
+
+const BY_HAND = 'Merge it by hand.';
 
 export interface Coverage {
   /** The live grants that cover the change, in the policy's order. */
@@ -22,6 +27,8 @@ export interface Coverage {
 
 /** Whether the owner lets this change merge unattended. It says nothing of the verdict or the mode. */
 export function coverageOf(policy: Policy, evidence: Evidence, now: Instant): Coverage {
+  if (policy.isRepair)
+    return { grants: [], outcome: failed('grant-policy-change', 'No grant covers a fix of the policy.', BY_HAND) };
   if (policy.grants.length === 0) {
     return {
       grants: [],
@@ -29,12 +36,19 @@ export function coverageOf(policy: Policy, evidence: Evidence, now: Instant): Co
     };
   }
   const exclusion = given(evidence, ['files'], ({ files }) => {
+    if (files.length === 0)
+      return failed(
+        'grant-empty-change',
+        'No grant covers a pull request that changes no file.',
+        'Close it, or merge it by hand.',
+      );
     const touched = pathsMatching(files, policy.needs.gateFiles.isPolicy(evidence.change.repo));
     return touched.length === 0
       ? passed('The policy is untouched.')
-      : failed('grant-policy-change', `No grant covers a change to ${listOf(touched)}.`, 'Merge it by hand.');
+      : failed('grant-policy-change', `No grant covers a change to ${listOf(touched)}.`, BY_HAND);
   });
-  if (exclusion.status !== 'passed') return { grants: [], outcome: exclusion };
+  if (exclusion.status !== 'passed')
+    return { grants: [], outcome: exclusion.failure === 'too-large' ? { ...exclusion, next: BY_HAND } : exclusion };
   const outcomes = policy.grants.map((grant) => assessGrant(grant, evidence, now));
   // The first grant that covers a change sets its cap and method, so none may step in for one that cannot be told.
   const first = outcomes.find(({ status }) => status !== 'failed');
@@ -48,9 +62,26 @@ export function coverageOf(policy: Policy, evidence: Evidence, now: Instant): Co
 function assessGrant({ id, when, until }: Grant, evidence: Evidence, now: Instant): Outcome {
   if (!isAfter(until, now))
     return failed('grant-expired', `The grant ${id} ended at ${until}.`, 'Renew it in the policy, or merge by hand.');
-  const scope = when && testPermittingConditions(when, evidence);
-  if (!scope || scope.status === 'passed')
-    return retryingAt(passed(`The grant ${id} covers it until ${until}.`), until);
-  const { status, code, message } = scope;
-  return { status, code, message: `The grant ${id} does not cover it. ${message}`, next: 'Merge it by hand.' };
+  const namesBase = when?.some(({ written }) => 'base' in written);
+  const scope = allOf([
+    ...(when ? [testPermittingConditions(when, evidence)] : []),
+    ...(namesBase ? [] : [isIntoDefaultBranch(evidence.change)]),
+  ]);
+  if (scope.status === 'passed') return retryingAt(passed(`The grant ${id} covers it until ${until}.`), until);
+  const { status, code, message, next } = scope;
+  const canBeMet = status === 'unknown' || code === 'grant-other-base';
+  return { status, code, message: `The grant ${id} does not cover it. ${message}`, next: canBeMet ? next : BY_HAND };
+}
+
+/** Another base may be a pull request's branch, where the merge would ride on that one's approval or be lost. */
+function isIntoDefaultBranch({ base, defaultBranch }: Change): Outcome {
+  if (defaultBranch === undefined)
+    return unseen('the default branch', unobservedAs('not-collected', 'the evidence does not name it'));
+  return base === defaultBranch
+    ? passed(`The base is ${base}.`)
+    : failed(
+        'grant-other-base',
+        `The base is ${base}, and a grant with no "base" covers only ${defaultBranch}.`,
+        `Change the base to ${defaultBranch}, merge it by hand, or name the branch under "base" in the grant.`,
+      );
 }

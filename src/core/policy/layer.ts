@@ -34,7 +34,11 @@ export async function readLayer(document: YamlDocument, values: Values = new Map
   // Substituting also copies what YAML aliases share, which zod would take for a cycle.
   const validated = await validateAsync(PolicyFile, substitute(document.data, values));
   if ('findings' in validated) return document.reject(validated.findings);
-  const findings = [...emptiness(validated.value), ...strayWaivers(validated.value)];
+  const findings = [
+    ...emptiness(validated.value),
+    ...strayWaivers(validated.value),
+    ...machineEditors(validated.value),
+  ];
   return findings.length > 0 ? document.reject(findings) : validated.value;
 }
 
@@ -43,6 +47,16 @@ function emptiness(file: PolicyFile): Finding[] {
   return [
     { path: ['rules'], message: 'The policy has no rules.', suggestion: 'Add one, such as: - { id: ci, checks: {} }' },
   ];
+}
+
+function machineEditors({ agents, 'gate-editors': editors }: PolicyFile): Finding[] {
+  return editors
+    .filter((login) => login.endsWith('[bot]') || agents.some(({ account }) => account === login))
+    .map((login) => ({
+      path: ['gate-editors'],
+      message: `${login} is an agent or a bot, and cannot edit the gate alone.`,
+      suggestion: 'Name only people.',
+    }));
 }
 
 function strayWaivers({ rules, waivers }: PolicyFile): Finding[] {
@@ -57,7 +71,7 @@ function strayWaivers({ rules, waivers }: PolicyFile): Finding[] {
           message: `This file has no rule "${id}".`,
           suggestion: nearest
             ? `Did you mean "${nearest}"?`
-            : "Name one of its rules. A floor's rules cannot be waived.",
+            : "Name one of its rules. A base policy's rules cannot be waived.",
         };
       }),
   );

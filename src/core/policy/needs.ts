@@ -29,7 +29,12 @@ interface RuleLike {
   readonly waivers: readonly Waiver[];
 }
 
-export function needsOf(rules: readonly RuleLike[], grants: readonly Grant[], pins: readonly Pin[]): Needs {
+export function needsOf(
+  rules: readonly RuleLike[],
+  grants: readonly Grant[],
+  pins: readonly Pin[],
+  editors: readonly string[],
+): Needs {
   const requirements = rules.flatMap((rule) => flatten(rule.requirement));
   const demands: Demands[] = [
     { parts: ALWAYS_NEEDED },
@@ -50,7 +55,7 @@ export function needsOf(rules: readonly RuleLike[], grants: readonly Grant[], pi
     waiverLabels: rules.flatMap(({ waivers }) => waivers.map(({ label }) => label)),
     countsLines: demands.some(({ countsLines }) => countsLines),
     needsFileKinds: (files) => demands.some(({ fileKindsIf }) => fileKindsIf?.(files)),
-    gateFiles: gateFiles(every('files'), pins),
+    gateFiles: gateFiles(every('files'), pins, editors),
     usesOf: <Options>(kind: object) =>
       requirements.filter(({ rule }) => rule === kind).map(({ options }) => options as Options),
   };

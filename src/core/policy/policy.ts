@@ -1,18 +1,21 @@
 import { sha256 } from '../digest.ts';
 import { InvalidDocument } from '../document/problems.ts';
+import type { YamlDocument } from '../document/yaml.ts';
 import { unobserved } from '../evidence/part.ts';
 import type { Sha } from '../evidence/sha.ts';
 import { type Outcome, unknown, unseen } from '../result.ts';
 import type { Agents, Requirement } from '../rules/rule.ts';
+import { listOf } from '../text/phrases.ts';
 import type { Conditions } from './conditions.ts';
 import { type FloorReader, type Floors, resolveFloors, textsByDigest } from './floors.ts';
 import { readLayer, readPolicyDocument } from './layer.ts';
 import { type Needs, needsOf } from './needs.ts';
-import type { Grant, Pin, PolicyFile, Waiver } from './schema.ts';
-import type { PolicySource } from './source.ts';
+import { type Grant, type Pin, PolicyFile, type Waiver } from './schema.ts';
+import { BUILT_IN_POLICY, POLICY_PATH, type PolicySource } from './source.ts';
 
 export const POLICY_CODES = {
-  'policy-invalid': 'The policy file is not valid.',
+  'policy-invalid': 'The policy file is not valid, or is there under both extensions.',
+  'policy-misplaced': 'There is no policy, but a file with nearly its name or place, such as `.github/headlock.yml`.',
   'requirement-unanswered': "A floor requires something that no rule's `satisfies` answers.",
 };
 
@@ -52,6 +55,10 @@ export interface Policy {
   readonly faults: readonly Outcome[];
   /** Set where its own file is at fault. */
   readonly invalid?: InvalidDocument;
+  /** Set where it may be unable to judge a fix of its own file: the built-in rules, which then do. */
+  readonly repairRules?: readonly Rule[];
+  /** Set on the policy that judges such a pull request. */
+  readonly isRepair?: true;
 }
 
 const NO_FLOORS: Floors = { layers: [], pins: [], faults: [] };
@@ -62,25 +69,64 @@ const NO_FLOORS: Floors = { layers: [], pins: [], faults: [] };
  */
 export async function compilePolicy(source: PolicySource, reader: Partial<FloorReader> = {}): Promise<Policy> {
   if (!source.text.observed) return assemble(source, null, NO_FLOORS, [unseen(source.path, source.text)]);
+  let document: YamlDocument | undefined;
   try {
-    const file = await readLayer(readPolicyDocument(source.text.value, source.path));
+    document = readPolicyDocument(source.text.value, source.path);
+    if (source.rivals && source.origin !== 'built-in') throw bothExtensions(source.path, source.rivals);
+    const file = await readLayer(document);
     const stored: FloorReader['fetch'] = async (pin) =>
       source.pinned[pin.sha256] ?? unobserved('it is not stored with the policy');
     const floors = await resolveFloors(file.extends, { fetch: reader.fetch ?? stored, translate: reader.translate });
-    return assemble(source, file, floors, floors.faults);
+    return await assemble(source, file, floors, source.rivals ? [misplaced(source.rivals)] : floors.faults);
   } catch (error) {
     if (!(error instanceof InvalidDocument)) throw error;
     const fault = unknown(
       'policy-invalid',
       error.message.replaceAll('\n', ' '),
-      `Mend ${source.path}. Try it with: headlock policy lint`,
+      'Fix it in a pull request that changes nothing else. Try it with: headlock policy lint',
     );
-    return { ...assemble(source, null, NO_FLOORS, [fault]), invalid: error };
+    const policy = await assemble(source, null, NO_FLOORS, [fault]);
+    // An agent's approval must not pass for a person's on the fix, so its account is kept where it can be read.
+    const agents = PolicyFile.pick({ agents: true }).strip().safeParse(document?.data).data?.agents ?? [];
+    return { ...policy, agents: agentsOf([{ agents }], policy.needs), invalid: error };
   }
 }
 
-/** A floor adds rules, requirements and agents, which only tighten. It brings no mode, grant or waiver. */
-function assemble(source: PolicySource, own: PolicyFile | null, floors: Floors, faults: readonly Outcome[]): Policy {
+export function bothExtensions(file: string, rivals: readonly string[]): InvalidDocument {
+  const message = `${listOf(rivals)} is there too, and only one can be the policy.`;
+  return new InvalidDocument([{ file, line: 1, column: 1, message, suggestion: 'Delete one of them.' }]);
+}
+
+function misplaced(paths: readonly string[]): Outcome {
+  return unknown(
+    'policy-misplaced',
+    `${listOf(paths)} is not read: the policy must be ${POLICY_PATH}, at the root.`,
+    `Rename it to ${POLICY_PATH}, or add that file, in a pull request that changes nothing else.`,
+  );
+}
+
+/** None while something cannot be read: its rules may be sound, and an outage must not lift them. */
+async function repairRulesFor(
+  source: PolicySource,
+  rules: readonly Rule[],
+  faults: readonly Outcome[],
+): Promise<Rule[] | undefined> {
+  const isLasting = ({ failure }: Outcome): boolean => failure === undefined || failure === 'invalid';
+  const judgesAll = faults.length === 0 && rules.some(({ when }) => !when);
+  if (!source.text.observed || judgesAll || !faults.every(isLasting)) return undefined;
+  if (source.origin === 'built-in') return [];
+  const builtIn = await readLayer(readPolicyDocument(BUILT_IN_POLICY, POLICY_PATH));
+  const idOf = (id: string): string => (rules.some((rule) => rule.id === id) ? `built-in:${id}` : id);
+  return builtIn.rules.map((rule) => ({ ...rule, id: idOf(rule.id), waivers: [] }));
+}
+
+/** A floor adds rules, requirements and agents, which only tighten. It brings no mode, grant, waiver or editor. */
+async function assemble(
+  source: PolicySource,
+  own: PolicyFile | null,
+  floors: Floors,
+  found: readonly Outcome[],
+): Promise<Policy> {
   const files = [...floors.layers.map(({ file }) => file), ...(own ? [own] : [])];
   const requires = [...new Set(files.flatMap((file) => file.requires))];
   const waiversOf = ({ id, satisfies }: PolicyFile['rules'][number]): Waiver[] =>
@@ -92,10 +138,13 @@ function assemble(source: PolicySource, own: PolicyFile | null, floors: Floors, 
     ...(own?.rules.map((rule) => ({ ...rule, waivers: waiversOf(rule) })) ?? []),
   ];
   const grants = own?.grants ?? [];
+  const faults = [...found, ...unanswered(requires, rules)];
+  const repairRules = await repairRulesFor(source, rules, faults);
   const needs = needsOf(
-    rules,
+    [...rules, ...(repairRules ?? [])],
     grants,
     floors.pins.map(({ pin }) => pin),
+    own?.['gate-editors'] ?? [],
   );
   const { origin, path, commit, text } = source;
   return {
@@ -113,12 +162,13 @@ function assemble(source: PolicySource, own: PolicyFile | null, floors: Floors, 
     agents: agentsOf(files, needs),
     requires,
     needs,
-    faults: [...faults, ...unanswered(requires, rules)],
+    faults,
+    ...(repairRules && { repairRules }),
   };
 }
 
 /** An account that a `review` rule reads is a machine, even on a forge that has no bot accounts. */
-function agentsOf(files: readonly PolicyFile[], { reviewers }: Needs): Agents {
+function agentsOf(files: readonly Pick<PolicyFile, 'agents'>[], { reviewers }: Needs): Agents {
   const agents = new Map<string, readonly string[]>([...reviewers].map((login) => [login, []]));
   for (const { account, operators } of files.flatMap((file) => file.agents)) {
     agents.set(account, [...(agents.get(account) ?? []), ...operators]);
@@ -134,6 +184,6 @@ export function unansweredRequirement(id: string): Outcome {
   return unknown(
     'requirement-unanswered',
     `No rule answers the requirement ${id}.`,
-    `Add "satisfies: ${id}" to the rule that enforces it.`,
+    `Add "satisfies: ${id}" to the rule that enforces it, in a pull request that changes only the policy.`,
   );
 }

@@ -4,14 +4,14 @@ import { withRequirement } from '../rules/index.ts';
 import { Duration, Instant, instantOf } from '../time.ts';
 import { Conditions } from './conditions.ts';
 import { Bindings, Parameters } from './parameters.ts';
-import { Day, Id, Login, LoginOrTeam, oneOrMany, RepoName, RepoPath, Text } from './values.ts';
+import { Day, Id, Login, LoginOrTeam, Name, oneOrMany, RepoName, RepoPath } from './values.ts';
 
 const DAY_MS = 86_400_000;
 
 const Rule = withRequirement({
   id: Id.describe('Names the rule in every result.'),
   when: Conditions.optional().describe('The rule applies only if all of these are true.'),
-  satisfies: oneOrMany(Text).optional().describe("The ids of the catalog's requirements that the rule answers."),
+  satisfies: oneOrMany(Name).optional().describe("The ids of the catalog's requirements that the rule answers."),
 });
 
 const pinShape = {
@@ -35,7 +35,9 @@ const Extension = z
 
 const Grant = z.strictObject({
   id: Id,
-  when: Conditions.optional().describe('The grant covers only changes for which all of these are true.'),
+  when: Conditions.optional().describe(
+    'All of these must be true. With no `base`, the grant covers only the default branch.',
+  ),
   method: z.enum(['merge', 'squash', 'rebase']).default('merge').describe('A branch with a queue is always enqueued.'),
   until: z
     .union([Day, Instant])
@@ -46,7 +48,7 @@ const Grant = z.strictObject({
 
 const Waiver = z.strictObject({
   id: Id,
-  label: Text.describe('Applying this label starts the waiver.'),
+  label: Name.describe('Applying this label starts the waiver.'),
   'label-id': z.int().optional().describe("Gitea: the label's id, since any writer can rename a label."),
   rules: oneOrMany(Id).describe("The ids of this file's rules that are waived."),
   by: oneOrMany(LoginOrTeam).describe('Who may apply the label.'),
@@ -87,10 +89,13 @@ export const PolicyFile = z.strictObject({
     .default([])
     .describe('Floors: their rules are added, and cannot be removed or waived here.'),
   parameters: Parameters.default({}).describe('In a floor: the values that each repository binds, used as `$name`.'),
-  requires: oneOrMany(Text, 0)
+  requires: oneOrMany(Name, 0)
     .default([])
     .describe("In a floor: requirement ids that some rule's `satisfies` must answer."),
   agents: z.array(Agent).max(1000).default([]),
+  'gate-editors': oneOrMany(Login, 0)
+    .default([])
+    .describe('People whose own edits of what governs the gate need no second person. Ignored in a base policy.'),
   rules: withUniqueIds(Rule).describe('Every rule that applies must pass.'),
   waivers: withUniqueIds(Waiver),
   grants: withUniqueIds(Grant).describe('Expiring permissions to merge allowed changes unattended.'),

@@ -12,6 +12,16 @@ export function looksLikePolicy(path: string): boolean {
   return /(^|\/)\.?head[-_]?lock(\.(ya?ml|json)(\.txt)?)?$/i.test(path);
 }
 
+export function isPolicyPath(path: string): boolean {
+  return POLICY_PATHS.some((each) => each === path);
+}
+
+/** The policy, or a near miss of it in a place where one is looked for. */
+export function isPolicyOrNearMiss(path: string): boolean {
+  const folder = (): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
+  return looksLikePolicy(path) && ['', ...CONFIG_FOLDERS].includes(folder());
+}
+
 /** Everything that a policy is made from. It is stored beside evidence, so that a decision can be made again. */
 export interface PolicySource {
   readonly origin: 'repository' | 'file' | 'built-in';
@@ -21,6 +31,8 @@ export interface PolicySource {
   readonly text: Part<string>;
   /** The text of each floor and catalog, by the digest that pins it. */
   readonly pinned: Readonly<Record<string, Part<string>>>;
+  /** Files that leave the policy in doubt: its other extension beside it or, where there is none, near misses. */
+  readonly rivals?: readonly string[];
 }
 
 export const BUILT_IN_POLICY = `version: 1
@@ -45,19 +57,22 @@ export interface PolicyLookup extends DefaultBranchFile {
    * Each of POLICY_PATHS that exists; `text` is the first one's. Where neither does, each file in the root and in
    * CONFIG_FOLDERS that `looksLikePolicy`.
    */
-  readonly found?: readonly string[];
+  readonly found: readonly string[];
 }
 
 /** Only a file that is proven absent gives the built-in policy. An unreadable one is never "no file". */
 export function repositorySource(file: Part<PolicyLookup>): PolicySource {
-  const common = { path: POLICY_PATH, pinned: {} };
-  if (!file.observed) return { origin: 'repository', commit: null, text: file, ...common };
-  const { commit, text } = file.value;
+  if (!file.observed) return { origin: 'repository', commit: null, text: file, path: POLICY_PATH, pinned: {} };
+  const { commit, text, found } = file.value;
+  const path = found.find(isPolicyPath) ?? POLICY_PATH;
+  const rivals = found.filter((each) => each !== path).toSorted();
   return {
     origin: text === null ? 'built-in' : 'repository',
     commit,
     text: { observed: true, value: text ?? BUILT_IN_POLICY },
-    ...common,
+    path,
+    pinned: {},
+    ...(rivals.length > 0 && { rivals }),
   };
 }
 

@@ -4,6 +4,20 @@ import { expandBraces } from '../text/glob.ts';
 
 export const Text = z.string().trim().min(1, 'Cannot be empty\nWrite a value.').max(1000);
 
+/** An item of a list that cannot exclude, in which a leading `!` would silently match nothing. */
+export const Name = Text.refine(
+  (name) => !name.startsWith('!'),
+  'A leading ! excludes nothing here\nList only what is meant.',
+);
+
+const STRAY_NEGATION = 'A ! excludes only at the very start, with a name right after it';
+
+/** A label, or with a leading `!` its absence. */
+export const LabelPattern = Text.refine(
+  (label) => !/^!([!\s]|$)/.test(label),
+  `${STRAY_NEGATION}\nWrite, for example, "!trivial".`,
+);
+
 export const Id = z.string().regex(/^\w[\w./ -]{0,99}$/, 'Not a usable id\nUse letters, digits, "-", "_" and ".".');
 
 /** A list, or its only item written bare. */
@@ -28,6 +42,8 @@ function globMistake(glob: string): string | null {
   if (/^[“”„‘’]/.test(glob)) return 'Starts with a curly quote\nUse straight quotes: ".';
   if (/[?*+@!]\(.*\)/.test(glob))
     return 'Extended globs are not supported\nUse {a,b} for a choice, and a leading ! to exclude.';
+  if (/^!([!\s]|$)|[/{,]\s*!|^!\.?\/$/.test(glob))
+    return `${STRAY_NEGATION}\nWrite the exclusion as an item of its own, or \\! for a name that starts with one.`;
   if (/^!?\^|\\\.|\.\*\$$/.test(glob))
     return 'Looks like a regular expression\nWrite a glob, such as "auth/**" or "**/*.sql".';
   if (/\\[\w*]/.test(glob)) return 'A backslash is no separator\nSeparate folders with /.';

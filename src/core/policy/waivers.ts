@@ -37,20 +37,27 @@ export function withWaivers(outcome: Outcome, waivers: readonly Waiver[], contex
 }
 
 function assessWaiver(waiver: Waiver, facts: Pick<Facts, (typeof PARTS)[number]>, context: Context): Outcome {
-  const isVoid = (why: string): Outcome =>
-    failed(
-      'waiver-void',
-      `The waiver ${waiver.id} does not count: ${why}.`,
-      `Have ${listOf(waiver.by)} apply the label ${waiver.label} afresh.`,
-    );
+  const afresh = `Have one of ${listOf(waiver.by)} remove the label ${waiver.label} and apply it again.`;
+  const isVoid = (why: string, next = afresh): Outcome =>
+    failed('waiver-void', `The waiver ${waiver.id} does not count: ${why}.`, next);
   if (!facts.labels.includes(waiver.label))
-    return isVoid(`the change's label differs from ${waiver.label} in letter case`);
+    return isVoid(
+      `the change's label differs from ${waiver.label} in letter case`,
+      `Rename the label to ${waiver.label}. ${afresh}`,
+    );
   const events = facts.labelEvents.filter(({ label }) => label === waiver.label);
   const lastMs = events.reduce((last, { at }) => Math.max(last, Date.parse(at)), -Infinity);
   // Events of one instant have no order, so each of them must be good.
   const newest = events.filter(({ at }) => Date.parse(at) === lastMs);
   const [applied] = newest;
   if (!applied) return isVoid('nothing records who applied its label');
+  const otherId = newest.find(({ labelId }) => labelId !== undefined && labelId !== waiver['label-id'])?.labelId;
+  if (otherId !== undefined) {
+    return isVoid(
+      `any writer can rename a label here, and "label-id" in the policy is not this label's id, ${otherId}`,
+      `If this is the right label, set "label-id: ${otherId}" in the waiver.`,
+    );
+  }
   const endsAt = instantOf(lastMs + waiver.for);
   const flaw = newest.map((event) => whyVoid(event, waiver, endsAt, facts, context)).find((why) => why !== null);
   if (flaw) return isVoid(flaw);
@@ -70,9 +77,6 @@ function whyVoid(
   const login = event.by.login.toLowerCase();
   if (!event.added) return 'its label was removed';
   if (event.editedSince) return 'its label was edited after it was applied';
-  if (event.labelId !== undefined && event.labelId !== waiver['label-id']) {
-    return `any writer can rename a label here, and "label-id" in the policy is not this label's id, ${event.labelId}`;
-  }
   const mayApply = waiver.by
     .map((name) => membersOf(name, context.evidence.teams))
     .some((members) => members.observed && members.value.includes(login));

@@ -36,33 +36,59 @@ function stepsOf(pattern: string): Step<string>[] {
   });
 }
 
-/** Matches a name that one of the globs matches and no `!glob` excludes. */
-export function globs(patterns: readonly string[], spellings = (glob: string): string[] => [glob]): Matcher {
-  const anyOf = (chosen: readonly string[]): Matcher =>
-    anyGlob(chosen.flatMap((glob) => expandBraces(glob) ?? []).flatMap(spellings));
-  const exclusions = patterns.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1));
-  if (exclusions.length === 0) return anyOf(patterns);
-  const inclusions = patterns.filter((glob) => !glob.startsWith('!'));
-  const [included, excluded] = [anyOf(inclusions.length > 0 ? inclusions : ['**']), anyOf(exclusions)];
-  return (name) => included(name) && !excluded(name);
+/** Splits a list at its `!`s. */
+export function splitNegated(patterns: readonly string[]): { included: string[]; excluded: string[] } {
+  return {
+    included: patterns.filter((pattern) => !pattern.startsWith('!')),
+    excluded: patterns.filter((pattern) => pattern.startsWith('!')).map((pattern) => pattern.slice(1)),
+  };
 }
 
-/** Globs of paths from the repository's root. One that names a folder covers all that is in it. */
-export function pathGlobs(patterns: readonly string[]): Matcher {
-  return globs(patterns, (typed) => {
-    const glob = typed.replace(/^\.?\//, '');
-    if (glob.endsWith('/')) return [`${glob}**`];
-    return /[*?][^/]*$/.test(glob) ? [glob] : [glob, `${glob}/**`];
+/** One spelling for all the names that a checkout on macOS or Windows may take for the same. */
+export function foldCase(name: string): string {
+  return name.normalize().toLowerCase().toUpperCase();
+}
+
+/**
+ * A guard makes a rule apply, and a permission lets something through. Letter case is ignored on the side that is
+ * safe: in what a guard includes, and in what a permission excludes.
+ */
+export type Role = 'guard' | 'permission';
+
+type Spellings = (glob: string, isLoose: boolean) => string[];
+
+/** Matches a name that one of the globs matches and no `!glob` excludes. With no role, letter case always matters. */
+export function globs(patterns: readonly string[], role?: Role, spellings: Spellings = (glob) => [glob]): Matcher {
+  const anyOf = (chosen: readonly string[], isLoose: boolean): Matcher => {
+    const spelled = chosen.flatMap((glob) => expandBraces(glob) ?? []).flatMap((glob) => spellings(glob, isLoose));
+    return isLoose ? anyGlobInAnyCase(spelled) : anyGlob(spelled);
+  };
+  const { included, excluded } = splitNegated(patterns);
+  if (excluded.length === 0) return anyOf(included, role === 'guard');
+  const isIncluded = anyOf(included.length > 0 ? included : ['**'], role === 'guard');
+  const isExcluded = anyOf(excluded, role === 'permission');
+  return (name) => isIncluded(name) && !isExcluded(name);
+}
+
+/**
+ * Globs of paths from the repository's root. One that names a folder covers all that is in it. Read loosely, `auth/`
+ * also matches `auth` itself: a submodule or symlink in its place changes all that is in it.
+ */
+export function pathGlobs(patterns: readonly string[], role?: Role): Matcher {
+  const endsInWildcard = (glob: string): boolean => /[*?][^/]*$/.test(glob);
+  return globs(patterns, role, (typed, isLoose) => {
+    const glob = typed.replace(/^\.?\//, '').replace(/\/$/, '/**');
+    if (!endsInWildcard(glob)) return [glob, `${glob}/**`];
+    const folder = glob.replace(/\/\*\*$/, '');
+    return isLoose && !endsInWildcard(folder) ? [glob, folder] : [glob];
   });
 }
 
-/** As `pathGlobs`, with each folder that they name: a submodule or symlink in its place changes all that is in it. */
-export function guardGlobs(patterns: readonly string[]): Matcher {
-  const folders = patterns
-    .flatMap((glob) => expandBraces(glob) ?? [])
-    .map((glob) => glob.replace(/\/(\*\*)?$/, ''))
-    .filter((folder) => !folder.startsWith('!') && !/[*?][^/]*$/.test(folder));
-  return pathGlobs([...patterns, ...folders]);
+function anyGlobInAnyCase(patterns: readonly string[]): Matcher {
+  const folded = anyGlob(patterns.map(foldCase));
+  // Folding can narrow a class: [!a-z] matches "A" only as it is written.
+  const asWritten = anyGlob(patterns.filter((glob) => /[[?]/.test(glob)));
+  return (name) => folded(foldCase(name)) || asWritten(name);
 }
 
 function anyGlob(patterns: readonly string[]): Matcher {

@@ -5,10 +5,11 @@ import { type Loosening, loosenings } from '../../core/calibration/compare.ts';
 import type { YamlDocument } from '../../core/document/yaml.ts';
 import { HeadlockError } from '../../core/errors.ts';
 import type { Policy } from '../../core/policy/policy.ts';
-import { POLICY_PATH, type PolicySource } from '../../core/policy/source.ts';
+import type { PolicySource } from '../../core/policy/source.ts';
 import { connect } from '../../forges/index.ts';
 import type { Environment } from '../../forges/site.ts';
 import { readEvidenceFile } from '../check/replay.ts';
+import { policyNameIn } from '../policy/find.ts';
 import { expectValid, loadPolicy, readPolicyFile } from '../policy/load.ts';
 import { locateRepo } from '../target.ts';
 import { evidenceOf } from './facts.ts';
@@ -44,7 +45,11 @@ export async function calibrateCases(
     const expected = { verdict: expect, reasons: reason };
     cases.push({ name, expected, evidence: saved?.evidence ?? evidenceOf({ ...file.defaults, ...facts }) });
   }
-  const policy = await localPolicy(options.policy ?? beside(file.policy ?? POLICY_PATH), options, pinned);
+  const policy = await localPolicy(
+    options.policy ?? beside(file.policy ?? policyNameIn(dirname(path))),
+    options,
+    pinned,
+  );
   const old = options.against === undefined ? null : await localPolicy(options.against, options, pinned);
   return reportOn(policy, old, cases);
 }

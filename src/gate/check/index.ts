@@ -1,10 +1,11 @@
-import { decide } from '../../core/decide.ts';
+import { policyInForce } from '../../core/policy/proposal.ts';
 import { type PolicySource, repositorySource } from '../../core/policy/source.ts';
 import { instantOf } from '../../core/time.ts';
 import type { Reader, Reading } from '../../forges/forge.ts';
 import type { Environment } from '../../forges/site.ts';
 import { collectEvidence, withUsualParts } from '../collect/evidence.ts';
 import { loadPolicy } from '../policy/load.ts';
+import { decideByBothClocks } from './clocks.ts';
 import type { Judgement } from './judgement.ts';
 
 export interface LiveJudgement extends Judgement {
@@ -26,5 +27,5 @@ export async function judgeChange(reader: Reader, number: number, options: Judge
   const policy = await loadPolicy(options.policy ?? repositorySource(reading.policyFile), reader);
   const needs = options.forReplay ? withUsualParts(policy.needs) : policy.needs;
   const evidence = await collectEvidence({ reader, reading, env: options.env, readAt }, needs);
-  return { decision: decide(policy, evidence, evidence.readAt), policy, evidence, reading };
+  return { ...decideByBothClocks(policyInForce(policy, evidence), evidence), reading };
 }

@@ -1,6 +1,7 @@
 import { decide } from '../../core/decide.ts';
 import { HeadlockError } from '../../core/errors.ts';
 import { readSavedEvidence, type SavedEvidence, toSavedEvidence } from '../../core/evidence/saved.ts';
+import { policyInForce } from '../../core/policy/proposal.ts';
 import type { PolicySource } from '../../core/policy/source.ts';
 import { readUserFile, writeUserFile } from '../../system/files.ts';
 import { loadPolicy } from '../policy/load.ts';
@@ -29,5 +30,5 @@ export async function readEvidenceFile(path: string): Promise<SavedEvidence> {
 /** Decides again, offline and as of the time of the reading, under the stored policy or another. */
 export async function replay({ policy: stored, evidence }: SavedEvidence, other?: PolicySource): Promise<Judgement> {
   const policy = await loadPolicy(other ? { ...other, pinned: stored.pinned } : stored);
-  return { decision: decide(policy, evidence, evidence.readAt), policy, evidence };
+  return { decision: decide(policy, evidence, evidence.readAt), policy: policyInForce(policy, evidence), evidence };
 }

@@ -1,7 +1,8 @@
 import type { Evidence, PartName } from '../../core/evidence/evidence.ts';
-import { NOT_COLLECTED, unobservedAs } from '../../core/evidence/part.ts';
+import { NOT_COLLECTED, observed, unobservedAs } from '../../core/evidence/part.ts';
 import { allUnobserved } from '../../core/evidence/parts.ts';
 import type { Needs } from '../../core/policy/needs.ts';
+import { mayEditPolicy } from '../../core/policy/proposal.ts';
 import { observe } from '../../forges/collecting.ts';
 import type { Collectors } from '../../forges/forge.ts';
 import type { Sources } from './sources.ts';
@@ -32,9 +33,15 @@ export async function collectEvidence(sources: Sources, needs: Needs): Promise<E
     ...parts,
   ) as Evidence;
   const { files } = evidence;
-  return files.observed && needs.needsFileKinds(files.value)
-    ? { ...evidence, ...(await collect('specialFiles')) }
-    : evidence;
+  const [kinds, proposedPolicy] = await Promise.all([
+    files.observed && needs.needsFileKinds(files.value) && collect('specialFiles'),
+    mayEditPolicy(evidence)
+      ? observe(async () => (await import('./proposed-policy.ts')).collectProposedPolicy(sources, files))
+      : files.observed
+        ? observed(null)
+        : NOT_COLLECTED,
+  ]);
+  return { ...evidence, ...kinds, proposedPolicy };
 }
 
 /** Saved evidence is often judged again under another policy, so it also takes the parts that most policies need. */

@@ -1,13 +1,15 @@
 import { statSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { formatProblem, InvalidDocument, type Problem } from '../../core/document/problems.ts';
 import { readYaml, type YamlDocument } from '../../core/document/yaml.ts';
 import { HeadlockError } from '../../core/errors.ts';
 import { declaredParameters, MAX_POLICY_CHARACTERS, readLayer, readPolicyDocument } from '../../core/policy/layer.ts';
 import { sampleValues } from '../../core/policy/parameters.ts';
-import { POLICY_PATH } from '../../core/policy/source.ts';
+import { bothExtensions } from '../../core/policy/policy.ts';
+import { isPolicyPath, POLICY_PATH } from '../../core/policy/source.ts';
 import { identify, looksLikeGemara } from '../../features/gemara/recognize.ts';
 import { readUserFile } from '../../system/files.ts';
+import { rivalsOf } from './find.ts';
 
 export interface LintReport {
   readonly file: string;
@@ -28,6 +30,8 @@ export async function lintFile(path: string): Promise<LintReport> {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats && path === POLICY_PATH)
     throw new HeadlockError(`There is no ${path} here.`, 'Name the file, or draft one with: headlock policy init');
+  const rivals = stats && isPolicyPath(basename(path)) ? rivalsOf(dirname(path), basename(path)) : [];
+  if (rivals.length > 0) return reportOf(path, 'policy', bothExtensions(path, rivals).problems);
   if (!stats?.isDirectory()) return lintText(await readUserFile(path, 16), path);
   const { readBaselineFolder } = await import('../../features/gemara/jobs/baseline-folder.ts');
   return reportOf(path, 'Gemara ControlCatalog', await problemsOf(() => readBaselineFolder(path)));
@@ -36,7 +40,7 @@ export async function lintFile(path: string): Promise<LintReport> {
 /** Offline: floors are checked where they are fetched. */
 export async function lintText(text: string, file: string): Promise<LintReport> {
   // A repository's own policy is always native, and nothing binds its parameters.
-  const isOwn = basename(file) === POLICY_PATH;
+  const isOwn = isPolicyPath(basename(file));
   let kind = 'policy';
   const problems = await problemsOf(async () => {
     const document = readYaml(text, file);

@@ -2,10 +2,10 @@ import { rm, writeFile } from 'node:fs/promises';
 import { HeadlockError, messageOf } from '../../core/errors.ts';
 import type { Part } from '../../core/evidence/part.ts';
 import { given } from '../../core/evidence/parts.ts';
-import { POLICY_PATH } from '../../core/policy/source.ts';
 import { passed, unseen } from '../../core/result.ts';
 import { observe } from '../../forges/collecting.ts';
 import type { BranchRules, ListedChange, Survey } from '../../forges/survey.ts';
+import { policyNameIn } from '../policy/find.ts';
 import { draftPolicy } from './draft.ts';
 import { probePolicy, usualChecks, usualReviewer } from './habits.ts';
 import { openRepository, readOwnPolicy, readSamples, type Sample, type SetupOptions } from './repository.ts';
@@ -55,7 +55,7 @@ export async function initPolicy(target: string | undefined, options: InitOption
     reviewer: usualReviewer(samples, await probe),
     unread,
   });
-  const file = options.out === '-' ? null : (options.out ?? POLICY_PATH);
+  const file = options.out === '-' ? null : (options.out ?? policyNameIn());
   if (file !== null) await writeNewFile(file, policy);
   const replaces = existing.text.observed ? existing.origin === 'repository' : null;
   return { version: 1, repo, branch: survey.branch, file, policy, replaces, unread };

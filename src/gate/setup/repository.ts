@@ -2,7 +2,7 @@
 import type { Evidence } from '../../core/evidence/evidence.ts';
 import type { Part } from '../../core/evidence/part.ts';
 import type { Needs } from '../../core/policy/needs.ts';
-import { type PolicySource, POLICY_PATH, repositorySource } from '../../core/policy/source.ts';
+import { isPolicyOrNearMiss, POLICY_PATHS, type PolicySource, repositorySource } from '../../core/policy/source.ts';
 import { type Instant, instantOf } from '../../core/time.ts';
 import { observe } from '../../forges/collecting.ts';
 import { readCredential } from '../../forges/credentials.ts';
@@ -12,6 +12,7 @@ import type { Environment } from '../../forges/site.ts';
 import type { ListedChange, Survey } from '../../forges/survey.ts';
 import { connectSurvey } from '../../forges/surveys.ts';
 import { collectEvidence } from '../collect/evidence.ts';
+import { offered } from '../collect/sources.ts';
 import { locateRepo } from '../target.ts';
 
 export interface SetupOptions {
@@ -46,7 +47,12 @@ export async function openRepository(
 export async function readOwnPolicy({ reader }: Repository): Promise<PolicySource> {
   const file = await observe(async () => {
     const commit = await reader.defaultTip(reader.site.repo);
-    return { commit, text: await reader.readFile(reader.site.repo, POLICY_PATH, commit) };
+    const texts = await Promise.all(POLICY_PATHS.map((path) => reader.readFile(reader.site.repo, path, commit)));
+    const text = texts.find((each) => each !== null) ?? null;
+    if (text !== null) return { commit, text, found: POLICY_PATHS.filter((_path, index) => texts[index] !== null) };
+    // That there is no policy is proven. A tree too large to list only leaves a near miss unnamed.
+    const paths = await observe(async () => offered(reader.listFiles)(commit));
+    return { commit, text, found: paths.observed ? paths.value.filter(isPolicyOrNearMiss) : [] };
   });
   return repositorySource(file);
 }

@@ -2,7 +2,7 @@ import { createHmac, timingSafeEqual } from 'node:crypto';
 import * as z from 'zod';
 import { sha256 } from '../../core/digest.ts';
 import type { Sha } from '../../core/evidence/sha.ts';
-import { POLICY_PATH } from '../../core/policy/source.ts';
+import { isPolicyOrNearMiss } from '../../core/policy/source.ts';
 import type { GateStatus } from '../../forges/gate-status.ts';
 
 export type OwnStatus = Pick<GateStatus, 'state' | 'description'>;
@@ -55,6 +55,6 @@ export function pushHints({ ref, forced, commits }: z.infer<typeof Push>, defaul
   if (ref !== `refs/heads/${defaultBranch}`) return [];
   const paths = (commits ?? []).flatMap(({ added, modified, removed }) => [added, modified, removed].flat());
   const isListedInFull = !forced && paths.some(Boolean) && (commits?.length ?? 0) < SURELY_LISTED;
-  const governs = paths.some((path) => path === POLICY_PATH || path?.endsWith('CODEOWNERS'));
+  const governs = paths.some((path) => path && (isPolicyOrNearMiss(path) || path.endsWith('CODEOWNERS')));
   return [{ about: 'repository', urgent: governs || !isListedInFull }];
 }

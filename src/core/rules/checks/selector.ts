@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Check, RequiredCheck } from '../../evidence/evidence.ts';
-import { Text } from '../../policy/values.ts';
+import { Name } from '../../policy/values.ts';
 import { expandBraces, starGlob } from '../../text/glob.ts';
 import { type Matcher, wildcard } from '../../text/wildcard.ts';
 
@@ -22,15 +22,15 @@ export interface Selector {
 }
 
 const Pinned = z.strictObject({
-  name: Text.describe("The check's name; `*` matches any text."),
-  app: z.union([Text, z.int()]).optional().describe("The app's slug or id, or the login that posts the status."),
-  workflow: Text.optional().describe("The workflow's file name; on Gitea, its title."),
-  event: Text.optional().describe('What started the run, such as `pull_request` or `push`.'),
+  name: Name.describe("The check's name; `*` matches any text."),
+  app: z.union([Name, z.int()]).optional().describe("The app's slug or id, or the login that posts the status."),
+  workflow: Name.optional().describe("The workflow's file name; on Gitea, its title."),
+  event: Name.optional().describe('What started the run, such as `pull_request` or `push`.'),
   'allow-skip': z.boolean().optional().describe('In `require`: it may be skipped, unless a job of its run failed.'),
 });
 
 export const Selector: z.ZodType<Selector> = z
-  .union([Text.transform((name) => ({ name })), Pinned])
+  .union([Name.transform((name) => ({ name })), Pinned])
   .transform(selectorOf);
 
 function selectorOf({ name, app, workflow, event, 'allow-skip': allowsSkip }: z.infer<typeof Pinned>): Selector {

@@ -16,6 +16,8 @@ const CLASSES = Object.fromEntries(Object.keys(RECORD_TYPES).map((name) => [name
 export interface Expression {
   readonly source: string;
   readonly variables: ReadonlyMap<string, Variable>;
+  /** Whether it reads how many lines a file adds or deletes. */
+  readonly countsLines: boolean;
   readonly evaluate: (facts: Facts, context: Context) => unknown;
 }
 
@@ -51,7 +53,12 @@ export function compileExpression(source: string): Expression {
     parsed(
       Object.fromEntries([...variables].map(([name, { type, value }]) => [name, typed(value(facts, context), type)])),
     );
-  return { source, variables, evaluate };
+  return {
+    source,
+    variables,
+    evaluate,
+    countsLines: variables.has('files') && /\b(additions|deletions)\b/.test(source),
+  };
 }
 
 function typed(value: unknown, type: string): unknown {

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { messageOf } from '../../errors.ts';
 import type { PartName } from '../../evidence/evidence.ts';
 import { given } from '../../evidence/parts.ts';
+import { unknownSize } from '../../policy/size.ts';
 import { failed, passed, unknown } from '../../result.ts';
 import { truncated } from '../../text/phrases.ts';
 import { defineRule } from '../rule.ts';
@@ -33,12 +34,15 @@ export const expr = defineRule({
   options: Options,
   codes: {
     'expr-false': 'The expression is false.',
+    'size-unknown': 'It reads `additions` or `deletions`, and the forge counted no lines in a file that changed.',
     'expr-error': 'The expression failed, as on an index out of range.',
   },
   needs: [],
-  demands: (expression) => ({ parts: partsOf(expression) }),
+  demands: (expression) => ({ parts: partsOf(expression), countsLines: expression.countsLines }),
   assess: (expression, _facts, context) =>
     given(context.evidence, partsOf(expression), (facts) => {
+      const unsized = expression.countsLines && unknownSize(facts.files);
+      if (unsized) return unsized;
       const shown = truncated(expression.source.replace(/\s+/g, ' ').trim(), 200);
       try {
         return expression.evaluate(facts, context) === true

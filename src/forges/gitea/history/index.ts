@@ -84,7 +84,7 @@ export function openHistory(connection: Connection): History {
         url: `${repoUrl(site)}/commit/${sha}`,
       }));
     },
-    readPolicy: async (commit) => (await lookUpPolicy(api, site.repo, commit)).text,
+    readPolicy: (commit) => lookUpPolicy(api, site.repo, commit),
     cameByMerge: async (commit) =>
       (await http.get(`${repoPath}/commits/${commit}/pull`, z.object({})).catch(onStatus([404], null))) !== null,
   };

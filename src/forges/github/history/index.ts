@@ -112,7 +112,7 @@ export function openHistory(connection: Connection): History {
       await policies.keep(top);
       return commits;
     },
-    readPolicy: async (commit) => (await policies.lookUp(commit)).text,
+    readPolicy: (commit) => policies.lookUp(commit),
     cameByMerge: async (commit) => merged.has(commit),
   };
 }

@@ -89,7 +89,7 @@ export function openHistory(connection: Connection): History {
         url: `${repoUrl(site)}/-/commit/${row.id}`,
       }));
     },
-    readPolicy: async (commit) => (await fetchPolicy(api, commit)).text,
+    readPolicy: (commit) => fetchPolicy(api, commit),
     async cameByMerge(commit) {
       const path = `${repoPath}/repository/commits/${commit}/merge_requests`;
       const requests = await readPaged(api, 'merge requests', path, z.object({ state: z.string() }));

@@ -1,0 +1,33 @@
+// Merges into another branch that never went on to the default one, as when a stack's parent had already merged.
+import type { MergeFinding } from '../core/audit/finding.ts';
+import { isAfter } from '../core/time.ts';
+
+export const STRANDED = 'not-on-default-branch';
+
+/** Worked out for each report, and never stored: a later merge can still take one there. */
+export function strandedAlarms(findings: readonly MergeFinding[]): Map<MergeFinding, MergeFinding['alarms']> {
+  const today = findings.findLast(({ defaultBranch }) => defaultBranch)?.defaultBranch;
+  const isDirect = ({ base, defaultBranch = today ?? base }: MergeFinding): boolean => base === defaultBranch;
+  const stranded = new Set(findings.filter((finding) => !isDirect(finding)));
+  const arrived = findings.filter(isDirect);
+  // The list grows as it is walked, so a stack of any height is followed.
+  for (const carrier of arrived) {
+    for (const merge of stranded) {
+      if (!carries(carrier, merge)) continue;
+      stranded.delete(merge);
+      arrived.push(merge);
+    }
+  }
+  return new Map(
+    [...stranded].map((merge) => {
+      const message = `It merged into ${merge.base}, and no later pull request has taken it to ${today}.`;
+      return [merge, [{ alarm: STRANDED, message }]];
+    }),
+  );
+}
+
+/** A rebase gives the commits new ids, so a later merge of the branch itself counts too. */
+function carries({ commits = [], headBranch, mergedAt }: MergeFinding, merge: MergeFinding): boolean {
+  if (merge.mergeCommit !== null && commits.includes(merge.mergeCommit)) return true;
+  return headBranch === merge.base && isAfter(mergedAt, merge.mergedAt);
+}

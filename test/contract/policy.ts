@@ -1,0 +1,149 @@
+// Where the policy is found, how it is edited and fixed, and what a grant covers, on every forge.
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { audit, check } from '../../src/index.ts';
+import { headlock, scratchFolder } from '../support/cli.ts';
+import {
+  APPROVED,
+  CI,
+  expectDecision,
+  expectVerdict,
+  messagesOf,
+  policyText,
+  readyChange,
+  worldWith,
+} from '../support/judging.ts';
+import { gist, grantingWorld, GRANT, newRecords, writerIn } from '../support/merging.ts';
+
+const VALID = policyText([CI, APPROVED]);
+const INVALID = policyText([{ id: 'ci', cheks: {} }]);
+
+export function describePolicyContract(name, startForge) {
+  describe(`the policy on ${name}`, () => {
+    let forge;
+    beforeAll(async () => {
+      forge = await startForge();
+    });
+    afterAll(() => forge?.stop());
+
+    async function worldOf(files) {
+      const world = await forge.world();
+      await world.commit(files);
+      return world;
+    }
+    async function greenChange(world, files, options = {}) {
+      const change = await world.open(files, options);
+      await change.check('test', 'success');
+      return change;
+    }
+    const audited = async (world) => (await audit([world.repoUrl], { env: { ...world.env, ...newRecords() } })).merges;
+
+    test('is read as .headlock.yaml, by an audit too, and cannot gain a rival', async () => {
+      const world = await worldOf({ '.headlock.yaml': policyText([{ id: 'two', approvals: { count: 2 } }]) });
+      const rival = await readyChange(world, { '.headlock.yml': VALID });
+      await expectVerdict(world, rival, 'hold', 'approval-missing', 'policy-change-invalid');
+      const change = await readyChange(world);
+      expect((await expectVerdict(world, change, 'wait', 'approval-missing')).policy.path).toBe('.headlock.yaml');
+      await change.merge();
+      expect(await audited(world)).toMatchObject([{ finding: 'premature' }]);
+    });
+
+    test('is an error under both extensions, until one is deleted', async () => {
+      const world = await worldOf({ '.headlock.yml': VALID, '.headlock.yaml': INVALID });
+      await expect(check((await readyChange(world)).url, { env: world.env })).rejects.toThrow('only one can be');
+      await expectVerdict(world, await readyChange(world, { '.headlock.yml': null }), 'hold', 'policy-change-invalid');
+      await expectVerdict(world, await readyChange(world, { '.headlock.yaml': null }), 'allow');
+    });
+
+    test('holds by name where it is misplaced, but for the pull request that renames it', async () => {
+      const world = await worldOf({ '.github/headlock.yml': VALID });
+      const held = await expectVerdict(world, await readyChange(world), 'hold', 'policy-misplaced');
+      expect(messagesOf(held)).toContain('.github/headlock.yml');
+      const rename = await readyChange(world, { '.github/headlock.yml': null, '.headlock.yml': VALID });
+      await expectVerdict(world, rename, 'allow');
+    });
+
+    test('is named in the status where it is the built-in one', async () => {
+      const world = await forge.world();
+      const change = await readyChange(world);
+      await check(change.url, { env: world.env, publish: true });
+      expect((await change.statuses()).findLast(({ context }) => context === 'headlock').description).toContain(
+        'built-in',
+      );
+    });
+
+    test('cannot be made invalid or misplaced, approved or not, from a fork too', async () => {
+      const world = await worldWith(forge, [CI]);
+      const broken = await readyChange(world, { '.headlock.yml': INVALID }, { fork: true });
+      expect(messagesOf(await expectVerdict(world, broken, 'hold', 'policy-change-invalid'))).toMatch(
+        /\.headlock\.yml:\d+:\d+: .*cheks/,
+      );
+      const moved = await readyChange(world, { '.headlock.yml': null, 'headlock.yml': VALID });
+      await expectVerdict(world, moved, 'hold', 'policy-change-invalid');
+      await expectVerdict(world, await readyChange(world, { '.headlock.yml': null, '.headlock.yaml': VALID }), 'allow');
+    });
+
+    test('can be fixed when it is invalid, with a person and no grant', async () => {
+      const world = await worldOf({ '.headlock.yml': INVALID });
+      const fixed = { '.headlock.yml': policyText([CI], { mode: 'enforce', grants: [GRANT] }) };
+      const fix = await greenChange(world, fixed);
+      await expectVerdict(world, fix, 'wait', 'approval-missing', 'gate-change-unapproved', 'review-missing');
+      await fix.review('alice', 'approve');
+      const saved = join(scratchFolder(), 'evidence.json');
+      expect((await headlock(['check', fix.url, '--save', saved], { env: world.env })).exitCode).toBe(0);
+      expect(expectDecision(await check(saved), 'allow').builtIn).toBe(true);
+      expect(gist(await writerIn(world).merge(fix))).toBe('shadow grant-policy-change');
+      const wider = await readyChange(world, { ...fixed, 'a.txt': 'a\n' });
+      await expect(check(wider.url, { env: world.env })).rejects.toThrow('cheks');
+    });
+
+    test("lets a gate editor change an agent's settings alone, and nobody else", async () => {
+      const world = await forge.world();
+      await world.commit({ '.headlock.yml': policyText([CI], { 'gate-editors': world.login('alice') }) });
+      const settings = { 'app/.claude/settings.json': '{}\n' };
+      await expectVerdict(world, await greenChange(world, settings), 'wait', 'gate-change-unapproved');
+      const own = await greenChange(world, { 'AGENTS.md': 'Test first.\n' }, { by: 'alice' });
+      await expectVerdict(world, own, 'allow');
+      await own.push(settings, { by: 'coder' });
+      await own.check('test', 'success');
+      await expectVerdict(world, own, 'wait', 'gate-change-unapproved');
+    });
+
+    test('asks a person about a pull request with no file, and grants it nothing', async () => {
+      const world = await grantingWorld(forge, { rules: [CI] });
+      const change = await world.open({ 'a.txt': 'a\n' });
+      await change.push({ 'a.txt': null });
+      await change.check('test', 'success');
+      await expectVerdict(world, change, 'wait', 'empty-change-unapproved');
+      await change.review('alice', 'approve');
+      expect(gist(await writerIn(world).merge(change))).toBe('none grant-empty-change');
+    });
+
+    test('grants no limit of lines to a script with a NUL in it, but does to a plain rename', async () => {
+      const grants = [{ ...GRANT, when: { 'max-lines': 200 } }];
+      const world = await grantingWorld(forge, { grants, files: { 'old.txt': 'kept\n' } });
+      const writer = writerIn(world);
+      const script = await readyChange(world, { 'run.sh': `\0${'echo\n'.repeat(5000)}` });
+      expect(gist(await writer.merge(script))).toBe('none size-unknown');
+      const rename = await readyChange(world, { 'old.txt': null, 'new.txt': 'kept\n' });
+      expect((await writer.merge(rename)).action).toBe('merged');
+    });
+
+    test("grants nothing into a stack's parent, and an audit notes what never left one", async () => {
+      const world = await grantingWorld(forge);
+      const parent = await world.open({ 'a.txt': 'a\n' }, { title: 'parent' });
+      const child = (title) => readyChange(world, { [`${title}.txt`]: 'b\n' }, { base: parent.branch, title });
+      const early = await child('early');
+      expect(gist(await writerIn(world).merge(early))).toBe('none grant-other-base');
+      await early.merge();
+      const stranded = async () =>
+        (await audited(world))
+          .filter(({ alarms }) => alarms.some(({ alarm }) => alarm === 'not-on-default-branch'))
+          .map(({ title }) => title);
+      expect(await stranded()).toEqual(['early']);
+      await parent.merge({ method: 'squash' });
+      await (await child('late')).merge();
+      expect(await stranded()).toEqual(['late']);
+    });
+  });
+}

@@ -1,0 +1,4 @@
+import { describePolicyContract } from '../contract/policy.ts';
+import { startGitea } from '../worlds/gitea/index.ts';
+
+describePolicyContract('Gitea', startGitea);
