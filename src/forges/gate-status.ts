@@ -21,8 +21,11 @@ const STATES: Readonly<Record<Verdict, string>> = { allow: 'success', wait: 'pen
 const OWN_DESCRIPTION = /^Headlock: (allow|wait|hold)\. /;
 const MAX_DESCRIPTION = 140;
 
-export function gateStatusOf({ verdict, results }: Ruling, targetUrl: string | null = null): GateStatus {
-  const reason = verdict === 'allow' ? 'Every rule passed.' : (results[0]?.message ?? '');
+export function gateStatusOf({ verdict, results, builtIn }: Ruling, targetUrl: string | null = null): GateStatus {
+  const [success, prefix] = builtIn
+    ? ['Every rule of the built-in policy passed.', 'Under the built-in policy: ']
+    : ['Every rule passed.', ''];
+  const reason = verdict === 'allow' ? success : prefix + (results[0]?.message ?? '');
   // GitHub refuses a description with characters beyond the basic plane.
   const text = plainText(`Headlock: ${verdict}. ${reason}`).replace(/[\u{10000}-\u{10FFFF}\uD800-\uDFFF]/gu, '?');
   return { state: STATES[verdict], description: truncated(text, MAX_DESCRIPTION), targetUrl };
