@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { expectCount } from '../collecting.ts';
 import type { Connection } from '../forge.ts';
-import { expectShape, HttpClient, parseJson, rateLimited } from '../http/client.ts';
+import { expectShape, HttpClient, parseJson } from '../http/client.ts';
 import { type ForgeError, unusableAnswer } from '../http/error.ts';
 import { isGitHubCloud, timeoutOf } from '../site.ts';
 import { Envelope, Failure, isRateLimit, isRefusal, plant, type Reported, take, UnknownField } from './answer.ts';
@@ -54,7 +54,7 @@ export function openApi({ site, credential, env }: Connection): GitHubApi {
   const query: GitHubApi['query'] = (text, variables) =>
     http.read(graphqlPath, { method: 'POST', body: { query: text, variables } }, (answer) => {
       const { data, errors } = parseJson(answer, Envelope);
-      if (errors.some(isRateLimit)) throw rateLimited(http.host, answer);
+      if (errors.some(isRateLimit)) throw http.rateLimited(answer);
       // An error with no path could be about anything.
       const general = errors.find(({ path }) => !path?.length) ?? (data ? undefined : errors[0]);
       if (general) throw queryError(general, http.quote(general.message));

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { type BranchAt, type BranchRemover, inBatches } from '../branches.ts';
 import { once } from '../collecting.ts';
 import type { Connection } from '../forge.ts';
-import { parseJson, rateLimited } from '../http/client.ts';
+import { parseJson } from '../http/client.ts';
 import { answerTo, isBusy, type WriteAnswer } from '../writer.ts';
 import { at, Envelope, type GitHubApi, isRateLimit, openApi, take } from './api.ts';
 import { repositoryQuery } from './queries.ts';
@@ -45,7 +45,7 @@ async function remove(
   const sent = await answerTo(async () => {
     const answer = await http.write('POST', graphqlPath, { query, variables });
     envelope = parseJson(answer, Envelope);
-    if (!envelope.data && envelope.errors.some(isRateLimit)) throw rateLimited(http.host, answer);
+    if (!envelope.data && envelope.errors.some(isRateLimit)) throw http.rateLimited(answer);
     return null;
   });
 

@@ -3,7 +3,7 @@ import { Sha } from '../../core/evidence/sha.ts';
 import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import { Comparison } from '../comparison.ts';
 import type { Connection } from '../forge.ts';
-import { parseJson, rateLimited } from '../http/client.ts';
+import { parseJson } from '../http/client.ts';
 import { ForgeError, unusableAnswer } from '../http/error.ts';
 import { answerTo, type RefusalKind, type Standing, type WriteAnswer, type Writer } from '../writer.ts';
 import { at, Envelope, type GitHubApi, isRateLimit, openApi, PAGE, take, ACTOR, UnknownField } from './api.ts';
@@ -134,7 +134,7 @@ function mutate({ http, graphqlPath }: GitHubApi, query: string, variables: obje
   return answerTo(async () => {
     const answer = await http.write('POST', graphqlPath, { query, variables });
     const { data, errors } = parseJson(answer, Envelope);
-    if (errors.some(isRateLimit)) throw rateLimited(http.host, answer);
+    if (errors.some(isRateLimit)) throw http.rateLimited(answer);
     if (at(data, 'written')) return null;
     const { type = '', message = 'nothing' } = errors[0] ?? {};
     const said = http.quote(message).replace(/\.$/, '');

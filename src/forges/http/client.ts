@@ -4,6 +4,7 @@ import { HeadlockError, messageOf } from '../../core/errors.ts';
 import { truncated } from '../../core/text/phrases.ts';
 import { type Instant, instantOf } from '../../core/time.ts';
 import { retry } from '../../system/retry.ts';
+import { noteBudget, pauseWrites, type Spender, writesResumeAt } from './budget.ts';
 import { clocksAt, noteDate } from './clock.ts';
 import { ForgeError, limitEndOf, unusableAnswer } from './error.ts';
 import { type Answer, type Exchange, openTransport, TimedOut, type Transport } from './transport.ts';
@@ -13,6 +14,8 @@ const RETRY_DELAYS_MS = [200, 800];
 const LONGEST_PAUSE_MS = 3000;
 const DEFAULT_PAUSE_MS = 60_000;
 const MAX_REDIRECTS = 3;
+/** GitHub answers a query that it has ended with either gateway error. */
+const TIMEOUT_STATUSES = [408, 502, 504];
 export const DEFAULT_TIMEOUT_MS = 15_000;
 
 export interface ClientSettings {
@@ -20,8 +23,10 @@ export interface ClientSettings {
   readonly baseUrl: string;
   readonly headers: Readonly<Record<string, string>>;
   /** The secret inside `headers`, and where the user set it. */
-  readonly credential: { readonly token: string; readonly source: string };
+  readonly credential: Spender & { readonly source: string };
   readonly timeoutMs?: number;
+  /** Runs each read, and may run it again once a rate limit has ended. */
+  readonly waitOutLimits?: <T>(read: () => Promise<T>) => Promise<T>;
 }
 
 export interface Request {
@@ -29,6 +34,8 @@ export interface Request {
   readonly body?: unknown;
   readonly headers?: Readonly<Record<string, string>>;
   readonly consume?: Exchange['consume'];
+  /** The caller has a smaller request to try, so one that was too heavy is not sent again. */
+  readonly canHalve?: boolean;
 }
 
 /** The one HTTP client. Reads are retried; a write is sent once, whatever comes back. */
@@ -50,11 +57,13 @@ export class HttpClient {
 
   /** `interpret` runs inside the retry, so that a body that is cut or garbled is asked for again. */
   async read<T>(path: string, request: Request, interpret: (answer: Answer) => T): Promise<T> {
-    return retry(async () => interpret(await this.#send(path, request, MAX_REDIRECTS)), {
-      pauses: RETRY_DELAYS_MS,
-      retryOn: isBrief,
-      notBefore: limitEndOf,
-    });
+    const read = (): Promise<T> =>
+      retry(async () => interpret(await this.#send(path, request, MAX_REDIRECTS)), {
+        pauses: RETRY_DELAYS_MS,
+        retryOn: (error) => isBrief(error, request),
+        notBefore: limitEndOf,
+      });
+    return this.#settings.waitOutLimits?.(read) ?? read();
   }
 
   /** A read whose body goes to `consume` as it arrives. A retry calls it afresh. */
@@ -71,7 +80,19 @@ export class HttpClient {
   }
 
   async write(method: string, path: string, body?: unknown): Promise<Answer> {
+    const resumeAt = writesResumeAt(this.#origin.href, this.#settings.credential);
+    if (resumeAt > Date.now()) throw limitReached(this.host, 429, instantOf(resumeAt));
     return this.#send(path, { method, body }, 0);
+  }
+
+  /** The error for an answer that reports a rate limit. A secondary limit also stops this credential's writes. */
+  rateLimited(answer: Answer): ForgeError {
+    const { href } = this.#origin;
+    const retryAt = limitEnd(answer, clocksAt(href).leadMs);
+    // An allowance that is used up leaves the others: a status can be withdrawn with no GraphQL point left.
+    const isSecondary = (answer.headers['x-ratelimit-remaining'] ?? answer.headers['ratelimit-remaining']) !== '0';
+    if (isSecondary) pauseWrites(href, this.#settings.credential, retryAt);
+    return limitReached(this.host, answer.status, retryAt);
   }
 
   /** Text from the forge, fit for a message: it may echo the request. */
@@ -91,6 +112,7 @@ export class HttpClient {
     const sentAt = Date.now();
     const answer = await this.#exchange(url, request);
     noteDate(url.href, answer.headers.date, sentAt);
+    noteBudget(url.href, this.#settings.credential, answer);
     const { location } = answer.headers;
     if ([301, 302, 307, 308].includes(answer.status) && location && redirectsLeft > 0) {
       return this.#send(new URL(location, url).href, request, redirectsLeft - 1);
@@ -121,7 +143,7 @@ export class HttpClient {
       const failure = new ForgeError(
         `No answer from ${this.host}: ${this.quote(cause)}.`,
         'Check the host, the network and any proxy, then try again.',
-        { transient: true },
+        { transient: true, tooHeavy: error instanceof TimedOut },
       );
       throw Object.assign(failure, { cause: error });
     }
@@ -138,7 +160,7 @@ export class HttpClient {
         (answer.headers['x-ratelimit-remaining'] === '0' ||
           'retry-after' in answer.headers ||
           /rate limit/i.test(said)));
-    if (isLimit) return rateLimited(this.host, answer);
+    if (isLimit) return this.rateLimited(answer);
     if (status === 401)
       return new ForgeError(
         `${this.host} refused the token in ${source} (${detail}).`,
@@ -147,14 +169,18 @@ export class HttpClient {
       );
     const transient = status >= 500 || status === 408;
     const next = transient ? 'Try again later.' : `Check the URL, and that the token in ${source} has access.`;
-    return new ForgeError(`${this.host} answered ${url.pathname} with ${detail}.`, next, { status, said, transient });
+    return new ForgeError(`${this.host} answered ${url.pathname} with ${detail}.`, next, {
+      status,
+      said,
+      transient,
+      tooHeavy: TIMEOUT_STATUSES.includes(status),
+    });
   }
 }
 
-export function rateLimited(host: string, answer: Answer): ForgeError {
-  const retryAt = limitEnd(answer, clocksAt(`https://${host}`).leadMs);
+function limitReached(host: string, status: number, retryAt: Instant): ForgeError {
   return new ForgeError(`The rate limit of ${host} is reached, until ${retryAt}.`, 'Try again then.', {
-    status: answer.status,
+    status,
     retryAt,
   });
 }
@@ -174,8 +200,8 @@ function limitEnd({ headers }: Answer, forgeLeadMs: number): Instant {
 }
 
 /** Whether the failure may be over in a moment. A time-out has waited long enough already. */
-function isBrief(error: unknown): boolean {
-  if (!(error instanceof ForgeError) || error.cause instanceof TimedOut) return false;
+function isBrief(error: unknown, { canHalve }: Request): boolean {
+  if (!(error instanceof ForgeError) || error.cause instanceof TimedOut || (error.tooHeavy && canHalve)) return false;
   return error.retryAt ? Date.parse(error.retryAt) - Date.now() <= LONGEST_PAUSE_MS : error.transient;
 }
 

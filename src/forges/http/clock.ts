@@ -41,6 +41,6 @@ export function describeSkew(url: string): string {
 export const SET_THE_CLOCK = 'Set the clock that is wrong, here or on the forge, and try again.';
 
 /** GitHub's own hosts answer from a subdomain. */
-function forgeOf(url: string): string {
+export function forgeOf(url: string): string {
   return new URL(url).host.replace(/^api\./, '');
 }

@@ -8,6 +8,7 @@ interface Details {
   readonly said?: string;
   readonly retryAt?: Instant;
   readonly transient?: boolean;
+  readonly tooHeavy?: boolean;
 }
 
 /** A request that got no usable answer. Its message never holds the token. */
@@ -21,14 +22,17 @@ export class ForgeError extends HeadlockError {
   readonly retryAt: Instant | undefined;
   /** Whether the same request may work later. After a write, it also means that the write may have happened. */
   readonly transient: boolean;
+  /** It ran out of time or resources, so a smaller request may work. */
+  readonly tooHeavy: boolean;
 
   constructor(message: string, next: string, details: Details = {}) {
     super(message, next, { kind: details.kind ?? impliedKind(details) });
-    const { status, said = '', retryAt, transient = false } = details;
+    const { status, said = '', retryAt, transient = false, tooHeavy = false } = details;
     this.said = said;
     this.status = status;
     this.retryAt = retryAt;
     this.transient = transient;
+    this.tooHeavy = tooHeavy;
   }
 }
 

@@ -21,6 +21,8 @@ export interface Exchange {
 export interface Answer {
   readonly status: number;
   readonly headers: Readonly<Record<string, string | string[] | undefined>>;
+  readonly bytes: Uint8Array;
+  /** For JSON and messages. A file's or a diff's text comes from `bytes`, by `decodeText`. */
   readonly text: string;
 }
 
@@ -64,7 +66,7 @@ function answerOf(request: ClientRequest, { body, timeoutMs, consume }: Exchange
       if (!consume || status < 200 || status > 299) return void readAnswer(response).then(resolve, reject);
       const deadline = Date.now() + STREAM_ALLOWANCE * timeoutMs;
       consume(chunksOf(response, () => Date.now() < deadline && timer?.refresh()))
-        .then(() => resolve({ status, headers, text: '' }), reject)
+        .then(() => resolve({ status, headers, bytes: new Uint8Array(), text: '' }), reject)
         .finally(() => response.destroy());
     });
     request.end(body);
@@ -96,5 +98,5 @@ async function readAnswer(response: IncomingMessage): Promise<Answer> {
   const bytes = isZipped
     ? (await import('node:zlib')).gunzipSync(received, { maxOutputLength: MAX_ANSWER_BYTES })
     : received;
-  return { status: response.statusCode ?? 0, headers: response.headers, text: bytes.toString() };
+  return { status: response.statusCode ?? 0, headers: response.headers, bytes, text: bytes.toString() };
 }

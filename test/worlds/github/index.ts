@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import { listen } from '../loopback.ts';
 import type { Forge } from '../world.ts';
 import { ACTIONS, appOf } from './accounts.ts';
+import { DOCUMENTED_LIMITS, noUsage, type RateLimits } from './rate-limits.ts';
 import { type AppOptions, installApp } from './rest/apps.ts';
 import { serve } from './server.ts';
 import type { Site } from './state.ts';
@@ -28,6 +29,9 @@ export async function startGitHub() {
     teams: new Map(),
     failingFields: new Map(),
     requests: 0,
+    inFlight: 0,
+    usage: noUsage(),
+    windows: new Map(),
     missingFields: new Set(),
     gaps: [],
   };
@@ -39,6 +43,17 @@ export async function startGitHub() {
     world: async ({ name }: { name?: string } = {}) => worldOf(createRepo(site, name)),
     /** A GitHub App with a key of its own, installed on the organisation. */
     app: (options?: AppOptions) => installApp(site, options),
+    /** Turns the rate limits on, with whole budgets. */
+    enforceLimits(changes: Partial<RateLimits> = {}) {
+      site.rateLimits = { ...DOCUMENTED_LIMITS, ...changes };
+      site.windows.clear();
+    },
+    /** What has been spent since the last call. */
+    takeUsage() {
+      const { usage } = site;
+      site.usage = noUsage();
+      return usage;
+    },
     async stop() {
       await close();
       if (site.gaps.length > 0) throw new Error(site.gaps.join('\n'));

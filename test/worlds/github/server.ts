@@ -3,6 +3,7 @@ import { text } from 'node:stream/consumers';
 import { canSee, demand } from './accounts.ts';
 import { Refusal, refuse, reportGap } from './errors.ts';
 import { answerQuery } from './graphql/execute.ts';
+import { withinLimits } from './rate-limits.ts';
 import { answerApp } from './rest/apps.ts';
 import { type Call, Reply } from './rest/call.ts';
 import { answerRest } from './rest/index.ts';
@@ -42,12 +43,18 @@ function answer(site: Site, { method, url: target, headers }: IncomingMessage, b
   if (method === 'POST' && url.pathname === '/api/graphql') return answerQuery(site, authenticate(call), call.body);
   if (method === 'GET' && url.pathname.endsWith('.git/info/refs')) return advertise(call);
   if (!url.pathname.startsWith('/api/v3/')) refuse(404, 'Not Found');
-  return answerApp(call) ?? answerRest({ ...call, token: authenticate(call) });
+  return answerApp(call) ?? chargeRest({ ...call, token: authenticate(call) });
 }
 
-function replyTo(site: Site, request: IncomingMessage, body: string): Reply {
+function chargeRest(call: Call): Reply {
+  const { site, token, method } = call;
+  const charge = { resource: 'core', points: 1, isWrite: method !== 'GET' } as const;
+  return withinLimits(site, token, charge, () => replyFrom(site, () => answerRest(call)));
+}
+
+function replyFrom(site: Site, respond: () => unknown): Reply {
   try {
-    const result = answer(site, request, body);
+    const result = respond();
     return result instanceof Reply ? result : new Reply(200, result);
   } catch (error) {
     if (error instanceof Refusal) return new Reply(error.status, { message: error.message, status: `${error.status}` });
@@ -57,9 +64,11 @@ function replyTo(site: Site, request: IncomingMessage, body: string): Reply {
 }
 
 export async function serve(site: Site, request: IncomingMessage, response: ServerResponse) {
+  site.inFlight++;
+  response.once('close', () => site.inFlight--);
   const body = await text(request).catch(() => null);
   if (body === null) return;
-  const reply = replyTo(site, request, body);
+  const reply = replyFrom(site, () => answer(site, request, body));
   const payload = typeof reply.body === 'string' ? reply.body : (JSON.stringify(reply.body) ?? '');
   const headers = { 'content-type': 'application/json; charset=utf-8', 'content-length': Buffer.byteLength(payload) };
   response

@@ -3,6 +3,7 @@ import type { KeyObject } from 'node:crypto';
 import type { Clock } from './clock.ts';
 import type { FieldError } from './errors.ts';
 import type { Leaf, Tree } from './git/tree.ts';
+import type { RateLimits, Usage, Windows } from './rate-limits.ts';
 
 /** A bot's `login` has no `[bot]`. */
 export type Account = { type: 'User' | 'Bot'; login: string; id: number };
@@ -49,6 +50,14 @@ export type Site = {
   clockLeadMs?: number;
   /** How many requests have come. */
   requests: number;
+  /** How many have not been answered yet. */
+  inFlight: number;
+  /** What all tokens have spent. */
+  usage: Usage;
+  rateLimits?: RateLimits;
+  windows: Windows;
+  /** A query that could return more nodes than this times out. */
+  timeoutNodes?: number;
   /** What was asked of the stand-in that it does not model, or that broke it. */
   gaps: string[];
 };

@@ -11,12 +11,15 @@ import {
   validate,
 } from 'graphql';
 import { failField, Refusal, reportGap, unmodelled } from '../errors.ts';
+import { withinLimits } from '../rate-limits.ts';
+import { Reply } from '../rest/call.ts';
 import type { Site, Token } from '../state.ts';
 import { measure } from './limits.ts';
 import { mutations } from './mutations.ts';
 import { queries } from './queries.ts';
 
 const SCHEMA_FILE = new URL('../../../../node_modules/@octokit/graphql-schema/schema.json', import.meta.url);
+const TIMED_OUT = "We couldn't respond to your request in time.";
 
 let schema: GraphQLSchema;
 const documents = new Map<string, DocumentNode>();
@@ -62,16 +65,19 @@ export function answerQuery(site: Site, token: Token, { query, variables, operat
   schema ??= loadSchema();
   try {
     const request = { schema, document: documentOf(query), variableValues: variables, operationName };
-    const { cost, problem } = measure(request, site.missingFields);
+    const { cost, isWrite, problem } = measure(request, site.missingFields);
     if (problem) return { errors: [problem] };
-    const rootValue = { ...queries(site, cost), ...mutations(site) };
-    const { data, errors } = executeSync({
-      ...request,
-      rootValue,
-      contextValue: token,
-      fieldResolver: resolverOf(site),
+    return withinLimits(site, token, { resource: 'graphql', points: cost.cost, isWrite }, () => {
+      if (cost.nodeCount > site.timeoutNodes) return new Reply(502, { message: TIMED_OUT });
+      const rootValue = { ...queries(site, cost), ...mutations(site) };
+      const { data, errors } = executeSync({
+        ...request,
+        rootValue,
+        contextValue: token,
+        fieldResolver: resolverOf(site),
+      });
+      return new Reply(200, { data, errors: errors?.map((error) => describe(site, error)) });
     });
-    return { data, errors: errors?.map((error) => describe(site, error)) };
   } catch (error) {
     if (!(error instanceof GraphQLError)) throw error;
     reportGap(site, new Error(`GitHub's schema refuses the query: ${error.message}`));

@@ -1,4 +1,5 @@
-// What GitHub checks before it runs a query: page sizes, and the most nodes that it could return.
+// What GitHub checks before it runs a query: page sizes, the most nodes that it could return, and its points.
+// A connection that is selected twice under one name counts twice here, which can only overstate the points.
 import {
   getArgumentValues,
   getDirectiveValues,
@@ -9,6 +10,7 @@ import {
   GraphQLIncludeDirective,
   GraphQLSkipDirective,
   Kind,
+  OperationTypeNode,
 } from 'graphql';
 
 const MAX_PAGE = 100;
@@ -89,5 +91,5 @@ export function measure({ schema, document, variableValues, operationName }, mis
     problems.push({ type: 'MAX_NODE_LIMIT_EXCEEDED', message });
   }
   const cost: Cost = { nodeCount, cost: Math.max(1, Math.round(requests / 100)) };
-  return { cost, problem: problems.find(Boolean) };
+  return { cost, isWrite: operation.operation === OperationTypeNode.MUTATION, problem: problems.find(Boolean) };
 }

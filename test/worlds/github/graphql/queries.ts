@@ -1,5 +1,6 @@
 import { canSee, ORGANIZATION } from '../accounts.ts';
 import { refuse } from '../errors.ts';
+import { hourlyBudget } from '../rate-limits.ts';
 import type { Repo, Site, Token } from '../state.ts';
 import { suiteView } from './checks.ts';
 import { commentView, reviewView } from './discussion.ts';
@@ -43,13 +44,10 @@ function nodeView(site: Site, token: Token, id: string) {
 export function queries(site: Site, cost: Cost) {
   return {
     viewer: (_, token: Token) => userView(token.account),
-    rateLimit: () => ({
-      ...cost,
-      limit: 5000,
-      used: cost.cost,
-      remaining: 5000 - cost.cost,
-      resetAt: new Date(Date.now() + 3_600_000).toISOString(),
-    }),
+    rateLimit(_, token: Token) {
+      const { reset, ...budget } = hourlyBudget(site, token, 'graphql');
+      return { ...cost, ...budget, resetAt: new Date(reset * 1000).toISOString() };
+    },
     node: ({ id }, token: Token) => nodeView(site, token, id),
     // A thrown error would null the whole list; a returned one nulls only its own place.
     nodes: ({ ids }, token: Token) =>

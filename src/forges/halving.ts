@@ -1,0 +1,53 @@
+// A forge ends a query that takes too long. The same one would fail again, so half as much is asked for at once.
+import type { Part } from '../core/evidence/part.ts';
+import { observe } from './collecting.ts';
+import { ForgeError } from './http/error.ts';
+
+/** How much to ask for. It stays halved, so that one time-out serves every later query of its kind. */
+export interface QuerySize {
+  current: number;
+  readonly smallest: number;
+}
+
+/** Pass it on to the request: while a smaller query can follow, one that was too heavy is not sent again. */
+export interface Attempt {
+  readonly canHalve: boolean;
+}
+
+/** Asks for `size.current`, or for `most` if that is less, and for half of it each time that it proves too heavy. */
+export async function fetchHalving<T>(
+  size: QuerySize,
+  fetch: (count: number, attempt: Attempt) => Promise<T>,
+  most = Infinity,
+): Promise<T> {
+  for (;;) {
+    const count = Math.min(size.current, most);
+    const canHalve = count > size.smallest;
+    try {
+      return await fetch(count, { canHalve });
+    } catch (error) {
+      if (!canHalve || !(error instanceof ForgeError) || !error.tooHeavy) throw error;
+      size.current = Math.max(Math.ceil(count / 2), size.smallest);
+    }
+  }
+}
+
+/** One result for each item, in order. A batch that cannot be read leaves only its own items unobserved. */
+export async function fetchInBatches<Item, T>(
+  items: readonly Item[],
+  size: QuerySize,
+  fetchBatch: (batch: readonly Item[], attempt: Attempt) => Promise<readonly T[]>,
+): Promise<Part<T>[]> {
+  const results: Part<T>[] = [];
+  while (results.length < items.length) {
+    const rest = items.slice(results.length);
+    let batch = rest;
+    const answer = await observe(() =>
+      fetchHalving(size, (count, attempt) => fetchBatch((batch = rest.slice(0, count)), attempt), rest.length),
+    );
+    results.push(
+      ...batch.map((_item, index) => (answer.observed ? { ...answer, value: answer.value[index] as T } : answer)),
+    );
+  }
+  return results;
+}
