@@ -1,5 +1,5 @@
 name: Headlock
-description: Judge, merge or verify a change on evidence bound to its exact head. It never checks out or runs the change.
+description: Judge, merge or verify a pull request on evidence bound to its exact head. It never checks out or runs its code.
 branding: { icon: lock, color: gray-dark }
 
 inputs:
@@ -7,7 +7,10 @@ inputs:
     description: check, merge, sweep or verify. On a merge_group event, check judges the group.
     default: check
   change:
-    description: The change's number, where the event names none.
+    description: The pull request's number, where the event names none.
+  scope:
+    description: For sweep, repository or event. With event, it sweeps only the event's pull request, where it has one.
+    default: repository
   token:
     description: The token that reads, and with publish also sets the status.
     default: ${{ github.token }}
@@ -29,6 +32,9 @@ inputs:
     description: The Ed25519 key that signs receipts and verify results.
   ledger:
     description: A file path or a postgres:// URL.
+  ledger-branch:
+    description: For merge and sweep, the branch that keeps the ledger between jobs. Not used with PostgreSQL.
+    default: headlock/ledger
   policy:
     description: For verify, the path of its policy.
   policy-sha256:
@@ -42,23 +48,10 @@ inputs:
 
 outputs:
   verdict:
-    description: allow, wait, hold or error, by the command's exit code.
-    value: ${{ steps.run.outputs.verdict }}
+    description: allow, wait, hold or error, by the command's exit code; none if no open pull request has the event's head.
   folder:
     description: Holds report.md, a merge's receipt.json and the results of verify.
-    value: ${{ steps.run.outputs.folder }}
 
 runs:
-  using: composite
-  steps:
-    # No input reaches this step, and no package's own script runs.
-    - name: Build Headlock
-      shell: bash
-      working-directory: ${{ github.action_path }}
-      run: test -f dist/headlock.cjs || { npm ci --ignore-scripts --include=dev --no-audit --no-fund && node scripts/build.js; }
-    - name: Run Headlock
-      id: run
-      shell: bash
-      env:
-        HEADLOCK_INPUTS: ${{ toJSON(inputs) }}
-      run: node "$GITHUB_ACTION_PATH/action/step.js"
+  using: node24
+  main: action/start.js

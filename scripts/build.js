@@ -1,4 +1,4 @@
-// Bundles the command, the library and the memory verifier into dist/.
+// Bundles the command, the library, the Action's step and the memory verifier into dist/.
 import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
@@ -20,6 +20,11 @@ const common = {
   external: Object.keys(dependencies).filter((name) => !bundled.includes(name)),
 };
 
+// Bundled CommonJS libraries call require() for Node's own modules.
+const withRequire = {
+  js: "import{createRequire as headlockRequire}from'node:module';const require=headlockRequire(import.meta.url);",
+};
+
 rmSync('dist/chunks', { recursive: true, force: true });
 await Promise.all([
   build({
@@ -28,10 +33,7 @@ await Promise.all([
     outdir: 'dist',
     splitting: true,
     chunkNames: 'chunks/[name]-[hash]',
-    // Bundled CommonJS libraries call require() for Node's own modules.
-    banner: {
-      js: "import{createRequire as headlockRequire}from'node:module';const require=headlockRequire(import.meta.url);",
-    },
+    banner: withRequire,
   }),
   build({
     ...common,
@@ -39,6 +41,14 @@ await Promise.all([
     outfile: 'dist/headlock.cjs',
     format: 'cjs',
     define: { 'import.meta.dirname': '__dirname' },
+  }),
+  build({
+    ...common,
+    entryPoints: ['src/action/main.ts'],
+    outfile: 'dist/action.js',
+    external: [],
+    minifyWhitespace: true,
+    banner: withRequire,
   }),
   // One function, which the launcher compiles.
   build({

@@ -1,4 +1,4 @@
-# Judges every change of a merge group again, and sets the status "headlock" on the combined commit.
+# Judges every pull request of a merge group again, and sets the status "headlock" on the combined commit.
 name: Headlock group
 
 on:

@@ -13,7 +13,7 @@ jobs:
     timeout-minutes: 15
     steps:
       # Only the default branch's policy is checked out. The pins are repository variables.
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           ref: ${{ github.event.repository.default_branch }}
           sparse-checkout: .github

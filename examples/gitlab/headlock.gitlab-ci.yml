@@ -25,6 +25,8 @@ headlock-sweep:
   script:
     # Set here, because a project's or group's variable of the same name beats the job's `variables`.
     - export GITLAB_HOST="$CI_SERVER_URL"
+    # The job's disk ends with it. Unless HEADLOCK_LEDGER is a postgres:// URL, this branch keeps receipts and caps.
+    - export HEADLOCK_LEDGER_BRANCH=headlock/ledger
     - headlock sweep "$CI_SERVER_URL/$HEADLOCK_PROJECT" --publish
 
 # Judges a merge request once more at the end of its train pipeline, whoever put it on the train.

@@ -1,52 +1,14 @@
 // For a forge whose API deletes a branch wherever it points: git sends the expected commit, and the server checks it.
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { rootCertificates } from 'node:tls';
-import { getProxyForUrl } from 'proxy-from-env';
 import { HeadlockError } from '../core/errors.ts';
-import { truncated } from '../core/text/phrases.ts';
 import { runGit } from '../system/git.ts';
-import { runBounded } from '../system/process.ts';
-import { SYSTEM_PATH, withWorkspace } from '../system/workspace.ts';
+import { withWorkspace } from '../system/workspace.ts';
 import type { BranchRemover } from './branches.ts';
 import type { Connection } from './forge.ts';
-import { DEFAULT_TIMEOUT_MS } from './http/client.ts';
-import { repoUrl, timeoutOf } from './site.ts';
+import { gitRemote } from './git-remote.ts';
 import type { WriteAnswer } from './writer.ts';
 
-/** A push is several requests, and the server runs its hooks for every branch. */
-const TIMEOUTS_A_PUSH = 4;
-const OUTPUT_BYTES = 1024 * 1024;
-
-export function openRemover({ site, credential, env }: Connection): BranchRemover {
-  const url = `${repoUrl(site)}.git`;
-  const basic = Buffer.from(`oauth2:${credential.token}`).toString('base64');
-  const quote = (text: string): string =>
-    truncated(text.replaceAll(credential.token, '[token]').replaceAll(basic, '[token]').trim(), 300);
-
-  /** Settings go by the environment, which other users cannot read as they can a command line. */
-  function environmentIn(folder: string): Record<string, string> {
-    const settings = Object.entries({
-      'http.extraHeader': `Authorization: Basic ${basic}`,
-      'http.followRedirects': 'false',
-      'http.proxy': url.startsWith('https:') ? getProxyForUrl(url) : '',
-      ...(env.NODE_EXTRA_CA_CERTS && { 'http.sslCAInfo': trustBundle(folder, env.NODE_EXTRA_CA_CERTS) }),
-    });
-    return {
-      PATH: process.env.PATH ?? SYSTEM_PATH,
-      HOME: folder,
-      GIT_CONFIG_NOSYSTEM: '1',
-      GIT_TERMINAL_PROMPT: '0',
-      GIT_CONFIG_COUNT: String(settings.length),
-      ...Object.fromEntries(
-        settings.flatMap(([key, value], n) => [
-          [`GIT_CONFIG_KEY_${n}`, key],
-          [`GIT_CONFIG_VALUE_${n}`, value],
-        ]),
-      ),
-    };
-  }
-
+export function openRemover(connection: Connection): BranchRemover {
+  const { url, quote, run } = gitRemote(connection);
   return (branches) =>
     withWorkspace({}, async (workspace) => {
       const cwd = workspace.folder('push');
@@ -57,25 +19,16 @@ export function openRemover({ site, credential, env }: Connection): BranchRemove
 
       const leases = branches.map(({ name, tip }) => `--force-with-lease=refs/heads/${name}:${tip}`);
       const deletions = branches.map(({ name }) => `:refs/heads/${name}`);
-      const { stdout, stderr, ending } = await runBounded(
-        'git',
-        ['push', '--porcelain', ...leases, url, ...deletions],
-        {
-          cwd,
-          env: environmentIn(workspace.root),
-          timeMs: TIMEOUTS_A_PUSH * (timeoutOf(env) ?? DEFAULT_TIMEOUT_MS),
-          outputBytes: OUTPUT_BYTES,
-        },
-      );
-      const said = quote(ending === 'exited' ? String(stderr).replace(/\s+/g, ' ') : ending);
+      const { stdout, said } = await run(['push', '--porcelain', ...leases, url, ...deletions], {
+        cwd,
+        home: workspace.root,
+      });
       if (said.includes('could not read Username'))
         throw new HeadlockError(
-          `${new URL(url).host} refused the token in ${credential.source} for pushing.`,
+          `${new URL(url).host} refused the token in ${connection.credential.source} for pushing.`,
           'Use a token that can write to the repository.',
         );
-      const rows = String(stdout)
-        .split('\n')
-        .map((line) => line.split('\t'));
+      const rows = stdout.split('\n').map((line) => line.split('\t'));
       return branches.map(({ name }): WriteAnswer => {
         const [flag, , summary = ''] = rows.find(([, refs]) => refs?.endsWith(`:refs/heads/${name}`)) ?? [];
         if (flag === '-') return { status: 'done', commit: null };
@@ -86,11 +39,4 @@ export function openRemover({ site, credential, env }: Connection): BranchRemove
         return { status: 'unclear', reason: `git: ${said}` };
       });
     });
-}
-
-/** What Node trusts, as the one file that git takes. */
-function trustBundle(folder: string, extraFile: string): string {
-  const path = join(folder, 'trusted.pem');
-  writeFileSync(path, [...rootCertificates, readFileSync(extraFile, 'utf8')].join('\n'));
-  return path;
 }

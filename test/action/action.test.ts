@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { afterAll, beforeAll, expect, test } from 'vitest';
@@ -7,33 +7,30 @@ import { MEMORY } from '../memory/run.ts';
 import { folderOf } from '../sandbox/folders.ts';
 import { cleanEnvironment, ROOT, scratchFolder } from '../support/cli.ts';
 import { readyChange } from '../support/judging.ts';
-import { grantingWorld, KEYS } from '../support/merging.ts';
+import { GRANT, grantingWorld, KEYS } from '../support/merging.ts';
 import { startGitHub } from '../worlds/github/index.ts';
-import { eventOf, inputsOf, runAction } from './runner.ts';
+import { startLedgerBranch, withGit } from '../support/ledger-branch.ts';
+import { afterRun, eventOf, inputsOf, onPull, runAction, SCHEDULE } from './runner.ts';
 
 let forge;
 beforeAll(async () => {
-  forge = await startGitHub();
+  forge = await withGit(await startGitHub());
 });
 afterAll(() => forge.stop());
 
-async function scene(options) {
-  const world = await grantingWorld(forge);
+async function scene(options, policy) {
+  const world = await grantingWorld(forge, policy);
+  const branch = startLedgerBranch(forge, world);
   const change = await readyChange(world, undefined, options);
   const run = (event, inputs, rest) =>
     runAction({ repoUrl: world.repoUrl, token: world.env.GH_ENTERPRISE_TOKEN, event, inputs, ...rest });
-  return { world, change, run };
+  const writer = { 'writer-token': world.writerEnv.HEADLOCK_WRITER_TOKEN, 'signing-key': KEYS.privatePem };
+  const runWriter = (event, inputs, rest) =>
+    run(event, { ...inputsOf('headlock-writer.yml'), ...writer, ...inputs }, rest);
+  return { world, change, branch, writer, run, runWriter };
 }
 
-const onPull = (name, { number }) => eventOf(name, (payload) => (payload.pull_request.number = number));
-const afterRun = ({ number }) =>
-  eventOf(
-    'workflow_run',
-    ({ workflow_run: run }) => (run.pull_requests[0].number = number),
-    ({ workflow_run: run }) => run.pull_requests.length === 1,
-  );
-
-test("check takes the change from the event, leaves its own job out, and keeps a title's text as text", async () => {
+test("check takes the pull request from the event, leaves its own job out, and keeps a title's text as text", async () => {
   const { change, run } = await scene({ title: '$(touch ran)\n::error::<img src=x>' });
   change.suite({
     workflow: 'Headlock check',
@@ -66,25 +63,72 @@ test('a hold fails the step, unless it is advisory', async () => {
   expect(await run(event, inputsOf('headlock-check.yml'))).toMatchObject({ failed: false, verdict: 'hold' });
 });
 
-test("the writer's workflow sweeps as an App, and keeps its ledger in the workspace", async () => {
-  const { world, change, run } = await scene();
+test('with a cap of 2, two sweeps on new runners merge 2, and the branch keeps both receipts', async () => {
+  const { world, change, branch, run } = await scene({}, { grants: [{ ...GRANT, 'max-per-hour': 2 }] });
+  const changes = [change];
+  for (const name of ['b', 'c', 'd']) changes.push(await readyChange(world, { [`${name}.ts`]: '1\n' }));
   world.ruleset({ requiredChecks: ['headlock'] });
   const app = forge.app();
   const secrets = { 'app-id': app.id, 'app-key': app.key, 'signing-key': KEYS.privatePem };
-  const cwd = scratchFolder();
-  const { verdict, summary, log } = await run(
-    eventOf('workflow_run'),
-    { ...inputsOf('headlock-writer.yml'), ...secrets },
-    { cwd },
-  );
-  expect([verdict, await change.state(), readdirSync(cwd)]).toEqual(['allow', 'merged', ['ledger.db']]);
-  expect(summary).toContain('1 merged');
-  expect(log).not.toContain(app.installation.minted[0].token);
+  const sweep = () => run(SCHEDULE, { ...inputsOf('headlock-writer.yml'), ...secrets });
+  const [first, second] = [await sweep(), await sweep()];
+  expect([first.verdict, second.verdict], first.log + second.log).toEqual(['allow', 'allow']);
+  expect(await Promise.all(changes.map((each) => each.state()))).toEqual(['merged', 'merged', 'open', 'open']);
+  expect(await branch.receipts()).toBe(2);
+  expect(first.log).not.toContain(app.installation.minted[0].token);
+});
+
+test.each([
+  ['its branch is gone', {}, 'does not exist'],
+  ['it has no signing key', { 'signing-key': '' }, 'No signing key'],
+])('a writer merges nothing if %s, but still publishes', async (_, inputs, reason) => {
+  const { world, change, branch, runWriter } = await scene();
+  branch.git('update-ref', '-d', 'refs/heads/headlock/ledger');
+  const { failed, log } = await runWriter(SCHEDULE, inputs, { env: world.writerEnv });
+  expect([failed, await change.state(), await change.statuses()]).toMatchObject([true, 'open', [{ state: 'success' }]]);
+  expect(log).toContain(reason);
+});
+
+test('with no branch, a ledger that would end with the job is refused', async () => {
+  const { change, runWriter } = await scene();
+  const { log } = await runWriter(SCHEDULE, { 'ledger-branch': '', ledger: 'ledger.db' });
+  expect([log, await change.state()]).toEqual([expect.stringContaining('would end with this job'), 'open']);
+});
+
+test('an event sweeps only its own pull request, even one that a run does not list', async () => {
+  const { world, change, runWriter } = await scene();
+  const other = await readyChange(world, { 'b.ts': '1\n' });
+  const unlisted = (head_branch) =>
+    afterRun(change, (run) => {
+      Object.assign(run, { head_branch, head_repository: { full_name: new URL(world.repoUrl).pathname.slice(1) } });
+      run.pull_requests[0].base.repo.id = -1;
+    });
+  expect(await runWriter(unlisted('main'))).toMatchObject({ failed: false, verdict: 'none' });
+  const { log } = await runWriter(unlisted(other.branch));
+  expect([await change.state(), await change.statuses(), await other.state()], log).toEqual(['open', [], 'merged']);
+});
+
+test('an event does not put back a head that a person took out of the queue', async () => {
+  const { world, change, runWriter } = await scene();
+  world.ruleset({ mergeQueue: true });
+  expect((await runWriter(afterRun(change))).summary).toContain('1 queued');
+  change.dequeue();
+  expect((await runWriter(afterRun(change))).summary).toContain('left the queue');
+});
+
+test('at a commit that holds only the source, the step says how to upgrade', async () => {
+  const root = folderOf({ 'package.json': '{"type":"module"}' });
+  cpSync(join(ROOT, 'action'), join(root, 'action'), { recursive: true });
+  expect(await runAction({ repoUrl: `${forge.url}/acme/app`, event: SCHEDULE, root })).toMatchObject({
+    failed: true,
+    verdict: 'error',
+    log: expect.stringContaining("the commit of a release's tag"),
+  });
 });
 
 test('merge runs after a workflow, and never where the change can edit the workflow', async () => {
-  const { world, change, run } = await scene();
-  const inputs = { command: 'merge', 'writer-token': world.writerEnv.HEADLOCK_WRITER_TOKEN };
+  const { change, writer, run } = await scene();
+  const inputs = { command: 'merge', ...writer };
   const refused = await run(onPull('pull_request', change), inputs);
   expect([refused.failed, refused.log, await change.state()]).toEqual([
     true,
@@ -106,9 +150,9 @@ test("a merge group's event is judged, and its status lets the queue land it", a
 });
 
 test.each([
-  ['names no single pull request', eventOf('issue_comment'), {}],
-  ['must be check, merge', eventOf('push'), { command: 'constructor' }],
-  ['must be true or false', eventOf('push'), { change: 1, publish: 'yes' }],
+  ['names no pull request', eventOf('push'), {}],
+  ['must be one of check, merge', eventOf('push'), { command: 'constructor' }],
+  ['must be one of false', eventOf('push'), { change: 1, publish: 'yes' }],
   ['does not exist', eventOf('workflow_dispatch'), { change: 99 }],
 ])('a wrong call says that it %s', async (reason, event, inputs) => {
   const { run } = await scene();

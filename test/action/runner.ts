@@ -1,7 +1,8 @@
-// Runs the steps of action.yml as a runner would, for an event that GitHub really sent.
+// Runs the Action as a runner would, for an event that GitHub really sent.
 import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { parseEnv } from 'node:util';
 import { execa } from 'execa';
 import { parse } from 'yaml';
 import { cleanEnvironment, ROOT, scratchFile, scratchFolder } from '../support/cli.ts';
@@ -23,17 +24,16 @@ export function inputsOf(example) {
   return job.steps.find(({ uses }) => uses.includes('/headlock@')).with;
 }
 
-export async function runAction({ repoUrl, token = '', event, inputs: given = {}, env = {}, cwd = scratchFolder() }) {
+export async function runAction(options) {
+  const { repoUrl, token = '', event, inputs: given = {}, env = {}, cwd = scratchFolder(), root = ROOT } = options;
   const [, server, repository] = /^(.+)\/([^/]+\/[^/]+)$/.exec(repoUrl);
-  const known = { 'github.token': token, 'github.action_path': ROOT };
-  const evaluate = (text) => String(text).replaceAll(/\$\{\{ (.+?) \}\}/g, (_, expression) => known[expression]);
+  const evaluate = (text) =>
+    String(text).replaceAll(/\$\{\{ (.+?) \}\}/g, (_, name) => (name === 'github.token' ? token : ''));
   const inputs = Object.entries(ACTION.inputs).map(([name, input]) => [
-    name,
+    `INPUT_${name.toUpperCase()}`,
     evaluate(given[name] ?? input.default ?? ''),
   ]);
-  known['toJSON(inputs)'] = JSON.stringify(Object.fromEntries(inputs));
   const runner = cleanEnvironment({
-    GITHUB_ACTION_PATH: ROOT,
     GITHUB_SERVER_URL: server,
     GITHUB_REPOSITORY: repository,
     GITHUB_EVENT_NAME: event.name,
@@ -41,23 +41,31 @@ export async function runAction({ repoUrl, token = '', event, inputs: given = {}
     GITHUB_STEP_SUMMARY: scratchFile('summary', ''),
     GITHUB_OUTPUT: scratchFile('output', ''),
     RUNNER_TEMP: scratchFolder(),
+    ...Object.fromEntries(inputs),
     ...env,
   });
-  let last;
-  for (const step of ACTION.runs.steps) {
-    const own = Object.entries(step.env ?? {}).map(([name, value]) => [name, evaluate(value)]);
-    last = await execa('bash', ['--noprofile', '--norc', '-eo', 'pipefail', '-c', step.run], {
-      cwd: evaluate(step['working-directory'] ?? cwd),
-      env: { ...runner, ...Object.fromEntries(own) },
-      extendEnv: false,
-      reject: false,
-      all: true,
-    });
-    if (last.failed) break;
-  }
-  for (const [, name, value] of readFileSync(runner.GITHUB_OUTPUT, 'utf8').matchAll(/^(\w+)=(.*)$/gm))
-    known[`steps.run.outputs.${name}`] = value;
-  const [verdict, folder] = [ACTION.outputs.verdict, ACTION.outputs.folder].map(({ value }) => evaluate(value));
+  const { failed, all, durationMs } = await execa(options.node ?? process.execPath, [join(root, ACTION.runs.main)], {
+    cwd,
+    env: runner,
+    extendEnv: false,
+    reject: false,
+    all: true,
+  });
+  const { verdict, folder } = parseEnv(readFileSync(runner.GITHUB_OUTPUT, 'utf8'));
   const summary = readFileSync(runner.GITHUB_STEP_SUMMARY, 'utf8');
-  return { failed: last.failed, log: last.all, verdict, summary, has: (name) => existsSync(join(folder, name)) };
+  return { failed, log: all, verdict, summary, durationMs, has: (name) => existsSync(join(folder, name)) };
 }
+
+export const onPull = (name, { number }) => eventOf(name, (payload) => (payload.pull_request.number = number));
+
+export const afterRun = ({ number }, adapt = () => {}) =>
+  eventOf(
+    'workflow_run',
+    ({ workflow_run: run, repository }) => {
+      Object.assign(run.pull_requests[0], { number, base: { repo: { id: repository.id } } });
+      adapt(run);
+    },
+    ({ workflow_run: run }) => run.pull_requests.length === 1,
+  );
+
+export const SCHEDULE = { name: 'schedule', payload: { schedule: '7,37 * * * *' } };

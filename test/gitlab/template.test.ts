@@ -2,11 +2,12 @@
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { COMMAND, cleanEnvironment, ROOT, scratchFolder } from '../support/cli.ts';
 import { readyChange } from '../support/judging.ts';
-import { grantingWorld } from '../support/merging.ts';
+import { startLedgerBranch, withGit } from '../support/ledger-branch.ts';
+import { grantingWorld, KEYS } from '../support/merging.ts';
 import { useGitLab } from './support.ts';
 
 const { forge } = useGitLab();
@@ -32,14 +33,24 @@ test('the scheduled job publishes and merges, and the train job judges once more
   const [change, unapproved] = [await readyChange(world), await world.open({ 'other.ts': '1\n' })];
   await unapproved.check('test', 'success');
   const { GITLAB_TOKEN, HEADLOCK_WRITER_TOKEN } = world.writerEnv;
-  const CI_SERVER_URL = forge().url;
-  const sweep = { CI_SERVER_URL, HEADLOCK_PROJECT: world.project.path, GITLAB_TOKEN, HEADLOCK_WRITER_TOKEN };
+  const front = await withGit({ url: forge().url });
+  onTestFinished(front.stop);
+  const CI_SERVER_URL = front.url;
+  const sweep = {
+    CI_SERVER_URL,
+    HEADLOCK_PROJECT: world.project.path,
+    GITLAB_TOKEN,
+    HEADLOCK_WRITER_TOKEN,
+    HEADLOCK_SIGNING_KEY: KEYS.privatePem,
+  };
+  expect([await runJob('headlock-sweep', sweep), world.train.numbers()], 'no branch keeps the ledger').toEqual([2, []]);
+  startLedgerBranch(front, world);
   expect(await runJob('headlock-sweep', sweep)).toBe(0);
   expect([world.train.numbers(), await unapproved.statuses()]).toMatchObject([[1], [{ state: 'pending' }]]);
 
   world.train.build()[0].job('headlock-train', 'running');
   const train = {
-    CI_SERVER_URL,
+    CI_SERVER_URL: forge().url,
     CI_MERGE_REQUEST_PROJECT_URL: world.repoUrl,
     CI_MERGE_REQUEST_IID: '1',
     HEADLOCK_READ_TOKEN: world.token('reader', 'read_api'),

@@ -1,7 +1,8 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import type { ListOptions } from '../../gate/ledger/index.ts';
 import type { VerifyOptions } from '../../gate/ledger/verify.ts';
 import type { Style } from '../../system/style.ts';
+import { wholeNumber } from '../numbers.ts';
 import { collect, EXIT, examples, formatOption, print, printJson, terminalStyle } from '../output.ts';
 
 interface Formatted {
@@ -19,7 +20,7 @@ export function registerLedger(program: Command): void {
       '\nHEADLOCK_LEDGER is a file path or a postgres:// URL. Default: a file in your state folder.',
     )
     .addHelpText('after', examples('headlock ledger list', 'headlock ledger verify'));
-  for (const add of [addList, addShow, addVerify, addExport, addCheckpoint, addMove]) add(ledger);
+  for (const add of [addList, addShow, addVerify, addExport, addCheckpoint, addPull, addMove]) add(ledger);
   addKeygen(program);
 }
 
@@ -94,6 +95,25 @@ function addCheckpoint(ledger: Command): void {
     });
 }
 
+function addPull(ledger: Command): void {
+  ledger
+    .command('pull')
+    .description("copy the entries on a repository's ledger branch into this ledger, verified")
+    .argument('[repo]', "the repository's URL (default: this clone's)")
+    .requiredOption('--key <file>', "the public half of the writer's signing key; may be repeated", collect)
+    .option('--branch <name>', 'the branch', 'headlock/ledger')
+    .addOption(formatOption('text', 'json'))
+    .addHelpText('after', examples('headlock ledger pull https://github.com/OWNER/REPO --key signing.key.pub'))
+    .action(
+      async (repo: string | undefined, { key, branch, format }: Formatted & { key: string[]; branch: string }) => {
+        const { pullLedger } = await import('../../gate/ledger-branch/index.ts');
+        const pulled = await pullLedger(repo, { env: process.env, branch, keys: key });
+        if (format === 'json') printJson(pulled);
+        else print(`${pulled.ledger} has all of ${branch}, up to entry ${pulled.head.seq}.`);
+      },
+    );
+}
+
 function addMove(ledger: Command): void {
   ledger
     .command('move')
@@ -127,9 +147,4 @@ async function report<T>(
 ): Promise<void> {
   if (format === 'json') printJson(result);
   else print(pick(await import('../../gate/ledger/report.ts'))(result, terminalStyle()));
-}
-
-function wholeNumber(text: string): number {
-  if (!/^#?\d{1,15}$/.test(text)) throw new InvalidArgumentError('Expected a whole number.');
-  return Number(text.replace('#', ''));
 }

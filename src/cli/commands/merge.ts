@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { plainText } from '../../core/text/escape.ts';
 import type { MergeRequest } from '../../gate/merge/run.ts';
 import { DECISION_FORMATS, type DecisionFormat, VERDICT_EXIT } from '../decision.ts';
+import { wholeNumber } from '../numbers.ts';
 import {
   collect,
   EXIT,
@@ -77,6 +78,7 @@ function addSweep(program: Command): void {
   withWriterOptions(program.command('sweep'))
     .description('judge every open change, merge the granted ones, and dequeue those that no longer qualify')
     .argument('[repo]', "the repository's URL (default: this clone's)")
+    .option('--only <number>', 'sweep only this pull request', wholeNumber)
     .addOption(formatOption('text', 'json', 'markdown'))
     .addHelpText('after', 'Exit codes: 0 done, 1 something could not be read or done, 2 a wrong call.')
     .addHelpText('after', examples('headlock sweep https://github.com/OWNER/REPO'))

@@ -1,5 +1,6 @@
 // Merging from a command: the reader, the writer, the ledger and the key all come from the environment.
 import type { Decision, Verdict } from '../../core/decide.ts';
+import { HeadlockError } from '../../core/errors.ts';
 import type { Reader } from '../../forges/forge.ts';
 import type { Environment } from '../../forges/site.ts';
 import { writerFrom } from '../../forges/writers.ts';
@@ -45,10 +46,26 @@ export async function withMerger<T>(
   const ledger = await openLedger(env);
   const writer = writerFrom(reader.site, env);
   try {
-    return await work({ reader, writer, ledger, key, env, agent: agentOf(options) });
+    const merger = { reader, writer, ledger, key, env, agent: agentOf(options) };
+    const branch = env.HEADLOCK_LEDGER_BRANCH?.trim();
+    // With no writer nothing is merged, so there is no receipt to lose.
+    if (!branch || !writer) return await work(merger);
+    if (key.publicPath) throw keyMustLast();
+    if (ledger.backend.dialect === 'postgres') return await work(merger);
+    const { withLedgerBranch } = await import('../ledger-branch/index.ts');
+    return await withLedgerBranch(ledger, { site: reader.site, env, branch, key }, (kept) =>
+      work({ ...merger, ledger: kept }),
+    );
   } finally {
     await ledger.close();
   }
+}
+
+function keyMustLast(): HeadlockError {
+  return new HeadlockError(
+    'No signing key is set, and receipts could not be verified with one that ends with this job.',
+    "Make one with `headlock keygen`, and give it as HEADLOCK_SIGNING_KEY or the Action's input signing-key.",
+  );
 }
 
 function agentOf({ env, session, harness, model }: MergerOptions): Agent {
