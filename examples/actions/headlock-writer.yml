@@ -14,7 +14,7 @@ on: # zizmor: ignore[dangerous-triggers]
   check_suite:
     types: [completed]
   schedule:
-    - cron: "7,37 * * * *"
+    - cron: "7,22,37,52 * * * *"
   workflow_dispatch:
 
 permissions: {}

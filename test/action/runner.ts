@@ -68,4 +68,4 @@ export const afterRun = ({ number }, adapt = () => {}) =>
     ({ workflow_run: run }) => run.pull_requests.length === 1,
   );
 
-export const SCHEDULE = { name: 'schedule', payload: { schedule: '7,37 * * * *' } };
+export const SCHEDULE = { name: 'schedule', payload: { schedule: '7,22,37,52 * * * *' } };

@@ -43,7 +43,7 @@ async function act(
     [
       ...[event.name, '--workflows', workflow, '--eventpath', scratchFile('event.json', JSON.stringify(event.payload))],
       ...['--platform', 'ubuntu-latest=-self-hosted', '--container-daemon-socket', '-', '--no-cache-server'],
-      ...['--action-offline-mode', '--local-repository', `OWNER/headlock@COMMIT=${tree}`],
+      ...['--action-offline-mode', '--local-repository', `${server}/OWNER/headlock@COMMIT=${tree}`],
       ...flags('--secret', { GITHUB_TOKEN: token, ...secrets }),
       ...flags('--var', vars),
       ...flags('--env', { GITHUB_SERVER_URL: server, GITHUB_REPOSITORY: repository, ...env }),
