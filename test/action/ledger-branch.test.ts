@@ -3,7 +3,7 @@ import { generateKeyPair } from '../../src/store/signing/keys.ts';
 import { headlock, scratchFile } from '../support/cli.ts';
 import { readyChange } from '../support/judging.ts';
 import { BRANCH, startLedgerBranch, withGit } from '../support/ledger-branch.ts';
-import { GRANT, gist, grantingWorld, KEYS, newRecords, writerIn } from '../support/merging.ts';
+import { GRANT, gist, grantingWorld, KEYS, MERGED_STORY, newRecords, writerIn } from '../support/merging.ts';
 import { startGitHub } from '../worlds/github/index.ts';
 
 let forge;
@@ -66,6 +66,15 @@ test("another's commit on the branch, or another key, stops all merges", async (
     await expect(newJob().merge(changes[1])).rejects.toThrow('cannot be trusted');
   }
   expect(await changes[1].state()).toBe('open');
+});
+
+test('a ledger with a history of its own is neither pushed nor added to', async () => {
+  const { world, changes, newJob } = await scene();
+  const apart = writerIn(world);
+  await apart.merge(changes[0]);
+  await newJob().merge(changes[1]);
+  await expect(newJob({ HEADLOCK_LEDGER: apart.env.HEADLOCK_LEDGER }).sweep()).rejects.toThrow('not one chain');
+  expect(await apart.story()).toEqual(MERGED_STORY);
 });
 
 test("an earlier ledger goes to the branch whole, unless it holds another repository's entries", async () => {

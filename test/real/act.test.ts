@@ -27,7 +27,7 @@ const gitIn =
   async (...args) =>
     (await execa('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.invalid', ...args], { ...options, cwd }))
       .stdout;
-const flags = (flag, values) => Object.entries(values).flatMap(([name, value]) => [flag, `${name}=${value}`]);
+const flags = (flag, values) => Object.entries(values).flatMap(([name, value]) => [flag, `${name}=${String(value)}`]);
 
 async function act(
   name,
@@ -41,9 +41,19 @@ async function act(
   const { exitCode, all } = await execa(
     'act',
     [
-      ...[event.name, '--workflows', workflow, '--eventpath', scratchFile('event.json', JSON.stringify(event.payload))],
-      ...['--platform', 'ubuntu-latest=-self-hosted', '--container-daemon-socket', '-', '--no-cache-server'],
-      ...['--action-offline-mode', '--local-repository', `${server}/OWNER/headlock@COMMIT=${tree}`],
+      event.name,
+      '--workflows',
+      workflow,
+      '--eventpath',
+      scratchFile('event.json', JSON.stringify(event.payload)),
+      '--platform',
+      'ubuntu-latest=-self-hosted',
+      '--container-daemon-socket',
+      '-',
+      '--no-cache-server',
+      '--action-offline-mode',
+      '--local-repository',
+      `${server}/OWNER/headlock@COMMIT=${tree}`,
       ...flags('--secret', { GITHUB_TOKEN: token, ...secrets }),
       ...flags('--var', vars),
       ...flags('--env', { GITHUB_SERVER_URL: server, GITHUB_REPOSITORY: repository, ...env }),

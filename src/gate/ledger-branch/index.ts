@@ -9,7 +9,7 @@ import type { Row } from '../../store/ledger/entry.ts';
 import { type Ledger, ledgerOn } from '../../store/ledger/ledger.ts';
 import { openLedger } from '../../store/ledger/open.ts';
 import { knownRepositories, rawRows } from '../../store/ledger/read.ts';
-import { snapshotOf, soundHead, verifySnapshot } from '../../store/ledger/verify.ts';
+import { snapshotOf, verifySnapshot } from '../../store/ledger/verify.ts';
 import { storeRows, writableHead } from '../../store/ledger/write.ts';
 import { loadPublicKeys } from '../../store/ledger-keys.ts';
 import type { ChainHead } from '../../store/signing/chain.ts';
@@ -91,10 +91,12 @@ async function pull(clone: Clone, backend: Backend, keys: readonly PublicKey[], 
   await backend.exclusive(async (db) => {
     const session = { ...backend, db };
     await storeRows(db, readRows(clone, await writableHead(session), head));
-    soundHead(
-      `${backend.name}, with its branch ${clone.branch},`,
-      await verifySnapshot(await snapshotOf(session), [head]),
-    );
+    const { fault } = await verifySnapshot(await snapshotOf(session), [head]);
+    if (fault)
+      throw new HeadlockError(
+        `The ledger ${backend.name} and the branch ${clone.branch} are not one chain. ${fault.message}`,
+        'Set HEADLOCK_LEDGER to a new file. If that fails too, the branch is damaged: restore it.',
+      );
   });
   return { commit: tip.commit, head };
 }
