@@ -3,7 +3,6 @@ import type { Policy } from './core/policy/policy.ts';
 import { fileSource, POLICY_PATH } from './core/policy/source.ts';
 import type { AuditOptions } from './audit/index.ts';
 import type { Audit } from './audit/report.ts';
-import type { Branches, BranchesOptions } from './features/branches/job/index.ts';
 import { type CheckOptions, judge } from './gate/check/run.ts';
 import { expectValid, loadPolicy } from './gate/policy/load.ts';
 
@@ -18,7 +17,7 @@ export type { Outcome, Result, Status } from './core/result.ts';
 export type { Instant } from './core/time.ts';
 export type { AuditOptions } from './audit/index.ts';
 export type { Audit, AuditedMerge } from './audit/report.ts';
-export type { Branch, Branches, BranchesOptions } from './features/branches/job/index.ts';
+export * from './features/list.ts';
 export type { Judgement } from './gate/check/judgement.ts';
 export { type CheckOptions, judge } from './gate/check/run.ts';
 
@@ -35,9 +34,4 @@ export async function parsePolicy(text: string, name = POLICY_PATH): Promise<Pol
 /** What `headlock audit --format json` prints, for the repositories with these URLs. */
 export async function audit(repositories: readonly string[], options?: AuditOptions): Promise<Audit> {
   return (await import('./audit/index.ts')).audit(repositories, options);
-}
-
-/** What `headlock branches --format json` prints. It deletes only with `delete: true`. */
-export async function branches(repository?: string, options?: BranchesOptions): Promise<Branches> {
-  return (await import('./features/branches/job/index.ts')).branches(repository, options);
 }

@@ -7,12 +7,11 @@ import { type Past, rewind } from '../core/evidence/rewind.ts';
 import type { Policy } from '../core/policy/policy.ts';
 import { mayEditPolicy } from '../core/policy/proposal.ts';
 import { isUncounted } from '../core/policy/size.ts';
+import { FEATURE_PARTS } from '../features/index.ts';
 import type { Stored } from './findings.ts';
 import { gapsIn } from './patience.ts';
 
 const LASTING: readonly FailureKind[] = ['not-collected', 'unsupported', 'expired', 'too-large'];
-/** What these parts hold depends on the rules' options. */
-const MADE_TO_MEASURE = ['trackRecords', 'transitions', 'verifications'] as const;
 
 export function pastOf({ evidence, asOf }: Pick<Stored, 'evidence' | 'asOf'>): Past {
   return asOf ? rewind(evidence, asOf) : { strict: evidence, lenient: evidence };
@@ -34,7 +33,8 @@ export function failedReads(value: unknown): Unobserved[] {
 export function demandsOf({ needs, identity }: Policy, { reviews, comments, files }: Evidence): string[] {
   const posts = [reviews, comments].flatMap((part) => (part.observed ? part.value.map(({ author }) => author) : []));
   const people = posts.flatMap(({ bot, login }) => (bot ? [] : login.toLowerCase()));
-  const isOwnKind = MADE_TO_MEASURE.some((name) => needs.parts.has(name));
+  // What a feature's part holds depends on its rule's options.
+  const isOwnKind = [...FEATURE_PARTS.keys()].some((name) => needs.parts.has(name));
   return [
     ...[...needs.reviewers].filter((login) => people.includes(login)).map((login) => `the posts of ${login}`),
     ...[...needs.outputsOf].map((app) => `the check output of ${app}`),

@@ -3,8 +3,8 @@ import manifest from '../../package.json' with { type: 'json' };
 import { HeadlockError, messageOf } from '../core/errors.ts';
 import { plainText } from '../core/text/escape.ts';
 import { nearestWord } from '../core/text/suggest.ts';
+import { FEATURES } from '../features/index.ts';
 import { registerAudit } from './commands/audit.ts';
-import { registerBranches } from '../features/branches/command.ts';
 import { registerCalibrate } from './commands/calibrate.ts';
 import { registerCheck } from './commands/check.ts';
 import { registerDoctor } from './commands/doctor.ts';
@@ -12,21 +12,14 @@ import { registerLedger } from './commands/ledger.ts';
 import { registerMcp } from './commands/mcp.ts';
 import { registerMerge } from './commands/merge.ts';
 import { registerPolicy } from './commands/policy.ts';
-import { registerRecord } from '../features/track-record/record/command.ts';
 import { registerServe } from './commands/serve.ts';
-import { registerTrust } from '../features/track-record/trust/command.ts';
-import { registerVerify } from '../features/verify/command.ts';
 import { EXIT, examples } from './output.ts';
 
 const COMMANDS = [
   registerCheck,
   registerMerge,
   registerAudit,
-  registerBranches,
-  registerTrust,
-  registerRecord,
   registerLedger,
-  registerVerify,
   registerCalibrate,
   registerPolicy,
   registerDoctor,
@@ -40,7 +33,6 @@ const program = new Command('headlock')
   .showHelpAfterError('Add --help to see the options and an example.')
   .addHelpText('after', examples('headlock check https://github.com/OWNER/REPO/pull/7'))
   .exitOverride();
-for (const register of COMMANDS) register(program);
 
 // Commander suggests only among the commands of one level.
 program.on('command:*', ([typed]: string[]) => {
@@ -63,7 +55,13 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.once('exit', () => (process.exitCode = EXIT.error));
 });
 
-program.parseAsync().catch(fail);
+run().catch(fail);
+
+async function run(): Promise<void> {
+  for (const register of COMMANDS) register(program);
+  for (const { commands } of FEATURES) (await commands?.())?.registerCommands(program);
+  await program.parseAsync();
+}
 
 function fail(error: unknown): void {
   if (error instanceof CommanderError) {

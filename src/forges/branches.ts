@@ -1,7 +1,7 @@
 // What every forge offers to `headlock branches`. Only the remover can delete, and it holds the writer's credential.
 import pLimit from 'p-limit';
 import * as z from 'zod';
-import type { BranchChange, Comparison, ListedBranch } from '../features/branches/core/facts.ts';
+import type { BranchChange, Comparison, ListedBranch } from '../core/branches.ts';
 import { HeadlockError } from '../core/errors.ts';
 import { observed, type Part, unobserved } from '../core/evidence/part.ts';
 import { Sha } from '../core/evidence/sha.ts';

@@ -55,8 +55,8 @@ export function expectCount(what: string, listed: number, total: number): void {
 
 /** Others' words are none of the gate's business, and would bloat every receipt. */
 export function bodyToKeep(author: Account, body: string, needs: Needs): string {
-  const isSigned = needs.parts.has('verifications') && body.includes('{"payloadType":');
-  return author.bot || isSigned || needs.reviewers.has(author.login.toLowerCase()) ? body : '';
+  const isMarked = needs.postMarkers.some((marker) => body.includes(marker));
+  return author.bot || isMarked || needs.reviewers.has(author.login.toLowerCase()) ? body : '';
 }
 
 export interface Addressee {

@@ -1,7 +1,7 @@
 // What happened after a merge changes nothing, and what cannot be known is unknown. On the GitHub stand-in.
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { NOT_COLLECTED, observed } from '../../src/core/evidence/part.ts';
-import { allUnobserved } from '../../src/core/evidence/parts.ts';
+import { allUnobserved } from '../../src/core/evidence/all-parts.ts';
 import { rewind } from '../../src/core/evidence/rewind.ts';
 import { audit } from '../../src/index.ts';
 import { recentMerges } from '../../src/audit/recent.ts';

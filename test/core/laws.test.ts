@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { unobservedAs } from '../../src/core/evidence/part.ts';
-import { PART_NAMES } from '../../src/core/evidence/parts.ts';
+import { PART_NAMES } from '../../src/core/evidence/all-parts.ts';
 import { RULE_KINDS } from '../../src/core/rules/index.ts';
 import { decide, parsePolicy, unobserved } from '../../src/index.ts';
 import { commit, evidenceWith, file, H1, H2, minute, review, run, user } from '../support/evidence.ts';

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { readYaml } from '../../src/core/document/yaml.ts';
 import { readGemara } from '../../src/features/gemara/artifact.ts';
 import { joinBaseline } from '../../src/features/gemara/baseline.ts';
-import { looksLikeGemara } from '../../src/features/gemara/recognize.ts';
+import { looksLikeGemara } from '../../src/features/gemara/core/recognize.ts';
 import { findRequirement, indexRequirements } from '../../src/features/gemara/requirement.ts';
 import { problemsOf } from '../gemara/problems.ts';
 

@@ -1,5 +1,5 @@
 // Builders for the pure core: start from a change that is in order, and alter one fact.
-import { allUnobserved } from '../../src/core/evidence/parts.ts';
+import { allUnobserved } from '../../src/core/evidence/all-parts.ts';
 import { decide, observed, parsePolicy, unobserved } from '../../src/index.ts';
 import { expectDecision, policyText } from './judging.ts';
 

@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
 import { plainText } from '../../core/text/escape.ts';
 import type { Audit } from '../../audit/report.ts';
+import { FEATURE_FORMATS, loadFeatureFormat } from '../extend.ts';
 import { EXIT, examples, formatOption, parseDuration, print, terminalStyle, withProgress } from '../output.ts';
 
 const FORMATS = {
   text: async (report: Audit) => (await import('../../audit/reports/text.ts')).auditText(report, terminalStyle()),
   json: async (report: Audit) => JSON.stringify(report, null, 2),
   csv: async (report: Audit) => (await import('../../audit/reports/csv.ts')).auditCsv(report),
-  gemara: async (report: Audit) => (await import('../../features/gemara/reports/audit.ts')).auditGemara(report),
   html: async (report: Audit) => (await import('../../audit/reports/html.ts')).auditHtml(report),
 };
 
@@ -30,7 +30,7 @@ export function registerAudit(program: Command): void {
     .option('--all', 'also every repository that the ledger holds an audit of')
     .option('--offline', 'read only the ledger')
     .option('--timeout <duration>', 'the longest pause for a rate limit (default: 65m)', parseDuration)
-    .addOption(formatOption('text', 'json', 'csv', 'gemara', 'html'))
+    .addOption(formatOption('text', 'json', 'csv', 'html', ...FEATURE_FORMATS))
     .addHelpText(
       'after',
       '\nExit codes: 0 every merge is clean, 1 some are premature or unknown, 2 a wrong call or an unfinished audit.',
@@ -55,7 +55,8 @@ export function registerAudit(program: Command): void {
           onPause: (until) => console.error(`headlock: A rate limit is reached. The audit goes on at ${until}.`),
         });
       });
-      print(await FORMATS[format](report));
+      const added = await loadFeatureFormat(format);
+      print(added ? added.formatAudit(report) : await FORMATS[format](report));
       for (const { repo, message, next } of report.problems)
         console.error(`headlock: ${plainText(`${repo}: ${message}`)}\n  ${plainText(next)}`);
       const isClean = report.counts.clean === report.merges.length;

@@ -1,22 +1,15 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
-import { type ParsedYaml, readYaml } from '../../core/document/yaml.ts';
+import { readYaml } from '../../core/document/yaml.ts';
 import { HeadlockError } from '../../core/errors.ts';
-import { plainText } from '../../core/text/escape.ts';
+import type { CalibrateFlags as Flags } from '../../features/hooks.ts';
+import { FEATURES } from '../../features/index.ts';
 import type { PolicyReport } from '../../gate/calibrate/index.ts';
 import { readUserFile } from '../../system/files.ts';
-import { EXIT, examples, formatOption, print, printJson, terminalStyle, withProgress } from '../output.ts';
+import { EXIT, examples, formatOption, print, printJson, terminalStyle } from '../output.ts';
 
 const USUAL_CASES = '.headlock.cases.yml';
 const MAX_FILE_MEGABYTES = 4;
-
-interface Flags {
-  readonly format: 'text' | 'json' | 'junit';
-  readonly decoys?: boolean;
-  readonly policy?: string;
-  readonly against?: string;
-  readonly repo?: string;
-}
 
 export function registerCalibrate(program: Command): void {
   program
@@ -26,14 +19,12 @@ export function registerCalibrate(program: Command): void {
     .option('--policy <file>', 'calibrate this policy')
     .option('--against <file>', 'show what the policy allows that this older one did not')
     .option('--repo <url>', "where past merges and floors come from (default: this clone's repository)")
-    .option('--decoys', 'for an evaluator: also try decoys made from its transition')
     .addOption(formatOption('text', 'json', 'junit'))
     .addHelpText('after', '\nExit codes: 0 calibrated, 1 not calibrated, 2 a wrong call or file.')
     .addHelpText(
       'after',
       examples(
         'headlock calibrate examples/policies/agent-code.cases.yml',
-        'headlock calibrate examples/evaluator/calibrate.yml',
       ),
     )
     .action(async (named: string | undefined, flags: Flags) => {
@@ -51,7 +42,8 @@ async function fromMerges(flags: Flags): Promise<boolean> {
 async function fromFile(file: string, flags: Flags): Promise<boolean> {
   const document = readYaml(await readUserFile(file, MAX_FILE_MEGABYTES), file);
   const has = (key: string): boolean => Object.hasOwn(document.data ?? {}, key);
-  if (has('candidates')) return calibrateEvaluator(file, document, flags);
+  for (const [key, load] of FEATURES.flatMap(({ calibrators = {} }) => Object.entries(calibrators)))
+    if (has(key)) return (await load()).calibrate(file, document, flags);
   if (has('rules'))
     throw new HeadlockError(`${file} is a policy, not a file of cases.`, `Run: headlock calibrate --policy ${file}`);
   if (has('evidence'))
@@ -67,25 +59,5 @@ async function printPolicyReport(report: PolicyReport, { format }: Flags): Promi
   const { calibrationJunit, calibrationText, GRANTS_NOTHING } = await import('../../gate/calibrate/report.ts');
   if (format === 'json') printJson({ ...report, notice: GRANTS_NOTHING });
   else print(format === 'junit' ? await calibrationJunit(report) : calibrationText(report, terminalStyle()));
-  return report.calibrated;
-}
-
-async function calibrateEvaluator(
-  file: string,
-  document: ParsedYaml,
-  { format, decoys, policy, against, repo }: Flags,
-): Promise<boolean> {
-  if (format === 'junit' || (policy ?? against ?? repo) !== undefined) {
-    throw new HeadlockError(
-      `${file} calibrates an evaluator, and --policy, --against, --repo and JUnit are for a policy.`,
-      'Leave them out.',
-    );
-  }
-  const job = await import('../../features/evaluator/calibrate/index.ts');
-  const report = await withProgress((show) =>
-    job.calibrateEvaluator(file, document, { decoys, onCandidate: (id) => show(plainText(`Trying ${id}`)) }),
-  );
-  if (format === 'json') printJson(report);
-  else print((await import('../../features/evaluator/report.ts')).evaluatorText(report, terminalStyle()));
   return report.calibrated;
 }

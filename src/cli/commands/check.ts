@@ -4,6 +4,7 @@ import { HeadlockError } from '../../core/errors.ts';
 import { plainText } from '../../core/text/escape.ts';
 import { judge } from '../../gate/check/run.ts';
 import { DECISION_FORMATS, type DecisionFormat, printDecision, VERDICT_EXIT } from '../decision.ts';
+import { FEATURE_FORMATS } from '../extend.ts';
 import { examples, formatOption, print, printJson, terminalStyle, timeoutOption, withProgress } from '../output.ts';
 
 interface Flags {
@@ -65,7 +66,7 @@ async function checkChange(target: string | undefined, flags: Flags): Promise<vo
 }
 
 async function checkGroup(target: string | undefined, commit: string, flags: Flags): Promise<void> {
-  if (flags.format === 'gemara') throw new HeadlockError('A merge group has no Gemara form.', 'Use --format json.');
+  if (FEATURE_FORMATS.includes(flags.format)) throw new HeadlockError(`A merge group has no ${flags.format} form.`, 'Use --format json.');
   const [job, reports] = await Promise.all([
     import('../../gate/check/group.ts'),
     import('../../gate/check/report-group.ts'),

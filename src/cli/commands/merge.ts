@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { plainText } from '../../core/text/escape.ts';
 import type { MergeRequest } from '../../gate/merge/run.ts';
 import { DECISION_FORMATS, type DecisionFormat, VERDICT_EXIT } from '../decision.ts';
+import { loadFeatureFormat } from '../extend.ts';
 import { wholeNumber } from '../numbers.ts';
 import {
   collect,
@@ -65,10 +66,10 @@ function addMerge(program: Command): void {
         }),
       );
       process.exitCode = VERDICT_EXIT[verdictOfMerge(result)];
-      if (format === 'json') printJson(reports.mergeJson(result));
+      const added = await loadFeatureFormat(format);
+      if (added) print(added.formatMerge(result, judgement.policy));
+      else if (format === 'json') printJson(reports.mergeJson(result));
       else if (format === 'markdown') print(reports.mergeMarkdown(result));
-      else if (format === 'gemara')
-        print((await import('../../features/gemara/reports/decision.ts')).mergeGemara(result, judgement.policy));
       else print(reports.mergeText(result, terminalStyle(), process.stdout.columns || undefined));
       if (receipt !== undefined) await saveReceipt(receipt, result);
     });

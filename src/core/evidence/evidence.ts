@@ -1,12 +1,11 @@
 // Only replay needs these schemas. Everything else imports the types alone, and starts faster for it.
 import * as z from 'zod';
+import type { FeatureFacts, FeaturePartName } from '../../features/feature.ts';
+import { FEATURE_PARTS } from '../../features/index.ts';
 import { Instant } from '../time.ts';
 import { Check } from './check.ts';
 import { type Part, partSchema } from './part.ts';
 import { Sha } from './sha.ts';
-import { TrackRecords } from '../../features/track-record/core/evidence.ts';
-import { Transitions } from '../../features/evaluator/core/evidence.ts';
-import { Verifications } from '../../features/verify/core/evidence.ts';
 
 type Frozen<T> = T extends string | number | boolean | null | undefined ? T : { readonly [K in keyof T]: Frozen<T[K]> };
 type Fact<Schema extends z.ZodType> = Frozen<z.infer<Schema>>;
@@ -154,7 +153,7 @@ const Patches = z.object({
   reviewed: z.array(z.object({ review: z.number(), commit: text, digest: text })),
 });
 
-const Facts = {
+const BuiltInFacts = {
   /** The last is for a forge that reports a conflict and an unfinished check alike. */
   mergeability: z.enum(['clean', 'conflict', 'computing', 'conflict-or-computing']),
   /** Where the head branch points, read apart from the change. Null once the branch is gone. */
@@ -178,9 +177,6 @@ const Facts = {
   patches: Patches.nullable(),
   /** What is wrong with the policy as the head would leave it. Null where the pull request leaves it alone. */
   proposedPolicy: z.object({ problems: z.array(text) }).nullable(),
-  trackRecords: TrackRecords,
-  verifications: Verifications,
-  transitions: Transitions,
 };
 
 export type Account = Fact<typeof Account>;
@@ -201,10 +197,11 @@ export type Protection = Fact<typeof Protection>;
 export type Team = Fact<typeof Team>;
 export type Patches = Fact<typeof Patches>;
 
-export type PartName = keyof typeof Facts;
+export type BuiltInPartName = keyof typeof BuiltInFacts;
+export type PartName = BuiltInPartName | FeaturePartName;
 
 /** The value of each part, when it is observed. */
-export type Facts = { readonly [Name in PartName]: Fact<(typeof Facts)[Name]> };
+export type Facts = { readonly [Name in BuiltInPartName]: Fact<(typeof BuiltInFacts)[Name]> } & Frozen<FeatureFacts>;
 
 export type Parts = { readonly [Name in PartName]: Part<Facts[Name]> };
 
@@ -214,9 +211,10 @@ export interface Evidence extends Parts {
   readonly readAt: Instant;
 }
 
-const partSchemas = Object.fromEntries(
-  Object.entries(Facts).map(([name, schema]) => [name, partSchema<unknown>(schema)]),
-);
+const partSchemas = Object.fromEntries([
+  ...Object.entries(BuiltInFacts).map(([name, schema]) => [name, partSchema<unknown>(schema)]),
+  ...[...FEATURE_PARTS].map(([name, { schema }]) => [name, partSchema<unknown>(schema)]),
+]);
 
 export const EvidenceSchema = z.object({
   change: Change,

@@ -1,9 +1,9 @@
+import { addedParts, type FeaturePartName } from '../../features/feature.ts';
 import { allOf, type Outcome, unseen } from '../result.ts';
-import type { Evidence, Facts, PartName, Parts } from './evidence.ts';
-import type { Unobserved } from './part.ts';
+import type { BuiltInPartName, Evidence, Facts, PartName } from './evidence.ts';
 
 /** Each part as a sentence names it. */
-const PART_TITLES: Readonly<Record<PartName, string>> = {
+const PART_TITLES: Readonly<Record<BuiltInPartName, string>> = {
   mergeability: 'whether the change conflicts',
   branchTip: "the branch's tip",
   history: 'when the head and the base last changed',
@@ -22,15 +22,13 @@ const PART_TITLES: Readonly<Record<PartName, string>> = {
   teams: 'the teams',
   patches: 'the earlier patches',
   proposedPolicy: 'the policy at the head',
-  trackRecords: 'the scores',
-  verifications: 'the verify results',
-  transitions: "the files' contents",
 };
 
-export const PART_NAMES = Object.keys(PART_TITLES) as readonly PartName[];
+export const BUILT_IN_PART_NAMES = Object.keys(PART_TITLES) as readonly BuiltInPartName[];
 
-export function allUnobserved(part: Unobserved): Parts {
-  return Object.fromEntries(PART_NAMES.map((name) => [name, part])) as Record<PartName, Unobserved>;
+/** The features' rules import this file, so it cannot wait for the list of features. */
+function titleOf(name: PartName): string {
+  return addedParts.get(name as FeaturePartName)?.title ?? PART_TITLES[name as BuiltInPartName];
 }
 
 /** The one way that a rule gets at facts: if a part is unobserved the outcome is unknown, and `assess` never runs. */
@@ -44,7 +42,7 @@ export function given<Name extends PartName>(
   for (const name of names) {
     const part = evidence[name];
     if (part.observed) facts[name] = part.value;
-    else missing.push(unseen(PART_TITLES[name], part));
+    else missing.push(unseen(titleOf(name), part));
   }
   return missing.length > 0 ? allOf(missing) : assess(facts as Pick<Facts, Name>);
 }

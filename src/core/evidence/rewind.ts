@@ -1,51 +1,74 @@
 // Takes evidence read today back to the moment of a merge.
+import { FEATURE_PARTS } from '../../features/index.ts';
 import { type Instant, isAfter } from '../time.ts';
-import type { Evidence, Facts, Post, Review, Team } from './evidence.ts';
-import { mapPart, observed, type Part, unobservedAs } from './part.ts';
+import type { BuiltInPartName, Evidence, Facts, PartName, Post, Review, Team } from './evidence.ts';
+import { mapPart, observed, type Part } from './part.ts';
+import { certain, LOST, type Rewinder, unchanged, type Views } from './past.ts';
 import { rewindChecks } from './rewind-checks.ts';
 
-/** Where the forge keeps no history, the past is known only to lie between a strict and a lenient view of it. */
-export interface Past {
-  readonly strict: Evidence;
-  readonly lenient: Evidence;
-}
+export type Past = Views<Evidence>;
 
-const LOST = unobservedAs('no-history', 'the forge keeps no history of it, so its state at the merge is lost');
+/** Every part has a line, so that none is taken as true at the merge by default. A feature's part brings its own. */
+const REWINDERS: { readonly [Name in BuiltInPartName]: Rewinder<Name> } = {
+  // That it merged proves these two.
+  mergeability: () => certain(observed('clean')),
+  branchTip: (_tip, _at, { change }) => certain(observed(change.head)),
+
+  // These are read at a commit.
+  files: unchanged,
+  specialFiles: unchanged,
+  commits: unchanged,
+  codeowners: unchanged,
+  proposedPolicy: unchanged,
+
+  history: (part, at) => certain(mapPart(part, (history) => historyAt(history, at))),
+  checks(part, at) {
+    const views = mapPart(part, (runs) => rewindChecks(runs, at));
+    return { strict: mapPart(views, ({ strict }) => strict), lenient: mapPart(views, ({ lenient }) => lenient) };
+  },
+  requiredChecks: (part) => ({ strict: part, lenient: observed([]) }),
+  reviews: (part, at) => certain(reviewsAt(part, at)),
+  comments: (part, at) => certain(mapPart(upTo(part, at), (posts) => posts.map((post) => postAt(post, at)))),
+  threads: (part, at) => certain(threadsAt(part, at)),
+  labels: (_labels, at, today) => certain(labelsAt(today, at)),
+  labelEvents(part, at) {
+    const strict = upTo(part, at);
+    const lenient = mapPart(strict, (events) => events.map((event) => ({ ...event, editedSince: undefined })));
+    return { strict, lenient };
+  },
+  protection: () => certain(LOST),
+  teams: (part, at, today) => ({
+    strict: part,
+    lenient: mapPart(part, (teams) => teams.map((team) => withFormerMembers(team, today, at))),
+  }),
+  // Patches were read for the approvals that stand today.
+  patches: (part, at, { reviews }) => certain(hasVerdictAfter(reviews, at) ? LOST : part),
+};
+
+const ALL_REWINDERS = [
+  ...Object.entries(REWINDERS),
+  ...[...FEATURE_PARTS].map(([name, part]) => [name, part.rewind]),
+] as [PartName, Rewinder<PartName>][];
 
 export function rewind(today: Evidence, at: Instant): Past {
-  const happened = (fact: { readonly at: Instant }): boolean => !isAfter(fact.at, at);
-  const checks = mapPart(today.checks, (runs) => rewindChecks(runs, at));
-  const hasLaterVerdict =
-    today.reviews.observed &&
-    today.reviews.value.some((review) => review.state !== 'commented' && !happened(review.dismissal ?? review));
-  const strict: Evidence = {
+  const parts = ALL_REWINDERS.map(([name, rewinder]) => ({ name, views: rewinder(today[name], at, today) }));
+  const evidenceIn = (view: keyof Past): Evidence => ({
     ...today,
     readAt: at,
-    // That it merged proves these.
+    // It merged, so it was open and no draft.
     change: { ...today.change, state: 'open', draft: false },
-    mergeability: observed('clean'),
-    branchTip: observed(today.change.head),
-    history: mapPart(today.history, (history) => historyAt(history, at)),
-    checks: mapPart(checks, (views) => views.strict),
-    reviews: reviewsAt(today.reviews, at),
-    comments: mapPart(today.comments, (posts) => posts.filter(happened).map((post) => postAt(post, at))),
-    labels: labelsAt(today, at),
-    labelEvents: mapPart(today.labelEvents, (events) => events.filter(happened)),
-    threads: threadsAt(today.threads, at),
-    protection: LOST,
-    verifications: verificationsAt(today, at, false),
-    // Patches were read for the approvals that stand today.
-    patches: hasLaterVerdict ? LOST : today.patches,
-  };
-  const lenient: Evidence = {
-    ...strict,
-    checks: mapPart(checks, (views) => views.lenient),
-    requiredChecks: observed([]),
-    verifications: verificationsAt(today, at, true),
-    teams: mapPart(strict.teams, (teams) => teams.map((team) => withFormerMembers(team, strict))),
-    labelEvents: mapPart(strict.labelEvents, (events) => events.map((event) => ({ ...event, editedSince: undefined }))),
-  };
-  return { strict, lenient };
+    ...Object.fromEntries(parts.map(({ name, views }) => [name, views[view]])),
+  });
+  return { strict: evidenceIn('strict'), lenient: evidenceIn('lenient') };
+}
+
+function upTo<T extends { readonly at: Instant }>(part: Part<readonly T[]>, at: Instant): Part<readonly T[]> {
+  return mapPart(part, (facts) => facts.filter((fact) => !isAfter(fact.at, at)));
+}
+
+function hasVerdictAfter(reviews: Evidence['reviews'], at: Instant): boolean {
+  const isLater = (review: Review): boolean => isAfter((review.dismissal ?? review).at, at);
+  return reviews.observed && reviews.value.some((review) => review.state !== 'commented' && isLater(review));
 }
 
 /** A head that was first sighted after the merge had nothing to date it then. */
@@ -76,18 +99,6 @@ function threadsAt(threads: Evidence['threads'], at: Instant): Evidence['threads
   return threads.value.every(({ opened }) => opened && isAfter(opened.at, at)) ? observed([]) : LOST;
 }
 
-/** A result that was signed in time, but not provably posted in time, counts in one view only. */
-function verificationsAt({ verifications }: Evidence, at: Instant, isLenient: boolean): Evidence['verifications'] {
-  return mapPart(verifications, ({ results, ...rest }) => ({
-    ...rest,
-    results: results.filter(
-      (result) =>
-        !isAfter(result.at, at) &&
-        ((result.postedAt !== null && !isAfter(result.postedAt, at)) || isLenient === (result.verdict === 'pass')),
-    ),
-  }));
-}
-
 /** Today's labels, with every later event undone. */
 function labelsAt({ labels, labelEvents }: Evidence, at: Instant): Part<readonly string[]> {
   if (!labels.observed) return labels;
@@ -102,8 +113,10 @@ function labelsAt({ labels, labelEvents }: Evidence, at: Instant): Part<readonly
   });
 }
 
-/** Whoever acted on the change may have left the team since. */
-function withFormerMembers({ name, members }: Team, { reviews, labelEvents }: Evidence): Team {
+/** Whoever acted on the pull request may have left the team since. */
+function withFormerMembers({ name, members }: Team, today: Evidence, at: Instant): Team {
+  const reviews = reviewsAt(today.reviews, at);
+  const labelEvents = upTo(today.labelEvents, at);
   const actors = [
     ...(reviews.observed ? reviews.value.map(({ author }) => author.login) : []),
     ...(labelEvents.observed ? labelEvents.value.map(({ by }) => by.login) : []),

@@ -11,6 +11,8 @@ export interface Needs {
   readonly parts: ReadonlySet<PartName>;
   /** The lower-case logins whose posts are read. Others' text is not kept. */
   readonly reviewers: ReadonlySet<string>;
+  /** A post that holds one of these is read too. */
+  readonly postMarkers: readonly string[];
   readonly outputsOf: ReadonlySet<string>;
   /** In lower case. */
   readonly teams: readonly string[];
@@ -42,7 +44,7 @@ export function needsOf(
     ...rules.flatMap(({ when = [], waivers }) => [conditionDemands(when), ...waivers.map(waiverDemands)]),
     ...grants.map(({ when = [] }) => permittingDemands(when)),
   ];
-  const every = <Key extends 'parts' | 'files' | 'reviewers' | 'outputsOf' | 'teams'>(
+  const every = <Key extends 'parts' | 'files' | 'reviewers' | 'postMarkers' | 'outputsOf' | 'teams'>(
     key: Key,
   ): NonNullable<Demands[Key]>[number][] =>
     demands.flatMap((demand): readonly NonNullable<Demands[Key]>[number][] => demand[key] ?? []);
@@ -50,6 +52,7 @@ export function needsOf(
   return {
     parts: new Set([...every('parts'), ...(teams.length > 0 ? (['teams'] as const) : [])]),
     reviewers: new Set(every('reviewers')),
+    postMarkers: every('postMarkers'),
     outputsOf: new Set(every('outputsOf')),
     teams,
     waiverLabels: rules.flatMap(({ waivers }) => waivers.map(({ label }) => label)),

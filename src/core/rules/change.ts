@@ -9,6 +9,7 @@ export const change = defineRule({
   options: Conditions,
   codes: CONDITION_CODES,
   needs: [],
+  onCombinedCommit: () => ({ requiresChecks: false, coversCombinedDiff: true }),
   demands: permittingDemands,
   assess: (conditions, _facts, { evidence }) => testPermittingConditions(conditions, evidence),
   decoys: (conditions, _facts, { evidence }) => conditionDecoys(conditions, evidence),

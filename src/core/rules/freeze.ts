@@ -76,6 +76,7 @@ export const freeze = defineRule({
   options: Options,
   codes: { frozen: 'A freeze is in force.' },
   needs: [],
+  onCombinedCommit: () => null,
   assess(windows, _facts, { now }) {
     const edges = windows.map((window) => window(new Date(now)));
     const ends = edges.filter(({ start, end }) => end < start).map(({ end }) => end);

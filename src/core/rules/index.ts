@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { FEATURES } from '../../features/index.ts';
 import { withMisplaced } from '../document/validate.ts';
 import { approvals } from './approvals/index.ts';
 import { change } from './change.ts';
@@ -12,9 +13,6 @@ import { review } from './review/index.ts';
 import type { Requirement, RuleKind } from './rule.ts';
 import { signOff } from './sign-off.ts';
 import { threads } from './threads.ts';
-import { trackRecord } from '../../features/track-record/core/rule/index.ts';
-import { transition } from '../../features/evaluator/core/rule/index.ts';
-import { verified } from '../../features/verify/core/rule/index.ts';
 
 const NestedRequirement: z.ZodType<Requirement> = z.lazy(() =>
   withRequirement({}).transform(({ requirement }) => requirement),
@@ -31,9 +29,7 @@ export const RULE_KINDS: readonly RuleKind[] = [
   signOff,
   protections,
   expr,
-  trackRecord,
-  transition,
-  verified,
+  ...FEATURES.flatMap(({ rules = [] }) => rules),
   ...combinations(NestedRequirement),
 ];
 

@@ -79,6 +79,7 @@ export const protections = defineRule({
     'protection-hidden': 'The token cannot see a required part of the protection.',
   },
   needs: ['protection'],
+  onCombinedCommit: () => null,
   assess: ({ require }, { protection }, { change }) => assessGuarantees(require, protection, change.base),
   decoys: ({ require }, facts) =>
     require.map((name) => {

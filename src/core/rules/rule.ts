@@ -24,6 +24,8 @@ export interface Demands {
   readonly files?: readonly string[];
   /** Accounts whose words the rule reads as a machine's. */
   readonly reviewers?: readonly string[];
+  /** Texts that mark a post as one that the rule reads, whoever wrote it. */
+  readonly postMarkers?: readonly string[];
   /** Apps whose checks' output the rule reads. */
   readonly outputsOf?: readonly string[];
   readonly teams?: readonly string[];
@@ -33,6 +35,16 @@ export interface Demands {
   readonly fileKindsIf?: (files: readonly ChangedFile[]) => boolean;
   /** The requirements nested in this one. */
   readonly nested?: readonly Requirement[];
+}
+
+/** How one use of a rule is judged again on a commit that combines several pull requests, as a merge queue builds. */
+export interface OnCombinedCommit {
+  /** Set where it reads CI's checks. `combined` has the combined commit as its head, and that commit's checks. */
+  readonly assess?: (own: Context, combined: Context) => Outcome;
+  /** Whether it passes only if checks succeeded. Where no rule does, a default one keeps red commits from landing. */
+  readonly requiresChecks: boolean;
+  /** Whether it also holds for the files of the pull requests ahead. An approval does not: nobody approved those. */
+  readonly coversCombinedDiff: boolean;
 }
 
 export interface RuleKind<Options = unknown, Needed extends PartName = PartName> {
@@ -47,6 +59,8 @@ export interface RuleKind<Options = unknown, Needed extends PartName = PartName>
   readonly needs: readonly Needed[];
   demands?(options: Options): Demands;
   assess(options: Options, facts: Pick<Facts, Needed>, context: Context): Outcome;
+  /** Null where its outcome on the pull request's own head stands. */
+  onCombinedCommit(options: Options): OnCombinedCommit | null;
   /** Near misses of evidence on which the rule passes. Each of its `needs` going unobserved is one already. */
   decoys?(options: Options, facts: Pick<Facts, Needed>, context: Context): Decoy[];
 }
@@ -65,6 +79,10 @@ export function defineRule<Options, Needed extends PartName = never>(
 
 export function assess({ rule, options }: Requirement, context: Context): Outcome {
   return given(context.evidence, rule.needs, (facts) => rule.assess(options, facts, context));
+}
+
+export function requiresChecks({ rule, options }: Requirement): boolean {
+  return rule.onCombinedCommit(options)?.requiresChecks ?? false;
 }
 
 export function nestedIn({ rule, options }: Requirement): readonly Requirement[] {

@@ -12,6 +12,7 @@ export const signOff = defineRule({
   options: z.strictObject({}),
   codes: { 'sign-off-missing': "A commit lacks its author's sign-off." },
   needs: ['commits'],
+  onCombinedCommit: () => null,
   assess(_options, { commits }) {
     const written = commits.filter(({ merge }) => !merge);
     const unsigned = written.filter((commit) => !isSignedOff(commit)).map(({ sha }) => shortSha(sha));

@@ -15,6 +15,7 @@ export const threads = defineRule({
   options: z.strictObject({}),
   codes: { 'threads-open': "A review thread is unresolved, or an agent resolved a person's." },
   needs: ['threads', 'reviews'],
+  onCombinedCommit: () => null,
   assess(_options, { threads, reviews }, { agents }) {
     const open = openThreads(threads, reviews, agents);
     if (open.length === 0) return passed('Every review thread is resolved.');

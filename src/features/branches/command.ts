@@ -19,7 +19,7 @@ interface Flags {
   readonly format: 'text' | 'json';
 }
 
-export function registerBranches(program: Command): void {
+export function registerCommands(program: Command): void {
   program
     .command('branches')
     .description('say which branches are safe to delete and why, and delete those on request')

@@ -5,7 +5,7 @@ import { nameOf, type PinnedText } from '../../core/policy/floors.ts';
 import type { Policy } from '../../core/policy/policy.ts';
 import { readGemara } from './artifact.ts';
 import { readCatalogs } from './catalogs.ts';
-import { identify, looksLikeGemara } from './recognize.ts';
+import { identify, looksLikeGemara } from './core/recognize.ts';
 import type { ControlCatalog } from './schemas/control-catalog.ts';
 import type { GemaraPolicy } from './schemas/policy.ts';
 

@@ -7,7 +7,7 @@ interface Options extends Omit<PublishRequest, 'keyPins'> {
   readonly format: 'text' | 'json' | 'markdown';
 }
 
-export function registerVerify(program: Command): void {
+export function registerCommands(program: Command): void {
   program
     .command('verify')
     .description('run a pinned verifier on private snapshots of a base and a head')

@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import { changesByBranch } from '../../features/branches/core/by-branch.ts';
-import type { BranchChange, Comparison, ListedBranch } from '../../features/branches/core/facts.ts';
+import { type BranchChange, type Comparison, changesByBranch, type ListedBranch } from '../../core/branches.ts';
 import { observed, type Part } from '../../core/evidence/part.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import {

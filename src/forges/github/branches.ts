@@ -1,6 +1,6 @@
 // A hundred branches to a query, each with its protection and its pull requests; then a hundred comparisons to one.
 import * as z from 'zod';
-import type { BranchChange, Comparison, ListedBranch } from '../../features/branches/core/facts.ts';
+import type { BranchChange, Comparison, ListedBranch } from '../../core/branches.ts';
 import { observed, type Part } from '../../core/evidence/part.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import {

@@ -1,7 +1,7 @@
 // Turns a case's few facts into whole evidence. What it leaves out is in order: no conflict, no open thread.
 import type { Account, Change, Check, Evidence, Facts, Post, Review } from '../../core/evidence/evidence.ts';
 import { observed, unobserved } from '../../core/evidence/part.ts';
-import { allUnobserved } from '../../core/evidence/parts.ts';
+import { allUnobserved } from '../../core/evidence/all-parts.ts';
 import type { Sha } from '../../core/evidence/sha.ts';
 import { changedFile } from '../../core/policy/condition-decoys.ts';
 import { REVIEWERS, slugOf } from '../../core/reviewers/index.ts';

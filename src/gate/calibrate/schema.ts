@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { PART_NAMES } from '../../core/evidence/parts.ts';
+import { PART_NAMES } from '../../core/evidence/all-parts.ts';
 import { Day, Login, oneOrMany, Text } from '../../core/policy/values.ts';
 import { Instant } from '../../core/time.ts';
 

@@ -1,10 +1,10 @@
 import type { Evidence, PartName } from '../../core/evidence/evidence.ts';
 import { NOT_COLLECTED, observed, unobservedAs } from '../../core/evidence/part.ts';
-import { allUnobserved } from '../../core/evidence/parts.ts';
+import { allUnobserved } from '../../core/evidence/all-parts.ts';
 import type { Needs } from '../../core/policy/needs.ts';
 import { mayEditPolicy } from '../../core/policy/proposal.ts';
+import { FEATURE_PARTS } from '../../features/index.ts';
 import { observe } from '../../forges/collecting.ts';
-import type { Collectors } from '../../forges/forge.ts';
 import type { Sources } from './sources.ts';
 
 const UNSUPPORTED = unobservedAs('unsupported', 'this forge does not offer it');
@@ -13,17 +13,10 @@ const UNSUPPORTED = unobservedAs('unsupported', 'this forge does not offer it');
 export async function collectEvidence(sources: Sources, needs: Needs): Promise<Evidence> {
   const { reading, readAt } = sources;
   const fromForge = reading.collectors(needs);
-  const collectors: Collectors = {
-    trackRecords: async () =>
-      (await import('../../features/track-record/collect/index.ts')).collectTrackRecords(sources, needs),
-    transitions: async () =>
-      (await import('../../features/evaluator/collect.ts')).collectTransitions(sources, needs, fromForge),
-    verifications: async () =>
-      (await import('../../features/verify/collect.ts')).collectVerifications(sources, needs, fromForge),
-    ...fromForge,
-  };
+  const collectors: { [Name in PartName]?: () => Promise<unknown> } = { ...fromForge };
+  for (const [name, part] of FEATURE_PARTS) collectors[name] = () => part.collect(sources, needs, fromForge);
   const collect = async (name: PartName): Promise<Partial<Evidence>> => {
-    const collector: (() => Promise<unknown>) | undefined = collectors[name];
+    const collector = collectors[name];
     return { [name]: collector ? await observe(collector) : UNSUPPORTED };
   };
   const parts = await Promise.all([...needs.parts].map(collect));

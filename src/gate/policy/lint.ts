@@ -7,9 +7,10 @@ import { declaredParameters, MAX_POLICY_CHARACTERS, readLayer, readPolicyDocumen
 import { sampleValues } from '../../core/policy/parameters.ts';
 import { bothExtensions } from '../../core/policy/policy.ts';
 import { isPolicyPath, POLICY_PATH } from '../../core/policy/source.ts';
-import { identify, looksLikeGemara } from '../../features/gemara/recognize.ts';
+import { FEATURES } from '../../features/index.ts';
 import { readUserFile } from '../../system/files.ts';
 import { rivalsOf } from './find.ts';
+import { POLICY_FORMATS } from './formats.ts';
 
 export interface LintReport {
   readonly file: string;
@@ -23,18 +24,18 @@ export interface LintReport {
 const SAMPLE_TEXTS = ['greptile', 'fullsend', '1d'];
 
 /** The key that marks each of the other files that users write, and the command that reads it. */
-const READ_BY = { steps: 'verify', cases: 'calibrate', candidates: 'calibrate' };
+const READ_BY = [{ cases: 'calibrate' }, ...FEATURES.map(({ fileKeys = {} }) => fileKeys)].flatMap((keys) => Object.entries(keys));
 
-/** A folder is read as the OpenSSF Baseline's: one catalog in several files. */
 export async function lintFile(path: string): Promise<LintReport> {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats && path === POLICY_PATH)
     throw new HeadlockError(`There is no ${path} here.`, 'Name the file, or draft one with: headlock policy init');
   const rivals = stats && isPolicyPath(basename(path)) ? rivalsOf(dirname(path), basename(path)) : [];
   if (rivals.length > 0) return reportOf(path, 'policy', bothExtensions(path, rivals).problems);
-  if (!stats?.isDirectory()) return lintText(await readUserFile(path, 16), path);
-  const { readBaselineFolder } = await import('../../features/gemara/jobs/baseline-folder.ts');
-  return reportOf(path, 'Gemara ControlCatalog', await problemsOf(() => readBaselineFolder(path)));
+  // A native policy is never a folder.
+  const [format] = POLICY_FORMATS;
+  if (!format || !stats?.isDirectory()) return lintText(await readUserFile(path, 16), path);
+  return reportOf(path, format.folderKind, await problemsOf(async () => (await format.load()).lintFolder(path)));
 }
 
 /** Offline: floors are checked where they are fetched. */
@@ -44,9 +45,11 @@ export async function lintText(text: string, file: string): Promise<LintReport> 
   let kind = 'policy';
   const problems = await problemsOf(async () => {
     const document = readYaml(text, file);
-    if (!isOwn && looksLikeGemara(document)) {
-      kind = `Gemara ${identify(document)?.type ?? 'artifact'}`;
-      return (await import('../../features/gemara/artifact.ts')).readGemara(document);
+    for (const format of isOwn ? [] : POLICY_FORMATS) {
+      const otherKind = format.kindOf(document);
+      if (otherKind === null) continue;
+      kind = otherKind;
+      return (await format.load()).lintDocument(document);
     }
     refuseOtherKinds(document, file);
     const native =
@@ -60,7 +63,7 @@ export async function lintText(text: string, file: string): Promise<LintReport> 
 
 function refuseOtherKinds({ data }: YamlDocument, file: string): void {
   const has = (key: string): boolean => Object.hasOwn(data ?? {}, key);
-  const [, command] = Object.entries(READ_BY).find(([key]) => has(key)) ?? [];
+  const [, command] = READ_BY.find(([key]) => has(key)) ?? [];
   if (!command || has('rules')) return;
   const suggestion = `It is for "headlock ${command}", which checks it before it runs anything.`;
   throw new InvalidDocument([{ file, line: 1, column: 1, message: 'This is no merge policy.', suggestion }]);

@@ -2,15 +2,12 @@ import type { FloorReader } from '../../core/policy/floors.ts';
 import { MAX_POLICY_CHARACTERS } from '../../core/policy/layer.ts';
 import { compilePolicy, type Policy } from '../../core/policy/policy.ts';
 import { fileSource, type PolicySource } from '../../core/policy/source.ts';
-import { mentionsGemara } from '../../features/gemara/recognize.ts';
 import { readUserFile } from '../../system/files.ts';
+import { loadTranslator } from './formats.ts';
 import type { PinReader } from './pinned.ts';
 
-/** A native floor loads none of the Gemara code. */
-const translate: FloorReader['translate'] = async (floor, catalogs) =>
-  !mentionsGemara(floor.text)
-    ? null
-    : (await import('../../features/gemara/jobs/translate.ts')).translateFloor(floor, catalogs);
+const translate: FloorReader['translate'] = async (file, catalogs) =>
+  (await loadTranslator(file.text))?.translateBasePolicy(file, catalogs) ?? null;
 
 /** With a reader, floors come from the cache or the forge. Without one, only from what the source has stored. */
 export function loadPolicy(source: PolicySource, reader?: PinReader): Promise<Policy> {
@@ -21,10 +18,8 @@ export function loadPolicy(source: PolicySource, reader?: PinReader): Promise<Po
 
 export async function readPolicyFile(path: string): Promise<PolicySource> {
   const text = await readUserFile(path, Math.ceil(MAX_POLICY_CHARACTERS / 2 ** 20));
-  const translated =
-    mentionsGemara(text) &&
-    (await (await import('../../features/gemara/jobs/translate.ts')).translateFile({ name: path, text }));
-  return translated || fileSource(path, text);
+  const translated = await (await loadTranslator(text))?.translateFile({ name: path, text });
+  return translated ?? fileSource(path, text);
 }
 
 /** For a policy that the caller supplied: its mistakes are the caller's, and are thrown. */

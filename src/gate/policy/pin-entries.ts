@@ -7,7 +7,7 @@ import type { Pin } from '../../core/policy/schema.ts';
 import { RepoName, RepoPath } from '../../core/policy/values.ts';
 import { observe } from '../../forges/collecting.ts';
 import type { Reader } from '../../forges/forge.ts';
-import { mentionsGemara } from '../../features/gemara/recognize.ts';
+import { loadTranslator } from './formats.ts';
 import { fetchPinned } from './pinned.ts';
 
 /** A pin as a person leaves it for `policy pin`: the commit and digest may be missing, or placeholders. */
@@ -40,7 +40,7 @@ export interface Wishes {
 }
 
 export async function pinEntry(reader: Reader, entry: DraftEntry, wishes: Wishes): Promise<EntryPins> {
-  const { repo, path } = entry;
+  const { repo } = entry;
   const listed = entry.catalogs ?? [];
   const added = (wishes.catalogs ?? []).filter(
     (wish) => !listed.some((each) => each.repo === repo && each.path === wish),
@@ -56,18 +56,13 @@ export async function pinEntry(reader: Reader, entry: DraftEntry, wishes: Wishes
         : resolve(reader, draft, chosenCommit(draft) ?? (await reader.defaultTip(draft.repo)), true),
     ),
   );
-  const beside = mentionsGemara(floor.text)
-    ? await (await import('./beside.ts')).findCatalogs(
-        { name: path, text: floor.text },
-        (each) => reader.readFile(repo, each, commit),
-        catalogs,
-      )
-    : [];
+  const translator = await loadTranslator(floor.text);
+  const found = (await translator?.findCatalogs(floor, (each) => reader.readFile(repo, each, commit), catalogs)) ?? [];
   return {
     floor: floor.pin,
     catalogs: [
       ...catalogs.map(({ pin }) => pin),
-      ...beside.map(({ name, text }) => ({ repo, path: name, commit, sha256: sha256(text) })),
+      ...found.map(({ name, text }) => ({ repo, path: name, commit, sha256: sha256(text) })),
     ],
   };
 }

@@ -1,5 +1,5 @@
 // When a task runs again with no event to wake it.
-import type { Part } from '../../core/evidence/part.ts';
+import { FORGE_PART_NAMES } from '../../core/evidence/all-parts.ts';
 import { earliest, type Instant, latest } from '../../core/time.ts';
 import type { Judgement } from '../../gate/check/judgement.ts';
 import type { Again } from '../queue/queue.ts';
@@ -26,8 +26,7 @@ export function sequelOf({ decision, evidence, policy }: Judgement): Sequel {
   const { change, results, retryAt } = decision;
   if (change.state !== 'open') return {};
   // A track record's limit may be another service's, and a result's own time may be the end of a freeze.
-  const { change: _change, readAt: _readAt, trackRecords: _trackRecords, ...parts } = evidence;
-  const fromForge = [policy.source.text, ...Object.values<Part<unknown>>(parts)];
+  const fromForge = [policy.source.text, ...FORGE_PART_NAMES.map((name) => evidence[name])];
   return {
     retryAt,
     isUnsettled: results.some(({ code }) => PASSING.has(code)),

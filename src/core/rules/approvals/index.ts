@@ -61,6 +61,7 @@ export const approvals = defineRule({
     'codeowners-unusable': 'CODEOWNERS is missing from the default branch, or cannot be understood.',
   },
   needs: APPROVAL_PARTS,
+  onCombinedCommit: () => null,
   demands: ({ from, owners, carry }) => ({
     teams: from.filter(isTeam),
     files: owners ? CODEOWNERS_FILES : [],

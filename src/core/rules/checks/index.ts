@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import type { Check } from '../../evidence/evidence.ts';
 import { oneOrMany } from '../../policy/values.ts';
-import { allOf, passed } from '../../result.ts';
+import { allOf, type Outcome, passed } from '../../result.ts';
 import { countOf, listOf, shortSha } from '../../text/phrases.ts';
 import { Duration } from '../../time.ts';
-import { defineRule } from '../rule.ts';
+import { assess, defineRule } from '../rule.ts';
 import { deadlineOf } from './deadline.ts';
 import { checkDecoys } from './decoys.ts';
 import { latestRuns } from './latest-runs.ts';
@@ -51,6 +51,12 @@ export const checks = defineRule({
     'checks-absent': 'No check of CI has succeeded on the head.',
   },
   needs: ['checks', 'requiredChecks', 'history'],
+  onCombinedCommit: (options) => ({
+    // A queue keeps its own deadline.
+    assess: (_own, combined): Outcome => assess({ rule: checks, options: { ...options, deadline: undefined } }, combined),
+    requiresChecks: true,
+    coversCombinedDiff: true,
+  }),
   assess(options, { checks, requiredChecks, history }, context) {
     const required = [...options.require, ...forgeSelectors(requiredChecks, checks)];
     const isExcused = (check: Check): boolean =>

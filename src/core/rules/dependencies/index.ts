@@ -26,6 +26,7 @@ export const dependencies = defineRule({
     'bump-unreadable': 'The size of a bump cannot be read from the commit messages, and no human has approved.',
   },
   needs: APPROVAL_PARTS,
+  onCombinedCommit: () => null,
   assess({ by, 'max-bump': limit }, facts, context) {
     const { author, fork } = context.change;
     const commits = authoredCommits(facts.commits);

@@ -3,9 +3,9 @@ import { messageOf } from '../../errors.ts';
 import type { PartName } from '../../evidence/evidence.ts';
 import { given } from '../../evidence/parts.ts';
 import { unknownSize } from '../../policy/size.ts';
-import { failed, passed, unknown } from '../../result.ts';
+import { failed, type Outcome, passed, pending, unknown } from '../../result.ts';
 import { truncated } from '../../text/phrases.ts';
-import { defineRule } from '../rule.ts';
+import { assess, defineRule } from '../rule.ts';
 import type { Expression } from './compile.ts';
 
 const firstLine = (error: unknown): string => messageOf(error).split('\n', 1).join('');
@@ -38,6 +38,14 @@ export const expr = defineRule({
     'expr-error': 'The expression failed, as on an index out of range.',
   },
   needs: [],
+  onCombinedCommit(expression) {
+    if (!partsOf(expression).includes('checks')) return null;
+    return {
+      assess: (own, { evidence }): Outcome => awaited(assess({ rule: expr, options: expression }, { ...own, evidence })),
+      requiresChecks: false,
+      coversCombinedDiff: false,
+    };
+  },
   demands: (expression) => ({ parts: partsOf(expression), countsLines: expression.countsLines }),
   assess: (expression, _facts, context) =>
     given(context.evidence, partsOf(expression), (facts) => {
@@ -57,3 +65,14 @@ export const expr = defineRule({
       }
     }),
 });
+
+/** An expression cannot tell a check that is yet to start from one that never will. */
+function awaited(outcome: Outcome): Outcome {
+  return outcome.status === 'failed'
+    ? pending(
+        outcome.code,
+        `With the group's checks: ${outcome.message}`,
+        "Wait for CI. It must also run on the merge queue's commits.",
+      )
+    : outcome;
+}

@@ -101,6 +101,7 @@ export const review = defineRule({
     'reviewer-unsupported': 'This forge has no place for the kind of verdict that the reviewer gives.',
   },
   needs: [],
+  onCombinedCommit: () => null,
   demands({ first, fallback }) {
     const all = [...first, ...fallback];
     return {

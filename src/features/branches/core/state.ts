@@ -2,7 +2,8 @@
 import type { Unobserved } from '../../../core/evidence/part.ts';
 import type { Sha } from '../../../core/evidence/sha.ts';
 import { countOf, listOf, shortSha } from '../../../core/text/phrases.ts';
-import type { BranchChange, BranchCommit, BranchFacts, Comparison } from './facts.ts';
+import type { BranchChange, BranchCommit, Comparison } from '../../../core/branches.ts';
+import type { BranchFacts } from './facts.ts';
 
 export const BRANCH_STATES = [
   'protected',

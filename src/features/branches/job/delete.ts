@@ -1,6 +1,6 @@
 // In batches: look again at the open changes, record the tips, delete at those tips, record what happened.
 import type * as z from 'zod';
-import { changesByBranch } from '../core/by-branch.ts';
+import { changesByBranch } from '../../../core/branches.ts';
 import { type BranchVerdict, numbersOf } from '../core/state.ts';
 import {
   type BranchAt,

@@ -1,4 +1,4 @@
-import { changesByBranch } from '../core/by-branch.ts';
+import { changesByBranch } from '../../../core/branches.ts';
 import type { BranchFacts } from '../core/facts.ts';
 import { type BranchVerdict, comparisonNeeded, judgeBranch } from '../core/state.ts';
 import { HeadlockError } from '../../../core/errors.ts';

@@ -30,3 +30,4 @@ export type Comparison = z.infer<typeof Comparison>;
 
 /** `transition` spells out the rule's options. One unreadable file spoils only the transitions that read it. */
 export const Transitions = z.array(z.object({ transition: z.string(), comparison: partSchema(Comparison) }));
+export type Transitions = z.infer<typeof Transitions>;

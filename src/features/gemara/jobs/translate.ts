@@ -1,21 +1,26 @@
+// The translator that the gate loads for a Gemara file.
 import { readYaml, type YamlDocument } from '../../../core/document/yaml.ts';
 import type { PinnedText } from '../../../core/policy/floors.ts';
 import { readLayer } from '../../../core/policy/layer.ts';
 import { fileSource, type PolicySource } from '../../../core/policy/source.ts';
 import { readCatalogs } from '../catalogs.ts';
 import { asNativePolicy } from '../floor.ts';
-import { looksLikeGemara } from '../recognize.ts';
-import { findCatalogs, readIfPresent } from '../../../gate/policy/beside.ts';
+import { looksLikeGemara } from '../core/recognize.ts';
+import { findCatalogs, readIfPresent } from './find-catalogs.ts';
 
-/** A Gemara Policy with its catalogs, as a native floor. Null if it is native already. */
-export function translateFloor(floor: PinnedText, catalogs: readonly PinnedText[]): YamlDocument | null {
-  const document = readYaml(floor.text, floor.name);
+export { readGemara as lintDocument } from '../artifact.ts';
+export { readBaselineFolder as lintFolder } from './baseline-folder.ts';
+export { findCatalogs };
+
+/** A Gemara Policy with its catalogs, as a native base policy. Null if it is native already. */
+export function translateBasePolicy(file: PinnedText, catalogs: readonly PinnedText[]): YamlDocument | null {
+  const document = readYaml(file.text, file.name);
   return looksLikeGemara(document) ? asNativePolicy(document, readCatalogs(catalogs)) : null;
 }
 
 /** A local Gemara Policy, with the catalogs beside it, as the native policy that `--policy` tries. */
 export async function translateFile(file: PinnedText): Promise<PolicySource | null> {
-  const native = translateFloor(file, await findCatalogs(file, readIfPresent));
+  const native = translateBasePolicy(file, await findCatalogs(file, readIfPresent));
   if (!native) return null;
   await readLayer(native);
   return fileSource(`${file.name} (translated)`, JSON.stringify(native.data));

@@ -9,7 +9,7 @@ import { asNativePolicy } from '../floor.ts';
 import type { Publication } from '../publish.ts';
 import { gemaraYaml } from '../write.ts';
 import { writeUserFile } from '../../../system/files.ts';
-import { readIfPresent } from '../../../gate/policy/beside.ts';
+import { readIfPresent } from './find-catalogs.ts';
 import { lintFloor } from '../../../gate/policy/lint.ts';
 
 export interface Written {

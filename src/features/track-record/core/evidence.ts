@@ -37,3 +37,4 @@ export type Tally = z.infer<typeof Tally>;
 
 /** `population` spells out the source, cohort, labeller and window. One unreadable source spoils only its own. */
 export const TrackRecords = z.array(z.object({ population: z.string(), tally: partSchema(Tally) }));
+export type TrackRecords = z.infer<typeof TrackRecords>;

@@ -33,3 +33,4 @@ export const Verifications = z.object({
   /** Read only where a result is for the head. */
   mergeBase: Sha.optional(),
 });
+export type Verifications = z.infer<typeof Verifications>;

@@ -19,6 +19,7 @@ export const transition = defineRule({
     'transition-other-source': 'The files in scope are no longer those that the plan was written for.',
   },
   needs: ['transitions'],
+  onCombinedCommit: () => null,
   demands: (options) => ({ files: [options.plan, options['work-unit']].flatMap((path) => path ?? []) }),
   assess(options, { transitions }) {
     const key = keyOf(options);

@@ -26,6 +26,7 @@ export const trackRecord = defineRule({
     'track-record-incomplete': 'Some outcomes are not judged, and the rule would fail if they did.',
   },
   needs: ['trackRecords'],
+  onCombinedCommit: () => null,
   demands: ({ population: { source } }) => ({ files: 'scores' in source ? [source.scores] : [] }),
   assess(options, { trackRecords }, { now }) {
     const key = keyOf(options.population);

@@ -24,6 +24,8 @@ export const verified = defineRule({
     'verify-denied': 'The latest result for the head is a denial.',
   },
   needs: ['verifications', 'history'],
+  demands: () => ({ postMarkers: ['{"payloadType":'] }),
+  onCombinedCommit: () => null,
   assess(options, { verifications: { results, refused, mergeBase }, history }, { change, now }) {
     const head = shortSha(change.head);
     const signed = results.filter(({ key }) => options.keys.includes(key)).toSorted(latestFirst);

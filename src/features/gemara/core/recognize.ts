@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { YamlDocument } from '../../core/document/yaml.ts';
+import type { YamlDocument } from '../../../core/document/yaml.ts';
 
 const NATIVE_KEYS = ['version', 'mode', 'rules', 'grants'];
 const GEMARA_KEYS = ['metadata', 'controls', 'groups', 'contacts', 'adherence', 'evaluations', 'actions', 'criteria'];
@@ -12,6 +12,10 @@ export function looksLikeGemara({ data }: YamlDocument): boolean {
     z.object({ metadata: z.object({ 'gemara-version': z.string() }) }).safeParse(data).success ||
     (hasAny(GEMARA_KEYS) && !hasAny(NATIVE_KEYS))
   );
+}
+
+export function gemaraKindOf(document: YamlDocument): string | null {
+  return looksLikeGemara(document) ? `Gemara ${identify(document)?.type ?? 'artifact'}` : null;
 }
 
 /** Every artifact has this key in its metadata. A file without it need not be parsed to rule it out. */

@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
-import { readYaml } from '../../core/document/yaml.ts';
-import type { PinnedText } from '../../core/policy/floors.ts';
-import { readGemara } from '../../features/gemara/artifact.ts';
-import { identify } from '../../features/gemara/recognize.ts';
-import { readUserFile } from '../../system/files.ts';
-
-type ReadPath = (path: string) => Promise<string | null>;
+import { readYaml } from '../../../core/document/yaml.ts';
+import type { PinnedText } from '../../../core/policy/floors.ts';
+import { readGemara } from '../artifact.ts';
+import { identify } from '../core/recognize.ts';
+import { readUserFile } from '../../../system/files.ts';
+import type { ReadPath } from '../../hooks.ts';
 
 const EXTENSIONS = ['.yaml', '.yml', '.json'];
 
