@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
 import { readYaml } from '../../src/core/document/yaml.ts';
-import { readGemara } from '../../src/features/gemara/artifact.ts';
+import { readGemara } from '../../src/features/gemara/core/read/artifact.ts';
 import { looksLikeGemara } from '../../src/features/gemara/core/recognize.ts';
 import { artifacts } from './artifacts.ts';
 import { problemsOf } from './problems.ts';

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { joinBaseline } from '../../src/features/gemara/baseline.ts';
-import { findRequirement, indexRequirements } from '../../src/features/gemara/requirement.ts';
+import { joinBaseline } from '../../src/features/gemara/core/baseline/catalog.ts';
+import { findRequirement, indexRequirements } from '../../src/features/gemara/core/read/requirement.ts';
 import { problemsOf } from './problems.ts';
 
 const head = {

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { sha256 } from '../../src/core/digest.ts';
 import { readYaml } from '../../src/core/document/yaml.ts';
-import { readGemara } from '../../src/features/gemara/artifact.ts';
+import { readGemara } from '../../src/features/gemara/core/read/artifact.ts';
 import { exportFile } from '../../src/features/gemara/jobs/export.ts';
 import { check, judge } from '../../src/index.ts';
 import { folderOf } from '../sandbox/folders.ts';

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { stringify } from 'yaml';
-import { BASELINE_RULES } from '../../src/features/gemara/baseline-rules.ts';
+import { BASELINE_RULES } from '../../src/features/gemara/core/baseline/rules.ts';
 import { commit, folderOf, git } from '../sandbox/folders.ts';
 import { headlock, ROOT } from '../support/cli.ts';
 import { publishGemara } from '../support/floors.ts';

@@ -2,10 +2,10 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { readYaml } from '../../src/core/document/yaml.ts';
-import { readGemara } from '../../src/features/gemara/artifact.ts';
-import { joinBaseline } from '../../src/features/gemara/baseline.ts';
+import { readGemara } from '../../src/features/gemara/core/read/artifact.ts';
+import { joinBaseline } from '../../src/features/gemara/core/baseline/catalog.ts';
 import { looksLikeGemara } from '../../src/features/gemara/core/recognize.ts';
-import { findRequirement, indexRequirements } from '../../src/features/gemara/requirement.ts';
+import { findRequirement, indexRequirements } from '../../src/features/gemara/core/read/requirement.ts';
 import { problemsOf } from '../gemara/problems.ts';
 
 const DATA = resolve(import.meta.dirname, '../../../shared/data');

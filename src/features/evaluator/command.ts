@@ -29,6 +29,6 @@ export async function calibrate(
     calibrateEvaluator(file, document, { decoys, onCandidate: (id) => show(plainText(`Trying ${id}`)) }),
   );
   if (format === 'json') printJson(report);
-  else print((await import('./report.ts')).evaluatorText(report, terminalStyle()));
+  else print((await import('./calibrate/report.ts')).evaluatorText(report, terminalStyle()));
   return report.calibrated;
 }

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { HeadlockError } from '../../../core/errors.ts';
-import { type BaselineFile, joinBaseline } from '../baseline.ts';
-import type { ControlCatalog } from '../schemas/control-catalog.ts';
+import { type BaselineFile, joinBaseline } from '../core/baseline/catalog.ts';
+import type { ControlCatalog } from '../core/schemas/control-catalog.ts';
 import { readUserFile } from '../../../system/files.ts';
 
 const HEAD = 'metadata.yaml';

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { HeadlockError } from '../../../core/errors.ts';
 import { readPolicyDocument } from '../../../core/policy/layer.ts';
-import { exportPolicy, type WrittenPolicy } from '../export.ts';
+import { exportPolicy, type WrittenPolicy } from '../core/write/export.ts';
 import { looksLikeGemara } from '../core/recognize.ts';
 import { readUserFile } from '../../../system/files.ts';
 import { lintFloor } from '../../../gate/policy/lint.ts';

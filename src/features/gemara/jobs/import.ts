@@ -1,7 +1,7 @@
 import { HeadlockError } from '../../../core/errors.ts';
 import { outputOf } from '../../../system/process.ts';
 import { Sha } from '../../../core/evidence/sha.ts';
-import { importBaseline, type Provenance } from '../baseline-import.ts';
+import { importBaseline, type Provenance } from '../core/baseline/import.ts';
 import { type BaselineFolder, readBaselineFolder } from './baseline-folder.ts';
 import { type Written, writePublication } from './write.ts';
 

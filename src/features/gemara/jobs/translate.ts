@@ -3,12 +3,12 @@ import { readYaml, type YamlDocument } from '../../../core/document/yaml.ts';
 import type { PinnedText } from '../../../core/policy/floors.ts';
 import { readLayer } from '../../../core/policy/layer.ts';
 import { fileSource, type PolicySource } from '../../../core/policy/source.ts';
-import { readCatalogs } from '../catalogs.ts';
-import { asNativePolicy } from '../floor.ts';
+import { readCatalogs } from '../core/read/catalogs.ts';
+import { asNativePolicy } from '../core/read/base-policy.ts';
 import { looksLikeGemara } from '../core/recognize.ts';
 import { findCatalogs, readIfPresent } from './find-catalogs.ts';
 
-export { readGemara as lintDocument } from '../artifact.ts';
+export { readGemara as lintDocument } from '../core/read/artifact.ts';
 export { readBaselineFolder as lintFolder } from './baseline-folder.ts';
 export { findCatalogs };
 

@@ -1,9 +1,9 @@
 // An audit as a Gemara AuditLog. Premature is a Finding, unknown a Gap, clean a Strength, and the rest Observations.
 import type { Finding } from '../../../core/audit/finding.ts';
 import { shortSha } from '../../../core/text/phrases.ts';
-import { ALWAYS_REQUIREMENT, GEMARA_VERSION, HEADLOCK } from '../carried.ts';
-import type { AuditLog } from '../schemas/audit-log.ts';
-import { gemaraYaml } from '../write.ts';
+import { ALWAYS_REQUIREMENT, GEMARA_VERSION, HEADLOCK } from '../core/carried.ts';
+import type { AuditLog } from '../core/schemas/audit-log.ts';
+import { gemaraYaml } from '../core/write/yaml.ts';
 import type { Audit, AuditedMerge } from '../../../audit/report.ts';
 import { backtestOf, headlineOf, notesOf, repoName, subjectOf } from '../../../audit/reports/wording.ts';
 

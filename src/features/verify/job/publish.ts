@@ -8,7 +8,7 @@ import { envelopeText, signStatement } from '../../../store/signing/envelope.ts'
 import { commitSubjects } from '../../../store/signing/statement.ts';
 import { loadSigningKey } from '../../../store/ledger-keys.ts';
 import { folderNamed, realPathOf, type VerifyRequest } from './request.ts';
-import { verify } from './verify.ts';
+import { verify } from './index.ts';
 
 const FILES = { result: 'result.json', comment: 'comment.md', signed: 'result.dsse.json' };
 

@@ -1,5 +1,5 @@
-import { type Finding, formatKeyPath, type KeyPath } from '../../core/document/problems.ts';
-import { listOf, truncated } from '../../core/text/phrases.ts';
+import { type Finding, formatKeyPath, type KeyPath } from '../../../../core/document/problems.ts';
+import { listOf, truncated } from '../../../../core/text/phrases.ts';
 
 export function quotedId(id: string): string {
   return JSON.stringify(truncated(id, 60));

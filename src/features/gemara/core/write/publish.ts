@@ -7,9 +7,9 @@ import {
   HEADLOCK,
   RULE_PARAMETER,
   SETTINGS_PARAMETER,
-} from './carried.ts';
-import type { Control, ControlCatalog } from './schemas/control-catalog.ts';
-import type { AssessmentPlan, GemaraPolicy } from './schemas/policy.ts';
+} from '../carried.ts';
+import type { Control, ControlCatalog } from '../schemas/control-catalog.ts';
+import type { AssessmentPlan, GemaraPolicy } from '../schemas/policy.ts';
 
 export interface Publication {
   readonly catalog: ControlCatalog;

@@ -1,7 +1,7 @@
-import { HeadlockError } from '../../core/errors.ts';
-import { nearestWord } from '../../core/text/suggest.ts';
+import { HeadlockError } from '../../../../core/errors.ts';
+import { nearestWord } from '../../../../core/text/suggest.ts';
 import { quotedId } from './references.ts';
-import { type ControlCatalog, type PlacedRequirement, requirementsOf } from './schemas/control-catalog.ts';
+import { type ControlCatalog, type PlacedRequirement, requirementsOf } from '../schemas/control-catalog.ts';
 
 export interface CataloguedRequirement extends PlacedRequirement {
   readonly catalog: ControlCatalog;

@@ -1,11 +1,11 @@
-import type { Decision } from '../../core/decide.ts';
-import type { Policy } from '../../core/policy/policy.ts';
-import type { Outcome } from '../../core/result.ts';
+import type { Decision } from '../../../core/decide.ts';
+import type { Policy } from '../../../core/policy/policy.ts';
+import type { Outcome } from '../../../core/result.ts';
 import { assessmentsOf, entry, OWN_POLICY } from './assessments.ts';
-import { GATE_METHOD } from './carried.ts';
+import { GATE_METHOD } from '../core/carried.ts';
 import { logHeader } from './evaluation.ts';
 import { pinnedArtifacts } from './pinned-artifacts.ts';
-import type { EnforcementLog } from './schemas/enforcement-log.ts';
+import type { EnforcementLog } from '../core/schemas/enforcement-log.ts';
 
 /** What the writer did with a decision. */
 export interface Enforcement {

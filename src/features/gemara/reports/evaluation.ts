@@ -1,10 +1,10 @@
-import type { Decision } from '../../core/decide.ts';
-import { nameOf } from '../../core/policy/floors.ts';
-import type { Policy } from '../../core/policy/policy.ts';
+import type { Decision } from '../../../core/decide.ts';
+import { nameOf } from '../../../core/policy/floors.ts';
+import type { Policy } from '../../../core/policy/policy.ts';
 import { type Assessment, assessmentsOf, OWN_POLICY, worstOf } from './assessments.ts';
-import { GEMARA_VERSION, HEADLOCK } from './carried.ts';
+import { GEMARA_VERSION, HEADLOCK } from '../core/carried.ts';
 import { type PinnedArtifacts, pinnedArtifacts } from './pinned-artifacts.ts';
-import type { EvaluationLog } from './schemas/evaluation-log.ts';
+import type { EvaluationLog } from '../core/schemas/evaluation-log.ts';
 
 type References = NonNullable<EvaluationLog['metadata']['mapping-references']>;
 type Header = Pick<EvaluationLog, 'metadata' | 'target'> & { metadata: { 'mapping-references': References } };

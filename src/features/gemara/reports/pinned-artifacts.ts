@@ -1,13 +1,13 @@
-import { sha256 } from '../../core/digest.ts';
-import { InvalidDocument } from '../../core/document/problems.ts';
-import { readYaml } from '../../core/document/yaml.ts';
-import { nameOf, type PinnedText } from '../../core/policy/floors.ts';
-import type { Policy } from '../../core/policy/policy.ts';
-import { readGemara } from './artifact.ts';
-import { readCatalogs } from './catalogs.ts';
-import { identify, looksLikeGemara } from './core/recognize.ts';
-import type { ControlCatalog } from './schemas/control-catalog.ts';
-import type { GemaraPolicy } from './schemas/policy.ts';
+import { sha256 } from '../../../core/digest.ts';
+import { InvalidDocument } from '../../../core/document/problems.ts';
+import { readYaml } from '../../../core/document/yaml.ts';
+import { nameOf, type PinnedText } from '../../../core/policy/floors.ts';
+import type { Policy } from '../../../core/policy/policy.ts';
+import { readGemara } from '../core/read/artifact.ts';
+import { readCatalogs } from '../core/read/catalogs.ts';
+import { identify, looksLikeGemara } from '../core/recognize.ts';
+import type { ControlCatalog } from '../core/schemas/control-catalog.ts';
+import type { GemaraPolicy } from '../core/schemas/policy.ts';
 
 export interface PinnedArtifacts {
   readonly policies: readonly GemaraPolicy[];

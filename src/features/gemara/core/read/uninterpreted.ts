@@ -1,8 +1,8 @@
 // What a Gemara Policy may say that Headlock cannot act on. Passing over any of it could allow what the policy forbids.
-import { type Finding, formatKeyPath, type KeyPath } from '../../core/document/problems.ts';
-import { ALWAYS_REQUIREMENT, HEADLOCK, RULE_PARAMETER, SETTINGS_PARAMETER } from './carried.ts';
+import { type Finding, formatKeyPath, type KeyPath } from '../../../../core/document/problems.ts';
+import { ALWAYS_REQUIREMENT, HEADLOCK, RULE_PARAMETER, SETTINGS_PARAMETER } from '../carried.ts';
 import { quotedId } from './references.ts';
-import type { AssessmentPlan, GemaraPolicy, Method } from './schemas/policy.ts';
+import type { AssessmentPlan, GemaraPolicy, Method } from '../schemas/policy.ts';
 
 const ELSEWHERE = 'Remove it, or keep it in a policy that Headlock does not extend.';
 

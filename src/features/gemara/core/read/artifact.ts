@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import type { Finding } from '../../core/document/problems.ts';
-import type { YamlDocument } from '../../core/document/yaml.ts';
-import { AuditLog, auditLogFindings } from './schemas/audit-log.ts';
-import { ControlCatalog, controlCatalogFindings } from './schemas/control-catalog.ts';
-import { EnforcementLog, enforcementLogFindings } from './schemas/enforcement-log.ts';
-import { EvaluationLog, evaluationLogFindings } from './schemas/evaluation-log.ts';
-import { metadataFindings } from './schemas/metadata.ts';
-import { GemaraPolicy } from './schemas/policy.ts';
+import type { Finding } from '../../../../core/document/problems.ts';
+import type { YamlDocument } from '../../../../core/document/yaml.ts';
+import { AuditLog, auditLogFindings } from '../schemas/audit-log.ts';
+import { ControlCatalog, controlCatalogFindings } from '../schemas/control-catalog.ts';
+import { EnforcementLog, enforcementLogFindings } from '../schemas/enforcement-log.ts';
+import { EvaluationLog, evaluationLogFindings } from '../schemas/evaluation-log.ts';
+import { metadataFindings } from '../schemas/metadata.ts';
+import { GemaraPolicy } from '../schemas/policy.ts';
 
 export interface GemaraArtifacts {
   readonly ControlCatalog: ControlCatalog;

@@ -1,6 +1,6 @@
-import type { Score } from './core/rule/outcome.ts';
-import { plainText } from '../../core/text/escape.ts';
-import { listOf, shortSha } from '../../core/text/phrases.ts';
+import type { Score } from '../core/rule/outcome.ts';
+import { plainText } from '../../../core/text/escape.ts';
+import { listOf, shortSha } from '../../../core/text/phrases.ts';
 import {
   type CandidateResult,
   type Channel,
@@ -8,8 +8,8 @@ import {
   type EvaluatorReport,
   isAsExpected,
   type Observation,
-} from './calibrate/result.ts';
-import { alignColumns, type Style } from '../../system/style.ts';
+} from './result.ts';
+import { alignColumns, type Style } from '../../../system/style.ts';
 
 const HEADINGS = ['', 'candidate', 'expect', 'static', 'added', 'removed', 'behaviour', 'observations'];
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Instant } from '../../../core/time.ts';
+import { Instant } from '../../../../core/time.ts';
 
 export const Text = z.string();
 export const OptionalText = Text.optional();

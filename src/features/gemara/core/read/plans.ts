@@ -1,11 +1,11 @@
 // Ties a Policy's assessment plans to the requirements of its catalogs. Gemara's own schemas check none of this.
-import type { Finding, KeyPath } from '../../core/document/problems.ts';
-import { HeadlockError } from '../../core/errors.ts';
-import { listOf } from '../../core/text/phrases.ts';
+import type { Finding, KeyPath } from '../../../../core/document/problems.ts';
+import { HeadlockError } from '../../../../core/errors.ts';
+import { listOf } from '../../../../core/text/phrases.ts';
 import { declaredIn, quotedId, repeatedIds } from './references.ts';
 import { findRequirement, indexRequirements } from './requirement.ts';
-import { type ControlCatalog, requirementsOf } from './schemas/control-catalog.ts';
-import type { GemaraPolicy } from './schemas/policy.ts';
+import { type ControlCatalog, requirementsOf } from '../schemas/control-catalog.ts';
+import type { GemaraPolicy } from '../schemas/policy.ts';
 
 export const PLANS = ['adherence', 'assessment-plans'] as const;
 

@@ -1,13 +1,13 @@
 // A decision as Gemara sees it: one assessment for each requirement that a result speaks to.
-import { ALWAYS } from '../../core/always/index.ts';
-import type { Decision } from '../../core/decide.ts';
-import { type Policy, unansweredRequirement } from '../../core/policy/policy.ts';
-import type { Outcome, Result, Status } from '../../core/result.ts';
-import { ALWAYS_REQUIREMENT, EVERY_CHANGE } from './carried.ts';
+import { ALWAYS } from '../../../core/always/index.ts';
+import type { Decision } from '../../../core/decide.ts';
+import { type Policy, unansweredRequirement } from '../../../core/policy/policy.ts';
+import type { Outcome, Result, Status } from '../../../core/result.ts';
+import { ALWAYS_REQUIREMENT, EVERY_CHANGE } from '../core/carried.ts';
 import type { PinnedArtifacts } from './pinned-artifacts.ts';
-import { indexRequirements } from './requirement.ts';
-import type { EntryMapping } from './schemas/mappings.ts';
-import type { AssessmentResult } from './schemas/values.ts';
+import { indexRequirements } from '../core/read/requirement.ts';
+import type { EntryMapping } from '../core/schemas/mappings.ts';
+import type { AssessmentResult } from '../core/schemas/values.ts';
 
 /** The reference to the native policy, for a rule or requirement that is in no catalog. */
 export const OWN_POLICY = 'headlock-policy';

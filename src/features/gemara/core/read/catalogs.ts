@@ -1,9 +1,9 @@
-import { readYaml } from '../../core/document/yaml.ts';
-import type { PinnedText } from '../../core/policy/floors.ts';
+import { readYaml } from '../../../../core/document/yaml.ts';
+import type { PinnedText } from '../../../../core/policy/floors.ts';
 import { readGemara } from './artifact.ts';
-import { type BaselineFile, joinBaseline } from './baseline.ts';
-import { mentionsGemara } from './core/recognize.ts';
-import type { ControlCatalog } from './schemas/control-catalog.ts';
+import { type BaselineFile, joinBaseline } from '../baseline/catalog.ts';
+import { mentionsGemara } from '../recognize.ts';
+import type { ControlCatalog } from '../schemas/control-catalog.ts';
 
 /** A file with no metadata continues the catalog before it, as the OpenSSF Baseline's family files do. */
 export function readCatalogs(files: readonly PinnedText[]): ControlCatalog[] {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { Finding } from '../../../core/document/problems.ts';
-import { declaredIn, repeatedIds } from '../references.ts';
+import type { Finding } from '../../../../core/document/problems.ts';
+import { declaredIn, repeatedIds } from '../read/references.ts';
 import { Raci, Resource } from './entities.ts';
 import { ArtifactMapping, CitedEvidence, MultiEntryMapping } from './mappings.ts';
 import { Metadata } from './metadata.ts';

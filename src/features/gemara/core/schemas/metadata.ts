@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { Finding } from '../../../core/document/problems.ts';
-import { repeatedIds } from '../references.ts';
+import type { Finding } from '../../../../core/document/problems.ts';
+import { repeatedIds } from '../read/references.ts';
 import { Actor } from './entities.ts';
 import { ArtifactMapping } from './mappings.ts';
 import { Datetime, DocumentAddress, OptionalText, someOf, Text } from './values.ts';

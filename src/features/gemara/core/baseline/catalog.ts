@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import type { Finding } from '../../core/document/problems.ts';
-import { readYaml, type YamlDocument } from '../../core/document/yaml.ts';
-import { crossCheck } from './artifact.ts';
-import { ControlCatalog } from './schemas/control-catalog.ts';
+import type { Finding } from '../../../../core/document/problems.ts';
+import { readYaml, type YamlDocument } from '../../../../core/document/yaml.ts';
+import { crossCheck } from '../read/artifact.ts';
+import { ControlCatalog } from '../schemas/control-catalog.ts';
 
 export interface BaselineFile {
   readonly file: string;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { type Finding, formatKeyPath, type KeyPath } from '../../../core/document/problems.ts';
-import { declaredIn, quotedId, repeatedIds } from '../references.ts';
+import { type Finding, formatKeyPath, type KeyPath } from '../../../../core/document/problems.ts';
+import { declaredIn, quotedId, repeatedIds } from '../read/references.ts';
 import { ArtifactMapping, EntryMapping, MultiEntryMapping } from './mappings.ts';
 import { Groups, Metadata } from './metadata.ts';
 import { OptionalText, someOf, Text, Texts } from './values.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Finding } from '../../../core/document/problems.ts';
+import type { Finding } from '../../../../core/document/problems.ts';
 import { Resource } from './entities.ts';
 import { ArtifactMapping, EntryMapping } from './mappings.ts';
 import { Metadata } from './metadata.ts';

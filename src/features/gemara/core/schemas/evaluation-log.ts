@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { Finding } from '../../../core/document/problems.ts';
-import { quotedId } from '../references.ts';
+import type { Finding } from '../../../../core/document/problems.ts';
+import { quotedId } from '../read/references.ts';
 import { Resource } from './entities.ts';
 import { CitedEvidence, EntryMapping } from './mappings.ts';
 import { Metadata } from './metadata.ts';

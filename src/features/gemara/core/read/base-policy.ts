@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import { type Finding, InvalidDocument, type KeyPath } from '../../core/document/problems.ts';
-import { documentOf, readYaml, type YamlDocument } from '../../core/document/yaml.ts';
-import { MAX_POLICY_CHARACTERS } from '../../core/policy/layer.ts';
+import { type Finding, InvalidDocument, type KeyPath } from '../../../../core/document/problems.ts';
+import { documentOf, readYaml, type YamlDocument } from '../../../../core/document/yaml.ts';
+import { MAX_POLICY_CHARACTERS } from '../../../../core/policy/layer.ts';
 import { readGemara } from './artifact.ts';
-import { ALWAYS_REQUIREMENT } from './carried.ts';
+import { ALWAYS_REQUIREMENT } from '../carried.ts';
 import { PLANS, planFindings } from './plans.ts';
-import type { ControlCatalog } from './schemas/control-catalog.ts';
-import type { AssessmentPlan } from './schemas/policy.ts';
+import type { ControlCatalog } from '../schemas/control-catalog.ts';
+import type { AssessmentPlan } from '../schemas/policy.ts';
 import { uninterpreted } from './uninterpreted.ts';
 
 const Ids = z.union([z.array(z.string()), z.string().transform((id) => [id])]);

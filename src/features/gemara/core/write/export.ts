@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
-import { sha256 } from '../../core/digest.ts';
-import { nameOf, type PinnedText } from '../../core/policy/floors.ts';
-import type { Pin } from '../../core/policy/schema.ts';
+import { sha256 } from '../../../../core/digest.ts';
+import { nameOf, type PinnedText } from '../../../../core/policy/floors.ts';
+import type { Pin } from '../../../../core/policy/schema.ts';
 import { gateControl, type Publication, publish } from './publish.ts';
 
 /** A valid native policy as it was written, before defaults and parameters are filled in. */

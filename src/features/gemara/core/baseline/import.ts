@@ -1,11 +1,11 @@
-import { sha256 } from '../../core/digest.ts';
-import { HeadlockError } from '../../core/errors.ts';
-import { substitute } from '../../core/policy/parameters.ts';
-import type { BaselineFile } from './baseline.ts';
-import { BASELINE_RULES, TESTS_PARAMETER } from './baseline-rules.ts';
-import { type Planned, type Publication, publish } from './publish.ts';
-import { type CataloguedRequirement, findRequirement, indexRequirements } from './requirement.ts';
-import type { Control, ControlCatalog } from './schemas/control-catalog.ts';
+import { sha256 } from '../../../../core/digest.ts';
+import { HeadlockError } from '../../../../core/errors.ts';
+import { substitute } from '../../../../core/policy/parameters.ts';
+import type { BaselineFile } from './catalog.ts';
+import { BASELINE_RULES, TESTS_PARAMETER } from './rules.ts';
+import { type Planned, type Publication, publish } from '../write/publish.ts';
+import { type CataloguedRequirement, findRequirement, indexRequirements } from '../read/requirement.ts';
+import type { Control, ControlCatalog } from '../schemas/control-catalog.ts';
 
 export interface Provenance {
   readonly release: string;
