@@ -31,7 +31,7 @@ module.exports = {
     {
       name: 'memory-stands-alone',
       severity: 'error',
-      from: { path: '^src/features/verify/memory/' },
+      from: { path: '^src/features/verify/(bin|memory)/' },
       to: { path: anyOf(layers.slice(0, 3).flat()) },
     },
     {

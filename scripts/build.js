@@ -1,6 +1,7 @@
-// Bundles the command, the library, the Action's step and the memory verifier into dist/.
+// Bundles the command, the library, the Action's step and the features' own executables into dist/.
 import { execFileSync } from 'node:child_process';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { build } from 'esbuild';
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -24,6 +25,10 @@ const common = {
 const withRequire = {
   js: "import{createRequire as headlockRequire}from'node:module';const require=headlockRequire(import.meta.url);",
 };
+
+const executables = readdirSync('src/features', { recursive: true })
+  .filter((path) => basename(dirname(path)) === 'bin')
+  .map((path) => join('src/features', path));
 
 rmSync('dist/chunks', { recursive: true, force: true });
 await Promise.all([
@@ -62,12 +67,13 @@ await Promise.all([
     banner: { js: "(function (require, commandPath) { 'use strict';" },
     footer: { js: '})' },
   }),
-  // One file, so that its digest covers all that it runs. It can load only Node's own modules, and is valid both as
-  // CommonJS and as an ES module, so a copy runs whatever package.json stands above it.
+  // Each is one file, so that its digest covers all that it runs. It can load only Node's own modules, and is valid
+  // both as CommonJS and as an ES module, so a copy runs whatever package.json stands above it.
   build({
     ...common,
-    entryPoints: ['src/features/verify/memory/main.ts'],
-    outfile: 'dist/headlock-memory.js',
+    entryPoints: executables,
+    outdir: 'dist',
+    entryNames: '[name]',
     format: 'iife',
     external: [],
     loader: { '.wasm': 'binary' },

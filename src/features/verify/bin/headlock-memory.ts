@@ -3,9 +3,9 @@ import { Command, CommanderError } from 'commander';
 import { HeadlockError, messageOf } from '../../../core/errors.ts';
 import { plainText } from '../../../core/text/escape.ts';
 import { countOf } from '../../../core/text/phrases.ts';
-import { check, rebuildIndex } from './check.ts';
-import { reportJson, reportText } from './report.ts';
-import { refuseInside, seal, witness } from './seal.ts';
+import { check, rebuildIndex } from '../memory/check.ts';
+import { reportJson, reportText } from '../memory/report.ts';
+import { refuseInside, seal, witness } from '../memory/seal.ts';
 
 interface CheckOptions {
   readonly base?: string;
