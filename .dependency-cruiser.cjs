@@ -65,7 +65,7 @@ module.exports = {
       to: {
         dynamic: false,
         // library.ts holds what the library exports, and imports only types outright.
-        pathNot: ['^src/core/', '^src/features/(feature\\.ts|[^/]+/(core/|library\\.ts))'],
+        pathNot: ['node_modules/zod/', '^src/core/', '^src/features/(feature\\.ts|[^/]+/(core/|library\\.ts))'],
       },
     },
     { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },

@@ -21,12 +21,7 @@ export function registerCalibrate(program: Command): void {
     .option('--repo <url>', "where past merges and floors come from (default: this clone's repository)")
     .addOption(formatOption('text', 'json', 'junit'))
     .addHelpText('after', '\nExit codes: 0 calibrated, 1 not calibrated, 2 a wrong call or file.')
-    .addHelpText(
-      'after',
-      examples(
-        'headlock calibrate examples/policies/agent-code.cases.yml',
-      ),
-    )
+    .addHelpText('after', examples('headlock calibrate examples/policies/agent-code.cases.yml'))
     .action(async (named: string | undefined, flags: Flags) => {
       const file = named ?? (existsSync(USUAL_CASES) ? USUAL_CASES : undefined);
       const isCalibrated = await (file === undefined ? fromMerges(flags) : fromFile(file, flags));

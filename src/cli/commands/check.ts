@@ -66,7 +66,8 @@ async function checkChange(target: string | undefined, flags: Flags): Promise<vo
 }
 
 async function checkGroup(target: string | undefined, commit: string, flags: Flags): Promise<void> {
-  if (FEATURE_FORMATS.includes(flags.format)) throw new HeadlockError(`A merge group has no ${flags.format} form.`, 'Use --format json.');
+  if (FEATURE_FORMATS.includes(flags.format))
+    throw new HeadlockError(`A merge group has no ${flags.format} form.`, 'Use --format json.');
   const [job, reports] = await Promise.all([
     import('../../gate/check/group.ts'),
     import('../../gate/check/report-group.ts'),

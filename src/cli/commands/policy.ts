@@ -14,8 +14,7 @@ export function registerPolicy(program: Command): void {
     .command('policy')
     .description('write, check and share policies')
     .addHelpText('after', examples('headlock policy lint .headlock.yml'));
-  for (const register of [registerPolicyInit, registerLint, registerPin])
-    register(policy);
+  for (const register of [registerPolicyInit, registerLint, registerPin]) register(policy);
 }
 
 function registerLint(policy: Command): void {

@@ -4,7 +4,12 @@ import { assess, defineRule, type Requirement, type RuleKind, requiresChecks } f
 
 /** `any` and `all`. They take the schema of a requirement as an argument, because it contains them. */
 export function combinations(requirement: z.ZodType<Requirement>): RuleKind[] {
-  const combination = (kind: string, summary: string, combine: (outcomes: Outcome[]) => Outcome, isBinding: (nested: Requirement[]) => boolean): RuleKind =>
+  const combination = (
+    kind: string,
+    summary: string,
+    combine: (outcomes: Outcome[]) => Outcome,
+    isBinding: (nested: Requirement[]) => boolean,
+  ): RuleKind =>
     defineRule({
       kind,
       summary,
@@ -20,7 +25,7 @@ export function combinations(requirement: z.ZodType<Requirement>): RuleKind[] {
       'any',
       'At least one of the listed requirements passes. Until one does, the rule is pending if any is.',
       anyOf,
- (nested) => nested.every(requiresChecks),
+      (nested) => nested.every(requiresChecks),
     ),
     combination('all', 'Every listed requirement passes.', allOf, (nested) => nested.some(requiresChecks)),
   ];

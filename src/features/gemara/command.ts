@@ -49,4 +49,3 @@ function registerImport(policy: Command): void {
 function printWritten({ files, notes }: Written): void {
   print([`Wrote ${files.join(' and ')}.`, ...notes].map(plainText).join('\n'));
 }
-

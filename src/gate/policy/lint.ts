@@ -24,7 +24,9 @@ export interface LintReport {
 const SAMPLE_TEXTS = ['greptile', 'fullsend', '1d'];
 
 /** The key that marks each of the other files that users write, and the command that reads it. */
-const READ_BY = [{ cases: 'calibrate' }, ...FEATURES.map(({ fileKeys = {} }) => fileKeys)].flatMap((keys) => Object.entries(keys));
+const READ_BY = [{ cases: 'calibrate' }, ...FEATURES.map(({ fileKeys = {} }) => fileKeys)].flatMap((keys) =>
+  Object.entries(keys),
+);
 
 export async function lintFile(path: string): Promise<LintReport> {
   const stats = statSync(path, { throwIfNoEntry: false });

@@ -53,7 +53,8 @@ export const checks = defineRule({
   needs: ['checks', 'requiredChecks', 'history'],
   onCombinedCommit: (options) => ({
     // A queue keeps its own deadline.
-    assess: (_own, combined): Outcome => assess({ rule: checks, options: { ...options, deadline: undefined } }, combined),
+    assess: (_own, combined): Outcome =>
+      assess({ rule: checks, options: { ...options, deadline: undefined } }, combined),
     requiresChecks: true,
     coversCombinedDiff: true,
   }),

@@ -41,7 +41,8 @@ export const expr = defineRule({
   onCombinedCommit(expression) {
     if (!partsOf(expression).includes('checks')) return null;
     return {
-      assess: (own, { evidence }): Outcome => awaited(assess({ rule: expr, options: expression }, { ...own, evidence })),
+      assess: (own, { evidence }): Outcome =>
+        awaited(assess({ rule: expr, options: expression }, { ...own, evidence })),
       requiresChecks: false,
       coversCombinedDiff: false,
     };
