@@ -10,7 +10,7 @@ import { observe, valueOf } from '../forges/collecting.ts';
 import { type Credential, readCredential } from '../forges/credentials.ts';
 import type { Reader } from '../forges/forge.ts';
 import { connectHistory } from '../forges/histories.ts';
-import type { DefaultBranch, History, Landing, Merge, MergedChange, MergedReading } from '../forges/history.ts';
+import type { DefaultBranch, MergeHistory, Landing, Merge, MergedChange, MergedReading } from '../forges/history.ts';
 import { expectShape } from '../forges/http/client.ts';
 import { connect } from '../forges/index.ts';
 import type { Environment, Site } from '../forges/site.ts';
@@ -45,7 +45,7 @@ export interface Opened {
 
 export class Archive {
   readonly reader: Reader;
-  readonly history: History;
+  readonly history: MergeHistory;
   readonly graph: CommitGraph;
   /** The tips that merges left. No later merge's landing reaches past one. */
   readonly mergeCommits = new Set<string | null>();
@@ -58,7 +58,7 @@ export class Archive {
     return new Archive(await connect(site, env, credential), await connectHistory({ site, env, credential }), options);
   }
 
-  constructor(reader: Reader, history: History, options: ArchiveOptions) {
+  constructor(reader: Reader, history: MergeHistory, options: ArchiveOptions) {
     this.reader = reader;
     this.history = history;
     this.graph = new CommitGraph(history);

@@ -4,16 +4,16 @@ import { headlineOf } from '../core/audit/messages.ts';
 import type { Commit } from '../core/evidence/evidence.ts';
 import { shortSha } from '../core/text/phrases.ts';
 import { type Instant, isAfter } from '../core/time.ts';
-import type { BranchCommit, DefaultBranch, History, Landing, Merge } from '../forges/history.ts';
+import type { BranchCommit, DefaultBranch, MergeHistory, Landing, Merge } from '../forges/history.ts';
 import { unusableAnswer } from '../forges/http/error.ts';
 
 export class CommitGraph {
-  readonly #history: History;
+  readonly #history: MergeHistory;
   readonly #commits = new Map<string, BranchCommit>();
   /** One answer usually holds the commits that the next callers want. */
   readonly #inTurn = pLimit(1);
 
-  constructor(history: History) {
+  constructor(history: MergeHistory) {
     this.#history = history;
   }
 

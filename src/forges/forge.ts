@@ -28,7 +28,7 @@ export interface Reading {
   /** The gate's status as it stands on the head, whoever posted it. */
   publishedStatus(): Promise<GateStatus | null>;
   /** The numbers of the open changes that may show that same status. Its own can be among them. */
-  twins(): Promise<number[]>;
+  sameHeadPulls(): Promise<number[]>;
   /** For one that is no longer open, on a forge where a pending status keeps a pipeline running. */
   readonly endPendingStatuses?: () => Promise<void>;
 }

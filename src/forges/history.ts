@@ -68,7 +68,7 @@ export interface MergedReading extends Reading {
   hasLandedIntact(landing: Landing): Promise<boolean>;
 }
 
-export interface History {
+export interface MergeHistory {
   listMerges(): Promise<MergePage>;
   /** How many merges to read next. */
   batchSize(): number;

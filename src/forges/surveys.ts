@@ -1,15 +1,16 @@
 import type { ForgeName } from '../core/evidence/evidence.ts';
 import type { Connection } from './forge.ts';
-import type { Survey } from './survey.ts';
+import type { RepoSettings } from './settings.ts';
 
-const SURVEYS: Readonly<Record<ForgeName, () => Promise<{ openSurvey: (connection: Connection) => Promise<Survey> }>>> =
-  {
-    github: () => import('./github/survey.ts'),
-    gitlab: () => import('./gitlab/survey.ts'),
-    gitea: () => import('./gitea/survey.ts'),
-  };
+const SURVEYS: Readonly<
+  Record<ForgeName, () => Promise<{ openSettings: (connection: Connection) => Promise<RepoSettings> }>>
+> = {
+  github: () => import('./github/settings.ts'),
+  gitlab: () => import('./gitlab/settings.ts'),
+  gitea: () => import('./gitea/settings.ts'),
+};
 
 /** Throws ForgeError if the repository cannot be read at all. */
-export async function connectSurvey(connection: Connection): Promise<Survey> {
-  return (await SURVEYS[connection.site.forge]()).openSurvey(connection);
+export async function connectSettings(connection: Connection): Promise<RepoSettings> {
+  return (await SURVEYS[connection.site.forge]()).openSettings(connection);
 }

@@ -19,7 +19,7 @@ export function purposeOf({ change, files }: Evidence): WritePurpose {
 }
 
 /** A change as it stands at this moment. It is read last thing before a write, and to settle an unclear one. */
-export interface Standing {
+export interface MergeState {
   /** What the forge's writes call the change. */
   readonly id: string;
   readonly state: Change['state'];
@@ -85,12 +85,12 @@ export interface LandedCommit {
 
 export interface Queue {
   /** Pinned to `change.head`. */
-  enqueue(change: Change, standing: Standing, method: MergeMethod): Promise<WriteAnswer>;
-  dequeue(change: Change, standing: Standing): Promise<WriteAnswer>;
+  enqueue(change: Change, mergeState: MergeState, method: MergeMethod): Promise<WriteAnswer>;
+  dequeue(change: Change, mergeState: MergeState): Promise<WriteAnswer>;
 }
 
 export interface Writer {
-  inspect(number: number): Promise<Standing>;
+  inspect(number: number): Promise<MergeState>;
   /** Pinned to `change.head`. */
   merge(change: Change, method: MergeMethod): Promise<WriteAnswer>;
   /** What a branch gained from one tip to a later one. Of a long list, the oldest are enough. */

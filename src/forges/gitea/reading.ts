@@ -127,7 +127,7 @@ export async function readPull(
   }
 
   /** The list's heads lag behind a push, so the branch counts too. */
-  async function twins(): Promise<number[]> {
+  async function sameHeadPulls(): Promise<number[]> {
     const { sha, label, repo_id } = pull.head;
     return (await openPulls())
       .filter(({ head }) => head.sha === sha || (label !== '' && head.label === label && head.repo_id === repo_id))
@@ -135,5 +135,5 @@ export async function readPull(
   }
 
   const mergeBase = async (): Promise<Sha> => expectShape(Sha, pull.merge_base);
-  return { change, policyFile, collectors, mergeBase, publishedStatus, twins };
+  return { change, policyFile, collectors, mergeBase, publishedStatus, sameHeadPulls };
 }

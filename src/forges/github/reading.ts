@@ -51,7 +51,7 @@ export function readingOf(
     }),
     mergeBase: () => mergeBaseOf(pull),
     publishedStatus: async () => gateStatusOn(await pull.headCommit()),
-    twins: () => twinsOf(pull),
+    sameHeadPulls: () => fetchSameHeadPulls(pull),
   };
 }
 
@@ -64,7 +64,7 @@ async function expectNoGroup(pull: Pull): Promise<void> {
   if (group) throw unusableAnswer(`The head is a merge group's commit, on the branch gh-readonly-queue/${group.name}`);
 }
 
-async function twinsOf(pull: Pull): Promise<number[]> {
+async function fetchSameHeadPulls(pull: Pull): Promise<number[]> {
   const home = take(Home, pull.field('home'));
   await expectNoGroup(pull);
   const associated = [

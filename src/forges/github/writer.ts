@@ -5,7 +5,7 @@ import { Comparison } from '../comparison.ts';
 import type { Connection } from '../forge.ts';
 import { parseJson } from '../http/client.ts';
 import { ForgeError, unusableAnswer } from '../http/error.ts';
-import { answerTo, type RefusalKind, type Standing, type WriteAnswer, type Writer } from '../writer.ts';
+import { answerTo, type RefusalKind, type MergeState, type WriteAnswer, type Writer } from '../writer.ts';
 import { at, Envelope, type GitHubApi, isRateLimit, openApi, PAGE, take, ACTOR, UnknownField } from './api.ts';
 import { Actor, Oid, STATES } from './pull.ts';
 
@@ -23,7 +23,7 @@ function kindOf({ status, said }: Pick<ForgeError, 'status' | 'said'>): RefusalK
 
 const STACK_FIELD = 'stackEntry';
 
-const standingQuery = (knowsStacks: boolean): string => `query($owner: String!, $name: String!, $number: Int!) {
+const mergeStateQuery = (knowsStacks: boolean): string => `query($owner: String!, $name: String!, $number: Int!) {
   viewer { login }
   repository(owner: $owner, name: $name) {
     defaultBranchRef { target { oid } }
@@ -55,7 +55,7 @@ const Inspected = z.object({
 });
 
 /** GitHub lets an account with the right to bypass merge a blocked change, unasked. Any unlisted state blocks. */
-const OBSTACLES: Readonly<Record<string, Standing['obstacle']>> = {
+const OBSTACLES: Readonly<Record<string, MergeState['obstacle']>> = {
   CLEAN: null,
   HAS_HOOKS: null,
   UNSTABLE: null,
@@ -77,10 +77,12 @@ export function openWriter(connection: Connection): Writer {
   const { http, repoPath } = api;
   let knowsStacks = true;
 
-  async function inspect(number: number): Promise<Standing> {
+  async function inspect(number: number): Promise<MergeState> {
     const askedForStacks = knowsStacks;
     try {
-      return standingOf(take(Inspected, await api.query(standingQuery(knowsStacks), { ...api.repository, number })));
+      return mergeStateOf(
+        take(Inspected, await api.query(mergeStateQuery(knowsStacks), { ...api.repository, number })),
+      );
     } catch (error) {
       // An Enterprise Server that has no stacks does not know the field.
       const lacksField = error instanceof UnknownField && error.field === STACK_FIELD;
@@ -108,7 +110,7 @@ export function openWriter(connection: Connection): Writer {
   };
 }
 
-function standingOf({ viewer, repository }: z.infer<typeof Inspected>): Standing {
+function mergeStateOf({ viewer, repository }: z.infer<typeof Inspected>): MergeState {
   const pull = repository.pullRequest;
   const { mergeQueueEntry, mergedBy, headRefOid: head, isMergeQueueEnabled: hasQueue } = pull;
   const isWriter = ({ login }: { login: string }): boolean => login.toLowerCase() === viewer.login.toLowerCase();

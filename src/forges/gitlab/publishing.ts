@@ -46,7 +46,7 @@ export function publishedStatusOf(tested: Tested, statusChecks: readonly StatusC
 }
 
 /** A merge request's own pipeline is its alone. A branch's is shown by every merge request from that branch. */
-export async function twinsOf(request: MergeRequest, tested: Tested): Promise<number[]> {
+export async function fetchSameHeadPulls(request: MergeRequest, tested: Tested): Promise<number[]> {
   const pipeline = hostPipeline(tested);
   return !pipeline || pipeline.source === 'merge_request_event' ? [] : fetchFromSameBranch(request);
 }
@@ -75,17 +75,13 @@ export async function postStatus(api: GitLabApi, tested: Tested, status: GateSta
   const { description, targetUrl } = status;
   const link = targetUrl && targetUrl.length <= MAX_URL ? targetUrl : undefined;
   const last = lastStatusIn(pipeline, tested);
-  const standing = last && gateStatusIn(last);
-  if (
-    standing?.state === status.state &&
-    standing.description === description &&
-    (!link || link === standing.targetUrl)
-  )
+  const current = last && gateStatusIn(last);
+  if (current?.state === status.state && current.description === description && (!link || link === current.targetUrl))
     return;
 
   const post = (state: string): Promise<void> => writeStatus(api, pipeline, { state, description, target_url: link });
   // GitLab refuses to reword a pending status. Cancelling it first never lets the pipeline turn green in between.
-  if (standing?.state === 'pending' && status.state === 'pending') await post('canceled');
+  if (current?.state === 'pending' && status.state === 'pending') await post('canceled');
   await post(status.state === 'failure' ? 'failed' : status.state);
 }
 

@@ -16,7 +16,7 @@ import { commentsOf, historyOf, readLabelEvents, readLabels, readNotes, threadsO
 import { readTested } from './pipelines.ts';
 import { isCleanBaseMerge, withProvenCounts } from './proofs.ts';
 import { protectionOf } from './protection.ts';
-import { publishedStatusOf, twinsOf } from './publishing.ts';
+import { publishedStatusOf, fetchSameHeadPulls } from './publishing.ts';
 import { readFile } from './repository.ts';
 import { branchTipOf, type MergeRequest } from './request.ts';
 import { reviewsOf } from './reviews.ts';
@@ -75,6 +75,6 @@ export function readingOf(request: MergeRequest, policyFile: Part<PolicyLookup>,
     mergeBase: async () => expectShape(Sha, (await versions())[0].base_commit_sha),
     publishedStatus: async () => publishedStatusOf(...(await Promise.all([tested(), statusChecks()]))),
     endPendingStatuses: () => endSupersededStatuses(request),
-    twins: async () => twinsOf(request, await tested()),
+    sameHeadPulls: async () => fetchSameHeadPulls(request, await tested()),
   };
 }

@@ -7,7 +7,7 @@ import { parseJson } from '../http/client.ts';
 import { ForgeError, onStatus, unusableAnswer } from '../http/error.ts';
 import { answerTo, type MergeMethod, type RefusalKind, type WriteAnswer, type Writer } from '../writer.ts';
 import { type GitLabApi, openApi } from './api.ts';
-import { type Look, landedCommit, lookAt, WritableRow } from './standing.ts';
+import { type Look, landedCommit, lookAt, WritableRow } from './merge-state.ts';
 
 /** The head moved, or it stopped being mergeable after the last look. The next judgement says why. */
 function kindOf({ status }: Pick<ForgeError, 'status'>): RefusalKind | undefined {
@@ -31,7 +31,7 @@ export function openWriter(connection: Connection): Writer {
       return {
         status: 'refused',
         kind: 'forbidden',
-        reason: `The writer's account is not allowed to merge into ${look.standing.base}.`,
+        reason: `The writer's account is not allowed to merge into ${look.mergeState.base}.`,
       };
     const reason = whyNotBy(method, look);
     if (reason) return { status: 'refused', kind: 'method', reason };
@@ -43,7 +43,7 @@ export function openWriter(connection: Connection): Writer {
     async inspect(number) {
       const look = await lookAt(api, number);
       last = look;
-      return look.standing;
+      return look.mergeState;
     },
     merge: (change, method) => land(change, method, merge),
     async commitsBetween(from, to) {
@@ -51,18 +51,18 @@ export function openWriter(connection: Connection): Writer {
       return commits.map(({ id, parent_ids, message }) => ({ sha: id, parents: parent_ids, message }));
     },
     queue: {
-      enqueue: (change, _standing, method) => land(change, method, board),
+      enqueue: (change, _mergeState, method) => land(change, method, board),
       dequeue: ({ number }) => answerTo(() => cancel(api, number), kindOf),
     },
   };
 }
 
 /** A caller can ask GitLab to squash, and for nothing else: the project and the author choose the rest. */
-function whyNotBy(method: MergeMethod, { row, settings, standing }: Look): string | null {
+function whyNotBy(method: MergeMethod, { row, settings, mergeState }: Look): string | null {
   const differs = (what: string): string => `The grant's method is ${method}, but ${what}.`;
   if (method === 'squash') return settings.squash_option === 'never' ? differs('the project forbids squashing') : null;
   // As in any queue, the project's method counts.
-  if (standing.hasQueue) return null;
+  if (mergeState.hasQueue) return null;
   if (row.squash_on_merge) return differs('the merge request is set to squash');
   const fastForwards = settings.merge_method === 'ff';
   if (fastForwards === (method === 'rebase')) return null;

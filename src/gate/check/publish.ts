@@ -82,14 +82,14 @@ export async function standingOn(board: Pick<StatusBoard, 'publishedStatus'>): P
 /** The worst verdict of the open changes at this head, the same from whichever is asked. Null if its own will do. */
 async function sharedRuling(reader: Reader, judgement: LiveJudgement, options: PublishOptions): Promise<Ruling | null> {
   const { decision } = judgement;
-  const twins = await observe(() => twinsOf(reader, judgement, options));
-  if (!twins.observed) {
-    const results = [{ id: 'twins', ...unseen('the other changes at this head', twins) }];
+  const others = await observe(() => judgeSameHeadPulls(reader, judgement, options));
+  if (!others.observed) {
+    const results = [{ id: 'twins', ...unseen('the other changes at this head', others) }];
     const mayBeGreen = decision.verdict === 'allow' || isOnlyMergeabilityUnknown(decision);
     return mayBeGreen ? { ...decision, verdict: 'hold', results } : null;
   }
-  if (twins.value.length === 0) return null;
-  const all = [decision, ...twins.value].toSorted((a, b) => a.change.number - b.change.number);
+  if (others.value.length === 0) return null;
+  const all = [decision, ...others.value].toSorted((a, b) => a.change.number - b.change.number);
   const unready = all.filter(({ verdict }) => verdict !== 'allow');
   const stopped = unready.filter((each) => !isOnlyMergeabilityUnknown(each));
   const worst = stopped.find(({ verdict }) => verdict === 'hold') ?? stopped[0] ?? unready[0];
@@ -98,18 +98,18 @@ async function sharedRuling(reader: Reader, judgement: LiveJudgement, options: P
   return { ...worst, results: worst.results.map((result) => ({ ...result, message: named(result.message) })) };
 }
 
-async function twinsOf(
+async function judgeSameHeadPulls(
   reader: Reader,
   { decision, reading }: LiveJudgement,
   { env, seenAtHead = [] }: PublishOptions,
 ): Promise<Decision[]> {
-  const numbers = new Set([...(await reading.twins()), ...seenAtHead]);
+  const numbers = new Set([...(await reading.sameHeadPulls()), ...seenAtHead]);
   numbers.delete(decision.change.number);
   const judged = await pLimit(JUDGED_AT_ONCE).map(numbers, (number) =>
     // It may have been deleted since it was seen.
     judgeChange(reader, number, { env }).catch(onStatus([404], null)),
   );
   return judged
-    .flatMap((twin) => twin?.decision ?? [])
+    .flatMap((other) => other?.decision ?? [])
     .filter(({ change }) => change.state === 'open' && change.head === decision.head);
 }

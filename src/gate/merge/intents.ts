@@ -9,7 +9,7 @@ import { earliest, type Instant, instantOf } from '../../core/time.ts';
 import { DEFAULT_TIMEOUT_MS } from '../../forges/http/client.ts';
 import { type Clocks, clocksAt } from '../../forges/http/clock.ts';
 import { type Site, timeoutOf } from '../../forges/site.ts';
-import type { Standing } from '../../forges/writer.ts';
+import type { MergeState } from '../../forges/writer.ts';
 import { fitsIn, MAX_BODY_MEGABYTES } from '../../store/ledger/entry.ts';
 import type { Entries } from '../../store/ledger/ledger.ts';
 import type { Judgement } from '../check/judgement.ts';
@@ -67,7 +67,7 @@ export async function unsettledChanges(ledger: Entries, site: Site): Promise<num
 export interface Plan {
   readonly judgement: Judgement;
   readonly grants: readonly Grant[];
-  readonly standing: Standing;
+  readonly mergeState: MergeState;
   /** The ended attempt that was the change's last when it was judged. */
   readonly after: Attempt | null;
 }
@@ -115,7 +115,7 @@ async function grantWithRoom(
 
 function intentBody(
   { env, agent = {} }: Merger,
-  { judgement, standing }: Plan,
+  { judgement, mergeState }: Plan,
   grant: Grant,
   now: number,
 ): Intent['body'] {
@@ -124,12 +124,12 @@ function intentBody(
   return {
     url: change.url,
     head,
-    write: standing.hasQueue ? 'enqueue' : 'merge',
+    write: mergeState.hasQueue ? 'enqueue' : 'merge',
     process: thisProcess(),
     leaseEnd: instantOf(now + SEND_WITHIN_MS + TIMEOUTS_IN_LEASE * (timeoutOf(env) ?? DEFAULT_TIMEOUT_MS)),
     authorisation: {
       head,
-      base: { branch: change.base, tip: standing.baseTip },
+      base: { branch: change.base, tip: mergeState.baseTip },
       policy: { commit: decision.policy.commit, sha256: decision.policy.sha256 },
       decision: { verdict, decidedAt, results },
       grant: { id: grant.id, method: grant.method, until: grant.until },

@@ -2,7 +2,7 @@
 import { decideQueued } from '../../core/group/decide.ts';
 import { failed, type Outcome, passed, unknown } from '../../core/result.ts';
 import { shortSha } from '../../core/text/phrases.ts';
-import type { Standing } from '../../forges/writer.ts';
+import type { MergeState } from '../../forges/writer.ts';
 import type { Judgement } from '../check/judgement.ts';
 import { type Act, type Merger, nothing, writerOf } from './merger.ts';
 import { endIntent } from './outcomes.ts';
@@ -22,11 +22,11 @@ export function disqualification(judgement: Judgement): Outcome | null {
 /** Follows up an intent whose enqueue is recorded. Null: it has left the queue unmerged. */
 export async function followQueued(merger: Merger, intent: Intent, judgement: Judgement): Promise<Act | null> {
   const { head, authorisation } = intent.body;
-  const standing = await (await writerOf(merger)).inspect(judgement.decision.change.number);
+  const mergeState = await (await writerOf(merger)).inspect(judgement.decision.change.number);
   // Whichever account the forge names for a queue's merge, it was the writer that put this head there.
-  const landed = standing.merged && { ...standing, merged: { ...standing.merged, byWriter: null } };
+  const landed = mergeState.merged && { ...mergeState, merged: { ...mergeState.merged, byWriter: null } };
   if (landed) return recordIfShown(merger, intent, landed);
-  if (!standing.queued?.byWriter || standing.head !== head) {
+  if (!mergeState.queued?.byWriter || mergeState.head !== head) {
     const next = 'Find out why, then push a fix or run: headlock merge';
     await endIntent(
       merger.ledger,
@@ -37,7 +37,7 @@ export async function followQueued(merger: Merger, intent: Intent, judgement: Ju
     return null;
   }
   const reason = disqualification(judgement);
-  if (reason) return dequeue(merger, judgement, standing, reason, intent);
+  if (reason) return dequeue(merger, judgement, mergeState, reason, intent);
   return { action: 'queued', grant: authorisation.grant.id, outcome: passed('It is already in the queue.', 'queued') };
 }
 
@@ -45,20 +45,20 @@ export async function followQueued(merger: Merger, intent: Intent, judgement: Ju
 export async function revokeIfOurs(merger: Merger, judgement: Judgement): Promise<Act | null> {
   const reason = disqualification(judgement);
   if (!reason || !merger.writer) return null;
-  const standing = await (await writerOf(merger)).inspect(judgement.decision.change.number);
-  return standing.queued?.byWriter ? dequeue(merger, judgement, standing, reason) : null;
+  const mergeState = await (await writerOf(merger)).inspect(judgement.decision.change.number);
+  return mergeState.queued?.byWriter ? dequeue(merger, judgement, mergeState, reason) : null;
 }
 
 async function dequeue(
   merger: Merger,
   { decision }: Judgement,
-  standing: Standing,
+  mergeState: MergeState,
   reason: Outcome,
   intent?: Intent,
 ): Promise<Act> {
   const { change, head } = decision;
   const writer = await writerOf(merger);
-  const answer = await writer.queue?.dequeue(change, standing);
+  const answer = await writer.queue?.dequeue(change, mergeState);
   // A forge can report an error although the change is out.
   const after = answer?.status === 'done' ? null : await writer.inspect(change.number);
   if (after?.queued || after?.merged) {

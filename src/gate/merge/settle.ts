@@ -3,7 +3,7 @@ import { failed, type Outcome, retryingAt, unknown } from '../../core/result.ts'
 import { shortSha } from '../../core/text/phrases.ts';
 import { instantOf, isAfter } from '../../core/time.ts';
 import { clocksAt } from '../../forges/http/clock.ts';
-import type { LandedCommit, Merged, Standing, Writer } from '../../forges/writer.ts';
+import type { LandedCommit, Merged, MergeState, Writer } from '../../forges/writer.ts';
 import { retry } from '../../system/retry.ts';
 import { IN_PROGRESS } from './intents.ts';
 import { type Act, type Merger, nothing, writerOf } from './merger.ts';
@@ -20,7 +20,7 @@ export const AFTER_ON_BASE =
   'Look at that commit. If it is this pull request, close that. If not, merge by hand, or push a new head.';
 
 /** Reads until the write shows, for a few seconds at most. */
-export function watch(writer: Writer, { body }: Intent, pauses = WATCH_PAUSES_MS): Promise<Standing> {
+export function watch(writer: Writer, { body }: Intent, pauses = WATCH_PAUSES_MS): Promise<MergeState> {
   const { number } = body.authorisation.saved.evidence.change;
   return retry(() => writer.inspect(number), {
     pauses,
@@ -28,16 +28,16 @@ export function watch(writer: Writer, { body }: Intent, pauses = WATCH_PAUSES_MS
   });
 }
 
-/** Records the write if the standing shows it. `accepted`: the forge's answer already said that it was done. */
+/** Records the write if the state shows it. `accepted`: the forge's answer already said that it was done. */
 export async function recordIfShown(
   merger: Merger,
   intent: Intent,
-  standing: Standing,
+  mergeState: MergeState,
   accepted = false,
 ): Promise<Act | null> {
-  const { merged, queued, base: into } = standing;
+  const { merged, queued, base: into } = mergeState;
   const knownFrom = accepted ? 'answer' : 'reading';
-  if (merged && (accepted || isOurs(intent, standing, merged)))
+  if (merged && (accepted || isOurs(intent, mergeState, merged)))
     return recordLanding(merger, intent, { action: 'merged', commit: merged.commit, into, knownFrom });
   if (merged) {
     const what = merged.head ? `${shortSha(merged.head)} was merged` : 'It was merged';
@@ -48,14 +48,14 @@ export async function recordIfShown(
     );
     return endIntent(merger.ledger, intent, 'merged-by-other', outcome, merged.commit);
   }
-  const isQueued = intent.body.write === 'enqueue' && queued?.byWriter && standing.head === intent.body.head;
+  const isQueued = intent.body.write === 'enqueue' && queued?.byWriter && mergeState.head === intent.body.head;
   return isQueued ? recordLanding(merger, intent, { action: 'queued', commit: null, into, knownFrom }) : null;
 }
 
-function isOurs({ body }: Intent, standing: Standing, { head, byWriter }: Merged): boolean {
+function isOurs({ body }: Intent, mergeState: MergeState, { head, byWriter }: Merged): boolean {
   if (byWriter === false) return false;
   // The writer's own merges are pinned, so a head that the forge no longer tells was the judged one.
-  return head === null ? byWriter === true || standing.head === body.head : head === body.head;
+  return head === null ? byWriter === true || mergeState.head === body.head : head === body.head;
 }
 
 export function unclear({ body }: Intent, reason: string): Outcome {
@@ -77,13 +77,13 @@ export async function settle(merger: Merger, intent: Intent): Promise<Act | null
   if (senderState === 'running') return stillOpen;
 
   const writer = await writerOf(merger);
-  const standing = await watch(writer, intent, isLeased && senderState === 'ended' ? WATCH_PAUSES_MS : []);
-  const shown = await recordIfShown(merger, intent, standing);
+  const mergeState = await watch(writer, intent, isLeased && senderState === 'ended' ? WATCH_PAUSES_MS : []);
+  const shown = await recordIfShown(merger, intent, mergeState);
   if (shown) return shown;
   if (senderState === 'elsewhere') return stillOpen;
 
-  const trace = await traceOnBase(writer, intent, standing);
-  if (trace) return endIntent(merger.ledger, intent, 'on-base', onBase(standing.base, trace.sha));
+  const trace = await traceOnBase(writer, intent, mergeState);
+  if (trace) return endIntent(merger.ledger, intent, 'on-base', onBase(mergeState.base, trace.sha));
   await endIntent(merger.ledger, intent, 'not-merged', NOT_LANDED);
   return null;
 }
@@ -97,7 +97,11 @@ function onBase(base: string, commit: string): Outcome {
 }
 
 /** A forge can move the base and then fail before it marks the change as merged. A second write would land it twice. */
-async function traceOnBase(writer: Writer, { body }: Intent, { baseTip }: Standing): Promise<LandedCommit | undefined> {
+async function traceOnBase(
+  writer: Writer,
+  { body }: Intent,
+  { baseTip }: MergeState,
+): Promise<LandedCommit | undefined> {
   const { base, grant, saved } = body.authorisation;
   if (!base.tip || !baseTip || base.tip === baseTip) return undefined;
   const { change, commits } = saved.evidence;

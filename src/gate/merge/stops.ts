@@ -1,6 +1,6 @@
 // What stops a write at the forge, and the way out of each.
 import { failed, type Outcome, pending, retryingAt } from '../../core/result.ts';
-import type { Refusal, RefusalKind, Standing } from '../../forges/writer.ts';
+import type { Refusal, RefusalKind, MergeState } from '../../forges/writer.ts';
 
 /** What the next step depends on. */
 export interface Situation {
@@ -20,7 +20,7 @@ function pastProtection({ isGreen, changesWorkflows }: Situation): string {
   ].join(' ');
 }
 
-export function obstacleOutcome(obstacle: NonNullable<Standing['obstacle']>, situation: Situation): Outcome {
+export function obstacleOutcome(obstacle: NonNullable<MergeState['obstacle']>, situation: Situation): Outcome {
   const outcomes = {
     stack: failed('merge-stack', 'It is part of a stack, which merges as a whole.', 'Merge it by hand, or unstack it.'),
     protection: failed(

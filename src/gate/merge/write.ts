@@ -3,7 +3,7 @@ import { type Outcome, passed, pending } from '../../core/result.ts';
 import { earliest, instantOf, isAfter } from '../../core/time.ts';
 import { observe } from '../../forges/collecting.ts';
 import { clocksAt } from '../../forges/http/clock.ts';
-import { purposeOf, type Standing, type WriteAnswer, type Writer } from '../../forges/writer.ts';
+import { purposeOf, type MergeState, type WriteAnswer, type Writer } from '../../forges/writer.ts';
 import { retry } from '../../system/retry.ts';
 import type { Judgement } from '../check/judgement.ts';
 import { type Plan, recordIntent, SEND_WITHIN_MS } from './intents.ts';
@@ -22,7 +22,7 @@ const STATUS_LAG_MS = [500, 1000, 2000];
 /** `isGreen`: whether the status "headlock" is green on the head. It is asked only once something stops the write. */
 export async function write(
   merger: Merger,
-  { judgement, grants, after }: Omit<Plan, 'standing'>,
+  { judgement, grants, after }: Omit<Plan, 'mergeState'>,
   isGreen: () => Promise<boolean>,
 ): Promise<Act> {
   const purpose = purposeOf(judgement.evidence);
@@ -32,20 +32,20 @@ export async function write(
   });
   const writer = await writerOf(merger, purpose);
   const { number } = judgement.decision.change;
-  const standing = await writer.inspect(number);
+  const mergeState = await writer.inspect(number);
   const lookedAt = Date.now();
-  const movement = movementSince(judgement, standing);
+  const movement = movementSince(judgement, mergeState);
   if (movement) return nothing(movement);
-  if (standing.obstacle) return nothing(await outwait(writer, number, standing.obstacle, await situation()));
-  if (standing.queued) return { action: 'queued', outcome: passed('It is already in the queue.', 'queued') };
+  if (mergeState.obstacle) return nothing(await outwait(writer, number, mergeState.obstacle, await situation()));
+  if (mergeState.queued) return { action: 'queued', outcome: passed('It is already in the queue.', 'queued') };
 
-  const intent = await recordIntent(merger, { judgement, grants, standing, after });
+  const intent = await recordIntent(merger, { judgement, grants, mergeState, after });
   if ('status' in intent) return nothing(intent);
 
-  const late = Date.now() - lookedAt > FRESH_MS ? await lookAgain(writer, judgement, standing) : null;
+  const late = Date.now() - lookedAt > FRESH_MS ? await lookAgain(writer, judgement, mergeState) : null;
   const stop = late ?? objectionOfClock(judgement, intent);
   if (stop) return endIntent(merger.ledger, intent, 'not-sent', stop);
-  const answer = await send(writer, intent, standing);
+  const answer = await send(writer, intent, mergeState);
   if (answer.status !== 'refused') return recordAnswer(merger, writer, intent, answer);
   return endIntent(merger.ledger, intent, 'refused', refusalOutcome(answer, await situation()));
 }
@@ -54,13 +54,13 @@ export async function write(
 async function outwait(
   writer: Writer,
   number: number,
-  obstacle: NonNullable<Standing['obstacle']>,
+  obstacle: NonNullable<MergeState['obstacle']>,
   situation: Situation,
 ): Promise<Outcome> {
   if (obstacle !== 'protection' || !situation.isGreen) return obstacleOutcome(obstacle, situation);
   const last = await retry(() => writer.inspect(number), {
     pauses: STATUS_LAG_MS,
-    until: (standing) => standing.obstacle !== 'protection',
+    until: (mergeState) => mergeState.obstacle !== 'protection',
   });
   return obstacleOutcome(last.obstacle ?? 'computing', situation);
 }
@@ -69,14 +69,14 @@ function moved(what: string): Outcome {
   return pending('change-moved', `${what} after it was judged.`, 'Try again.');
 }
 
-function movementSince({ decision: { change, policy } }: Judgement, standing: Standing): Outcome | null {
-  if (standing.state !== 'open') return moved(`The pull request was ${standing.state}`);
-  if (standing.head !== change.head) return moved('The head moved');
-  if (standing.base !== change.base) return moved(`The base changed to ${standing.base}`);
-  return standing.defaultTip === policy.commit ? null : moved('The default branch, which holds the policy, moved');
+function movementSince({ decision: { change, policy } }: Judgement, mergeState: MergeState): Outcome | null {
+  if (mergeState.state !== 'open') return moved(`The pull request was ${mergeState.state}`);
+  if (mergeState.head !== change.head) return moved('The head moved');
+  if (mergeState.base !== change.base) return moved(`The base changed to ${mergeState.base}`);
+  return mergeState.defaultTip === policy.commit ? null : moved('The default branch, which holds the policy, moved');
 }
 
-async function lookAgain(writer: Writer, judgement: Judgement, first: Standing): Promise<Outcome | null> {
+async function lookAgain(writer: Writer, judgement: Judgement, first: MergeState): Promise<Outcome | null> {
   const second = await observe(() => writer.inspect(judgement.decision.change.number));
   if (!second.observed) return pending('merge-busy', `The last look failed: ${second.reason}.`, 'Try again.');
   if (second.value.hasQueue !== first.hasQueue) return moved('The queue changed');
@@ -93,11 +93,11 @@ function objectionOfClock({ decision }: Judgement, { at, body }: Intent): Outcom
     : moved(`The clock passed ${deadline}, when its permission ran out,`);
 }
 
-function send(writer: Writer, { body }: Intent, standing: Standing): Promise<WriteAnswer> {
+function send(writer: Writer, { body }: Intent, mergeState: MergeState): Promise<WriteAnswer> {
   const { saved, grant } = body.authorisation;
   if (body.write === 'merge') return writer.merge(saved.evidence.change, grant.method);
   if (!writer.queue) throw new Error('The forge reports a queue that its writer cannot use.');
-  return writer.queue.enqueue(saved.evidence.change, standing, grant.method);
+  return writer.queue.enqueue(saved.evidence.change, mergeState, grant.method);
 }
 
 async function recordAnswer(
@@ -109,11 +109,12 @@ async function recordAnswer(
   const action = intent.body.write === 'merge' ? 'merged' : 'queued';
   if (answer.status === 'done' && (answer.commit || action === 'queued'))
     return recordLanding(merger, intent, { action, commit: answer.commit, into: null, knownFrom: 'answer' });
-  const standing = await observe(() => watch(writer, intent));
-  const shown = standing.observed && (await recordIfShown(merger, intent, standing.value, answer.status === 'done'));
+  const mergeState = await observe(() => watch(writer, intent));
+  const shown =
+    mergeState.observed && (await recordIfShown(merger, intent, mergeState.value, answer.status === 'done'));
   const said = answer.status === 'done' ? 'The forge accepted it.' : answer.reason;
-  const read = standing.observed
-    ? `The pull request reads as ${standing.value.state}.`
-    : `Reading failed: ${standing.reason}.`;
+  const read = mergeState.observed
+    ? `The pull request reads as ${mergeState.value.state}.`
+    : `Reading failed: ${mergeState.reason}.`;
   return shown || nothing(unclear(intent, `${said} ${read}`));
 }

@@ -7,7 +7,7 @@ import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import { assessGuarantees } from '../../core/rules/protections.ts';
 import { observe } from '../../forges/collecting.ts';
 import { ForgeError } from '../../forges/http/error.ts';
-import { connectSurvey } from '../../forges/surveys.ts';
+import { connectSettings } from '../../forges/surveys.ts';
 import { credentialSource, hasWriterCredential, noWriterCredential } from '../../forges/writers.ts';
 import type { Repository } from './repository.ts';
 
@@ -46,20 +46,20 @@ export function assessGateSource(required: readonly RequiredCheck[], forge: Forg
       );
 }
 
-export async function assessReader({ survey, connection: { site, credential } }: Repository): Promise<Outcome> {
+export async function assessReader({ settings, connection: { site, credential } }: Repository): Promise<Outcome> {
   const subject = `read token in ${credential.source}`;
-  const canMerge = await observe(() => survey.canMerge());
+  const canMerge = await observe(() => settings.canMerge());
   if (!canMerge.observed) return unseen(`whether the ${subject} can merge`, canMerge);
   return canMerge.value
     ? failed(
         'reader-can-merge',
-        `The ${subject} can merge into ${survey.branch}, so whatever holds it needs no grant.`,
+        `The ${subject} can merge into ${settings.branch}, so whatever holds it needs no grant.`,
         NARROWER_READER[site.forge],
       )
     : passed(`The ${subject} cannot merge.`);
 }
 
-export async function assessWriter({ connection, survey }: Repository, { mode, grants }: Policy): Promise<Outcome> {
+export async function assessWriter({ connection, settings }: Repository, { mode, grants }: Policy): Promise<Outcome> {
   const { site, env } = connection;
   if (!hasWriterCredential(env)) {
     return mode === 'enforce' && grants.length > 0
@@ -72,14 +72,14 @@ export async function assessWriter({ connection, survey }: Repository, { mode, g
   }
   try {
     const credential = await credentialSource(site, env)();
-    const canMerge = await (await connectSurvey({ site, env, credential })).canMerge();
+    const canMerge = await (await connectSettings({ site, env, credential })).canMerge();
     const next = 'Give the writer an account or app of its own, which may merge.';
     const problems = [
       credential.token === connection.credential.token &&
         failed('writer-is-reader', 'The writer and the reader share one token.', next),
-      !canMerge && failed('writer-cannot-merge', `The writer cannot merge into ${survey.branch}.`, next),
+      !canMerge && failed('writer-cannot-merge', `The writer cannot merge into ${settings.branch}.`, next),
     ].filter((problem) => problem !== false);
-    return problems.length > 0 ? allOf(problems) : passed(`The writer can merge into ${survey.branch}.`);
+    return problems.length > 0 ? allOf(problems) : passed(`The writer can merge into ${settings.branch}.`);
   } catch (error) {
     if (!(error instanceof HeadlockError)) throw error;
     return error instanceof ForgeError

@@ -7,7 +7,7 @@ import { type Outcome, passed, type Result, unknown, unseen, weightiestFirst } f
 import { forgeSelectors } from '../../core/rules/checks/selector.ts';
 import { instantOf } from '../../core/time.ts';
 import { observe } from '../../forges/collecting.ts';
-import type { ListedChange, Survey } from '../../forges/survey.ts';
+import type { ListedChange, RepoSettings } from '../../forges/settings.ts';
 import { expectValid, loadPolicy, readPolicyFile } from '../policy/load.ts';
 import { assessGate, assessGateSource, assessProtection, assessReader, assessWriter } from './access-findings.ts';
 import {
@@ -47,17 +47,17 @@ export async function diagnose(target: string | undefined, options: DoctorOption
   const local = options.policy === undefined ? undefined : await readPolicyFile(options.policy);
   if (local) expectValid(await loadPolicy(local));
   const repository = await openRepository(target, options);
-  const { survey, reader } = repository;
-  const { branch } = survey;
+  const { settings, reader } = repository;
+  const { branch } = settings;
   const { repo, forge } = reader.site;
   const loading = (async (): Promise<Policy> => loadPolicy(local ?? (await readOwnPolicy(repository)), reader))();
   const needs = loading.then((loaded) => withChecks(loaded.needs));
   const [policy, protection, rules, queue, samples, readToken, writer] = await Promise.all([
     loading,
-    observe(() => survey.protection()),
-    observe(() => survey.rules()),
-    observe(() => survey.queue()),
-    readSamples(repository, recentChanges(survey), needs),
+    observe(() => settings.protection()),
+    observe(() => settings.rules()),
+    observe(() => settings.queue()),
+    readSamples(repository, recentChanges(settings), needs),
     assessReader(repository),
     loading.then((loaded) => (loaded.faults.length > 0 ? NO_POLICY : assessWriter(repository, loaded))),
   ]);
@@ -102,9 +102,9 @@ function withChecks(needs: Needs): Needs {
   return { ...needs, parts: new Set([...needs.parts, 'checks', 'requiredChecks']) };
 }
 
-async function recentChanges(survey: Survey): Promise<ListedChange[]> {
+async function recentChanges(settings: RepoSettings): Promise<ListedChange[]> {
   return (
-    await Promise.all([survey.latestChanges('open', SAMPLE.open), survey.latestChanges('merged', SAMPLE.merged)])
+    await Promise.all([settings.latestChanges('open', SAMPLE.open), settings.latestChanges('merged', SAMPLE.merged)])
   ).flat();
 }
 

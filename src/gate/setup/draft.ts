@@ -1,7 +1,7 @@
 // Writes what was found as a policy that a person can read and edit.
 import { plainText } from '../../core/text/escape.ts';
 import { countOf } from '../../core/text/phrases.ts';
-import type { BranchRules } from '../../forges/survey.ts';
+import type { BranchRules } from '../../forges/settings.ts';
 import { isWritable, type UsualCheck, type UsualReviewer } from './habits.ts';
 
 const GUESS = 'Guess:';

@@ -4,7 +4,7 @@ import type { Part } from '../../core/evidence/part.ts';
 import { given } from '../../core/evidence/parts.ts';
 import { passed, unseen } from '../../core/result.ts';
 import { observe } from '../../forges/collecting.ts';
-import type { BranchRules, ListedChange, Survey } from '../../forges/survey.ts';
+import type { BranchRules, ListedChange, RepoSettings } from '../../forges/settings.ts';
 import { policyNameIn } from '../policy/find.ts';
 import { draftPolicy } from './draft.ts';
 import { probePolicy, usualChecks, usualReviewer } from './habits.ts';
@@ -34,13 +34,13 @@ export interface Draft {
 /** Drafts a shadow-mode policy from what the repository does today. It writes nothing to the forge. */
 export async function initPolicy(target: string | undefined, options: InitOptions = {}): Promise<Draft> {
   const repository = await openRepository(target, options);
-  const { survey, reader } = repository;
+  const { settings, reader } = repository;
   const { repo, forge } = reader.site;
   const probe = probePolicy();
   const needs = probe.then((policy) => policy.needs);
   const [rules, sampled, existing] = await Promise.all([
-    observe(() => survey.rules()),
-    readSamples(repository, typicalChanges(survey), needs),
+    observe(() => settings.rules()),
+    readSamples(repository, typicalChanges(settings), needs),
     readOwnPolicy(repository),
   ]);
   const samples = sampled.observed ? sampled.value : [];
@@ -48,7 +48,7 @@ export async function initPolicy(target: string | undefined, options: InitOption
   const unread = unreadOf(rules, sampled);
   const policy = draftPolicy({
     repo,
-    branch: survey.branch,
+    branch: settings.branch,
     changes: samples.length,
     rules: known,
     checks: usualChecks(samples, known.checks, forge),
@@ -58,13 +58,13 @@ export async function initPolicy(target: string | undefined, options: InitOption
   const file = options.out === '-' ? null : (options.out ?? policyNameIn());
   if (file !== null) await writeNewFile(file, policy);
   const replaces = existing.text.observed ? existing.origin === 'repository' : null;
-  return { version: 1, repo, branch: survey.branch, file, policy, replaces, unread };
+  return { version: 1, repo, branch: settings.branch, file, policy, replaces, unread };
 }
 
 /** Anyone can open a change that runs checks of their own naming, so open ones count only where none was merged. */
-async function typicalChanges(survey: Survey): Promise<ListedChange[]> {
-  const merged = await survey.latestChanges('merged', SAMPLE_SIZE);
-  return merged.length > 0 ? merged : survey.latestChanges('open', SAMPLE_SIZE);
+async function typicalChanges(settings: RepoSettings): Promise<ListedChange[]> {
+  const merged = await settings.latestChanges('merged', SAMPLE_SIZE);
+  return merged.length > 0 ? merged : settings.latestChanges('open', SAMPLE_SIZE);
 }
 
 function unreadOf(rules: Part<BranchRules>, samples: Part<Sample[]>): string[] {

@@ -6,7 +6,7 @@ import type { Check } from '../../core/evidence/evidence.ts';
 import { allOf, failed, type Outcome, passed, skipped, unknown } from '../../core/result.ts';
 import { GATE_STATUS, type Selector } from '../../core/rules/checks/selector.ts';
 import { listOf } from '../../core/text/phrases.ts';
-import type { MergeQueue, WorkflowFile } from '../../forges/survey.ts';
+import type { MergeQueue, WorkflowFile } from '../../forges/settings.ts';
 
 const TRIGGER = 'merge_group';
 

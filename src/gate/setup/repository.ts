@@ -9,8 +9,8 @@ import { readCredential } from '../../forges/credentials.ts';
 import type { Connection, Reader } from '../../forges/forge.ts';
 import { connect } from '../../forges/index.ts';
 import type { Environment } from '../../forges/site.ts';
-import type { ListedChange, Survey } from '../../forges/survey.ts';
-import { connectSurvey } from '../../forges/surveys.ts';
+import type { ListedChange, RepoSettings } from '../../forges/settings.ts';
+import { connectSettings } from '../../forges/surveys.ts';
 import { collectEvidence } from '../collect/evidence.ts';
 import { offered } from '../collect/sources.ts';
 import { locateRepo } from '../target.ts';
@@ -25,7 +25,7 @@ export interface SetupOptions {
 export interface Repository {
   readonly connection: Connection;
   readonly reader: Reader;
-  readonly survey: Survey;
+  readonly settings: RepoSettings;
 }
 
 export interface Sample {
@@ -40,8 +40,11 @@ export async function openRepository(
 ): Promise<Repository> {
   const site = await locateRepo(target, env, cwd);
   const connection = { site, env, credential: await readCredential(site, env) };
-  const [reader, survey] = await Promise.all([connect(site, env, connection.credential), connectSurvey(connection)]);
-  return { connection, reader, survey };
+  const [reader, settings] = await Promise.all([
+    connect(site, env, connection.credential),
+    connectSettings(connection),
+  ]);
+  return { connection, reader, settings };
 }
 
 export async function readOwnPolicy({ reader }: Repository): Promise<PolicySource> {

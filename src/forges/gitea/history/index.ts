@@ -3,7 +3,7 @@ import { Sha } from '../../../core/evidence/sha.ts';
 import { Instant } from '../../../core/time.ts';
 import { observe } from '../../collecting.ts';
 import type { Connection } from '../../forge.ts';
-import type { DefaultBranch, History, MergePage } from '../../history.ts';
+import type { DefaultBranch, MergeHistory, MergePage } from '../../history.ts';
 import { onStatus, unusableAnswer } from '../../http/error.ts';
 import { changeUrl, repoUrl } from '../../site.ts';
 import { BRIEFLY, listOf, openApi, User } from '../api.ts';
@@ -35,7 +35,7 @@ const CommitRow = z.object({
   }),
 });
 
-export function openHistory(connection: Connection): History {
+export function openHistory(connection: Connection): MergeHistory {
   const { site } = connection;
   const api = openApi(connection);
   const { http, repoPath } = api;

@@ -1,7 +1,7 @@
 // Many merged pull requests in one query.
 import { mapPart, type Part } from '../../../core/evidence/part.ts';
 import { observe } from '../../collecting.ts';
-import type { History, Merge, MergedChange } from '../../history.ts';
+import type { MergeHistory, Merge, MergedChange } from '../../history.ts';
 import type { Site } from '../../site.ts';
 import { failuresIn } from '../answer.ts';
 import { at, type GitHubApi } from '../api.ts';
@@ -16,7 +16,7 @@ const FIRST_ITEMS = 25;
 
 const FRAGMENT = `fragment merged on PullRequest { ${pullFields(FIRST_ITEMS)} body ${LANDING_FIELDS} }`;
 
-export function openBatches(api: GitHubApi, site: Site): Pick<History, 'batchSize' | 'readMerges'> {
+export function openBatches(api: GitHubApi, site: Site): Pick<MergeHistory, 'batchSize' | 'readMerges'> {
   const mergedChangeOf = openMerged(api, site);
   let [size, ceiling, isQuick] = [FIRST_BATCH, LARGEST_BATCH, false];
 

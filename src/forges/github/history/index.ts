@@ -3,7 +3,7 @@ import { Sha } from '../../../core/evidence/sha.ts';
 import { Instant } from '../../../core/time.ts';
 import { expectCount } from '../../collecting.ts';
 import type { Connection } from '../../forge.ts';
-import type { BranchCommit, History, MergePage } from '../../history.ts';
+import type { BranchCommit, MergeHistory, MergePage } from '../../history.ts';
 import { unusableAnswer } from '../../http/error.ts';
 import { changeUrl, repoUrl } from '../../site.ts';
 import { at, openApi, PAGE, take, ACTOR, FIRST_PAGE, NEXT_PAGE } from '../api.ts';
@@ -59,7 +59,7 @@ const CommitNode = z.object({
   associatedPullRequests: z.object({ nodes: z.array(z.object({ merged: z.boolean() })) }),
 });
 
-export function openHistory(connection: Connection): History {
+export function openHistory(connection: Connection): MergeHistory {
   const { site } = connection;
   const api = openApi(connection);
   const policies = openPolicies(api);

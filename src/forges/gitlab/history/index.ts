@@ -3,7 +3,7 @@ import { Sha } from '../../../core/evidence/sha.ts';
 import { Instant } from '../../../core/time.ts';
 import { expectCount, observe } from '../../collecting.ts';
 import type { Connection } from '../../forge.ts';
-import type { DefaultBranch, History, MergePage } from '../../history.ts';
+import type { DefaultBranch, MergeHistory, MergePage } from '../../history.ts';
 import { parseJson } from '../../http/client.ts';
 import { remembering } from '../../remembering.ts';
 import { changeUrl, repoUrl } from '../../site.ts';
@@ -36,7 +36,7 @@ const CommitRow = z.object({
   committed_date: Instant,
 });
 
-export function openHistory(connection: Connection): History {
+export function openHistory(connection: Connection): MergeHistory {
   const { site } = connection;
   const api = openApi(connection);
   const { http, repoPath } = api;

@@ -27,7 +27,7 @@ export type MergeQueue =
   { readonly kind: 'queue'; readonly workflows: readonly WorkflowFile[] } | { readonly kind: 'train' };
 
 /** All of it is about the default branch. Each read gives its answer in full, or throws. */
-export interface Survey {
+export interface RepoSettings {
   readonly branch: string;
   /** Some of the most recently updated. */
   latestChanges(state: 'open' | 'merged', most: number): Promise<ListedChange[]>;

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { Sha } from '../../core/evidence/sha.ts';
 import { onStatus } from '../http/error.ts';
-import type { Merged, Standing } from '../writer.ts';
+import type { Merged, MergeState } from '../writer.ts';
 import { type GitLabApi, notSettled, onMissing, RestUser } from './api.ts';
 import { movedWhileRead } from './details.ts';
 import { COMPUTING } from './mergeability.ts';
@@ -29,7 +29,7 @@ type WritableRow = z.infer<typeof WritableRow>;
 const Car = z.object({ status: z.string(), user: RestUser });
 
 export interface Look {
-  readonly standing: Standing;
+  readonly mergeState: MergeState;
   readonly row: WritableRow;
   readonly settings: z.infer<typeof Settings>;
 }
@@ -54,7 +54,7 @@ export async function lookAt(api: GitLabApi, number: number): Promise<Look> {
   if (!row.sha) throw notSettled(`GitLab has not worked out the head of !${number}`);
   const state = STATES[row.state];
   const queued = car && state === 'open' ? { byWriter: car.user.id === writer.id } : null;
-  const standing: Standing = {
+  const mergeState: MergeState = {
     id: String(number),
     state,
     head: row.sha,
@@ -66,13 +66,13 @@ export async function lookAt(api: GitLabApi, number: number): Promise<Look> {
     obstacle: queued ? null : obstacleIn(row, hasQueue),
     merged: state === 'merged' ? mergedOf(row, hasQueue, writer.id) : null,
   };
-  return { standing, row, settings };
+  return { mergeState, row, settings };
 }
 
 /** A pipeline takes a moment to absorb the gate's status, and the next judgement explains a conflict. */
 const PASSING = [...COMPUTING, 'ci_still_running', 'conflict'];
 
-function obstacleIn({ state, detailed_merge_status: status }: WritableRow, hasQueue: boolean): Standing['obstacle'] {
+function obstacleIn({ state, detailed_merge_status: status }: WritableRow, hasQueue: boolean): MergeState['obstacle'] {
   if (state === 'locked' || PASSING.includes(status)) return 'computing';
   if (status === 'need_rebase') return hasQueue ? null : 'behind';
   return status === 'mergeable' ? null : 'protection';

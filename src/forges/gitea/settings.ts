@@ -3,7 +3,7 @@ import { Instant } from '../../core/time.ts';
 import { once } from '../collecting.ts';
 import type { Connection } from '../forge.ts';
 import { canPush } from '../push-access.ts';
-import type { Survey } from '../survey.ts';
+import type { RepoSettings } from '../settings.ts';
 import { listOf, openApi } from './api.ts';
 import { protectionOf, readBranch, requiredChecksOf } from './repository.ts';
 
@@ -12,7 +12,7 @@ const CLOSED_PER_MERGED = 4;
 
 const Listed = z.object({ number: z.int(), merged_at: Instant.nullable() });
 
-export async function openSurvey(connection: Connection): Promise<Survey> {
+export async function openSettings(connection: Connection): Promise<RepoSettings> {
   const api = openApi(connection);
   const { default_branch: name } = await api.http.get(api.repoPath, z.object({ default_branch: z.string() }));
   const branch = once(() => readBranch(api, name));

@@ -6,7 +6,7 @@ import { Instant } from '../../core/time.ts';
 import { once } from '../collecting.ts';
 import type { Connection } from '../forge.ts';
 import { onStatus } from '../http/error.ts';
-import type { Survey } from '../survey.ts';
+import type { RepoSettings } from '../settings.ts';
 import { type GitLabApi, hidden, openApi, readPaged } from './api.ts';
 import { protectionOf } from './protection.ts';
 
@@ -25,7 +25,7 @@ type Project = z.infer<typeof Project>;
 
 const Listed = z.array(z.object({ iid: z.int(), merged_at: Instant.nullish() }));
 
-export async function openSurvey(connection: Connection): Promise<Survey> {
+export async function openSettings(connection: Connection): Promise<RepoSettings> {
   const api = openApi(connection);
   const project = await api.http.get(api.repoPath, Project);
   const branch = project.default_branch;

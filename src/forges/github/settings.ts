@@ -3,7 +3,7 @@ import { Instant } from '../../core/time.ts';
 import type { Connection } from '../forge.ts';
 import { encodePath } from '../http/client.ts';
 import { canPush } from '../push-access.ts';
-import type { BranchRules, MergeQueue, Survey } from '../survey.ts';
+import type { BranchRules, MergeQueue, RepoSettings } from '../settings.ts';
 import { allItems, at, type GitHubApi, openApi, take } from './api.ts';
 import { protectionOf } from './protection.ts';
 import { repositoryQuery } from './queries.ts';
@@ -16,7 +16,7 @@ const LIST_QUERY = repositoryQuery(
     nodes { number mergedAt } }`,
 );
 
-export async function openSurvey(connection: Connection): Promise<Survey> {
+export async function openSettings(connection: Connection): Promise<RepoSettings> {
   const api = openApi(connection);
   const { default_branch: branch } = await api.http.get(api.repoPath, z.object({ default_branch: z.string() }));
   return {
