@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { Sha } from '../core/evidence/sha.ts';
 import { connect } from '../forges/index.ts';
-import { parseRepoUrl } from '../forges/site.ts';
+import { parseRepoUrl } from '../forges/urls.ts';
 import { eventPayload, readerEnv, repositoryUrl, runner, variable } from './job.ts';
 
 const Run = z.object({

@@ -7,6 +7,7 @@ import type { Part, Unobserved } from '../core/evidence/part.ts';
 import type { Policy } from '../core/policy/policy.ts';
 import { observe, valueOf } from '../forges/collecting.ts';
 import type { DefaultBranch, Merge, MergedChange, MergedReading } from '../forges/history.ts';
+import { withCapabilities } from '../forges/table.ts';
 import { loadPolicy } from '../gate/policy/load.ts';
 import type { Archive, Opened } from './archive.ts';
 import type { Stored } from './findings.ts';
@@ -54,7 +55,9 @@ export async function examine(examiner: Examiner, merge: Merge, change: Part<Mer
   });
   const fromForge = async (source: MergedReading, under: Policy): Promise<Stored> =>
     keep(await archive.collect(source, under), source.asOf, under);
-  const own = receipt ? keep(receipt.saved.evidence, null, policy) : reading && (await fromForge(reading, policy));
+  const own = receipt
+    ? keep(withCapabilities(receipt.saved.evidence), null, policy)
+    : reading && (await fromForge(reading, policy));
   const stored = own && reading && trial && !suffices(trial, own) ? await fromForge(reading, trial) : own;
 
   const judged = own ? judgeStored(policy, own) : undecidable(doubted('head-unknown', NO_HEAD));

@@ -4,6 +4,7 @@ import { Cause, DirectPush, MergeFinding, Revert } from '../core/audit/finding.t
 import { EvidenceSchema } from '../core/evidence/evidence.ts';
 import { Instant } from '../core/time.ts';
 import { repoUrl, type Site } from '../forges/site.ts';
+import { withCapabilities } from '../forges/table.ts';
 import { defineKind, type Entry } from '../store/ledger/entry.ts';
 import type { Entries } from '../store/ledger/ledger.ts';
 
@@ -17,7 +18,7 @@ export const revertKind = defineKind('revert', Revert);
 export const pushKind = defineKind('direct-push', DirectPush);
 
 const Stored = z.object({
-  evidence: EvidenceSchema,
+  evidence: EvidenceSchema.transform(withCapabilities),
   /** The moment to rewind it to. Null for a receipt's, which is of that moment already. */
   asOf: Instant.nullable(),
   /** Why the head's verdict may not hold for what landed. */

@@ -7,8 +7,8 @@ import { isTeam } from '../core/evidence/people.ts';
 import type { Needs } from '../core/policy/needs.ts';
 import { ownersNamedIn } from '../core/rules/approvals/codeowners.ts';
 import type { Connection } from './forge.ts';
+import { changeUrlOn, type Hosting } from './hosts.ts';
 import { ForgeError, unusableAnswer } from './http/error.ts';
-import { changeUrl } from './site.ts';
 
 /** An account that was deleted. No login can be spelled like this one. */
 export const DELETED_ACCOUNT: Account = { login: '(deleted)', id: null, bot: false };
@@ -31,8 +31,8 @@ export function valueOf<T>(part: Part<T>): T {
   throw new ForgeError(part.reason, part.next ?? 'Try again.', { kind: part.kind, retryAt: part.retryAt });
 }
 
-export function noSuchChange({ site, credential }: Connection, number: number): ForgeError {
-  const message = `${changeUrl(site, number)} does not exist, or the token in ${credential.source} cannot see it.`;
+export function noSuchChange(hosting: Hosting, { site, credential }: Connection, number: number): ForgeError {
+  const message = `${changeUrlOn(hosting, site, number)} does not exist, or the token in ${credential.source} cannot see it.`;
   return new ForgeError(message, "Check the URL and the token's access to the repository.", { status: 404 });
 }
 

@@ -1,44 +1,30 @@
+// Which token is for which host.
 import { HeadlockError } from '../core/errors.ts';
-import { type Environment, forgeAt, HOSTING, isGitHubCloud, ownHost, type Site } from './site.ts';
-
-export interface Credential {
-  readonly token: string;
-  /** Where the user set it, for messages. */
-  readonly source: string;
-}
-
-const OWN_HOST_VARIABLES = {
-  github: ['GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN'],
-  gitlab: ['GITLAB_TOKEN'],
-  gitea: ['GITEA_TOKEN'],
-} as const;
+import type { Credential } from './forge.ts';
+import { ownHost } from './hosts.ts';
+import type { App, Forge } from './provider.ts';
+import type { Environment, Site } from './site.ts';
+import { forgeOf } from './table.ts';
+import { forgeAt } from './urls.ts';
 
 /** The read token for the site. A token goes only to the host that it is for, never to one that a URL merely names. */
-export async function readCredential({ forge, baseUrl }: Site, env: Environment): Promise<Credential> {
-  const { host } = new URL(baseUrl);
-  const { hostVariable, publicHost, title } = HOSTING[forge];
-  if (forge === 'github' && isGitHubCloud(host))
-    return credentialIn(gitHubVariables(host, env), env) ?? loginOfGh(host, env);
+export async function readCredential(site: Site, env: Environment): Promise<Credential> {
+  const { host } = new URL(site.baseUrl);
+  const forge = forgeOf(site);
+  const credential = credentialIn(tokenVariablesFor(forge, host, env), env);
+  if (credential) return credential;
+  if (forge.cloud?.hasHost(host)) return forge.cloud.fetchLogin(host, env);
+  if (intendedHost(forge, env) !== host) throw otherHost(forge, host, env);
+  throw new HeadlockError(
+    `There is no token for ${host}.`,
+    `Set ${forge.tokenVariables[0]} to a token that can read the repository.`,
+  );
+}
 
-  const variables = OWN_HOST_VARIABLES[forge];
-  const intended = ownHost(forge, env)?.host ?? publicHost;
-  if (intended !== host) {
-    const why = env[hostVariable] ? `${hostVariable} names ${intended}` : `${hostVariable} is not set`;
-    const actual = forgeAt(host, env) ?? forge;
-    throw new HeadlockError(
-      `There is no token for ${host}: ${why}.`,
-      actual === forge
-        ? `If ${host} is your ${title}, set ${hostVariable}=${host} and ${variables[0]}.`
-        : `${host} is ${HOSTING[actual].title}, where a change's URL ends in /${HOSTING[actual].changePath}/N.`,
-    );
-  }
-  const credential = credentialIn(variables, env);
-  if (!credential)
-    throw new HeadlockError(
-      `There is no token for ${host}.`,
-      `Set ${variables[0]} to a token that can read the repository.`,
-    );
-  return credential;
+/** Whether a variable holds a read token for the forge's self-hosted server, or else for its public one. */
+export function hasReadToken(forge: Forge, env: Environment): boolean {
+  const host = intendedHost(forge, env);
+  return host !== null && credentialIn(tokenVariablesFor(forge, host, env), env) !== null;
 }
 
 /** The first of the variables that is set. */
@@ -54,23 +40,31 @@ export function credentialIn(variables: readonly string[], env: Environment): Cr
   return { token, source };
 }
 
-/** The variables that may hold the token for a GitHub host, in order. Its own hosts have those that `gh` reads. */
-export function gitHubVariables(host: string, env: Environment): string[] {
-  const isNamed = host !== HOSTING.github.publicHost && ownHost('github', env)?.host === host;
-  // In Actions, GITHUB_TOKEN is for the host that runs the job.
-  const isJobsHost = !env.GITHUB_SERVER_URL || env.GITHUB_SERVER_URL === `https://${host}`;
-  const cloud = isJobsHost ? ['GH_TOKEN', 'GITHUB_TOKEN'] : ['GH_TOKEN'];
-  return [...(isNamed ? OWN_HOST_VARIABLES.github : []), ...(isGitHubCloud(host) ? cloud : [])];
+/** The app of PREFIX_ID and PREFIX_KEY. Null if neither is set, or the forge has no apps. */
+export async function openAppIn({ loadApp }: Forge, env: Environment, prefix: string): Promise<App | null> {
+  const isSet = env[`${prefix}_ID`]?.trim() || env[`${prefix}_KEY`]?.trim();
+  return loadApp && isSet ? (await loadApp()).openApp(env, prefix) : null;
 }
 
-async function loginOfGh(host: string, env: Environment): Promise<Credential> {
-  const { outputOf } = await import('../system/process.ts');
-  const withoutTokens = { ...env, GITHUB_TOKEN: '', GH_ENTERPRISE_TOKEN: '', GITHUB_ENTERPRISE_TOKEN: '' };
-  const token = (await outputOf('gh', ['auth', 'token', '--hostname', host], { env: withoutTokens }))?.trim();
-  if (!token)
-    throw new HeadlockError(
-      `There is no token for ${host}.`,
-      `Set GH_TOKEN to a token that can read the repository, or run: gh auth login --hostname ${host}`,
-    );
-  return { token, source: 'gh auth token' };
+/** The variables that may hold the token for a host, in order. None for a host that the environment does not name. */
+export function tokenVariablesFor(forge: Forge, host: string, env: Environment): readonly string[] {
+  if (forge.cloud?.hasHost(host)) return forge.cloud.tokenVariables(host, env);
+  return intendedHost(forge, env) === host ? forge.tokenVariables : [];
+}
+
+function intendedHost({ hosting }: Forge, env: Environment): string | null {
+  return ownHost(hosting, env)?.host ?? hosting.publicHost;
+}
+
+function otherHost(forge: Forge, host: string, env: Environment): HeadlockError {
+  const { hostVariable } = forge.hosting;
+  const why = env[hostVariable] ? `${hostVariable} names ${intendedHost(forge, env)}` : `${hostVariable} is not set`;
+  const actual = forgeAt(host, env) ?? forge;
+  const { title } = actual.capabilities;
+  return new HeadlockError(
+    `There is no token for ${host}: ${why}.`,
+    actual === forge
+      ? `If ${host} is your ${title}, set ${hostVariable}=${host} and ${forge.tokenVariables[0]}.`
+      : `${host} is ${title}, where a change's URL ends in /${actual.hosting.changePath}/N.`,
+  );
 }

@@ -4,10 +4,17 @@ import type { Part } from '../core/evidence/part.ts';
 import type { Sha } from '../core/evidence/sha.ts';
 import type { Needs } from '../core/policy/needs.ts';
 import type { PolicyLookup } from '../core/policy/source.ts';
-import type { Credential } from './credentials.ts';
 import type { GateStatus, StatusBoard } from './gate-status.ts';
 import type { Environment, Site } from './site.ts';
 import type { Consumer } from './streaming.ts';
+
+export interface Credential {
+  readonly token: string;
+  /** Where the user set it, for messages. */
+  readonly source: string;
+  /** Names whose rate limits it draws on, where several tokens share them. */
+  readonly holder?: string;
+}
 
 export interface Connection {
   readonly site: Site;
@@ -72,5 +79,5 @@ export interface Reader {
   openChanges?(): AsyncIterable<OpenChange[]>;
   /** Absent on a forge that has no merge queue. `base` defaults to the default branch. */
   readGroup?(commit: Sha, base?: string): Promise<GroupReading>;
-  publishStatus(change: Change, status: GateStatus): Promise<void>;
+  publishStatus(change: Pick<Change, 'number' | 'head'>, status: GateStatus): Promise<void>;
 }

@@ -29,9 +29,8 @@ export interface GitRemote {
   readonly run: (args: readonly string[], folders: { cwd: string; home: string }) => Promise<GitAnswer>;
 }
 
-export function gitRemote({ site, credential, env }: Connection): GitRemote {
+export function gitRemote({ site, credential, env }: Connection, user: string): GitRemote {
   const url = `${repoUrl(site)}.git`;
-  const user = site.forge === 'github' ? 'x-access-token' : 'oauth2';
   const basic = Buffer.from(`${user}:${credential.token}`).toString('base64');
   const quote = (text: string): string =>
     truncated(text.replaceAll(credential.token, '[token]').replaceAll(basic, '[token]').trim(), 300);

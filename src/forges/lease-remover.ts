@@ -7,8 +7,8 @@ import type { Connection } from './forge.ts';
 import { gitRemote } from './git-remote.ts';
 import type { WriteAnswer } from './writer.ts';
 
-export function openRemover(connection: Connection): BranchRemover {
-  const { url, quote, run } = gitRemote(connection);
+export function openRemover(connection: Connection, gitUser: string): BranchRemover {
+  const { url, quote, run } = gitRemote(connection, gitUser);
   return (branches) =>
     withWorkspace({}, async (workspace) => {
       const cwd = workspace.folder('push');

@@ -1,8 +1,6 @@
 // A repository's id and present name. By id it is found after any rename; by name, until another takes that name.
 import * as z from 'zod';
-import type { ForgeName } from '../core/evidence/evidence.ts';
 import { Instant } from '../core/time.ts';
-import type { Connection } from './forge.ts';
 
 export interface RepoInfo {
   readonly id: string;
@@ -31,26 +29,10 @@ function infoOf(row: z.infer<typeof Common>, name: string): RepoInfo {
   return { ...info, ...(row.created_at && { createdAt: row.created_at }) };
 }
 
-const Repository = Common.extend({ full_name: Name }).transform((row) => infoOf(row, row.full_name));
-const Project = Common.extend({ path_with_namespace: Name }).transform((row) => infoOf(row, row.path_with_namespace));
+/** As GitHub and Gitea give it. */
+export const RestRepository = Common.extend({ full_name: Name }).transform((row) => infoOf(row, row.full_name));
 
-const LOOKUPS: Readonly<Record<ForgeName, (connection: Connection, id?: string) => Promise<RepoInfo>>> = {
-  async github(connection, id) {
-    const { http, restPath, repoPath } = (await import('./github/api.ts')).openApi(connection);
-    // This is where GitHub redirects a former name.
-    return http.get(id ? `${restPath}/repositories/${id}` : repoPath, Repository);
-  },
-  async gitlab(connection, id) {
-    const { openApi, projectPath } = await import('./gitlab/api.ts');
-    return openApi(connection).http.get(projectPath(id ?? connection.site.repo), Project);
-  },
-  async gitea(connection, id) {
-    const { http, repoPath } = (await import('./gitea/api.ts')).openApi(connection);
-    return http.get(id ? `/repositories/${id}` : repoPath, Repository);
-  },
-};
-
-/** Without `id`, it goes by the site's name. */
-export function fetchRepoInfo(connection: Connection, id?: string): Promise<RepoInfo> {
-  return LOOKUPS[connection.site.forge](connection, id);
-}
+/** As GitLab gives it. */
+export const RestProject = Common.extend({ path_with_namespace: Name }).transform((row) =>
+  infoOf(row, row.path_with_namespace),
+);

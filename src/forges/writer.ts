@@ -1,7 +1,6 @@
 // The power to merge. Every write is pinned to a head and sent once; none bypasses protection or arms auto-merge.
-import type { Change, Evidence } from '../core/evidence/evidence.ts';
+import type { Change } from '../core/evidence/evidence.ts';
 import type { Sha } from '../core/evidence/sha.ts';
-import { pathsMatching } from '../core/policy/conditions.ts';
 import type { Grant } from '../core/policy/schema.ts';
 import type { Instant } from '../core/time.ts';
 import { ForgeError } from './http/error.ts';
@@ -10,13 +9,6 @@ export type MergeMethod = Grant['method'];
 
 /** GitHub lets a token merge a workflow file only with a permission of its own. */
 export type WritePurpose = 'write' | 'write-workflows';
-
-/** Files that could not be listed may hold a workflow. */
-export function purposeOf({ change, files }: Evidence): WritePurpose {
-  const mayChangeOne =
-    !files.observed || pathsMatching(files.value, (path) => path.startsWith('.github/workflows/')).length > 0;
-  return change.forge === 'github' && mayChangeOne ? 'write-workflows' : 'write';
-}
 
 /** A change as it stands at this moment. It is read last thing before a write, and to settle an unclear one. */
 export interface MergeState {

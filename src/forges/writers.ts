@@ -1,18 +1,15 @@
 import { HeadlockError } from '../core/errors.ts';
-import type { ForgeName } from '../core/evidence/evidence.ts';
+import type { Evidence } from '../core/evidence/evidence.ts';
+import { pathsMatching } from '../core/policy/conditions.ts';
 import { listOf } from '../core/text/phrases.ts';
 import { once } from './collecting.ts';
-import { type Credential, credentialIn } from './credentials.ts';
-import type { Connection } from './forge.ts';
+import { credentialIn, hasReadToken, openAppIn } from './credentials.ts';
+import type { Credential } from './forge.ts';
+import { ownHost } from './hosts.ts';
 import { remembering } from './remembering.ts';
-import { type Environment, HOSTING, ownHost, type Site } from './site.ts';
+import type { Environment, Site } from './site.ts';
+import { DEFAULT_FORGE, FORGES, forgeOf } from './table.ts';
 import type { WritePurpose, Writer } from './writer.ts';
-
-const WRITERS: Readonly<Record<ForgeName, () => Promise<{ openWriter: (connection: Connection) => Writer }>>> = {
-  github: () => import('./github/writer.ts'),
-  gitlab: () => import('./gitlab/writer.ts'),
-  gitea: () => import('./gitea/writer.ts'),
-};
 
 const TOKEN = 'HEADLOCK_WRITER_TOKEN';
 
@@ -30,7 +27,7 @@ export function noWriterCredential(): HeadlockError {
 /** A writer that holds the writer's credential from the environment, or the one given. */
 export async function connectWriter(site: Site, env: Environment, credential?: Credential): Promise<Writer> {
   const connection = { site, env, credential: credential ?? (await credentialSource(site, env)()) };
-  return (await WRITERS[site.forge]()).openWriter(connection);
+  return (await forgeOf(site).loadWriter()).openWriter(connection);
 }
 
 /** Connects at the first call, and again only once an App's token has been renewed. Null without a credential. */
@@ -42,9 +39,16 @@ export function writerFrom(site: Site, env: Environment): ((purpose: WritePurpos
 }
 
 export function credentialSource(site: Site, env: Environment): (purpose?: WritePurpose) => Promise<Credential> {
-  const isApp = site.forge === 'github' && (env.HEADLOCK_APP_ID?.trim() || env.HEADLOCK_APP_KEY?.trim());
-  const app = once(async () => (await import('./github/app.ts')).openApp(env));
-  return async (purpose = 'write') => (isApp ? (await app()).tokenFor(site, purpose) : writerToken(site, env));
+  const app = once(() => openAppIn(forgeOf(site), env, 'HEADLOCK_APP'));
+  return async (purpose = 'write') => (await app())?.tokenFor(site, purpose) ?? writerToken(site, env);
+}
+
+/** Files that could not be listed may hold a workflow. */
+export function purposeOf({ change, files }: Evidence): WritePurpose {
+  const folder = forgeOf(change).guardedWorkflows;
+  if (folder === null) return 'write';
+  const mayChangeOne = !files.observed || pathsMatching(files.value, (path) => path.startsWith(folder)).length > 0;
+  return mayChangeOne ? 'write-workflows' : 'write';
 }
 
 function writerToken(site: Site, env: Environment): Credential {
@@ -65,10 +69,10 @@ function writerToken(site: Site, env: Environment): Credential {
 function writerHosts(env: Environment): string[] {
   const named = env.HEADLOCK_WRITER_HOST?.trim();
   if (named) return [URL.parse(named.includes('://') ? named : `https://${named}`)?.host ?? named];
-  const own = (Object.keys(HOSTING) as ForgeName[]).flatMap((forge) => ownHost(forge, env)?.host ?? []);
+  const own = FORGES.flatMap(({ hosting }) => ownHost(hosting, env)?.host ?? []);
   if (own.length > 0) return [...new Set(own)];
-  const runner = URL.parse(env.GITHUB_SERVER_URL ?? env.CI_SERVER_URL ?? '')?.host;
+  const [runner] = FORGES.flatMap(({ hosting }) => URL.parse(env[hosting.ciServerVariable] ?? '')?.host || []);
   if (runner) return [runner];
-  if (!env.GITLAB_TOKEN) return ['github.com'];
-  return env.GH_TOKEN || env.GITHUB_TOKEN ? ['github.com', 'gitlab.com'] : ['gitlab.com'];
+  const withToken = FORGES.filter((forge) => hasReadToken(forge, env));
+  return (withToken.length > 0 ? withToken : [DEFAULT_FORGE]).flatMap(({ hosting }) => hosting.publicHost ?? []);
 }

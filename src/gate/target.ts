@@ -4,7 +4,8 @@ import { HeadlockError } from '../core/errors.ts';
 import { listOf } from '../core/text/phrases.ts';
 import type { Reader } from '../forges/forge.ts';
 import { connect } from '../forges/index.ts';
-import { type Environment, parseChangeUrl, parseRemote, parseRepoUrl, type Site } from '../forges/site.ts';
+import type { Environment, Site } from '../forges/site.ts';
+import { parseChangeUrl, parseRemote, parseRepoUrl } from '../forges/urls.ts';
 
 const NUMBER = /^[#!]?([1-9]\d{0,8})$/;
 

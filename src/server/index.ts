@@ -5,7 +5,8 @@ import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { type Logger, pino } from 'pino';
 import { HeadlockError, messageOf } from '../core/errors.ts';
-import { parseRepoUrl, type Site } from '../forges/site.ts';
+import type { Site } from '../forges/site.ts';
+import { parseRepoUrl } from '../forges/urls.ts';
 import { noWriterCredential } from '../forges/writers.ts';
 import { receiptKey } from '../gate/receipt/key.ts';
 import { openMetrics } from './metrics.ts';
@@ -88,9 +89,8 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
   };
 }
 
-function firstTasks({ hosts, app }: Access, named: readonly Site[]): Task[] {
-  const baseUrl = app && hosts.get('github');
-  const discovery: Task[] = baseUrl ? [{ kind: 'discover', site: { forge: 'github', baseUrl, repo: '' } }] : [];
+function firstTasks({ apps }: Access, named: readonly Site[]): Task[] {
+  const discovery = [...apps.values()].map(({ home }): Task => ({ kind: 'discover', site: home }));
   return [...discovery, ...named.map((site): Task => ({ kind: 'sweep', site }))];
 }
 

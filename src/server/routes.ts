@@ -1,9 +1,9 @@
 import type { HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { messageOf } from '../core/errors.ts';
-import type { ForgeName } from '../core/evidence/evidence.ts';
 import { dashboardOf } from './dashboard/index.ts';
 import { isLoggedIn } from './dashboard/login.ts';
+import { FORGE_PARAMETER } from './dashboard/paths.ts';
 import type { Service } from './service.ts';
 import { bodyReader } from './webhooks/body.ts';
 import { ANSWERS, receive } from './webhooks/intake.ts';
@@ -53,8 +53,8 @@ export function routesOf(service: Service): App {
 
 function takeWebhooks(app: App, service: Service): void {
   const readBody = bodyReader();
-  app.post('/webhooks/:forge{(?:github|gitlab|gitea)}', async (context) => {
-    const forge = context.req.param('forge') as ForgeName;
+  app.post(`/webhooks/${FORGE_PARAMETER}`, async (context) => {
+    const forge = context.req.param('forge');
     const { incoming: request } = context.env;
     const answer = await receive(service, readBody, { forge, headers: context.req.raw.headers, request });
     const [status, text] = ANSWERS[answer];

@@ -5,7 +5,7 @@ import { allUnobserved } from '../../src/core/evidence/all-parts.ts';
 import { rewind } from '../../src/core/evidence/rewind.ts';
 import { audit } from '../../src/index.ts';
 import { recentMerges } from '../../src/audit/recent.ts';
-import { parseRepoUrl } from '../../src/forges/site.ts';
+import { parseRepoUrl } from '../../src/forges/urls.ts';
 import { scratchFile } from '../support/cli.ts';
 import { APPROVED, CI, policyText, readyChange, worldWith } from '../support/judging.ts';
 import { changePolicy, grantingWorld, writerIn } from '../support/merging.ts';

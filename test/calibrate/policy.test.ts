@@ -7,6 +7,7 @@ import { sha256 } from '../../src/core/digest.ts';
 import { compilePolicy } from '../../src/core/policy/policy.ts';
 import { fileSource } from '../../src/core/policy/source.ts';
 import { REVIEWERS } from '../../src/core/reviewers/index.ts';
+import { withCapabilities } from '../../src/forges/table.ts';
 import { observed, parsePolicy } from '../../src/index.ts';
 import { evidenceOf } from '../../src/gate/calibrate/facts.ts';
 import { readSavedEvidence } from '../../src/core/evidence/saved.ts';
@@ -72,7 +73,9 @@ test.for([
   ['at-99', 1000],
 ] as const)('the track record %s is calibrated', async ([name, passed]) => {
   const read = (file) => readFileSync(join(ROOT, 'examples/track-record', file), 'utf8');
-  const { evidence }: any = readSavedEvidence(JSON.parse(read('evidence.json')), 'evidence.json');
+  const evidence: any = withCapabilities(
+    readSavedEvidence(JSON.parse(read('evidence.json')), 'evidence.json').evidence,
+  );
   evidence.trackRecords.value[0].tally.value.outcomes = { passed, total: Math.max(passed, 254) };
   expect(calibratePolicy(await parsePolicy(read(`${name}.yml`)), [allowed(evidence)])).toMatchObject({
     calibrated: true,

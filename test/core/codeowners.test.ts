@@ -10,7 +10,7 @@ test.for([
   ['[Docs][many] @acme/docs', 1],
 ] as const)('on GitLab, %s starts a section', ([header, count]) => {
   const text = `* @all\n${header}\ndocs/\n`;
-  const ownersOf = parseCodeowners(text, 'gitlab', () => () => false);
+  const ownersOf = parseCodeowners(text, 'sections', () => () => false);
   expect(ownersOf('docs/a.md')).toMatchObject([{ owners: ['@all'] }, { owners: ['@acme/docs'], count }]);
   expect(ownersNamedIn(text)).toEqual(['@all', '@acme/docs']);
 });

@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { bumpsIn } from '../../src/core/rules/dependencies/bumps.ts';
-import { parseRemote } from '../../src/forges/site.ts';
+import { parseRemote } from '../../src/forges/urls.ts';
 import { decide, HeadlockError, parsePolicy } from '../../src/index.ts';
 import { commit, evidenceWith, file, minute, user } from '../support/evidence.ts';
 import { policyText } from '../support/judging.ts';

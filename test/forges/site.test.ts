@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { readCredential } from '../../src/forges/credentials.ts';
 import { openApi } from '../../src/forges/github/api.ts';
-import { parseChangeUrl, parseRemote, parseRepoUrl } from '../../src/forges/site.ts';
+import { parseChangeUrl, parseRemote, parseRepoUrl } from '../../src/forges/urls.ts';
 import { HeadlockError } from '../../src/index.ts';
 
 const summary = ({ forge, baseUrl, repo }) => `${forge} ${baseUrl} ${repo}`;

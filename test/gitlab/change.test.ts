@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { connect } from '../../src/forges/index.ts';
-import { parseRepoUrl } from '../../src/forges/site.ts';
+import { parseRepoUrl } from '../../src/forges/urls.ts';
 import { check } from '../../src/index.ts';
 import { headlock, scratchFolder } from '../support/cli.ts';
 import { APPROVED, CI, expectDecision, expectVerdict, messagesOf, readyChange } from '../support/judging.ts';

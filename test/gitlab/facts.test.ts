@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { observe } from '../../src/forges/collecting.ts';
 import { connect } from '../../src/forges/index.ts';
-import { parseRepoUrl } from '../../src/forges/site.ts';
+import { parseRepoUrl } from '../../src/forges/urls.ts';
 import { check, parsePolicy } from '../../src/index.ts';
 import { APPROVED, CI, expectVerdict, messagesOf, policyText, readyChange } from '../support/judging.ts';
 import { CODE, useGitLab } from './support.ts';

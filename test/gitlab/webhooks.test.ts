@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { gitlab } from '../../src/server/webhooks/gitlab.ts';
+import { dialect as gitlab } from '../../src/forges/gitlab/webhooks.ts';
 
 const sha = 'a'.repeat(40);
 

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { openWriter } from '../../src/forges/gitea/writer.ts';
-import { parseRepoUrl } from '../../src/forges/site.ts';
+import { parseRepoUrl } from '../../src/forges/urls.ts';
 import { auditOf, gistsOf, newFile } from '../audit/support.ts';
 import { describeAuditContract } from '../contract/audit.ts';
 import { branchesOf } from '../contract/branches.ts';

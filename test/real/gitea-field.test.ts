@@ -1,7 +1,7 @@
 // States of real repositories that Gitea or Forgejo shows in its own way.
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { connect } from '../../src/forges/index.ts';
-import { parseRepoUrl } from '../../src/forges/site.ts';
+import { parseRepoUrl } from '../../src/forges/urls.ts';
 import { judge } from '../../src/gate/check/run.ts';
 import { auditOf, gistsOf } from '../audit/support.ts';
 import {

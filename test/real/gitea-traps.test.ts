@@ -2,7 +2,7 @@
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { connect } from '../../src/forges/index.ts';
-import { parseRepoUrl } from '../../src/forges/site.ts';
+import { parseRepoUrl } from '../../src/forges/urls.ts';
 import { check } from '../../src/index.ts';
 import {
   APPROVED,

@@ -2,8 +2,8 @@
 import examples from '@octokit/webhooks-examples';
 import { expect, test } from 'vitest';
 import manifest from '../../examples/serve/github-app.json' with { type: 'json' };
-import { pushHints } from '../../src/server/webhooks/dialect.ts';
-import { github } from '../../src/server/webhooks/github.ts';
+import { pushHints } from '../../src/forges/webhooks.ts';
+import { dialect as github } from '../../src/forges/github/webhooks.ts';
 
 const hintsOf = (name) =>
   examples.find((event) => event.name === name).examples.map((payload) => github.events.get(name).parse(payload));

@@ -1,5 +1,6 @@
 // Builders for the pure core: start from a change that is in order, and alter one fact.
 import { allUnobserved } from '../../src/core/evidence/all-parts.ts';
+import { forgeOf } from '../../src/forges/table.ts';
 import { decide, observed, parsePolicy, unobserved } from '../../src/index.ts';
 import { expectDecision, policyText } from './judging.ts';
 
@@ -85,6 +86,7 @@ export function evidenceWith({ change = {}, ...altered } = {}) {
     ...Object.fromEntries(
       Object.entries(facts).map(([name, value]) => [name, value?.observed === false ? value : observed(value)]),
     ),
+    capabilities: forgeOf({ forge: 'github', ...change }).capabilities,
     readAt: minute(10),
     change: {
       forge: 'github',

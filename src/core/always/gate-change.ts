@@ -7,6 +7,7 @@ import { type Outcome, passed } from '../result.ts';
 import { APPROVAL_PARTS, approversOf } from '../rules/approvals/approvers.ts';
 import { enough } from '../rules/approvals/index.ts';
 import type { Context } from '../rules/rule.ts';
+import { pathGlobs } from '../text/glob.ts';
 import { listOf } from '../text/phrases.ts';
 import type { GateFiles } from './gate-files.ts';
 
@@ -27,7 +28,8 @@ export function gateChangeIsApproved(gateFiles: GateFiles, context: Context): Ou
   }
   return given(evidence, ['files'], ({ files }) => {
     if (files.length === 0) return needsPerson('empty-change-unapproved', 'It changes no file.', context);
-    const touched = pathsMatching(files, gateFiles.governs(change.repo));
+    const [governs, isCi] = [gateFiles.governs(change.repo), pathGlobs(evidence.capabilities.ciPaths, 'guard')];
+    const touched = pathsMatching(files, (path) => governs(path) || isCi(path));
     if (touched.length === 0) return passed('It changes nothing that governs the gate.');
     const what = `It changes what governs the gate: ${listOf(touched)}.`;
     const { login } = change.author;

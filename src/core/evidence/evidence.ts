@@ -3,6 +3,7 @@ import * as z from 'zod';
 import type { FeatureFacts, FeaturePartName } from '../../features/feature.ts';
 import { FEATURE_PARTS } from '../../features/index.ts';
 import { Instant } from '../time.ts';
+import { Capabilities } from './capabilities.ts';
 import { Check } from './check.ts';
 import { type Part, partSchema } from './part.ts';
 import { Sha } from './sha.ts';
@@ -23,7 +24,7 @@ const Account = z.object({
 
 /** A pull or merge request at one head commit, aimed at one base branch. */
 const Change = z.object({
-  forge: z.enum(['github', 'gitlab', 'gitea']),
+  forge: text.min(1),
   url: z.url({ protocol: /^https?$/ }),
   repo: text,
   /** The repository's id on its forge, which no rename changes. Absent from evidence of release 0.1. */
@@ -208,16 +209,21 @@ export type Parts = { readonly [Name in PartName]: Part<Facts[Name]> };
 /** An immutable, forge-neutral, JSON-serialisable record of a change. */
 export interface Evidence extends Parts {
   readonly change: Change;
+  readonly capabilities: Capabilities;
   readonly readAt: Instant;
 }
 
-const partSchemas = Object.fromEntries([
-  ...Object.entries(BuiltInFacts).map(([name, schema]) => [name, partSchema<unknown>(schema)]),
-  ...[...FEATURE_PARTS].map(([name, { schema }]) => [name, partSchema<unknown>(schema)]),
+/** Evidence of release 0.1, and evidence that a program builds, may lack the capabilities. */
+export type StoredEvidence = Omit<Evidence, 'capabilities'> & { readonly capabilities?: Capabilities };
+
+const partSchemas = Object.fromEntries<z.ZodType>([
+  ...Object.entries(BuiltInFacts).map(([name, schema]) => [name, partSchema<unknown>(schema)] as const),
+  ...[...FEATURE_PARTS].map(([name, { schema }]) => [name, partSchema<unknown>(schema)] as const),
 ]);
 
 export const EvidenceSchema = z.object({
   change: Change,
+  capabilities: Capabilities.optional(),
   readAt: Instant,
   ...partSchemas,
-}) as unknown as z.ZodType<Evidence>;
+}) as unknown as z.ZodType<StoredEvidence>;

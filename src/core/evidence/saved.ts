@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { validate } from '../document/validate.ts';
 import { HeadlockError } from '../errors.ts';
 import type { PolicySource } from '../policy/source.ts';
-import { type Evidence, EvidenceSchema } from './evidence.ts';
+import { type Evidence, EvidenceSchema, type StoredEvidence } from './evidence.ts';
 import { partSchema } from './part.ts';
 import { Sha } from './sha.ts';
 
@@ -14,7 +14,7 @@ export interface SavedEvidence {
   readonly format: typeof FORMAT;
   readonly version: typeof VERSION;
   readonly policy: PolicySource;
-  readonly evidence: Evidence;
+  readonly evidence: StoredEvidence;
 }
 
 const Header = z.object({ format: z.literal(FORMAT), version: z.int().min(1) });

@@ -3,9 +3,11 @@ import type { Change, ChangedFile, Commit } from '../../core/evidence/evidence.t
 import { Sha } from '../../core/evidence/sha.ts';
 import { Instant } from '../../core/time.ts';
 import { type Addressee, coAuthorsAmong, expectCount } from '../collecting.ts';
+import { changeUrlOn } from '../hosts.ts';
 import { ForgeError, unusableAnswer } from '../http/error.ts';
-import { changeUrl, type Site } from '../site.ts';
+import type { Site } from '../site.ts';
 import { type GiteaApi, listOf, User } from './api.ts';
+import { HOSTING } from './facts.ts';
 import { readPaged } from './paging.ts';
 
 const side = { label: z.string(), sha: Sha, repo_id: z.int() };
@@ -40,7 +42,7 @@ export function readOpenPulls(api: GiteaApi): Promise<OpenPull[]> {
 export function changeOf(site: Site, pull: Pull): Change {
   return {
     forge: 'gitea',
-    url: changeUrl(site, pull.number),
+    url: changeUrlOn(HOSTING, site, pull.number),
     repo: site.repo,
     repoId: String(pull.base.repo_id),
     defaultBranch: pull.base.repo.default_branch,

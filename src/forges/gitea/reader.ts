@@ -5,6 +5,7 @@ import { noSuchChange, observe } from '../collecting.ts';
 import type { Connection, Reader } from '../forge.ts';
 import { onStatus } from '../http/error.ts';
 import { type GiteaApi, openApi } from './api.ts';
+import { HOSTING } from './facts.ts';
 import { lookUpPolicy } from './policy.ts';
 import { Pull, readOpenPulls } from './pull.ts';
 import { readPull } from './reading.ts';
@@ -20,7 +21,7 @@ export function openReader(connection: Connection): Reader {
 
   async function getPull(number: number): Promise<Pull> {
     const pull = await api.http.get(`${api.repoPath}/pulls/${number}`, Pull).catch(onStatus([404], null));
-    if (!pull) throw noSuchChange(connection, number);
+    if (!pull) throw noSuchChange(HOSTING, connection, number);
     return pull;
   }
 

@@ -3,7 +3,6 @@ import type { Part } from '../../core/evidence/part.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import type { Needs } from '../../core/policy/needs.ts';
 import type { PolicyLookup } from '../../core/policy/source.ts';
-import { CODEOWNERS_PATHS } from '../../core/rules/approvals/codeowners.ts';
 import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import type { Instant } from '../../core/time.ts';
 import { withBaseMerges } from '../base-merges.ts';
@@ -13,6 +12,7 @@ import { expectShape } from '../http/client.ts';
 import { ownJobOf } from '../own-job.ts';
 import type { GiteaApi } from './api.ts';
 import { checksOf, readStatuses } from './checks.ts';
+import { CAPABILITIES } from './facts.ts';
 import { readMergeability } from './mergeability.ts';
 import {
   changeOf,
@@ -97,7 +97,9 @@ export async function readPull(
       ),
     );
     const codeowners = once(() =>
-      firstFile(CODEOWNERS_PATHS.gitea, async (path) => readFile(api, site.repo, path, valueOf(policyFile).commit)),
+      firstFile(CAPABILITIES.codeowners.paths, async (path) =>
+        readFile(api, site.repo, path, valueOf(policyFile).commit),
+      ),
     );
     return {
       files: async () => (needs.countsLines ? withProvenCounts(trees, pull, await files()) : files()),

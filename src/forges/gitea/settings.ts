@@ -3,6 +3,7 @@ import { Instant } from '../../core/time.ts';
 import { once } from '../collecting.ts';
 import type { Connection } from '../forge.ts';
 import { canPush } from '../push-access.ts';
+import { type RepoInfo, RestRepository } from '../repo-info.ts';
 import type { RepoSettings } from '../settings.ts';
 import { listOf, openApi } from './api.ts';
 import { protectionOf, readBranch, requiredChecksOf } from './repository.ts';
@@ -36,4 +37,9 @@ export async function openSettings(connection: Connection): Promise<RepoSettings
     queue: async () => null,
     canMerge: async () => (await branch()).user_can_merge && canPush(connection),
   };
+}
+
+export function fetchRepoInfo(connection: Connection, id?: string): Promise<RepoInfo> {
+  const { http, repoPath } = openApi(connection);
+  return http.get(id ? `/repositories/${id}` : repoPath, RestRepository);
 }

@@ -3,8 +3,9 @@ import { expectCount } from '../collecting.ts';
 import type { Connection } from '../forge.ts';
 import { expectShape, HttpClient, parseJson } from '../http/client.ts';
 import { type ForgeError, unusableAnswer } from '../http/error.ts';
-import { isGitHubCloud, timeoutOf } from '../site.ts';
+import { timeoutOf } from '../site.ts';
 import { Envelope, Failure, isRateLimit, isRefusal, plant, type Reported, take, UnknownField } from './answer.ts';
+import { isGitHubCloud } from './cloud.ts';
 
 export { at, Envelope, Failure, isRateLimit, take, tolerating, UnknownField } from './answer.ts';
 

@@ -6,23 +6,16 @@ import { HeadlockError } from '../../core/errors.ts';
 import { decodeText } from '../../core/text/encoding.ts';
 import { Instant } from '../../core/time.ts';
 import { readUserBytes } from '../../system/files.ts';
-import type { Credential } from '../credentials.ts';
+import type { Credential } from '../forge.ts';
+import { homeUrl } from '../hosts.ts';
 import { parseJson } from '../http/client.ts';
 import { clocksAt, describeSkew, SET_THE_CLOCK } from '../http/clock.ts';
 import { ForgeError, onStatus } from '../http/error.ts';
-import { type Environment, ownHost, type Site } from '../site.ts';
-import type { WritePurpose } from '../writer.ts';
+import type { App, TokenPurpose } from '../provider.ts';
+import type { Environment, Site } from '../site.ts';
 import { type GitHubApi, openApi } from './api.ts';
-
-/** `publish` reads, and also sets the gate's status. */
-export type Purpose = 'read' | 'publish' | WritePurpose;
-
-export interface GitHubApp {
-  /** A token for this repository and purpose alone. It is kept until ten minutes before it ends. */
-  tokenFor(site: Site, purpose: Purpose): Promise<Credential>;
-  /** The API as the App itself, for the calls under `/app`. It lasts nine minutes. */
-  api(site: Site): Promise<GitHubApi>;
-}
+import { HOSTING, NAME } from './facts.ts';
+import { fetchInstalledRepositories } from './installations.ts';
 
 type Permissions = Readonly<Record<string, 'read' | 'write'>>;
 
@@ -32,7 +25,7 @@ const WRITE: Permissions = { contents: 'write', pull_requests: 'write' };
 const USEFUL_TO_READ: Permissions = { actions: 'read', members: 'read', administration: 'read', merge_queues: 'read' };
 
 /** A token also asks for those of `useful` that the installation has. GitHub mints none that asks for more. */
-const PERMISSIONS: Readonly<Record<Purpose, { needed: Permissions; useful: Permissions }>> = {
+const PERMISSIONS: Readonly<Record<TokenPurpose, { needed: Permissions; useful: Permissions }>> = {
   read: { needed: READ, useful: USEFUL_TO_READ },
   publish: { needed: { ...READ, statuses: 'write' }, useful: USEFUL_TO_READ },
   write: { needed: WRITE, useful: {} },
@@ -47,41 +40,48 @@ const Installation = z.object({ id: z.int(), permissions: z.record(z.string(), z
 const Minted = z.object({ token: z.string().min(1), expires_at: Instant });
 
 /** The App of HEADLOCK_APP_ID and HEADLOCK_APP_KEY, which lives on GH_HOST or else on github.com. */
-export async function openApp(env: Environment, prefix = 'HEADLOCK_APP'): Promise<GitHubApp> {
+export async function openApp(env: Environment, prefix = 'HEADLOCK_APP'): Promise<App> {
   const source = `${prefix}_KEY`;
   const [appId, keySetting] = [env[`${prefix}_ID`]?.trim(), env[source]?.trim()];
   if (!appId || !keySetting)
     throw new HeadlockError(`${appId ? source : `${prefix}_ID`} is not set.`, "Set both the App's id and its key.");
   const privateKey = await readAppKey(keySetting, source);
   const sign = (): Promise<{ token: string }> => signAsApp({ id: appId, privateKey });
-  const home = ownHost('github', env)?.host ?? 'github.com';
+  const home = { forge: NAME, baseUrl: homeUrl(HOSTING, env), repo: '' };
+  const homeHost = new URL(home.baseUrl).host;
   const kept = new Map<string, { credential: Credential; renewAt: number }>();
 
+  /** The API as the App itself, for the calls under `/app`. It lasts nine minutes. */
   async function api(site: Site): Promise<GitHubApi> {
     const { host } = new URL(site.baseUrl);
-    if (host !== home)
+    if (host !== homeHost)
       throw new HeadlockError(
-        `The App is on ${home}, so it does not sign in to ${host}.`,
+        `The App is on ${homeHost}, so it does not sign in to ${host}.`,
         'Check the URL and GH_HOST.',
       );
     return openApi({ site, env, credential: { token: (await sign()).token, source } });
   }
 
-  async function tokenFor(site: Site, purpose: Purpose): Promise<Credential> {
+  /** A token is kept until ten minutes before it ends. */
+  async function tokenFor(site: Site, purpose: TokenPurpose): Promise<Credential> {
     const key = `${purpose} ${site.baseUrl}/${site.repo}`.toLowerCase();
     for (const [name, { renewAt }] of kept) if (renewAt <= Date.now()) kept.delete(name);
     const live = kept.get(key);
     if (live) return live.credential;
-    const { token, expires_at } = await mint(await api(site), site, purpose).catch(blamingClock(site));
-    const credential = { token, source: "the App's installation" };
+    const { token, expires_at, installation } = await mint(await api(site), site, purpose).catch(blamingClock(site));
+    const credential = { token, source: "the App's installation", holder: `installation ${installation}` };
     kept.set(key, { credential, renewAt: Date.parse(expires_at) - RENEW_BEFORE_MS });
     return credential;
   }
 
-  return { api, tokenFor };
+  return { home, tokenFor, fetchRepositories: () => fetchInstalledRepositories(api, home, env) };
 }
 
-async function mint(api: GitHubApi, { repo }: Site, purpose: Purpose): Promise<z.infer<typeof Minted>> {
+async function mint(
+  api: GitHubApi,
+  { repo }: Site,
+  purpose: TokenPurpose,
+): Promise<z.infer<typeof Minted> & { installation: number }> {
   const installation = await api.http.get(`${api.repoPath}/installation`, Installation).catch(onStatus([404], null));
   if (!installation) throw new ForgeError(`The App is not installed on ${repo}.`, 'Install it there.', { status: 404 });
   const { id, permissions: granted } = installation;
@@ -98,7 +98,7 @@ async function mint(api: GitHubApi, { repo }: Site, purpose: Purpose): Promise<z
   const request = { method: 'POST', body: { repositories: [api.repository.name], permissions } };
   // Minting twice does no harm, so it is retried as a read is.
   const path = `${api.restPath}/app/installations/${id}/access_tokens`;
-  return api.http.read(path, request, (answer) => parseJson(answer, Minted));
+  return api.http.read(path, request, (answer) => ({ ...parseJson(answer, Minted), installation: id }));
 }
 
 function blamingClock({ baseUrl }: Site): (error: unknown) => never {

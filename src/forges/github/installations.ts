@@ -3,8 +3,10 @@ import type { Part } from '../../core/evidence/part.ts';
 import { observe } from '../collecting.ts';
 import { parseJson } from '../http/client.ts';
 import type { Environment, Site } from '../site.ts';
-import { allItems, openApi, PAGE } from './api.ts';
-import type { GitHubApp } from './app.ts';
+import { allItems, type GitHubApi, openApi, PAGE } from './api.ts';
+
+/** Signs in as the App afresh, as a signature lasts only minutes. */
+type SignIn = (site: Site) => Promise<GitHubApi>;
 
 const Installation = z.object({ id: z.int(), suspended_at: z.string().nullish() });
 const Minted = z.object({ token: z.string().min(1) });
@@ -12,19 +14,18 @@ const Listed = z.object({
   repositories: z.array(z.object({ full_name: z.string(), archived: z.boolean().optional() })),
 });
 
-/** The names of the App's repositories, one installation at a time. One that fails hides no other. */
-export async function* installedRepositories(
-  app: GitHubApp,
+export async function* fetchInstalledRepositories(
+  signIn: SignIn,
   site: Site,
   env: Environment,
 ): AsyncGenerator<Part<string[]>> {
-  const asApp = await app.api(site);
+  const asApp = await signIn(site);
   for (const { id, suspended_at } of await allItems(asApp, `${asApp.restPath}/app/installations`, Installation))
-    if (!suspended_at) yield await observe(() => repositoriesOf(app, id, site, env));
+    if (!suspended_at) yield await observe(() => fetchRepositories(signIn, id, site, env));
 }
 
-async function repositoriesOf(app: GitHubApp, id: number, site: Site, env: Environment): Promise<string[]> {
-  const { http: asApp, restPath } = await app.api(site);
+async function fetchRepositories(signIn: SignIn, id: number, site: Site, env: Environment): Promise<string[]> {
+  const { http: asApp, restPath } = await signIn(site);
   const request = { method: 'POST', body: { permissions: { metadata: 'read' } } };
   const { token } = await asApp.read(`${restPath}/app/installations/${id}/access_tokens`, request, (answer) =>
     parseJson(answer, Minted),

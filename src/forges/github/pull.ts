@@ -3,10 +3,12 @@ import type { Account, Change } from '../../core/evidence/evidence.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import { Instant } from '../../core/time.ts';
 import { DELETED_ACCOUNT, once } from '../collecting.ts';
+import { changeUrlOn } from '../hosts.ts';
 import { unusableAnswer } from '../http/error.ts';
 import { remembering } from '../remembering.ts';
-import { changeUrl, type Site } from '../site.ts';
+import type { Site } from '../site.ts';
 import { allNodes, at, type GitHubApi, take, tolerating, NEXT_PAGE } from './api.ts';
+import { HOSTING } from './facts.ts';
 import { CONNECTIONS, HEAD_FIELDS, repositoryQuery } from './queries.ts';
 
 /** GraphQL drops the `[bot]` that tells an app from a user of the same name, unless the field can only hold a User. */
@@ -69,7 +71,7 @@ export function openPull(api: GitHubApi, site: Site, data: unknown): Pull {
   const home = take(Home, tolerating(at(data, 'repository'), 'defaultBranchRef', 'FORBIDDEN'));
   const change: Change = {
     forge: 'github',
-    url: changeUrl(site, basics.number),
+    url: changeUrlOn(HOSTING, site, basics.number),
     repo: site.repo,
     ...(home.databaseId !== null && { repoId: String(home.databaseId) }),
     ...(home.defaultBranchRef && { defaultBranch: home.defaultBranchRef.name }),

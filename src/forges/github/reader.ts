@@ -7,6 +7,7 @@ import { ownJobOf } from '../own-job.ts';
 import { isAbsent } from './answer.ts';
 import { at, openApi } from './api.ts';
 import { listFiles } from './contents.ts';
+import { HOSTING } from './facts.ts';
 import { POLICY_FIELDS, policyFileOf } from './policy-file.ts';
 import { openPull } from './pull.ts';
 import { PULL_FIELDS, repositoryQuery } from './queries.ts';
@@ -30,7 +31,7 @@ export function openReader(connection: Connection): Reader {
     async readChange(number) {
       const repository = at(await api.query(CHANGE_QUERY, { ...api.repository, number }), 'repository');
       const pull = at(repository, 'pullRequest');
-      if (isAbsent(pull)) throw noSuchChange(connection, number);
+      if (isAbsent(pull)) throw noSuchChange(HOSTING, connection, number);
       return readingOf(
         openPull(api, site, pull),
         await observe(async () => policyFileOf(repository)),

@@ -4,7 +4,6 @@ import type { Part } from '../../core/evidence/part.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import type { Needs } from '../../core/policy/needs.ts';
 import type { PolicyLookup } from '../../core/policy/source.ts';
-import { CODEOWNERS_PATHS } from '../../core/rules/approvals/codeowners.ts';
 import { latest } from '../../core/time.ts';
 import { withBaseMerges } from '../base-merges.ts';
 import { firstFile, once, staleApprovals, teamsOf, valueOf } from '../collecting.ts';
@@ -14,6 +13,7 @@ import type { OwnJob } from '../own-job.ts';
 import { allNodes, at, take, NEXT_PAGE } from './api.ts';
 import { commitsOf, isCleanBaseMerge } from './commits.ts';
 import { mergeBaseOf } from './contents.ts';
+import { CAPABILITIES } from './facts.ts';
 import { fileKindsOf, filesOf, withEmptyDiffs } from './files.ts';
 import { openHeadChecks } from './head-checks.ts';
 import { openMergeability } from './mergeability.ts';
@@ -87,7 +87,9 @@ function collectorsOf(pull: Pull, policyFile: Part<PolicyLookup>, needs: Needs, 
   const comments = once(() => commentsOf(pull, needs));
   const labels = once(async () => (await pull.nodes('labels', Label)).map(({ name }) => name));
   const codeowners = once(() =>
-    firstFile(CODEOWNERS_PATHS.github, async (path) => readFile(api, change.repo, path, valueOf(policyFile).commit)),
+    firstFile(CAPABILITIES.codeowners.paths, async (path) =>
+      readFile(api, change.repo, path, valueOf(policyFile).commit),
+    ),
   );
 
   const { checks, firstSighting } = openHeadChecks(pull, { needs, ownJob, requiredChecks, reviews, comments });

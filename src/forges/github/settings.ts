@@ -3,6 +3,7 @@ import { Instant } from '../../core/time.ts';
 import type { Connection } from '../forge.ts';
 import { encodePath } from '../http/client.ts';
 import { canPush } from '../push-access.ts';
+import { type RepoInfo, RestRepository } from '../repo-info.ts';
 import type { BranchRules, MergeQueue, RepoSettings } from '../settings.ts';
 import { allItems, at, type GitHubApi, openApi, take } from './api.ts';
 import { protectionOf } from './protection.ts';
@@ -103,4 +104,10 @@ async function queueOf(api: GitHubApi, branch: string): Promise<MergeQueue | nul
     .filter(({ name }) => /\.ya?ml$/.test(name))
     .map(({ name, object }) => ({ name, text: object?.isTruncated ? null : (object?.text ?? null) }));
   return mergeQueue && { kind: 'queue', workflows };
+}
+
+export function fetchRepoInfo(connection: Connection, id?: string): Promise<RepoInfo> {
+  const { http, restPath, repoPath } = openApi(connection);
+  // This is where GitHub redirects a former name.
+  return http.get(id ? `${restPath}/repositories/${id}` : repoPath, RestRepository);
 }

@@ -2,7 +2,6 @@ import type { Part } from '../../core/evidence/part.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import type { Needs } from '../../core/policy/needs.ts';
 import type { PolicyLookup } from '../../core/policy/source.ts';
-import { CODEOWNERS_PATHS } from '../../core/rules/approvals/codeowners.ts';
 import { withBaseMerges } from '../base-merges.ts';
 import { firstFile, once, staleApprovals, valueOf } from '../collecting.ts';
 import type { Collectors, Reading } from '../forge.ts';
@@ -10,6 +9,7 @@ import { expectShape } from '../http/client.ts';
 import type { Environment } from '../site.ts';
 import { commitsOf } from './commits.ts';
 import { fileKindsOf, filesOf, patchesOf, readStoredDiff } from './diffs.ts';
+import { CAPABILITIES } from './facts.ts';
 import { readTeams } from './members.ts';
 import { fetchMergeability } from './mergeability.ts';
 import { commentsOf, historyOf, readLabelEvents, readLabels, readNotes, threadsOf } from './notes.ts';
@@ -36,7 +36,7 @@ export function readingOf(request: MergeRequest, policyFile: Part<PolicyLookup>,
   const statusChecks = once(() => readStatusChecks(request));
   const codeowners = once(() =>
     firstFile(
-      CODEOWNERS_PATHS.gitlab,
+      CAPABILITIES.codeowners.paths,
       async (path) => (await readFile(api, api.repo, path, valueOf(policyFile).commit))?.text ?? null,
     ),
   );

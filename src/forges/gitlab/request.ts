@@ -5,10 +5,11 @@ import { Sha } from '../../core/evidence/sha.ts';
 import { Instant } from '../../core/time.ts';
 import { early, noSuchChange, observe } from '../collecting.ts';
 import type { Connection } from '../forge.ts';
+import { changeUrlOn } from '../hosts.ts';
 import { onStatus } from '../http/error.ts';
-import { changeUrl } from '../site.ts';
 import { type GitLabApi, hidden, notSettled, onMissing, RestUser, readPaged } from './api.ts';
 import { type Details, movedWhileRead, readDetails } from './details.ts';
+import { HOSTING } from './facts.ts';
 import { type Project, readBranchTip, readProject } from './repository.ts';
 
 export const PipelineRow = z.object({
@@ -95,7 +96,7 @@ export async function readRequest(
   const pipelines = early(() => readPaged(api, 'pipelines', `${path}/pipelines`, PipelineRow));
 
   const row = await api.http.get(path, RequestRow).catch(onStatus([404], null));
-  if (!row) throw noSuchChange(connection, number);
+  if (!row) throw noSuchChange(HOSTING, connection, number);
   const head = row.sha;
   if (!head) throw notSettled(`GitLab has not worked out the head of !${number}`);
   const [author, { default_branch: defaultBranch }] = await Promise.all([
@@ -111,7 +112,7 @@ export async function readRequest(
     pipelines,
     change: {
       forge: 'gitlab',
-      url: changeUrl(connection.site, number),
+      url: changeUrlOn(HOSTING, connection.site, number),
       repo: api.repo,
       repoId: String(row.target_project_id),
       defaultBranch,

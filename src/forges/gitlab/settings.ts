@@ -6,8 +6,9 @@ import { Instant } from '../../core/time.ts';
 import { once } from '../collecting.ts';
 import type { Connection } from '../forge.ts';
 import { onStatus } from '../http/error.ts';
+import { type RepoInfo, RestProject } from '../repo-info.ts';
 import type { RepoSettings } from '../settings.ts';
-import { type GitLabApi, hidden, openApi, readPaged } from './api.ts';
+import { type GitLabApi, hidden, openApi, projectPath, readPaged } from './api.ts';
 import { protectionOf } from './protection.ts';
 
 const DEVELOPER = 30;
@@ -102,4 +103,8 @@ async function canMerge(api: GitLabApi, { default_branch: branch, permissions }:
   if (matching.length === 0 || mergers.some(admits)) return true;
   if (mergers.some(({ group_id }) => group_id)) throw hidden('who is in the groups that may merge');
   return false;
+}
+
+export function fetchRepoInfo(connection: Connection, id?: string): Promise<RepoInfo> {
+  return openApi(connection).http.get(projectPath(id ?? connection.site.repo), RestProject);
 }

@@ -8,6 +8,7 @@ import { REVIEWERS, slugOf } from '../../core/reviewers/index.ts';
 import { sampleFormalReview } from '../../core/reviewers/sample.ts';
 import { olderHead } from '../../core/rules/decoy.ts';
 import { type Instant, instantOf } from '../../core/time.ts';
+import { DEFAULT_FORGE } from '../../forges/table.ts';
 import type { CaseFacts } from './schema.ts';
 
 const HEAD = 'c0ffee'.padEnd(40, '0') as Sha;
@@ -25,7 +26,7 @@ export function evidenceOf(facts: CaseFacts): Evidence {
   const readAt = instantOf(Date.parse(facts.at ?? USUAL_TIME));
   const times = { pushed: instantOf(Date.parse(readAt) - 120_000), reported: instantOf(Date.parse(readAt) - 60_000) };
   const change: Change = {
-    forge: 'github',
+    forge: DEFAULT_FORGE.name,
     url: 'https://github.com/example/case/pull/1',
     repo: 'example/case',
     defaultBranch: 'main',
@@ -42,7 +43,13 @@ export function evidenceOf(facts: CaseFacts): Evidence {
   };
   const stated = Object.entries(partsOf(facts, change.author, times)).map(([name, value]) => [name, observed(value)]);
   const hidden = (facts.unobserved ?? []).map((name) => [name, unobserved('the case says so')]);
-  return { ...allUnobserved(NOT_STATED), ...(Object.fromEntries([...stated, ...hidden]) as object), change, readAt };
+  return {
+    ...allUnobserved(NOT_STATED),
+    ...(Object.fromEntries([...stated, ...hidden]) as object),
+    change,
+    capabilities: DEFAULT_FORGE.capabilities,
+    readAt,
+  };
 }
 
 function accountOf(login: string): Account {

@@ -8,6 +8,7 @@ import type { Policy } from '../../core/policy/policy.ts';
 import type { PolicySource } from '../../core/policy/source.ts';
 import { connect } from '../../forges/index.ts';
 import type { Environment } from '../../forges/site.ts';
+import { withCapabilities } from '../../forges/table.ts';
 import { readEvidenceFile } from '../check/replay.ts';
 import { policyNameIn } from '../policy/find.ts';
 import { expectValid, loadPolicy, readPolicyFile } from '../policy/load.ts';
@@ -43,7 +44,11 @@ export async function calibrateCases(
     const saved = evidence === undefined ? null : await readEvidenceFile(beside(evidence));
     Object.assign(pinned, saved?.policy.pinned);
     const expected = { verdict: expect, reasons: reason };
-    cases.push({ name, expected, evidence: saved?.evidence ?? evidenceOf({ ...file.defaults, ...facts }) });
+    cases.push({
+      name,
+      expected,
+      evidence: saved ? withCapabilities(saved.evidence) : evidenceOf({ ...file.defaults, ...facts }),
+    });
   }
   const policy = await localPolicy(
     options.policy ?? beside(file.policy ?? policyNameIn(dirname(path))),

@@ -24,7 +24,12 @@ export function evidenceRows(evidence: Evidence): EvidenceRow[] {
   ];
 }
 
-function unreadRows({ change: _change, readAt: _readAt, ...parts }: Evidence): EvidenceRow[] {
+function unreadRows({
+  change: _change,
+  capabilities: _capabilities,
+  readAt: _readAt,
+  ...parts
+}: Evidence): EvidenceRow[] {
   return Object.entries<Part<unknown>>(parts).flatMap(([name, part]) =>
     part.observed || part.kind === 'not-collected'
       ? []

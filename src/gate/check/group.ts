@@ -7,7 +7,8 @@ import { observe, valueOf } from '../../forges/collecting.ts';
 import type { GroupReading, Reader } from '../../forges/forge.ts';
 import { gateStatusOf } from '../../forges/gate-status.ts';
 import { connect } from '../../forges/index.ts';
-import { type Environment, HOSTING } from '../../forges/site.ts';
+import type { Environment } from '../../forges/site.ts';
+import { forgeOf } from '../../forges/table.ts';
 import { locateRepo } from '../target.ts';
 import { judgeChange } from './index.ts';
 import { publishOnChange } from './publish.ts';
@@ -28,7 +29,7 @@ export interface GroupOptions {
 export async function judgeGroup(reader: Reader, head: Sha, options: GroupOptions): Promise<GroupDecision> {
   if (!reader.readGroup)
     throw new HeadlockError(
-      `Headlock knows no merge queue on ${HOSTING[reader.site.forge].title}.`,
+      `Headlock knows no merge queue on ${forgeOf(reader.site).capabilities.title}.`,
       'Leave out --group.',
     );
   const reading = await reader.readGroup(head, options.base?.replace(/^refs\/heads\//, ''));

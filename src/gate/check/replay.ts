@@ -3,6 +3,7 @@ import { HeadlockError } from '../../core/errors.ts';
 import { readSavedEvidence, type SavedEvidence, toSavedEvidence } from '../../core/evidence/saved.ts';
 import { policyInForce } from '../../core/policy/proposal.ts';
 import type { PolicySource } from '../../core/policy/source.ts';
+import { withCapabilities } from '../../forges/table.ts';
 import { readUserFile, writeUserFile } from '../../system/files.ts';
 import { loadPolicy } from '../policy/load.ts';
 import type { Judgement } from './judgement.ts';
@@ -28,7 +29,8 @@ export async function readEvidenceFile(path: string): Promise<SavedEvidence> {
 }
 
 /** Decides again, offline and as of the time of the reading, under the stored policy or another. */
-export async function replay({ policy: stored, evidence }: SavedEvidence, other?: PolicySource): Promise<Judgement> {
+export async function replay(saved: SavedEvidence, other?: PolicySource): Promise<Judgement> {
+  const [stored, evidence] = [saved.policy, withCapabilities(saved.evidence)];
   const policy = await loadPolicy(other ? { ...other, pinned: stored.pinned } : stored);
   return { decision: decide(policy, evidence, evidence.readAt), policy: policyInForce(policy, evidence), evidence };
 }

@@ -5,6 +5,7 @@ import type { Needs } from '../../core/policy/needs.ts';
 import { mayEditPolicy } from '../../core/policy/proposal.ts';
 import { FEATURE_PARTS } from '../../features/index.ts';
 import { observe } from '../../forges/collecting.ts';
+import { forgeOf } from '../../forges/table.ts';
 import type { Sources } from './sources.ts';
 
 const UNSUPPORTED = unobservedAs('unsupported', 'this forge does not offer it');
@@ -21,7 +22,7 @@ export async function collectEvidence(sources: Sources, needs: Needs): Promise<E
   };
   const parts = await Promise.all([...needs.parts].map(collect));
   const evidence = Object.assign(
-    { change: reading.change, readAt },
+    { change: reading.change, capabilities: forgeOf(reading.change).capabilities, readAt },
     allUnobserved(NOT_COLLECTED),
     ...parts,
   ) as Evidence;

@@ -3,7 +3,8 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { HeadlockError } from '../../core/errors.ts';
 import type { Connection } from '../../forges/forge.ts';
-import { type GitAnswer, gitRemote } from '../../forges/git-remote.ts';
+import { type GitAnswer, type GitRemote, gitRemote } from '../../forges/git-remote.ts';
+import { forgeOf } from '../../forges/table.ts';
 import type { Workspace } from '../../system/workspace.ts';
 
 const NO_SUCH_REF = 2;
@@ -28,9 +29,9 @@ export interface Clone {
 export function cloneOf(workspace: Workspace, branch: string, connect: () => Promise<Connection>): Clone {
   const folders = { cwd: workspace.folder('ledger'), home: workspace.root };
   const ref = `refs/heads/${branch}`;
-  const url = async (): Promise<string> => gitRemote(await connect()).url;
+  const url = async (): Promise<string> => remoteOf(await connect()).url;
   const attempt = async (...args: string[]): Promise<GitAnswer> =>
-    gitRemote(await connect()).run([...SETTINGS.flatMap((setting) => ['-c', setting]), ...args], folders);
+    remoteOf(await connect()).run([...SETTINGS.flatMap((setting) => ['-c', setting]), ...args], folders);
   const failure = ({ said }: GitAnswer): HeadlockError =>
     new HeadlockError(
       `Cannot use the ledger's branch ${branch}. git: ${said}`,
@@ -98,4 +99,8 @@ function missing(branch: string): HeadlockError {
     `The ledger's branch ${branch} does not exist, so nothing is merged.`,
     `If it was deleted, restore it. To start it, run in a clone: git push origin "$(git commit-tree -m 'Start the ledger' "$(git mktree </dev/null)"):refs/heads/${branch}"`,
   );
+}
+
+function remoteOf(connection: Connection): GitRemote {
+  return gitRemote(connection, forgeOf(connection.site).gitUser);
 }

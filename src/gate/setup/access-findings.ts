@@ -1,30 +1,22 @@
 // Who can get a change into the branch without the gate's word.
 import { HeadlockError } from '../../core/errors.ts';
-import type { ForgeName, Protection, RequiredCheck } from '../../core/evidence/evidence.ts';
+import type { Protection, RequiredCheck } from '../../core/evidence/evidence.ts';
 import type { Policy } from '../../core/policy/policy.ts';
 import { allOf, failed, type Outcome, passed, skipped, unknown, unseen } from '../../core/result.ts';
 import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import { assessGuarantees } from '../../core/rules/protections.ts';
 import { observe } from '../../forges/collecting.ts';
 import { ForgeError } from '../../forges/http/error.ts';
-import { connectSettings } from '../../forges/surveys.ts';
+import { connectSettings } from '../../forges/index.ts';
+import type { SetupFacts } from '../../forges/provider.ts';
+import { forgeOf } from '../../forges/table.ts';
 import { credentialSource, hasWriterCredential, noWriterCredential } from '../../forges/writers.ts';
 import type { Repository } from './repository.ts';
 
-const NARROWER_READER: Readonly<Record<ForgeName, string>> = {
-  github: 'Use a token that can write commit statuses, and only read contents.',
-  gitlab: 'Use the read_api scope or, to publish, an account that is not allowed to merge into the branch.',
-  gitea: "Switch on the branch's merge allowlist, and leave this account off it.",
-};
-
-export function assessGate(protection: Protection, branch: string, forge: ForgeName): Outcome {
+export function assessGate(protection: Protection, branch: string, { requireGate }: SetupFacts): Outcome {
   const outcome = assessGuarantees(['gate-required'], protection, branch);
-  if (forge !== 'gitlab' || outcome.status === 'passed') return outcome;
-  const next =
-    outcome.status === 'unknown'
-      ? 'Open a merge request, which shows the status checks.'
-      : `Add an external status check named ${GATE_STATUS}, and switch on "Status checks must succeed". That takes Ultimate.`;
-  return { ...outcome, next };
+  if (!requireGate || outcome.status === 'passed') return outcome;
+  return { ...outcome, next: outcome.status === 'unknown' ? requireGate.unknown : requireGate.failed };
 }
 
 /** Nobody is listed as bypassing a protection that does not exist. */
@@ -33,9 +25,9 @@ export function assessProtection(protection: Protection, branch: string): Outcom
   return assessGuarantees(isOpen ? ['protected'] : ['protected', 'no-bypass', 'no-direct-push'], protection, branch);
 }
 
-export function assessGateSource(required: readonly RequiredCheck[], forge: ForgeName): Outcome {
+export function assessGateSource(required: readonly RequiredCheck[], { canPinStatusSource }: SetupFacts): Outcome {
   const gates = required.filter(({ name }) => name?.toLowerCase() === GATE_STATUS);
-  if (forge !== 'github') return skipped(`This forge cannot limit who sets the status ${GATE_STATUS}.`);
+  if (!canPinStatusSource) return skipped(`This forge cannot limit who sets the status ${GATE_STATUS}.`);
   if (gates.length === 0) return skipped(`The status ${GATE_STATUS} is not required yet.`);
   return gates.some(({ appId }) => appId !== undefined)
     ? passed(`The status ${GATE_STATUS} counts only from one app.`)
@@ -54,7 +46,7 @@ export async function assessReader({ settings, connection: { site, credential } 
     ? failed(
         'reader-can-merge',
         `The ${subject} can merge into ${settings.branch}, so whatever holds it needs no grant.`,
-        NARROWER_READER[site.forge],
+        forgeOf(site).setup.narrowerReader,
       )
     : passed(`The ${subject} cannot merge.`);
 }

@@ -8,6 +8,7 @@ import { forgeSelectors } from '../../core/rules/checks/selector.ts';
 import { instantOf } from '../../core/time.ts';
 import { observe } from '../../forges/collecting.ts';
 import type { ListedChange, RepoSettings } from '../../forges/settings.ts';
+import { forgeOf } from '../../forges/table.ts';
 import { expectValid, loadPolicy, readPolicyFile } from '../policy/load.ts';
 import { assessGate, assessGateSource, assessProtection, assessReader, assessWriter } from './access-findings.ts';
 import {
@@ -49,7 +50,8 @@ export async function diagnose(target: string | undefined, options: DoctorOption
   const repository = await openRepository(target, options);
   const { settings, reader } = repository;
   const { branch } = settings;
-  const { repo, forge } = reader.site;
+  const { repo } = reader.site;
+  const { setup } = forgeOf(reader.site);
   const loading = (async (): Promise<Policy> => loadPolicy(local ?? (await readOwnPolicy(repository)), reader))();
   const needs = loading.then((loaded) => withChecks(loaded.needs));
   const [policy, protection, rules, queue, samples, readToken, writer] = await Promise.all([
@@ -77,8 +79,8 @@ export async function diagnose(target: string | undefined, options: DoctorOption
 
   const outcomes: Record<string, Outcome> = {
     policy: assessPolicy(policy),
-    gate: withProtection((seen) => assessGate(seen, branch, forge)),
-    'gate-source': withRules(({ checks }) => assessGateSource(checks, forge)),
+    gate: withProtection((seen) => assessGate(seen, branch, setup)),
+    'gate-source': withRules(({ checks }) => assessGateSource(checks, setup)),
     publishing: withRuns(assessPublishing),
     protection: withProtection((seen) => assessProtection(seen, branch)),
     checks: withRequired(assessRequiredChecks),

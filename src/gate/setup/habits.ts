@@ -1,6 +1,6 @@
 // Which checks and reviewers a repository's latest changes have in common.
 import { decide } from '../../core/decide.ts';
-import type { Check, ForgeName, RequiredCheck } from '../../core/evidence/evidence.ts';
+import type { Check, RequiredCheck } from '../../core/evidence/evidence.ts';
 import { undeclaredUses } from '../../core/policy/parameters.ts';
 import type { Policy } from '../../core/policy/policy.ts';
 import { fileSource } from '../../core/policy/source.ts';
@@ -8,6 +8,7 @@ import { isReviewerApp, REVIEWERS } from '../../core/reviewers/index.ts';
 import { latestRuns } from '../../core/rules/checks/latest-runs.ts';
 import { forgeSelectors, GATE_STATUS, Selector } from '../../core/rules/checks/selector.ts';
 import { isAfter } from '../../core/time.ts';
+import type { SetupFacts } from '../../forges/provider.ts';
 import { loadPolicy } from '../policy/load.ts';
 import type { Sample } from './repository.ts';
 
@@ -62,9 +63,9 @@ function successesOf({ evidence: { checks }, mergedAt }: Sample): Check[] {
     .filter(({ state }) => state === 'success');
 }
 
-/** Only GitHub's workflow is a file that stays the same from change to change. */
-function pinOf({ name, app, workflow }: Check, forge: ForgeName): CheckPin {
-  return { name, app, ...(forge === 'github' && workflow && /\.ya?ml$/.test(workflow) && { workflow }) };
+/** A workflow is pinned only by a file, which stays the same between pull requests. */
+function pinOf({ name, app, workflow }: Check, forge: SetupFacts): CheckPin {
+  return { name, app, ...(forge.namesWorkflowFiles && workflow && /\.ya?ml$/.test(workflow) && { workflow }) };
 }
 
 /** False where a policy would read the entry as something else: a glob, a parameter or a trimmed name. */
@@ -81,7 +82,7 @@ export function isWritable(pin: CheckPin): boolean {
 export function usualChecks(
   samples: readonly Sample[],
   required: readonly RequiredCheck[],
-  forge: ForgeName,
+  forge: SetupFacts,
 ): UsualCheck[] {
   const seen = tally(samples.map(successesOf), (check) => JSON.stringify(pinOf(check, forge)));
   const ofForge = required.flatMap((demand): UsualCheck[] => {

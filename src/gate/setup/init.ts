@@ -5,6 +5,7 @@ import { given } from '../../core/evidence/parts.ts';
 import { passed, unseen } from '../../core/result.ts';
 import { observe } from '../../forges/collecting.ts';
 import type { BranchRules, ListedChange, RepoSettings } from '../../forges/settings.ts';
+import { forgeOf } from '../../forges/table.ts';
 import { policyNameIn } from '../policy/find.ts';
 import { draftPolicy } from './draft.ts';
 import { probePolicy, usualChecks, usualReviewer } from './habits.ts';
@@ -35,7 +36,8 @@ export interface Draft {
 export async function initPolicy(target: string | undefined, options: InitOptions = {}): Promise<Draft> {
   const repository = await openRepository(target, options);
   const { settings, reader } = repository;
-  const { repo, forge } = reader.site;
+  const { repo } = reader.site;
+  const { setup } = forgeOf(reader.site);
   const probe = probePolicy();
   const needs = probe.then((policy) => policy.needs);
   const [rules, sampled, existing] = await Promise.all([
@@ -51,7 +53,7 @@ export async function initPolicy(target: string | undefined, options: InitOption
     branch: settings.branch,
     changes: samples.length,
     rules: known,
-    checks: usualChecks(samples, known.checks, forge),
+    checks: usualChecks(samples, known.checks, setup),
     reviewer: usualReviewer(samples, await probe),
     unread,
   });

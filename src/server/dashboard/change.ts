@@ -3,7 +3,7 @@ import type { Decision } from '../../core/decide.ts';
 import type { Outcome } from '../../core/result.ts';
 import { plainText } from '../../core/text/escape.ts';
 import { shortSha } from '../../core/text/phrases.ts';
-import { HOSTING } from '../../forges/site.ts';
+import { forgeOf } from '../../forges/table.ts';
 import { RECEIPT } from '../../gate/merge/records.ts';
 import { card } from '../../audit/reports/html.ts';
 import type { Html } from '../../audit/reports/charts/markup.ts';
@@ -46,7 +46,7 @@ ${card('History', html`<ul class="rows steps">${history.map(step)}</ul>`)}`;
 function header({ change, verdict, head }: Decision): Html {
   const { repo, number, title, author, base, state, url, forge } = change;
   return html`<header><p class="eyebrow">${repo} #${number}</p><h1>${plainText(title)}</h1>
-<p class="quiet facts">${badge(state === 'open' ? verdict : state)} Head <code>${shortSha(head)}</code> by ${plainText(author.login)} into <code>${plainText(base)}</code>. <a href="${url}">Open on ${HOSTING[forge].title}</a></p></header>`;
+<p class="quiet facts">${badge(state === 'open' ? verdict : state)} Head <code>${shortSha(head)}</code> by ${plainText(author.login)} into <code>${plainText(base)}</code>. <a href="${url}">Open on ${forgeOf({ forge }).capabilities.title}</a></p></header>`;
 }
 
 function writerNotice({ status, message, next }: Outcome): Html {

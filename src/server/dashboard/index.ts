@@ -1,18 +1,18 @@
 // Read-only pages of the board and the ledger. No page calls a forge.
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
-import type { ForgeName } from '../../core/evidence/evidence.ts';
 import { RECEIPT } from '../../gate/merge/records.ts';
 import { envelopeText } from '../../store/signing/envelope.ts';
 import type { Service } from '../service.ts';
 import { changeKey } from '../store/board.ts';
-import { isSameSecret } from '../webhooks/dialect.ts';
+import { isSameSecret } from '../../forges/webhooks.ts';
 import { auditPages } from './audit.ts';
 import { changePage } from './change.ts';
 import { changesPage } from './changes.ts';
 import { layout, loginPage, NOT_FOUND, type Page } from './layout.ts';
 import { isLoggedIn, logIn } from './login.ts';
 import { mergesPage } from './merges.ts';
+import { FORGE_PARAMETER } from './paths.ts';
 import { STYLES } from './styles.ts';
 
 /** Only a path of this server, so that a link to the login cannot lead elsewhere. */
@@ -43,9 +43,9 @@ export function dashboardOf(service: Service, token: string): Hono {
   });
 
   app.get('/', async (context) => show(context, await changesPage(store, context.req.query())));
-  app.get('/changes/:forge{(?:github|gitlab|gitea)}/:path{[\\w./-]+}', async (context) => {
+  app.get(`/changes/${FORGE_PARAMETER}/:path{[\\w./-]+}`, async (context) => {
     const [, repo, number] = /^(.+)\/(\d{1,9})$/.exec(context.req.param('path')) ?? [];
-    const key = repo && changeKey({ forge: context.req.param('forge') as ForgeName, repo }, Number(number));
+    const key = repo && changeKey({ forge: context.req.param('forge'), repo }, Number(number));
     return show(context, key ? await changePage(service, key) : null);
   });
   app.get('/login', (context) => context.redirect('/'));

@@ -1,7 +1,7 @@
 // One shared token. No address or proxy header ever stands in for it.
 import type { Context } from 'hono';
 import { getCookie, setCookie } from 'hono/cookie';
-import { hmac, isSameSecret } from '../webhooks/dialect.ts';
+import { hmac, isSameSecret } from '../../forges/webhooks.ts';
 
 const COOKIE = 'headlock';
 const SESSION_SECONDS = 12 * 3600;

@@ -2,16 +2,14 @@
 import type { IncomingMessage } from 'node:http';
 import { sha256 } from '../../core/digest.ts';
 import type { ForgeName } from '../../core/evidence/evidence.ts';
-import { parseRepoUrl, type Site } from '../../forges/site.ts';
+import type { Site } from '../../forges/site.ts';
+import { forgeOf } from '../../forges/table.ts';
+import { parseRepoUrl } from '../../forges/urls.ts';
+import type { Hint } from '../../forges/webhooks.ts';
 import type { Service } from '../service.ts';
 import { statusText } from '../store/board.ts';
 import { changesAt, noteDelivery, wasDelivered } from '../store/deliveries.ts';
 import { type BodyReader, MAX_BODY_MEGABYTES } from './body.ts';
-import type { Dialect, Hint } from './dialect.ts';
-import { gitea, github } from './github.ts';
-import { gitlab } from './gitlab.ts';
-
-const DIALECTS: Readonly<Record<ForgeName, Dialect>> = { github, gitlab, gitea };
 
 /** Every merge pushes to the default branch. Those of one minute share a sweep. */
 const SWEEP_AFTER_PUSH_MS = 60_000;
@@ -41,7 +39,7 @@ export interface Delivery {
 export async function receive(service: Service, readBody: BodyReader, delivery: Delivery): Promise<Answer> {
   const { settings, store } = service;
   const { forge, headers, request } = delivery;
-  const dialect = DIALECTS[forge];
+  const { dialect } = await forgeOf(delivery).loadWebhooks();
   if (!dialect.signatureHeaders.some((name) => headers.has(name))) return 'unsigned';
   const body = await readBody(request);
   if (typeof body === 'string') return body;

@@ -1,12 +1,14 @@
 // The server's credentials: which host of each forge it serves, and as whom.
 import { HeadlockError } from '../../core/errors.ts';
 import type { ForgeName } from '../../core/evidence/evidence.ts';
-import { type Credential, credentialIn, gitHubVariables, readCredential } from '../../forges/credentials.ts';
-import type { Reader } from '../../forges/forge.ts';
-import { type GitHubApp, openApp } from '../../forges/github/app.ts';
+import { hasReadToken, openAppIn, readCredential } from '../../forges/credentials.ts';
+import type { Credential, Reader } from '../../forges/forge.ts';
+import { homeUrl, ownHost } from '../../forges/hosts.ts';
 import { onStatus } from '../../forges/http/error.ts';
 import { connect } from '../../forges/index.ts';
-import { type Environment, HOSTING, ownHost, repoUrl, type Site } from '../../forges/site.ts';
+import type { App } from '../../forges/provider.ts';
+import { type Environment, repoUrl, type Site } from '../../forges/site.ts';
+import { FORGES } from '../../forges/table.ts';
 import type { WritePurpose, Writer } from '../../forges/writer.ts';
 import { connectWriter } from '../../forges/writers.ts';
 import type { Settings } from '../settings.ts';
@@ -17,8 +19,8 @@ const MAX_KEPT = 200;
 export interface Access {
   /** The web root of each forge that there is a credential for. */
   readonly hosts: ReadonlyMap<ForgeName, string>;
-  /** The App that reads GitHub, if no token does. */
-  readonly app: GitHubApp | null;
+  /** The App that reads each forge that no token does. */
+  readonly apps: ReadonlyMap<ForgeName, App>;
   /** Names whose rate limit a request about the site counts against. */
   accountOf(site: Site): string;
   reader(site: Site): Promise<Reader>;
@@ -26,20 +28,18 @@ export interface Access {
 }
 
 export async function openAccess({ env, gates }: Settings): Promise<Access> {
-  const writerApp = await appIn(env, 'HEADLOCK_APP');
-  const app = (await appIn(env, 'HEADLOCK_READER_APP')) ?? (hasGitHubToken(env) ? null : writerApp);
-  const hosts = await hostsOf(env, app !== null);
-  const byApp = (site: Site): GitHubApp | null => (site.forge === 'github' ? app : null);
+  const { apps, writerApps } = await openApps(env);
+  const hosts = await findHosts(env, apps);
   const reader = keeping((site, credential) => connect(site, env, credential));
   const writer = keeping((site, credential) => connectWriter(site, env, credential));
 
   /** An App's token is for one repository, and a policy's floor may be in another of the same owner. */
-  async function withFloors(site: Site): Promise<Reader> {
-    const own = await reader(site, await app?.tokenFor(site, gates ? 'publish' : 'read'));
+  async function withFloors(app: App, site: Site): Promise<Reader> {
+    const own = await reader(site, await app.tokenFor(site, gates ? 'publish' : 'read'));
     const readFile: Reader['readFile'] = async (repo, path, commit) => {
       const other = { ...site, repo };
       const isSibling = repo !== site.repo && ownerOf(other) === ownerOf(site);
-      const token = isSibling ? await app?.tokenFor(other, 'read').catch(onStatus([404], null)) : null;
+      const token = isSibling ? await app.tokenFor(other, 'read').catch(onStatus([404], null)) : null;
       return (token ? await reader(other, token) : own).readFile(repo, path, commit);
     };
     return { ...own, readFile };
@@ -47,12 +47,14 @@ export async function openAccess({ env, gates }: Settings): Promise<Access> {
 
   return {
     hosts,
-    app,
+    apps,
     // An App has one installation, with a limit of its own, for each owner.
-    accountOf: (site) => (byApp(site) ? `${site.baseUrl}/${ownerOf(site)}` : site.baseUrl),
-    reader: async (site) => (byApp(site) ? withFloors(site) : reader(site)),
-    writer: async (site, purpose) =>
-      writer(site, site.forge === 'github' ? await writerApp?.tokenFor(site, purpose) : undefined),
+    accountOf: (site) => (apps.has(site.forge) ? `${site.baseUrl}/${ownerOf(site)}` : site.baseUrl),
+    reader(site) {
+      const app = apps.get(site.forge);
+      return app ? withFloors(app, site) : reader(site);
+    },
+    writer: async (site, purpose) => writer(site, await writerApps.get(site.forge)?.tokenFor(site, purpose)),
   };
 }
 
@@ -60,24 +62,27 @@ function ownerOf({ repo }: Site): string | undefined {
   return repo.toLowerCase().split('/')[0];
 }
 
-function appIn(env: Environment, prefix: string): Promise<GitHubApp> | null {
-  return env[`${prefix}_ID`]?.trim() || env[`${prefix}_KEY`]?.trim() ? openApp(env, prefix) : null;
+/** The writer's App also reads, where neither a reader's App nor a token does. */
+async function openApps(env: Environment): Promise<Record<'apps' | 'writerApps', Access['apps']>> {
+  const [apps, writerApps] = [new Map<ForgeName, App>(), new Map<ForgeName, App>()];
+  for (const forge of FORGES) {
+    const writer = await openAppIn(forge, env, 'HEADLOCK_APP');
+    const reader = (await openAppIn(forge, env, 'HEADLOCK_READER_APP')) ?? (hasReadToken(forge, env) ? null : writer);
+    if (writer) writerApps.set(forge.name, writer);
+    if (reader) apps.set(forge.name, reader);
+  }
+  return { apps, writerApps };
 }
 
-/** A server never borrows the login of `gh`, as the commands do. */
-function hasGitHubToken(env: Environment): boolean {
-  return credentialIn(gitHubVariables(ownHost('github', env)?.host ?? 'github.com', env), env) !== null;
-}
-
-async function hostsOf(env: Environment, hasApp: boolean): Promise<Map<ForgeName, string>> {
-  const hasCredential = { github: hasApp || hasGitHubToken(env), gitlab: Boolean(env.GITLAB_TOKEN), gitea: false };
+async function findHosts(env: Environment, apps: Access['apps']): Promise<Map<ForgeName, string>> {
   const hosts = new Map<ForgeName, string>();
-  for (const forge of Object.keys(HOSTING) as ForgeName[]) {
-    const own = ownHost(forge, env)?.href.replace(/\/$/, '');
-    if (!own && !hasCredential[forge]) continue;
-    const baseUrl = own ?? `https://${HOSTING[forge].publicHost}`;
-    if (forge !== 'github' || !hasApp) await readCredential({ forge, baseUrl, repo: '' }, env);
-    hosts.set(forge, baseUrl);
+  for (const forge of FORGES) {
+    const { name, hosting } = forge;
+    // A server never borrows the login of `gh` for github.com, as the commands do.
+    if (!ownHost(hosting, env) && !apps.has(name) && !hasReadToken(forge, env)) continue;
+    const baseUrl = homeUrl(hosting, env);
+    if (!apps.has(name)) await readCredential({ forge: name, baseUrl, repo: '' }, env);
+    hosts.set(name, baseUrl);
   }
   if (hosts.size > 0) return hosts;
   throw new HeadlockError(

@@ -2,7 +2,6 @@
 import { instantOf } from '../../core/time.ts';
 import { observe } from '../../forges/collecting.ts';
 import type { OpenChange } from '../../forges/forge.ts';
-import { installedRepositories } from '../../forges/github/installations.ts';
 import { gateStatusOf } from '../../forges/gate-status.ts';
 import { ForgeError } from '../../forges/http/error.ts';
 import type { Site } from '../../forges/site.ts';
@@ -51,8 +50,9 @@ async function isPublished({ decision, reading }: LiveJudgement): Promise<boolea
 
 /** Gives every repository of the App's installations a sweep, spread out so that they do not all start at once. */
 export async function discover({ access, settings, owe, log }: Service, host: Site): Promise<Sequel> {
-  if (!access.app) return {};
-  for await (const repos of installedRepositories(access.app, host, settings.env)) {
+  const app = access.apps.get(host.forge);
+  if (!app) return {};
+  for await (const repos of app.fetchRepositories()) {
     if (!repos.observed) log.warn(`An installation's repositories could not be listed: ${repos.reason}.`);
     for (const [index, repo] of (repos.observed ? repos.value : []).entries())
       await owe({ kind: 'sweep', site: { ...host, repo } }, (index * 1000) % settings.sweepMs);

@@ -1,13 +1,8 @@
-import type { ForgeName } from '../../evidence/evidence.ts';
+import type { Capabilities } from '../../evidence/capabilities.ts';
 import { segmentGlob } from '../../text/glob.ts';
 import type { Matcher } from '../../text/wildcard.ts';
 
-/** Where each forge looks for the file. The first that exists counts. */
-export const CODEOWNERS_PATHS: Readonly<Record<ForgeName, readonly string[]>> = {
-  github: ['.github/CODEOWNERS', 'CODEOWNERS', 'docs/CODEOWNERS'],
-  gitlab: ['CODEOWNERS', 'docs/CODEOWNERS', '.gitlab/CODEOWNERS'],
-  gitea: ['CODEOWNERS', 'docs/CODEOWNERS', '.gitea/CODEOWNERS', '.forgejo/CODEOWNERS'],
-};
+type Dialect = Capabilities['codeowners']['dialect'];
 
 /** Some of `owners` must approve: `count` of them. */
 export interface Ownership {
@@ -29,16 +24,21 @@ interface Entry extends Ownership {
 /** GitLab takes any line that starts with a name in brackets for a section, whatever follows. */
 const SECTION = /^(\^?)\[([^\]]*)\](?:\[([^\]]*)\])?(.*)$/;
 
+const PARSERS: Readonly<Record<Dialect, (lines: readonly string[], compileRegex: CompileRegex) => OwnersOf>> = {
+  'last-match': lastMatchOwners,
+  sections: sectionOwners,
+  regex: regexOwners,
+};
+
 /** Reads CODEOWNERS in the forge's own dialect. Throws where a line cannot be understood. */
-export function parseCodeowners(text: string, forge: ForgeName, compileRegex: CompileRegex): OwnersOf {
+export function parseCodeowners(text: string, dialect: Dialect, compileRegex: CompileRegex): OwnersOf {
   // Read as it stands, such a file would own nothing, and anyone's approval would do.
   if (/\0|\r(?![\r\n]|$)/.test(text)) throw new Error('save it as UTF-8, with LF or CRLF line endings');
   const lines = text
     .split('\n')
     .map((line) => line.trim())
     .filter((line) => line !== '' && !line.startsWith('#'));
-  if (forge === 'gitlab') return gitlabOwners(lines);
-  return forge === 'github' ? githubOwners(lines) : giteaOwners(lines, compileRegex);
+  return PARSERS[dialect](lines, compileRegex);
 }
 
 /** Every account and team that the file names, so that a collector can look them up. */
@@ -53,7 +53,7 @@ function wordsOf(line: string): string[] {
 }
 
 /** The last matching line wins. Patterns are gitignore's, without negation and character classes. */
-function githubOwners(lines: readonly string[]): OwnersOf {
+function lastMatchOwners(lines: readonly string[]): OwnersOf {
   const entries = lines.map((line): Entry => {
     const [pattern = '', ...owners] = wordsOf(line);
     const name = pattern.replace(/(?<!\\)\[/g, '\\[').replace(/\/$/, '');
@@ -67,7 +67,7 @@ function githubOwners(lines: readonly string[]): OwnersOf {
 }
 
 /** Each section has its own last matching line, default owners and count. `^[Section]` is optional. */
-function gitlabOwners(lines: readonly string[]): OwnersOf {
+function sectionOwners(lines: readonly string[]): OwnersOf {
   const sections = new Map<string, Entry[]>();
   let section = { name: '', optional: false, count: 1, owners: [] as string[] };
   for (const line of lines) {
@@ -101,7 +101,7 @@ function gitlabOwners(lines: readonly string[]): OwnersOf {
 }
 
 /** Every matching line adds its owners. Patterns are regular expressions, and `!` inverts one. */
-function giteaOwners(lines: readonly string[], compileRegex: CompileRegex): OwnersOf {
+function regexOwners(lines: readonly string[], compileRegex: CompileRegex): OwnersOf {
   const entries = lines.map((line): Entry => {
     const [pattern = '', ...owners] = wordsOf(line).map((word) => word.replace(/\\(.)/g, '$1'));
     if (/^!?\/.*\/$/.test(pattern))

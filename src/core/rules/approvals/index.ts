@@ -10,10 +10,14 @@ import { countOf, listOf, shortSha } from '../../text/phrases.ts';
 import { loadRegex } from '../../text/regex.ts';
 import { type Context, defineRule } from '../rule.ts';
 import { APPROVAL_PARTS, type Approvers, approversOf } from './approvers.ts';
-import { CODEOWNERS_PATHS, type CompileRegex, type OwnersOf, parseCodeowners } from './codeowners.ts';
+import { type CompileRegex, type OwnersOf, parseCodeowners } from './codeowners.ts';
 import { approvalDecoys } from './decoys.ts';
 
-const CODEOWNERS_FILES = Object.values(CODEOWNERS_PATHS).flat();
+/** The usual places. A mirrored repository keeps the file for several forges. */
+const CODEOWNERS_FILES = [
+  'CODEOWNERS',
+  ...['docs', '.github', '.gitlab', '.gitea', '.forgejo'].map((folder) => `${folder}/CODEOWNERS`),
+];
 
 const isCodeowners = (name: string): boolean => name.toLowerCase() === 'codeowners';
 
@@ -78,8 +82,9 @@ export const approvals = defineRule({
       : outcome;
   },
   decoys({ count, from, owners, allowsContributors }, facts, context) {
-    const { codeowners, files, change } = context.evidence;
-    const ownersOf = owners && codeowners.observed && parseCodeowners(codeowners.value ?? '', change.forge, owners);
+    const { codeowners, files, capabilities } = context.evidence;
+    const { dialect } = capabilities.codeowners;
+    const ownersOf = owners && codeowners.observed && parseCodeowners(codeowners.value ?? '', dialect, owners);
     const isOwned = ownersOf && files.observed && files.value.some(({ path }) => ownersOf(path).length > 0);
     return approvalDecoys(facts, context, { count, isNamed: from.length > 0 || isOwned === true, allowsContributors });
   },
@@ -136,8 +141,10 @@ function fromOwners(
 ): Outcome {
   return given(context.evidence, ['codeowners', 'files'], ({ codeowners, files }) => {
     const paths = pathsMatching(files, () => true);
+    const { dialect, paths: places } = context.evidence.capabilities.codeowners;
     // The repair must be able to merge, and has no owner to ask.
-    const isRepair = paths.length > 0 && paths.every((path) => CODEOWNERS_FILES.includes(path));
+    const isRepair =
+      paths.length > 0 && paths.every((path) => places.includes(path) || CODEOWNERS_FILES.includes(path));
     const unusable = (why: string): Outcome =>
       isRepair
         ? enough(approvers, count, others, context)
@@ -150,7 +157,7 @@ function fromOwners(
     if (codeowners.trim() === '') return unusable('is empty');
     let ownersOf: OwnersOf;
     try {
-      ownersOf = parseCodeowners(codeowners, context.change.forge, compileRegex);
+      ownersOf = parseCodeowners(codeowners, dialect, compileRegex);
     } catch (error) {
       return unusable(`cannot be understood: ${messageOf(error)}`);
     }

@@ -1,38 +1,37 @@
 // Which reviewers can give a verdict on which forge.
-import type { ForgeName } from '../../evidence/evidence.ts';
+import type { Capabilities } from '../../evidence/capabilities.ts';
 import { type Outcome, unknown } from '../../result.ts';
 import type { Channel } from '../../reviewers/reviewer.ts';
 import type { Assignment } from './identity.ts';
 
-/** Why a forge cannot carry a verdict in a channel. */
-const LACKS: Readonly<Record<ForgeName, Partial<Record<Channel, string>>>> = {
-  github: {},
-  gitlab: {
-    review: 'in the body of a review, which GitLab does not have',
-    check: 'in a check run, which GitLab does not have',
-  },
-  gitea: {
-    comment: 'in a comment, which any writer can edit without a trace on Gitea',
-    check: 'in a check run, which Gitea does not have',
-  },
-};
-
-export function canCarry(forge: ForgeName, channel: Channel): boolean {
-  return LACKS[forge][channel] === undefined;
+/** Why the forge cannot carry a verdict in the channel, or null if it can. */
+function whyUncarried(forge: Capabilities, channel: Channel): string | null {
+  switch (channel) {
+    case 'approval':
+      return null;
+    case 'review':
+      return forge.hasReviewBodies ? null : `in the body of a review, which ${forge.title} does not have`;
+    case 'check':
+      return forge.hasCheckRuns ? null : `in a check run, which ${forge.title} does not have`;
+    case 'comment':
+      return forge.tracksCommentEdits
+        ? null
+        : `in a comment, which any writer can edit without a trace on ${forge.title}`;
+  }
 }
 
 /** Why nothing that the reviewer could post would count on this forge, or null. */
-export function whyUnusable({ reviewer, account }: Assignment, forge: ForgeName): Outcome | null {
+export function whyUnusable({ reviewer, account }: Assignment, forge: Capabilities): Outcome | null {
   const { title, name, verdictsIn } = reviewer;
-  if (!verdictsIn.some((channel) => canCarry(forge, channel))) {
-    const reasons = verdictsIn.map((channel) => LACKS[forge][channel]).join(', or ');
+  const reasons = verdictsIn.map((channel) => whyUncarried(forge, channel));
+  if (!reasons.includes(null)) {
     return unknown(
       'reviewer-unsupported',
-      `${title} can never pass on this forge: it gives its verdict ${reasons}.`,
+      `${title} can never pass on this forge: it gives its verdict ${reasons.join(', or ')}.`,
       'Name another reviewer in the policy.',
     );
   }
-  return account === null && forge !== 'github'
+  return account === null && !forge.hasReviewerBots
     ? unknown(
         'reviewer-unnamed',
         `${title} has no fixed account on this forge, where anyone could register its name.`,

@@ -1,5 +1,6 @@
 // Which posts and checks are a reviewer's own.
-import type { Account, Change, Commit, Facts, Post } from '../../evidence/evidence.ts';
+import type { Capabilities } from '../../evidence/capabilities.ts';
+import type { Account, Commit, Facts, Post } from '../../evidence/evidence.ts';
 import { authoredCommits, sameLogin } from '../../evidence/people.ts';
 import { slugOf } from '../../reviewers/index.ts';
 import type { Activity, Reviewer, Thresholds } from '../../reviewers/reviewer.ts';
@@ -45,14 +46,14 @@ export function activityOf(assignment: Assignment, facts: ReviewFacts): Activity
 }
 
 /** Explains a reviewer that seems to have spoken, but whose posts were discarded. */
-export function imitations(assignment: Assignment, facts: ReviewFacts, change: Change): string {
+export function imitations(assignment: Assignment, facts: ReviewFacts, forge: Capabilities): string {
   const expected = slugOf(assignment.account ?? assignment.reviewer.bot?.login ?? '');
   const [login] = [...facts.reviews, ...(facts.comments ?? [])]
     .filter(({ author }) => slugOf(author.login) === expected && !isReviewer(author, assignment))
     .map(({ author }) => author.login)
     .toSorted();
   if (login) return ` Posts by ${login} were discarded: that is not its account. If it is, name it in "account".`;
-  return change.forge === 'gitea' && assignment.reviewer.readsComments
-    ? ' On Gitea only review bodies count, not comments.'
+  return !forge.tracksCommentEdits && assignment.reviewer.readsComments
+    ? ` On ${forge.title} only review bodies count, not comments.`
     : '';
 }

@@ -11,7 +11,7 @@ import { shortSha } from '../../text/phrases.ts';
 import { nearestWord } from '../../text/suggest.ts';
 import { type Context, defineRule } from '../rule.ts';
 import { reviewDecoys } from './decoys.ts';
-import { canCarry, whyUnusable } from './forges.ts';
+import { whyUnusable } from './forges.ts';
 import { type Assignment, appOf } from './identity.ts';
 import { assessReviewer } from './verdict.ts';
 
@@ -129,10 +129,10 @@ function partsOf({ reviewer }: Assignment): PartName[] {
 }
 
 function assessOne(assignment: Assignment, context: Context): Outcome {
-  const { forge } = context.change;
-  const refusal = whyUnusable(assignment, forge);
+  const { capabilities } = context.evidence;
+  const refusal = whyUnusable(assignment, capabilities);
   if (refusal) return refusal;
-  const parts = partsOf(assignment).filter((part) => part !== 'comments' || canCarry(forge, 'comment'));
+  const parts = partsOf(assignment).filter((part) => part !== 'comments' || capabilities.tracksCommentEdits);
   return given(context.evidence, parts, (facts) => assessReviewer(assignment, facts, context));
 }
 

@@ -45,7 +45,7 @@ function assessStatements(assignment: Assignment, facts: ReviewFacts, context: C
 
   const [newest] = statements;
   if (!newest) {
-    const message = `${title} has not reviewed ${shortSha(change.head)}.${imitations(assignment, facts, change)}`;
+    const message = `${title} has not reviewed ${shortSha(change.head)}.${imitations(assignment, facts, context.evidence.capabilities)}`;
     return pending('review-missing', message, askAgain);
   }
   const why = newest.stale?.replace(', but', ' and');

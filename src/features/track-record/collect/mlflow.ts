@@ -2,12 +2,13 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import { HeadlockError } from '../../../core/errors.ts';
+import { parseWebUrl } from '../../../forges/urls.ts';
 import type { Tally } from '../core/evidence.ts';
 import type { Mlflow, Population } from '../core/rule/options.ts';
 import type { Instant } from '../../../core/time.ts';
 import { credentialIn } from '../../../forges/credentials.ts';
 import { HttpClient, parseJson } from '../../../forges/http/client.ts';
-import { type Environment, parseWebUrl, timeoutOf } from '../../../forges/site.ts';
+import { type Environment, timeoutOf } from '../../../forges/site.ts';
 import { Counter } from '../scores/counter.ts';
 import { rowsOfTrace, TracePage } from '../scores/mlflow.ts';
 

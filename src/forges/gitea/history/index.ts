@@ -4,9 +4,11 @@ import { Instant } from '../../../core/time.ts';
 import { observe } from '../../collecting.ts';
 import type { Connection } from '../../forge.ts';
 import type { DefaultBranch, MergeHistory, MergePage } from '../../history.ts';
+import { changeUrlOn } from '../../hosts.ts';
 import { onStatus, unusableAnswer } from '../../http/error.ts';
-import { changeUrl, repoUrl } from '../../site.ts';
+import { repoUrl } from '../../site.ts';
 import { BRIEFLY, listOf, openApi, User } from '../api.ts';
+import { HOSTING } from '../facts.ts';
 import { readCounted } from '../paging.ts';
 import { lookUpPolicy } from '../policy.ts';
 import { defaultTip } from '../repository.ts';
@@ -47,7 +49,7 @@ export function openHistory(connection: Connection): MergeHistory {
       merged_at
         ? {
             number,
-            url: changeUrl(site, number),
+            url: changeUrlOn(HOSTING, site, number),
             title,
             author: { login: user.login, bot: user.bot },
             base: base.label,

@@ -4,9 +4,11 @@ import { Instant } from '../../../core/time.ts';
 import { expectCount } from '../../collecting.ts';
 import type { Connection } from '../../forge.ts';
 import type { BranchCommit, MergeHistory, MergePage } from '../../history.ts';
+import { changeUrlOn } from '../../hosts.ts';
 import { unusableAnswer } from '../../http/error.ts';
-import { changeUrl, repoUrl } from '../../site.ts';
+import { repoUrl } from '../../site.ts';
 import { at, openApi, PAGE, take, ACTOR, FIRST_PAGE, NEXT_PAGE } from '../api.ts';
+import { HOSTING } from '../facts.ts';
 import { Actor, Oid } from '../pull.ts';
 import { COMMIT_POLICY } from '../policy-file.ts';
 import { repositoryQuery } from '../queries.ts';
@@ -71,7 +73,7 @@ export function openHistory(connection: Connection): MergeHistory {
     const { hasNextPage, endCursor } = pullRequests.pageInfo;
     const merges = pullRequests.nodes.map(({ baseRefName, author, mergedBy, mergeCommit, ...node }) => ({
       ...node,
-      url: changeUrl(site, node.number),
+      url: changeUrlOn(HOSTING, site, node.number),
       author: { login: author.login, bot: author.bot },
       base: baseRefName,
       mergedBy: mergedBy.login,

@@ -4,10 +4,12 @@ import { Instant } from '../../../core/time.ts';
 import { expectCount, observe } from '../../collecting.ts';
 import type { Connection } from '../../forge.ts';
 import type { DefaultBranch, MergeHistory, MergePage } from '../../history.ts';
+import { changeUrlOn } from '../../hosts.ts';
 import { parseJson } from '../../http/client.ts';
 import { remembering } from '../../remembering.ts';
-import { changeUrl, repoUrl } from '../../site.ts';
+import { repoUrl } from '../../site.ts';
 import { openApi, PAGE, RestUser, readPaged } from '../api.ts';
+import { HOSTING } from '../facts.ts';
 import { fetchPolicy } from '../policy-file.ts';
 import { readCommit, readProject } from '../repository.ts';
 import { readMerged } from './merged.ts';
@@ -51,7 +53,7 @@ export function openHistory(connection: Connection): MergeHistory {
       if (total >= 0) expectCount('merges', rows.length, Math.min(PAGE, total - (page - 1) * PAGE));
       const merges = rows.map((row) => ({
         number: row.iid,
-        url: changeUrl(site, row.iid),
+        url: changeUrlOn(HOSTING, site, row.iid),
         title: row.title,
         author: { login: row.author.login, bot: row.author.bot },
         base: row.target_branch,

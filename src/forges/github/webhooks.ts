@@ -3,22 +3,21 @@ import { Sha } from '../../core/evidence/sha.ts';
 import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import {
   ChangeNumber,
-  type Dialect,
+  type WebhookDialect,
   type Hint,
   hmac,
   isSameSecret,
   type OwnStatus,
   Push,
   pushHints,
-} from './dialect.ts';
+} from '../webhooks.ts';
 
 const SIGNATURE = 'x-hub-signature-256';
-const GITEA_SIGNATURE = 'x-gitea-signature';
 const QUEUE_BRANCH = /^gh-readonly-queue\/(.+)\/pr-\d+-[^/]+$/;
 
 type Hints = z.ZodType<Hint[]>;
 
-const pull: Hints = z
+export const pull: Hints = z
   .object({ pull_request: z.object({ number: ChangeNumber }) })
   .transform(({ pull_request: { number } }) => [{ about: 'change', number }]);
 
@@ -65,9 +64,16 @@ const run = (field: string): Hints => z.object({ [field]: Run }).transform((payl
 
 const always = (hint: Hint): Hints => z.unknown().transform(() => [hint]);
 
-const SHARED = { pull_request: pull, issue_comment: comment, status, push, workflow_run: run('workflow_run') };
+/** The events that Gitea has copied. */
+export const COMMON_EVENTS = {
+  pull_request: pull,
+  issue_comment: comment,
+  status,
+  push,
+  workflow_run: run('workflow_run'),
+};
 
-export const github: Dialect = {
+export const dialect: WebhookDialect = {
   eventHeader: 'x-github-event',
   deliveryHeader: 'x-github-delivery',
   signatureHeaders: [SIGNATURE],
@@ -75,7 +81,7 @@ export const github: Dialect = {
   repository: z.object({ repository: z.object({ html_url: z.string() }) }).transform((it) => it.repository.html_url),
   events: new Map(
     Object.entries({
-      ...SHARED,
+      ...COMMON_EVENTS,
       pull_request_review: pull,
       pull_request_review_comment: pull,
       pull_request_review_thread: pull,
@@ -86,20 +92,5 @@ export const github: Dialect = {
       installation: always({ about: 'installations' }),
       installation_repositories: always({ about: 'installations' }),
     }),
-  ),
-};
-
-/** Gitea signs in a header of its own and in GitHub's, and its payloads have the same fields. */
-export const gitea: Dialect = {
-  ...github,
-  eventHeader: 'x-gitea-event',
-  deliveryHeader: 'x-gitea-delivery',
-  signatureHeaders: [GITEA_SIGNATURE, SIGNATURE],
-  isAuthentic: (headers, body, secret) =>
-    headers.has(GITEA_SIGNATURE)
-      ? isSameSecret(headers.get(GITEA_SIGNATURE), hmac(secret, body))
-      : github.isAuthentic(headers, body, secret),
-  events: new Map(
-    Object.entries({ ...SHARED, pull_request_approved: pull, pull_request_rejected: pull, pull_request_comment: pull }),
   ),
 };

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Sha } from '../../core/evidence/sha.ts';
-import { ChangeNumber, type Dialect, type Hint, hmac, isSameSecret, Push, pushHints } from './dialect.ts';
+import { ChangeNumber, type WebhookDialect, type Hint, hmac, isSameSecret, Push, pushHints } from '../webhooks.ts';
 
 const [TOKEN, SIGNATURE] = ['x-gitlab-token', 'webhook-signature'] as const;
 
@@ -30,7 +30,7 @@ const EVENTS: Readonly<Record<string, z.ZodType<Hint[]>>> = {
   ),
 };
 
-export const gitlab: Dialect = {
+export const dialect: WebhookDialect = {
   eventHeader: 'x-gitlab-event',
   deliveryHeader: 'idempotency-key',
   signatureHeaders: [TOKEN, SIGNATURE],
