@@ -1,7 +1,7 @@
 // Deciding on the evidence that an audit keeps.
 import { type Judged, judgePast } from '../core/audit/judge.ts';
 import type { FailureKind } from '../core/errors.ts';
-import type { Evidence } from '../core/evidence/evidence.ts';
+import type { Evidence, Post } from '../core/evidence/evidence.ts';
 import type { Unobserved } from '../core/evidence/part.ts';
 import { type Past, rewind } from '../core/evidence/rewind.ts';
 import type { Policy } from '../core/policy/policy.ts';
@@ -31,12 +31,14 @@ export function failedReads(value: unknown): Unobserved[] {
 
 /** What a policy asks of the collectors beyond whole parts. Evidence collected without it would mislead. */
 export function demandsOf({ needs, identity }: Policy, { reviews, comments, files }: Evidence): string[] {
-  const posts = [reviews, comments].flatMap((part) => (part.observed ? part.value.map(({ author }) => author) : []));
-  const people = posts.flatMap(({ bot, login }) => (bot ? [] : login.toLowerCase()));
-  // What a feature's part holds depends on its rule's options.
+  const posts = [reviews, comments].flatMap((part): readonly Post[] => (part.observed ? part.value : []));
+  // A person's text, and the list of a post's editors, are read only for a rule that uses them.
+  const authors = posts.flatMap(({ author, otherEditors }) =>
+    author.bot && otherEditors !== null ? [] : author.login.toLowerCase(),
+  );
   const isOwnKind = [...FEATURE_PARTS.keys()].some((name) => needs.parts.has(name));
   return [
-    ...[...needs.reviewers].filter((login) => people.includes(login)).map((login) => `the posts of ${login}`),
+    ...[...needs.reviewers].filter((login) => authors.includes(login)).map((login) => `the posts of ${login}`),
     ...[...needs.outputsOf].map((app) => `the check output of ${app}`),
     ...needs.teams.map((team) => `the members of ${team}`),
     ...needs.waiverLabels.map((label) => `the time of the label ${label}`),

@@ -1,6 +1,4 @@
 // A forge ends a query that takes too long. The same one would fail again, so half as much is asked for at once.
-import type { Part } from '../core/evidence/part.ts';
-import { observe } from './collecting.ts';
 import { ForgeError } from './http/error.ts';
 
 /** How much to ask for. It stays halved, so that one time-out serves every later query of its kind. */
@@ -32,22 +30,32 @@ export async function fetchHalving<T>(
   }
 }
 
-/** One result for each item, in order. A batch that cannot be read leaves only its own items unobserved. */
+/**
+ * For each item in order, a function that gives its result, or throws the error of its batch. A failed batch spoils no
+ * other, but nothing more is asked after a rate limit.
+ */
 export async function fetchInBatches<Item, T>(
   items: readonly Item[],
   size: QuerySize,
   fetchBatch: (batch: readonly Item[], attempt: Attempt) => Promise<readonly T[]>,
-): Promise<Part<T>[]> {
-  const results: Part<T>[] = [];
+): Promise<(() => T)[]> {
+  const results: (() => T)[] = [];
   while (results.length < items.length) {
     const rest = items.slice(results.length);
-    let batch = rest;
-    const answer = await observe(() =>
-      fetchHalving(size, (count, attempt) => fetchBatch((batch = rest.slice(0, count)), attempt), rest.length),
-    );
-    results.push(
-      ...batch.map((_item, index) => (answer.observed ? { ...answer, value: answer.value[index] as T } : answer)),
-    );
+    try {
+      const values = await fetchHalving(
+        size,
+        (count, attempt) => fetchBatch(rest.slice(0, count), attempt),
+        rest.length,
+      );
+      results.push(...values.map((value) => () => value));
+    } catch (error) {
+      if (!(error instanceof ForgeError)) throw error;
+      const fail = (): never => {
+        throw error;
+      };
+      results.push(...(error.retryAt ? rest : rest.slice(0, size.current)).map(() => fail));
+    }
   }
   return results;
 }

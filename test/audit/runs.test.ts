@@ -17,7 +17,7 @@ beforeAll(async () => {
 afterEach(() => wire?.stop());
 afterAll(() => forge.stop());
 
-const isBatch = ({ body }) => body.includes('fragment merged');
+const isBatch = ({ body }) => body.includes('fragment pull');
 const nthBatch = (nth) => (request) => isBatch(request) && wire.requests.filter(isBatch).length === nth;
 
 async function scene(count, seedOf?) {

@@ -22,7 +22,9 @@ export const SOFT_FAULTS = {
   missing: respond(404, { message: 'Not Found' }),
 };
 
-const keyOf = ({ method, path, body }) => `${method} ${path} ${body}`;
+/** A query that is asked again in a smaller size is the same read. */
+export const withoutSizes = (body) => body.replaceAll(/first: \d+/g, 'first');
+const keyOf = ({ method, path, body }) => `${method} ${path} ${withoutSizes(body)}`;
 
 /** The verdict through a tap, or `error` for a clear refusal. A crash is thrown. */
 export async function verdictThrough(world, change, arrange, fault?) {

@@ -5,7 +5,7 @@ import { HeadlockError } from '../../src/index.ts';
 import { readyChange } from '../support/judging.ts';
 import { GRANT, grantingWorld, writerIn } from '../support/merging.ts';
 import { FAULTS, tap, timeoutUnder } from '../worlds/tap.ts';
-import { HARD_FAULTS, SOFT_FAULTS } from './faults.ts';
+import { HARD_FAULTS, SOFT_FAULTS, withoutSizes } from './faults.ts';
 
 const LOST_ANSWERS = { reset: FAULTS.reset, '502': FAULTS['502'], late: FAULTS['hang-after'] };
 const POLICY = { grants: [{ ...GRANT, when: { 'only-paths': 'src/**' } }] };
@@ -15,7 +15,7 @@ const COMMANDS = {
 };
 
 const keyOf = ({ method, path, body, headers }) =>
-  [method, path, body, headers.authorization, headers['private-token']].join(' ');
+  [method, path, withoutSizes(body), headers.authorization, headers['private-token']].join(' ');
 
 /** The same request can be sent at two steps, so a step is a request and how often it has been sent before. */
 const stepsOf = (requests) =>
@@ -81,8 +81,7 @@ export function describeWriterFaultContract(name, startForge) {
 
     test('a change that is in order is not merged while any read fails', async ({ annotate }) => {
       const { unspoiled, spoiled } = await writtenUnder(HARD_FAULTS, await scene(), annotate);
-      // A batch that fails is asked for again in a smaller size. It only picks the changes that are then read afresh.
-      expect([unspoiled, spoiled.filter((request) => !request.includes('$size'))]).toEqual([1, []]);
+      expect([unspoiled, spoiled]).toEqual([1, []]);
     });
 
     test.for([

@@ -8,7 +8,8 @@ describeFaultContract('GitHub', startGitHub);
 
 /** The field that a place lies in, one level deeper where the verdict needs that field's other parts. */
 function nameOf(place) {
-  const [, , , field, inner] = place;
+  const [, , top, field, inner] = place;
+  if (top === 'refs' || top === 'pullRequests') return top;
   if (field === 'lastCommit') return `head.${place[7] ?? 'oid'}`;
   return ['baseRef', 'target'].includes(field) ? `${field}.${inner}` : field;
 }
@@ -23,7 +24,7 @@ test('an error at any place in the one answer leaves only what the policy does n
   const places = fieldPaths(JSON.parse(requests[0].response.body));
   const harmless = new Set();
   for (const place of places) {
-    const spoiled = await verdictThrough(world, change, (wire) => wire.fail(1, failField(place)));
+    const spoiled = await verdictThrough(world, change, (wire) => wire.fail(/graphql/, failField(place)));
     if (spoiled.verdict === 'allow') harmless.add(nameOf(place));
   }
   await forge.stop();
@@ -35,9 +36,10 @@ test('an error at any place in the one answer leaves only what the policy does n
     // The head is then read by its id.
     'head.oid',
     'headRepository',
-    'home',
     'labels',
     'ofBranch',
+    'pullRequests',
+    'refs',
     'reviewThreads',
     // Near misses matter only where there is no policy.
     'target.tree',

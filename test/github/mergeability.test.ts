@@ -35,15 +35,15 @@ test('it waits where GitHub does not finish, and does not ask for a closed pull 
 });
 
 test.each([
-  ['is of another head', editJson(({ data }) => (data.repository.p1.headRefOid = 'f'.repeat(40)))],
-  ['is of another base', editJson(({ data }) => (data.repository.p1.baseRefName = 'release'))],
+  ['is of another head', editJson(({ data }) => (data.s0.p1.headRefOid = 'f'.repeat(40)))],
+  ['is of another base', editJson(({ data }) => (data.s0.p1.baseRefName = 'release'))],
   ['is refused', rateLimit({ seconds: 600 })],
 ])('a second answer that %s leaves it pending', async (_name, fault) => {
   const { world, change } = await afterBaseMoved();
   expectDecision((await judged(world, change, (wire) => wire.fail(2, fault))).decision, 'wait', 'mergeability-pending');
 });
 
-test('a sweep asks once for all five', async () => {
+test("a sweep's list sets GitHub to work, so it need not ask again", async () => {
   const world = await worldWith(forge(), [CI]);
   const changes = world.seed.changes(5);
   await world.commit({ 'other.txt': 'x\n' });
@@ -52,5 +52,5 @@ test('a sweep asks once for all five', async () => {
   );
   const states = await Promise.all(changes.map(async (change) => (await change.statuses()).map(({ state }) => state)));
   expect(states).toEqual(changes.map(() => ['success']));
-  expect(requests.filter(({ body }) => body.includes('p1: pullRequest'))).toHaveLength(1);
+  expect(requests.filter(({ isWrite }) => !isWrite)).toHaveLength(2);
 });

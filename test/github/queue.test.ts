@@ -300,7 +300,7 @@ describe('a merge group', () => {
     const spoiled = await Promise.all(
       keys.flatMap((key) => ['refused', '500', 'cut', 'html'].map((fault) => through(key, fault))),
     );
-    expect([verdict, keys.length]).toEqual(['allow', 6]);
+    expect([verdict, keys.length]).toEqual(['allow', 5]);
     expect(new Set(spoiled.map((each) => each.verdict))).toEqual(new Set(['hold', 'error']));
   });
 

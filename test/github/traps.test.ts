@@ -260,13 +260,10 @@ describe('paging and files', () => {
     await expectVerdict(world, change, 'wait', 'gate-change-unapproved');
   });
 
-  test("past GitHub's caps on files and commits the evidence is unknown", async () => {
+  test("past GitHub's cap on files an approval does, and past its cap on commits it holds", async () => {
     const world = await worldWith(forge, [CI, APPROVED]);
-    expect(
-      messagesOf(
-        await expectVerdict(world, await readyChange(world, world.seed.files(3001)), 'hold', 'evidence-unobserved'),
-      ),
-    ).toContain('at most 3000');
+    const large = await readyChange(world, world.seed.files(3001));
+    expect(messagesOf(await expectVerdict(world, large, 'allow'))).toContain('at most 3000');
     const long = await world.open(CODE);
     for (let index = 0; index < 250; index++) await long.push({ 'n.txt': `${index}\n` });
     expect((await check(long.url, { env: world.env })).verdict).toBe('hold');
@@ -411,7 +408,8 @@ describe('requests', () => {
       return (await check(wire.url(change.url), { env: wire.env, wait: true }).finally(() => wire.stop())).verdict;
     };
     const partial = failField(['data', 'repository', 'pullRequest', 'files']);
-    const verdicts = await Promise.all([waited(3, rateLimit({ seconds: 0 })), waited(1, partial), waited(2, partial)]);
+    // A read is halved twice before its partial answer stands.
+    const verdicts = await Promise.all([waited(3, rateLimit({ seconds: 0 })), waited(3, partial), waited(6, partial)]);
     expect(verdicts).toEqual(['allow', 'allow', 'hold']);
   });
 

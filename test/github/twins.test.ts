@@ -14,7 +14,7 @@ const setUp = onGitHub();
 /** Only `main` asks for a review. */
 async function twins() {
   const rules = '{ id: ci, checks: {} }, { id: seen, when: { base: main }, approvals: { count: 1 } }';
-  const scene = await setUp(policy('enforce', rules));
+  const scene = await setUp(policy('enforce', rules, 'until: 2099-01-01, when: { base: [main, scratch] }'));
   await scene.world.commit({ 'r.txt': 'r\n' }, { branch: 'scratch' });
   const guarded = await scene.open();
   const easy = await scene.world.open(null, { branch: guarded.branch, base: 'scratch' });
@@ -23,14 +23,14 @@ async function twins() {
 }
 
 const LISTS = {
-  home: (pull) => pull.home.pullRequests,
-  ofBranch: (pull) => pull.ofBranch.associatedPullRequests,
-  lastCommit: (pull) => pull.lastCommit.nodes[0].commit.associatedPullRequests,
+  home: (repository) => repository.pullRequests,
+  ofBranch: ({ pullRequest }) => pullRequest.ofBranch.associatedPullRequests,
+  lastCommit: ({ pullRequest }) => pullRequest.lastCommit.nodes[0].commit.associatedPullRequests,
 };
 const listedOnlyIn = (kept?) =>
   editJson(({ data }) => {
     for (const [name, listIn] of Object.entries(LISTS))
-      if (name !== kept && data.repository.pullRequest?.home) listIn(data.repository.pullRequest).nodes = [];
+      if (name !== kept && data.repository?.pullRequests) listIn(data.repository).nodes = [];
   });
 
 test('a change that is alone at its head costs one read and one write', async () => {

@@ -26,6 +26,11 @@ export function isRefusal(type: string | undefined): boolean {
   return type === 'FORBIDDEN' || type === 'NOT_FOUND' || type === 'INSUFFICIENT_SCOPES';
 }
 
+/** The errors that a smaller query may not meet. */
+export function isTooHeavy(type: string | undefined): boolean {
+  return type === 'RESOURCE_LIMITS_EXCEEDED' || type === 'MAX_NODE_LIMIT_EXCEEDED';
+}
+
 /** The server's schema lacks a field, as an older Enterprise Server's does. */
 export class UnknownField extends ForgeError {
   readonly field: string | undefined;
@@ -55,7 +60,7 @@ export class Failure {
     const message = `GitHub reported: ${this.message.replace(/\.$/, '')}.`;
     return isRefusal(this.type)
       ? new ForgeError(message, "Check the URL and the token's permissions.", { kind: 'forbidden' })
-      : new ForgeError(message, 'Try again.', { transient: true });
+      : new ForgeError(message, 'Try again.', { transient: true, tooHeavy: isTooHeavy(this.type) });
   }
 }
 

@@ -1,25 +1,16 @@
-import * as z from 'zod';
-import { expectCount } from '../collecting.ts';
 import type { Connection } from '../forge.ts';
-import { expectShape, HttpClient, parseJson } from '../http/client.ts';
-import { type ForgeError, unusableAnswer } from '../http/error.ts';
+import type { Attempt } from '../halving.ts';
+import { type ClientSettings, HttpClient, parseJson } from '../http/client.ts';
+import { ForgeError, unusableAnswer } from '../http/error.ts';
+import { remembering } from '../remembering.ts';
 import { timeoutOf } from '../site.ts';
-import { Envelope, Failure, isRateLimit, isRefusal, plant, type Reported, take, UnknownField } from './answer.ts';
+import { Envelope, Failure, isRateLimit, isRefusal, isTooHeavy, plant, type Reported, UnknownField } from './answer.ts';
 import { isGitHubCloud } from './cloud.ts';
+import { openSelect } from './selecting.ts';
 
 export { at, Envelope, Failure, isRateLimit, take, tolerating, UnknownField } from './answer.ts';
 
-export const PAGE = 100;
 export const ACTOR = '{ __typename login ... on Bot { databaseId } ... on User { databaseId } }';
-export const FIRST_PAGE = `first: ${PAGE}`;
-export const NEXT_PAGE = `first: ${PAGE}, after: $after`;
-const MAX_PAGES = 200;
-
-const Page = z.object({
-  totalCount: z.int().optional(),
-  pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
-  nodes: z.array(z.unknown()),
-});
 
 export interface GitHubApi {
   readonly http: HttpClient;
@@ -30,7 +21,11 @@ export interface GitHubApi {
   /** The repository's owner and name, as a query's variables. */
   readonly repository: { readonly owner: string; readonly name: string };
   /** The data, with a Failure at the path of each error. Read it with `at` and `take`. */
-  query(query: string, variables: Readonly<Record<string, unknown>>): Promise<unknown>;
+  query(query: string, variables: Readonly<Record<string, unknown>>, attempt?: Attempt): Promise<unknown>;
+  /** The same for one root field, in a query that it may share with others. */
+  select(field: string, attempt?: Attempt): Promise<unknown>;
+  /** For what many pull requests have in common. Under `withReuse`, each key is fetched once. */
+  reuse<T>(key: string, fetch: () => Promise<T>): Promise<T>;
 }
 
 export function repositoryVariables(repo: string): GitHubApi['repository'] {
@@ -38,7 +33,10 @@ export function repositoryVariables(repo: string): GitHubApi['repository'] {
   return { owner, name };
 }
 
-export function openApi({ site, credential, env }: Connection): GitHubApi {
+export function openApi(
+  { site, credential, env }: Connection,
+  waitOutLimits?: ClientSettings['waitOutLimits'],
+): GitHubApi {
   const { host } = new URL(site.baseUrl);
   const isCloud = isGitHubCloud(host);
   const http = new HttpClient({
@@ -50,12 +48,15 @@ export function openApi({ site, credential, env }: Connection): GitHubApi {
     },
     credential,
     timeoutMs: timeoutOf(env),
+    waitOutLimits,
   });
   const [restPath, graphqlPath] = isCloud ? ['', '/graphql'] : ['/api/v3', '/api/graphql'];
-  const query: GitHubApi['query'] = (text, variables) =>
-    http.read(graphqlPath, { method: 'POST', body: { query: text, variables } }, (answer) => {
+  const query: GitHubApi['query'] = (text, variables, attempt) =>
+    http.read(graphqlPath, { method: 'POST', body: { query: text, variables }, ...attempt }, (answer) => {
       const { data, errors } = parseJson(answer, Envelope);
       if (errors.some(isRateLimit)) throw http.rateLimited(answer);
+      const shortage = errors.find(({ type }) => isTooHeavy(type));
+      if (shortage && attempt?.canHalve) throw new Failure(shortage.type, http.quote(shortage.message)).toError();
       // An error with no path could be about anything.
       const general = errors.find(({ path }) => !path?.length) ?? (data ? undefined : errors[0]);
       if (general) throw queryError(general, http.quote(general.message));
@@ -75,56 +76,26 @@ export function openApi({ site, credential, env }: Connection): GitHubApi {
     repoPath: `${restPath}/repos/${site.repo}`,
     repository: repositoryVariables(site.repo),
     query,
+    select: openSelect(query),
+    reuse: (_key, fetch) => fetch(),
   };
+}
+
+/** For one sweep or audit. */
+export function withReuse(api: GitHubApi): GitHubApi {
+  const reuse = remembering(
+    (_key: string, fetch: () => Promise<unknown>) => fetch(),
+    (key) => key,
+  );
+  return { ...api, reuse: reuse as GitHubApi['reuse'] };
 }
 
 /** For an error that is about the whole query. */
 function queryError({ type, extensions }: Reported, quoted: string): ForgeError {
   if (isRefusal(type)) return new Failure(type, quoted).toError();
   const message = `GitHub could not answer: ${quoted}`;
-  return extensions?.code === 'undefinedField'
-    ? new UnknownField(`${message}.`, extensions.fieldName)
-    : unusableAnswer(message);
-}
-
-/** The selection of one page of a connection. */
-export function pageOf(fields: string): string {
-  return `{ totalCount pageInfo { hasNextPage endCursor } nodes { ${fields} } }`;
-}
-
-/** Every node of a connection whose first page is at hand. Throws unless the count is GitHub's own. */
-export async function allNodes<T>(
-  what: string,
-  node: z.ZodType<T>,
-  firstPage: unknown,
-  readPage: (after: string) => Promise<unknown>,
-): Promise<T[]> {
-  if (firstPage === null) throw unusableAnswer(`GitHub gave no list of ${what}`);
-  const nodes: T[] = [];
-  let page = take(Page, firstPage);
-  const total = page.totalCount;
-  for (let pages = 1; ; pages++) {
-    nodes.push(...page.nodes.map((each) => expectShape(node, each)));
-    const { hasNextPage, endCursor } = page.pageInfo;
-    if (!hasNextPage) break;
-    if (!endCursor || pages >= MAX_PAGES)
-      throw unusableAnswer(`The list of ${what} does not end within ${MAX_PAGES * PAGE} entries`);
-    page = take(Page, await readPage(endCursor));
-  }
-  for (const stated of [total, page.totalCount]) expectCount(what, nodes.length, stated ?? nodes.length);
-  return nodes;
-}
-
-/** Every item of a REST list that states no total. */
-export async function allItems<T>({ http }: GitHubApi, path: string, item: z.ZodType<T>): Promise<T[]> {
-  const items: T[] = [];
-  for (let page = 1; page <= MAX_PAGES; page++) {
-    const { batch, hasNext } = await http.read(`${path}?per_page=${PAGE}&page=${page}`, {}, (answer) => ({
-      batch: parseJson(answer, z.array(item)),
-      hasNext: String(answer.headers.link).includes('rel="next"'),
-    }));
-    items.push(...batch);
-    if (!hasNext && batch.length < PAGE) return items;
-  }
-  throw unusableAnswer(`The list at ${path} does not end within ${MAX_PAGES * PAGE} entries`);
+  if (extensions?.code === 'undefinedField') return new UnknownField(`${message}.`, extensions.fieldName);
+  // GitHub gives a time-out neither a type nor a code.
+  const tooHeavy = isTooHeavy(type) || (!type && !extensions?.code);
+  return new ForgeError(`${message.replace(/\.$/, '')}.`, 'Try again.', { transient: true, tooHeavy });
 }

@@ -1,24 +1,18 @@
 // A hundred branches to a query, each with its protection and its pull requests; then a hundred comparisons to one.
 import * as z from 'zod';
 import type { BranchChange, Comparison, ListedBranch } from '../../core/branches.ts';
-import { observed, type Part } from '../../core/evidence/part.ts';
+import { observed } from '../../core/evidence/part.ts';
 import { Sha } from '../../core/evidence/sha.ts';
-import {
-  type BranchListing,
-  type ComparisonWanted,
-  inBatches,
-  LISTED_COMMITS,
-  type OpenBranches,
-  withPatience,
-} from '../branches.ts';
+import { type BranchListing, type ComparisonWanted, LISTED_COMMITS, type OpenBranches } from '../branches.ts';
 import { expectCount, observe } from '../collecting.ts';
-import { ForgeError, unusableAnswer } from '../http/error.ts';
-import { allNodes, at, type GitHubApi, openApi, PAGE, pageOf, take } from './api.ts';
+import { type Attempt, fetchHalving, fetchInBatches } from '../halving.ts';
+import { unusableAnswer } from '../http/error.ts';
+import { type CursorPage, fetchByCursor, PageInfo } from '../paging.ts';
+import { at, type GitHubApi, openApi, take } from './api.ts';
+import { fetchAllNodes, fetchFirstPage, type FetchPage, PAGE, pageOf, SMALLEST_PAGE } from './lists.ts';
 import { Oid, STATES } from './pull.ts';
 import { repositoryQuery } from './queries.ts';
-
-const MAX_BRANCHES = 20_000;
-const SMALLEST_BATCH = 25;
+import { repositoryField } from './selecting.ts';
 
 /** Other rules, such as one on commit messages, are often set for every branch. */
 const GUARDING_RULE = /^(DELETION|UPDATE|LOCK_BRANCH|PULL_REQUEST|MERGE_QUEUE|REQUIRED_(STATUS|DEPLOY)|WORKFLOWS)/;
@@ -43,30 +37,25 @@ const REFS = repositoryQuery(
   '$size: Int!, $after: String',
   `id defaultBranchRef { name target { oid } } refs(refPrefix: "refs/heads/", first: $size, after: $after) ${pageOf(REF)}`,
 );
-const MORE_PULLS = repositoryQuery(
-  '$ref: String!, $after: String',
-  `ref(qualifiedName: $ref) { associatedPullRequests(first: ${PAGE}, after: $after) ${OWN_PULLS} }`,
-);
-const OPEN_PULLS = repositoryQuery(
-  '$after: String',
-  `pullRequests(states: OPEN, first: ${PAGE}, after: $after) ${pageOf(PULL)}`,
-);
 
 const Rules = z.object({ totalCount: z.int(), nodes: z.array(z.object({ type: z.string() })) });
-const PageInfo = z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() });
 
 export const openBranches: OpenBranches = (connection, patiently) => {
-  const api = withPatience(openApi(connection), patiently);
-  const openPage = async (after: string | null): Promise<unknown> =>
-    at(await api.query(OPEN_PULLS, { ...api.repository, after }), 'repository', 'pullRequests');
+  const api = openApi(connection, patiently);
+  const fetchOpen: FetchPage = async (page, attempt) => {
+    const query = repositoryQuery('', `pullRequests(states: OPEN, ${page}) ${pageOf(PULL)}`);
+    return at(await api.query(query, api.repository, attempt), 'repository', 'pullRequests');
+  };
+  const comparedAtOnce = { current: PAGE, smallest: SMALLEST_PAGE };
   return {
     list: (wanted) => listBranches(api, wanted),
     openChanges: async () =>
-      (await allNodes('open pull requests', Pull, await openPage(null), openPage)).map((pull) => changeOf(pull, false)),
+      (await fetchAllNodes('open pull requests', Pull, await fetchFirstPage(fetchOpen), fetchOpen)).map((pull) =>
+        changeOf(pull, false),
+      ),
     async compare(_defaultTip, wanted) {
-      const parts = [];
-      for (const batch of inBatches(wanted, PAGE)) parts.push(...(await compareAll(api, batch)));
-      return parts;
+      const results = await fetchInBatches(wanted, comparedAtOnce, (batch, attempt) => compareAll(api, batch, attempt));
+      return Promise.all(wanted.map(({ tip }, n) => observe(async () => comparisonOf(results[n]?.(), tip))));
     },
   };
 };
@@ -79,53 +68,52 @@ function changeOf(pull: z.infer<typeof Pull>, isOutgoing: boolean): BranchChange
   return { number, url, state: STATES[pull.state], draft: pull.isDraft, head: pull.headRefOid, from, into };
 }
 
-async function listBranches(api: GitHubApi, wanted: (name: string) => boolean): Promise<BranchListing> {
-  const branches: ListedBranch[] = [];
-  for (let size = PAGE, after: string | null = null, listed = 0; ; ) {
-    let repository: unknown;
-    try {
-      repository = at(await api.query(REFS, { ...api.repository, size, after }), 'repository');
-      if (size > SMALLEST_BATCH) expectNoShortage(repository);
-    } catch (error) {
-      if (!isTooHeavy(error) || size <= SMALLEST_BATCH) throw error;
-      size /= 2;
-      continue;
-    }
-    const id = take(z.string(), at(repository, 'id'));
-    const { hasNextPage, endCursor } = take(PageInfo, at(repository, 'refs', 'pageInfo'));
-    const total = take(z.int(), at(repository, 'refs', 'totalCount'));
-    if (total > MAX_BRANCHES)
-      throw unusableAnswer(`There are ${total} branches, and Headlock reads at most ${MAX_BRANCHES}`);
-    const nodes = at(repository, 'refs', 'nodes');
-    if (!Array.isArray(nodes) || (hasNextPage && (endCursor ?? after) === after))
-      throw unusableAnswer('GitHub did not list the branches');
-    const main = take(z.object({ name: z.string(), target: Oid }), at(repository, 'defaultBranchRef'));
-    for (const node of nodes) {
-      const name = take(z.string(), at(node, 'name'));
-      if (wanted(name)) branches.push(await branchOf(api, id, name, node, name === main.name));
-    }
-    listed += nodes.length;
-    // Branches come and go while a long list is read. A cursor loses none, so only one page is held to its count.
-    if (after === null && !hasNextPage) expectCount('branches', listed, total);
-    if (!hasNextPage) return { defaultBranch: main.name, defaultTip: main.target.oid, branches };
-    expectCount('branches of a page', nodes.length, size);
-    after = endCursor;
-  }
+interface RefPage extends CursorPage {
+  readonly repository: unknown;
 }
 
-async function branchOf(
+async function fetchRefs(api: GitHubApi, size: number, after: string | undefined, attempt: Attempt): Promise<RefPage> {
+  const repository = at(await api.query(REFS, { ...api.repository, size, after }, attempt), 'repository');
+  const pageInfo = take(PageInfo, at(repository, 'refs', 'pageInfo'));
+  const total = take(z.int(), at(repository, 'refs', 'totalCount'));
+  const items = at(repository, 'refs', 'nodes');
+  if (!Array.isArray(items)) throw unusableAnswer('GitHub did not list the branches');
+  // Branches come and go while a long list is read. A cursor loses none, so only a single page is held to the total.
+  if (pageInfo.hasNextPage) expectCount('branches of a page', items.length, size);
+  else if (!after) expectCount('branches', items.length, total);
+  return { repository, items, total, pageInfo };
+}
+
+async function listBranches(api: GitHubApi, wanted: (name: string) => boolean): Promise<BranchListing> {
+  const size = { current: PAGE, smallest: SMALLEST_PAGE };
+  const fetchPage = (after?: string): Promise<RefPage> =>
+    fetchHalving(size, (count, attempt) => fetchRefs(api, count, after, attempt));
+  const pages = await fetchByCursor('branches', await fetchPage(), fetchPage);
+  const repository = pages.at(-1)?.repository;
+  const id = take(z.string(), at(repository, 'id'));
+  const main = take(z.object({ name: z.string(), target: Oid }), at(repository, 'defaultBranchRef'));
+  const branches = pages
+    .flatMap(({ items }) => items)
+    .flatMap((node) => {
+      const name = take(z.string(), at(node, 'name'));
+      return wanted(name) ? [fetchBranch(api, id, name, node, name === main.name)] : [];
+    });
+  return { defaultBranch: main.name, defaultTip: main.target.oid, branches: await Promise.all(branches) };
+}
+
+async function fetchBranch(
   api: GitHubApi,
   id: string,
   name: string,
   node: unknown,
   isDefault: boolean,
 ): Promise<ListedBranch> {
-  const morePulls = async (after: string): Promise<unknown> => {
-    const data = await api.query(MORE_PULLS, { ...api.repository, ref: `refs/heads/${name}`, after });
-    return at(data, 'repository', 'ref', 'associatedPullRequests');
+  const morePulls: FetchPage = async (page, attempt) => {
+    const ref = `ref(qualifiedName: ${JSON.stringify(`refs/heads/${name}`)}) { associatedPullRequests(${page}) ${OWN_PULLS} }`;
+    return at(await api.select(repositoryField(api.repository, ref), attempt), 'ref', 'associatedPullRequests');
   };
   const readChanges = async (): Promise<BranchChange[]> => {
-    const pulls = await allNodes('pull requests', OwnPull, at(node, 'associatedPullRequests'), morePulls);
+    const pulls = await fetchAllNodes('pull requests', OwnPull, at(node, 'associatedPullRequests'), morePulls);
     return pulls.map((pull) => changeOf(pull, pull.headRepository?.id === id));
   };
   return {
@@ -152,27 +140,17 @@ const Compared = z.object({
   commits: z.object({ nodes: z.array(Commit) }).optional(),
 });
 
-async function compareAll(api: GitHubApi, wanted: readonly ComparisonWanted[]): Promise<Part<Comparison>[]> {
+async function compareAll(api: GitHubApi, wanted: readonly ComparisonWanted[], attempt: Attempt): Promise<unknown[]> {
   const fields = wanted.map(
     ({ tip, withCommits }, n) =>
       `c${n}: compare(headRef: "${tip}") { aheadBy behindBy headTarget { oid } ${withCommits ? COMMITS : ''} }`,
   );
-  const answer = await observe(async () => {
-    try {
-      const data = await api.query(repositoryQuery('', `defaultBranchRef { ${fields.join(' ')} }`), api.repository);
-      if (wanted.length > SMALLEST_BATCH) expectNoShortage(data);
-      return data;
-    } catch (error) {
-      if (isTooHeavy(error) && wanted.length > SMALLEST_BATCH) return null;
-      throw error;
-    }
-  });
-  if (!answer.observed) return wanted.map(() => answer);
-  const main = at(answer.value, 'repository', 'defaultBranchRef');
-  if (answer.value)
-    return Promise.all(wanted.map(({ tip }, n) => observe(async () => comparisonOf(at(main, `c${n}`), tip))));
-  const half = Math.ceil(wanted.length / 2);
-  return [...(await compareAll(api, wanted.slice(0, half))), ...(await compareAll(api, wanted.slice(half)))];
+  const data = await api.query(
+    repositoryQuery('', `defaultBranchRef { ${fields.join(' ')} }`),
+    api.repository,
+    attempt,
+  );
+  return wanted.map((_each, n) => at(data, 'repository', 'defaultBranchRef', `c${n}`));
 }
 
 function comparisonOf(value: unknown, tip: Sha): Comparison {
@@ -189,17 +167,4 @@ function comparisonOf(value: unknown, tip: Sha): Comparison {
     })),
     isCut: aheadBy > LISTED_COMMITS,
   };
-}
-
-/** GitHub ends a query after ten seconds, or leaves out what it had no resources for. A smaller one may pass. */
-function isTooHeavy(error: unknown): boolean {
-  return error instanceof ForgeError && error.transient;
-}
-
-function expectNoShortage(data: unknown): void {
-  try {
-    take(z.unknown(), data);
-  } catch (error) {
-    if (isTooHeavy(error)) throw error;
-  }
 }

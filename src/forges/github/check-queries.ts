@@ -1,5 +1,6 @@
 // The selections that give a commit's checks.
-import { ACTOR, FIRST_PAGE, pageOf } from './api.ts';
+import { ACTOR } from './api.ts';
+import { FIRST_PAGE, pageOf } from './lists.ts';
 
 export function checkRuns(page: string): string {
   return `checkRuns(${page}, filterBy: { checkType: ALL }) ${pageOf('databaseId name status conclusion startedAt completedAt detailsUrl')}`;
@@ -11,4 +12,8 @@ export function checkSuites(page: string): string {
   return `checkSuites(${page}) ${pageOf(suite)}`;
 }
 
-export const COMMIT_CHECKS = `oid status { contexts { context state description targetUrl createdAt creator ${ACTOR} } } ${checkSuites('first: 50')}`;
+/** A commit's statuses, and its first `suites` check suites. */
+export function commitChecks(suites: number): string {
+  const statuses = `status { contexts { context state description targetUrl createdAt creator ${ACTOR} } }`;
+  return `oid ${statuses} ${checkSuites(`first: ${suites}`)}`;
+}

@@ -27,7 +27,7 @@ function tooManyCommits(): ForgeError {
   return new ForgeError(message, 'Squash its commits, or split it.', { kind: 'too-large' });
 }
 
-export async function commitsOf(pull: Pull): Promise<Commit[]> {
+export async function fetchCommits(pull: Pull): Promise<Commit[]> {
   if (take(z.int(), pull.field('commits', 'totalCount') ?? 0) > MAX_COMMITS) throw tooManyCommits();
   const listed = await pull.nodes('commits', CommitNode);
   if (listed.length > 0 && !listed.some(({ oid }) => oid === pull.change.head))
@@ -73,8 +73,8 @@ export async function isCleanBaseMerge(pull: Pull, { sha }: Commit): Promise<boo
     pull.change.state === 'open' ? pull.field('baseRef', 'target', 'oid') : pull.field('baseRefOid'),
   );
   if (!(await contains(pull.api, base, merged.oid))) return false;
-  const { patchDigest } = await import('./patches.ts');
-  const [before, after] = await Promise.all([own.oid, sha].map((commit) => patchDigest(pull, merged.oid, commit)));
+  const { fetchPatchDigest } = await import('./patches.ts');
+  const [before, after] = await Promise.all([own.oid, sha].map((commit) => fetchPatchDigest(pull, merged.oid, commit)));
   return before === after;
 }
 

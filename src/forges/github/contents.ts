@@ -7,7 +7,7 @@ import type { Pull } from './pull.ts';
 const Comparison = z.object({ merge_base_commit: z.object({ sha: Sha }) });
 const Tree = z.object({ truncated: z.boolean(), tree: z.array(z.object({ path: z.string(), type: z.string() })) });
 
-export async function mergeBaseOf(pull: Pull): Promise<Sha> {
+export async function fetchMergeBase(pull: Pull): Promise<Sha> {
   const { api, change } = pull;
   const range = `${take(Sha, pull.field('baseRefOid'))}...${change.head}`;
   return (await api.http.get(`${api.repoPath}/compare/${range}?per_page=1`, Comparison)).merge_base_commit.sha;

@@ -3,8 +3,9 @@ import type { ChangedFile, SpecialFile } from '../../core/evidence/evidence.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import { expectCount, type Modes, observe, specialFilesOf } from '../collecting.ts';
 import { ForgeError, unusableAnswer } from '../http/error.ts';
-import { PAGE, take } from './api.ts';
-import { mergeBaseOf } from './contents.ts';
+import { take } from './api.ts';
+import { fetchMergeBase } from './contents.ts';
+import { PAGE } from './lists.ts';
 import { fetchObjects } from './objects.ts';
 import type { Pull } from './pull.ts';
 
@@ -28,7 +29,7 @@ function hasOtherSide({ status }: ChangedFile): boolean {
   return status === 'renamed' || status === 'copied';
 }
 
-export async function filesOf(pull: Pull): Promise<ChangedFile[]> {
+export async function fetchFiles(pull: Pull): Promise<ChangedFile[]> {
   const total = take(z.int(), pull.field('changedFiles'));
   if (total > MAX_FILES) {
     const message = `The pull request has ${total} files, and GitHub lists at most ${MAX_FILES}.`;
@@ -45,12 +46,13 @@ export async function filesOf(pull: Pull): Promise<ChangedFile[]> {
     }),
   );
   // Only REST gives a rename's old path, and its pages can be read side by side.
-  const files = firstPage.length < total || firstPage.some(hasOtherSide) ? await restFiles(pull, total) : firstPage;
+  const files =
+    firstPage.length < total || firstPage.some(hasOtherSide) ? await fetchRestFiles(pull, total) : firstPage;
   expectCount('changed files', new Set(files.map(({ path, status }) => `${status} ${path}`)).size, total);
   return files;
 }
 
-async function restFiles(pull: Pull, total: number): Promise<ChangedFile[]> {
+async function fetchRestFiles(pull: Pull, total: number): Promise<ChangedFile[]> {
   const { api, change } = pull;
   const pages = Array.from({ length: Math.ceil(total / PAGE) }, (_unused, index) =>
     api.http.get(`${api.repoPath}/pulls/${change.number}/files?per_page=${PAGE}&page=${index + 1}`, RestFiles),
@@ -73,7 +75,7 @@ async function restFiles(pull: Pull, total: number): Promise<ChangedFile[]> {
 
 const Folder = z.object({ entries: z.array(z.object({ name: z.string(), mode: z.int() })).optional() });
 
-export async function fileKindsOf(pull: Pull, files: readonly ChangedFile[]): Promise<SpecialFile[]> {
+export async function fetchFileKinds(pull: Pull, files: readonly ChangedFile[]): Promise<SpecialFile[]> {
   const paths = files.flatMap(({ path, previousPath }) => [path, previousPath ?? path]);
   const folders = [...new Set(paths.map((path) => path.slice(0, path.lastIndexOf('/') + 1)))];
   const commits = { base: take(Sha, pull.field('baseRefOid')), head: pull.change.head };
@@ -102,7 +104,7 @@ export async function withEmptyDiffs(pull: Pull, files: readonly ChangedFile[]):
 
 async function findEmptyDiffs(pull: Pull, files: readonly ChangedFile[]): Promise<Set<ChangedFile>> {
   const isNew = ({ status }: ChangedFile): boolean => status === 'added' || status === 'copied';
-  const start = files.every(isNew) ? null : await mergeBaseOf(pull);
+  const start = files.every(isNew) ? null : await fetchMergeBase(pull);
   const sidesOf = (file: ChangedFile): string[] => [
     ...(isNew(file) ? [] : [`${start}:${file.previousPath ?? file.path}`]),
     ...(file.status === 'deleted' ? [] : [`${pull.change.head}:${file.path}`]),

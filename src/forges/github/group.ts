@@ -6,24 +6,20 @@ import type { GroupReading } from '../forge.ts';
 import { unusableAnswer } from '../http/error.ts';
 import type { OwnJob } from '../own-job.ts';
 import { remembering } from '../remembering.ts';
-import { allNodes, at, type GitHubApi, pageOf, NEXT_PAGE } from './api.ts';
+import { at, type GitHubApi } from './api.ts';
 import { fetchChecks } from './checks.ts';
+import { commitChecks } from './check-queries.ts';
+import { fetchAllNodes, fetchFirstPage, type FetchPage, pageOf } from './lists.ts';
 import { Oid } from './pull.ts';
-import { COMMIT_CHECKS } from './check-queries.ts';
-import { repositoryQuery } from './queries.ts';
-import { gateStatusOn, statusesOf, statusHistory } from './statuses.ts';
+import { ALONE, repositoryQuery } from './queries.ts';
+import { selectCommit } from './selecting.ts';
+import { gateStatusOn, statusesOf, fetchStatusHistory } from './statuses.ts';
 import { fetchSuites } from './suites.ts';
 
 const MAX_COMPARED_FILES = 300;
 
-const QUEUE_QUERY = repositoryQuery(
-  '$branch: String, $after: String',
-  `mergeQueue(branch: $branch) { entries(${NEXT_PAGE}) ${pageOf(
-    `baseCommit { oid } headCommit { oid parents(first: 2) { nodes { oid } } }
-    pullRequest { number headRefOid baseRef { target { oid } } }`,
-  )} }`,
-);
-const CHECKS_QUERY = repositoryQuery('$sha: GitObjectID!', `object(oid: $sha) { ... on Commit { ${COMMIT_CHECKS} } }`);
+const ENTRIES = pageOf(`baseCommit { oid } headCommit { oid parents(first: 2) { nodes { oid } } }
+  pullRequest { number headRefOid baseRef { target { oid } } }`);
 
 /** An entry has no commits until the queue builds it. */
 const Entry = z.object({
@@ -39,20 +35,20 @@ export async function readGroup(
   branch: string | undefined,
   ownJob: OwnJob | null,
 ): Promise<Omit<GroupReading, 'publishStatus'>> {
-  const readPage = async (after?: string): Promise<unknown> =>
-    at(await api.query(QUEUE_QUERY, { ...api.repository, branch, after }), 'repository', 'mergeQueue', 'entries');
-  const firstPage = await readPage();
-  const queue = firstPage === null ? [] : await allNodes('queue entries', Entry, firstPage, readPage);
+  const fetchPage: FetchPage = async (page, attempt) => {
+    const query = repositoryQuery('$branch: String', `mergeQueue(branch: $branch) { entries(${page}) ${ENTRIES} }`);
+    return at(await api.query(query, { ...api.repository, branch }, attempt), 'repository', 'mergeQueue', 'entries');
+  };
+  const firstPage = await fetchFirstPage(fetchPage);
+  const queue = firstPage === null ? [] : await fetchAllNodes('queue entries', Entry, firstPage, fetchPage);
   const baseTip = queue[0]?.pullRequest.baseRef.target.oid ?? commit;
-  const readCommit = remembering(async (sha: Sha) =>
-    at(await api.query(CHECKS_QUERY, { ...api.repository, sha }), 'repository', 'object'),
-  );
+  const readCommit = remembering((sha: Sha) => selectCommit(api, sha, commitChecks(ALONE.suites)));
   return {
     entries: chainOf(queue, baseTip, commit),
     async checks(sha, required): Promise<Check[]> {
       const fields = await readCommit(sha);
       const suites = await fetchSuites(api, sha, fields);
-      const reports = { suites, shown: statusesOf(fields), history: () => statusHistory(api, sha) };
+      const reports = { suites, shown: statusesOf(fields), history: () => fetchStatusHistory(api, sha) };
       return fetchChecks(api, reports, { ownJob, outputsOf: new Set(), required });
     },
     paths: () => pathsBetween(api, baseTip, commit),
@@ -86,12 +82,12 @@ async function pathsBetween({ http, repoPath }: GitHubApi, from: Sha, to: Sha): 
   const { files } = await http.get(`${repoPath}/compare/${from}...${to}?per_page=1&page=1`, Compared);
   if (files.length < MAX_COMPARED_FILES)
     return files.flatMap((file) => [file.filename, file.previous_filename ?? []].flat());
-  const leavesOf = async (sha: Sha): Promise<Map<string, string>> => {
+  const fetchLeaves = async (sha: Sha): Promise<Map<string, string>> => {
     const { truncated, tree } = await http.get(`${repoPath}/git/trees/${sha}?recursive=1`, Tree);
     if (truncated)
       throw unusableAnswer(`The group changes ${MAX_COMPARED_FILES} files or more, and GitHub cut its tree short`);
     return new Map(tree.filter(({ type }) => type !== 'tree').map((leaf) => [leaf.path, leaf.mode + leaf.sha]));
   };
-  const [before, after] = await Promise.all([leavesOf(from), leavesOf(to)]);
+  const [before, after] = await Promise.all([fetchLeaves(from), fetchLeaves(to)]);
   return [...new Set([...before.keys(), ...after.keys()])].filter((path) => before.get(path) !== after.get(path));
 }

@@ -9,9 +9,9 @@ import type { OwnJob } from '../own-job.ts';
 import { fetchChecks } from './checks.ts';
 import { withOtherPulls } from './other-pulls.ts';
 import type { Pull } from './pull.ts';
-import { statusesOf, statusHistory } from './statuses.ts';
+import { statusesOf, fetchStatusHistory } from './statuses.ts';
 import { fetchSuites } from './suites.ts';
-import { pushedAt } from './timeline.ts';
+import { fetchPushTime } from './timeline.ts';
 
 interface Sources {
   readonly needs: Needs;
@@ -30,7 +30,7 @@ export interface HeadChecks {
 export function openHeadChecks(pull: Pull, { needs, ownJob, requiredChecks, reviews, comments }: Sources): HeadChecks {
   const { api, change } = pull;
   const suites = once(async () => fetchSuites(api, change.head, await pull.headCommit()));
-  const history = once(() => statusHistory(api, change.head));
+  const history = once(() => fetchStatusHistory(api, change.head));
 
   async function checks(): Promise<Check[]> {
     const required = needs.parts.has('requiredChecks') ? await observe(requiredChecks) : null;
@@ -61,7 +61,7 @@ export function openHeadChecks(pull: Pull, { needs, ownJob, requiredChecks, revi
       ...(started.length > 0 ? [] : await history()).map(({ createdAt }) => createdAt),
     ]);
     if (precedesPosts(firstAt)) return firstAt;
-    const push = await observe(() => pushedAt(pull));
+    const push = await observe(() => fetchPushTime(pull));
     return earliest([firstAt, push.observed ? push.value : null]);
   }
 

@@ -3,16 +3,19 @@ import type { Part } from '../../core/evidence/part.ts';
 import { observe } from '../collecting.ts';
 import { parseJson } from '../http/client.ts';
 import type { Environment, Site } from '../site.ts';
-import { allItems, type GitHubApi, openApi, PAGE } from './api.ts';
+import { type GitHubApi, openApi } from './api.ts';
+import { fetchAllItems } from './lists.ts';
 
 /** Signs in as the App afresh, as a signature lasts only minutes. */
 type SignIn = (site: Site) => Promise<GitHubApi>;
 
 const Installation = z.object({ id: z.int(), suspended_at: z.string().nullish() });
 const Minted = z.object({ token: z.string().min(1) });
-const Listed = z.object({
-  repositories: z.array(z.object({ full_name: z.string(), archived: z.boolean().optional() })),
-});
+const Listed = z
+  .object({
+    repositories: z.array(z.object({ full_name: z.string(), archived: z.boolean().optional() })),
+  })
+  .transform(({ repositories }) => repositories);
 
 export async function* fetchInstalledRepositories(
   signIn: SignIn,
@@ -20,7 +23,11 @@ export async function* fetchInstalledRepositories(
   env: Environment,
 ): AsyncGenerator<Part<string[]>> {
   const asApp = await signIn(site);
-  for (const { id, suspended_at } of await allItems(asApp, `${asApp.restPath}/app/installations`, Installation))
+  for (const { id, suspended_at } of await fetchAllItems(
+    asApp,
+    `${asApp.restPath}/app/installations`,
+    z.array(Installation),
+  ))
     if (!suspended_at) yield await observe(() => fetchRepositories(signIn, id, site, env));
 }
 
@@ -30,14 +37,7 @@ async function fetchRepositories(signIn: SignIn, id: number, site: Site, env: En
   const { token } = await asApp.read(`${restPath}/app/installations/${id}/access_tokens`, request, (answer) =>
     parseJson(answer, Minted),
   );
-  const { http } = openApi({ site, env, credential: { token, source: "the App's installation" } });
-  const names: string[] = [];
-  for (let page = 1; ; page++) {
-    const { repositories } = await http.get(
-      `${restPath}/installation/repositories?per_page=${PAGE}&page=${page}`,
-      Listed,
-    );
-    names.push(...repositories.filter(({ archived }) => !archived).map(({ full_name }) => full_name));
-    if (repositories.length < PAGE) return names;
-  }
+  const api = openApi({ site, env, credential: { token, source: "the App's installation" } });
+  const repositories = await fetchAllItems(api, `${restPath}/installation/repositories`, Listed);
+  return repositories.filter(({ archived }) => !archived).map(({ full_name }) => full_name);
 }

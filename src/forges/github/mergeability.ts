@@ -5,7 +5,7 @@ import { retry } from '../../system/retry.ts';
 import { observe, once } from '../collecting.ts';
 import { at, type GitHubApi, take } from './api.ts';
 import type { Pull } from './pull.ts';
-import { repositoryQuery } from './queries.ts';
+import { repositoryField } from './selecting.ts';
 
 const PAUSES_MS = [500, 1000, 2000, 3000];
 const MERGEABILITY = { MERGEABLE: 'clean', CONFLICTING: 'conflict', UNKNOWN: 'computing' } as const;
@@ -13,7 +13,7 @@ const Mergeable = z.enum(['MERGEABLE', 'CONFLICTING', 'UNKNOWN']);
 const Answer = z.object({ number: z.int(), mergeable: Mergeable, headRefOid: z.string(), baseRefName: z.string() });
 type Answer = z.infer<typeof Answer>;
 
-type Mergeability = (pull: Pull) => Promise<Facts['mergeability']>;
+export type Mergeability = (pull: Pull) => Promise<Facts['mergeability']>;
 
 /** `nodes` are the pull requests of one answer. Those that are still being computed share one wait. */
 export function openMergeability(api: GitHubApi, nodes: readonly unknown[]): Mergeability {
@@ -38,12 +38,12 @@ function numberOf(node: unknown): number {
 async function awaitComputed(api: GitHubApi, numbers: readonly number[]): Promise<ReadonlyMap<number, Answer>> {
   const computed = new Map<number, Answer>();
   const fields = Object.keys(Answer.shape).join(' ');
-  const query = repositoryQuery(
-    '',
+  const field = repositoryField(
+    api.repository,
     numbers.map((each) => `p${each}: pullRequest(number: ${each}) { ${fields} }`).join(' '),
   );
   async function ask(): Promise<void> {
-    const answers = take(z.record(z.string(), Answer), at(await api.query(query, api.repository), 'repository'));
+    const answers = take(z.record(z.string(), Answer), await api.select(field));
     for (const answer of Object.values(answers))
       if (answer.mergeable !== 'UNKNOWN') computed.set(answer.number, answer);
   }

@@ -1,5 +1,6 @@
 // Git objects by expression, such as `<commit>:<path>`, many to a query.
 import type * as z from 'zod';
+import { fetchInBatches } from '../halving.ts';
 import { at, type GitHubApi, take } from './api.ts';
 import { repositoryQuery } from './queries.ts';
 
@@ -11,19 +12,22 @@ export async function fetchObjects<T>(
   expressions: readonly string[],
   fields: string,
   shape: z.ZodType<T>,
+  perQuery = OBJECTS_PER_QUERY,
 ): Promise<Map<string, T | null>> {
-  const objects = new Map<string, T | null>();
-  for (let start = 0; start < expressions.length; start += OBJECTS_PER_QUERY) {
-    const batch = expressions
-      .slice(start, start + OBJECTS_PER_QUERY)
-      .map((each, index) => [`f${index}`, each] as const);
-    const query = repositoryQuery(
-      batch.map(([name]) => `$${name}: String!`).join(', '),
-      batch.map(([name]) => `${name}: object(expression: $${name}) { ${fields} }`).join('\n'),
-    );
-    const data = await api.query(query, { ...api.repository, ...Object.fromEntries(batch) });
-    for (const [name, expression] of batch)
-      objects.set(expression, take(shape.nullable(), at(data, 'repository', name)));
-  }
-  return objects;
+  const objects = await fetchInBatches(
+    expressions,
+    { current: perQuery, smallest: Math.ceil(perQuery / 4) },
+    async (batch, attempt) => {
+      const query = repositoryQuery(
+        batch.map((_expression, index) => `$f${index}: String!`).join(', '),
+        batch.map((_expression, index) => `f${index}: object(expression: $f${index}) { ${fields} }`).join('\n'),
+      );
+      const variables = Object.fromEntries(batch.map((expression, index) => [`f${index}`, expression]));
+      const data = await api.query(query, { ...api.repository, ...variables }, attempt);
+      return batch.map(
+        (expression, index) => [expression, take(shape.nullable(), at(data, 'repository', `f${index}`))] as const,
+      );
+    },
+  );
+  return new Map(objects.map((result) => result()));
 }

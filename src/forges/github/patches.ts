@@ -2,14 +2,15 @@ import * as z from 'zod';
 import { sha256 } from '../../core/digest.ts';
 import type { Patches, Review } from '../../core/evidence/evidence.ts';
 import { Sha } from '../../core/evidence/sha.ts';
+import { decodeText } from '../../core/text/encoding.ts';
 import { earliest, Instant, isAfter } from '../../core/time.ts';
 import { unusableAnswer } from '../http/error.ts';
 import { at, take } from './api.ts';
 import type { Pull } from './pull.ts';
-import { repositoryQuery } from './queries.ts';
+import { selectCommit } from './selecting.ts';
 import type { Timeline } from './timeline.ts';
 
-export async function patchesOf(pull: Pull, stale: readonly Review[], timeline: Timeline): Promise<Patches | null> {
+export async function fetchPatches(pull: Pull, stale: readonly Review[], timeline: Timeline): Promise<Patches | null> {
   const seen = await Promise.all(
     stale.map(async (review) => ({ review: review.sequence, commit: await commitSeenBy(review, pull, timeline) })),
   );
@@ -18,9 +19,12 @@ export async function patchesOf(pull: Pull, stale: readonly Review[], timeline: 
   // By its id: a tag of the same name would stand in for the branch.
   const base = take(Sha, at(await pull.reread('baseRef { target { oid } }'), 'baseRef', 'target', 'oid'));
   const [head, reviewed] = await Promise.all([
-    patchDigest(pull, base, pull.change.head),
+    fetchPatchDigest(pull, base, pull.change.head),
     Promise.all(
-      candidates.map(async (candidate) => ({ ...candidate, digest: await patchDigest(pull, base, candidate.commit) })),
+      candidates.map(async (candidate) => ({
+        ...candidate,
+        digest: await fetchPatchDigest(pull, base, candidate.commit),
+      })),
     ),
   ]);
   return { head, reviewed };
@@ -44,20 +48,17 @@ async function commitSeenBy(review: Review, { api }: Pull, timeline: Timeline): 
   );
   const sha = wasPushedLater ? nextPush?.beforeCommit?.oid : review.commit;
   if (!sha) return null;
-  const query = repositoryQuery(
-    '$sha: GitObjectID!',
-    'object(oid: $sha) { ... on Commit { checkSuites(first: 100) { nodes { createdAt } } status { contexts { createdAt } } } }',
-  );
-  const sightings = take(Sightings, at(await api.query(query, { ...api.repository, sha }), 'repository', 'object'));
+  const fields = 'checkSuites(first: 100) { nodes { createdAt } } status { contexts { createdAt } }';
+  const sightings = take(Sightings, await selectCommit(api, sha, fields));
   const firstSeenAt = earliest(sightings?.map(({ createdAt }) => createdAt) ?? []);
   return firstSeenAt && isAfter(review.at, firstSeenAt) ? sha : null;
 }
 
 /** Covers every changed line with its context, white space and modes, but not the line numbers, which a rebase shifts. */
-export async function patchDigest(pull: Pull, base: Sha, commit: string): Promise<string> {
-  const diff = await pull.diff(base, commit);
-  if (!diff.startsWith('diff --git ') || !diff.endsWith('\n') || diff.includes('\uFFFD'))
-    throw unusableAnswer(`The patch of ${commit} is empty, cut short or not UTF-8`);
+export async function fetchPatchDigest(pull: Pull, base: Sha, commit: string): Promise<string> {
+  const diff = decodeText(await pull.diff(base, commit), `The patch of ${commit}`);
+  if (!diff.startsWith('diff --git ') || !diff.endsWith('\n'))
+    throw unusableAnswer(`The patch of ${commit} is empty or cut short`);
   // A file with no hunk is binary, and only the blob ids on its index line tell its versions apart.
   const files = diff
     .split(/(?<=\n)(?=diff --git )/)

@@ -3,7 +3,8 @@ import type { Protection } from '../../core/evidence/evidence.ts';
 import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import { encodePath } from '../http/client.ts';
 import { onStatus } from '../http/error.ts';
-import { allItems, type GitHubApi } from './api.ts';
+import type { GitHubApi } from './api.ts';
+import { fetchAllItems } from './lists.ts';
 
 const Rule = z.object({
   type: z.string(),
@@ -41,10 +42,10 @@ const ACTORS: Readonly<Record<string, string>> = {
 const NUMBERED_ACTORS: Readonly<Record<string, string>> = { RepositoryRole: 'custom role', Integration: 'app' };
 
 /** What rulesets and classic protection guarantee together. */
-export async function protectionOf(api: GitHubApi, branch: string): Promise<Protection> {
+export async function fetchProtection(api: GitHubApi, branch: string): Promise<Protection> {
   const branchPath = `${api.repoPath}/branches/${encodePath(branch)}`;
   const [rules, { protection: summary }] = await Promise.all([
-    allItems(api, `${api.repoPath}/rules/branches/${encodePath(branch)}`, Rule),
+    fetchAllItems(api, `${api.repoPath}/rules/branches/${encodePath(branch)}`, z.array(Rule)),
     api.http.get(branchPath, Summary),
   ]);
   const hidden = onStatus([403, 404], null);

@@ -3,13 +3,16 @@ import type { Account, Change } from '../../core/evidence/evidence.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import { Instant } from '../../core/time.ts';
 import { DELETED_ACCOUNT, once } from '../collecting.ts';
+import type { Attempt } from '../halving.ts';
 import { changeUrlOn } from '../hosts.ts';
 import { unusableAnswer } from '../http/error.ts';
 import { remembering } from '../remembering.ts';
 import type { Site } from '../site.ts';
-import { allNodes, at, type GitHubApi, take, tolerating, NEXT_PAGE } from './api.ts';
+import { at, type GitHubApi, take, tolerating } from './api.ts';
 import { HOSTING } from './facts.ts';
-import { CONNECTIONS, HEAD_FIELDS, repositoryQuery } from './queries.ts';
+import { fetchAllNodes } from './lists.ts';
+import { CONNECTIONS, HEAD_FIELDS } from './queries.ts';
+import { repositoryField, selectCommit } from './selecting.ts';
 
 /** GraphQL drops the `[bot]` that tells an app from a user of the same name, unless the field can only hold a User. */
 export const Actor: z.ZodType<Account> = z
@@ -45,8 +48,6 @@ const Basics = z.object({
 
 const Home = z.object({ databaseId: z.int().nullable(), defaultBranchRef: z.object({ name: z.string() }).nullable() });
 
-const HEAD_QUERY = repositoryQuery('$sha: GitObjectID!', `object(oid: $sha) { ... on Commit { ${HEAD_FIELDS} } }`);
-
 export const STATES = { OPEN: 'open', CLOSED: 'closed', MERGED: 'merged' } as const;
 
 /** One pull request's first answer, and the means to read on from it. */
@@ -56,11 +57,11 @@ export interface Pull {
   /** A field of the first answer, unchecked. */
   field(...path: readonly (string | number)[]): unknown;
   /** More fields of the same pull request. Throws if its head or base has moved since. */
-  reread(fields: string, after?: string): Promise<unknown>;
+  reread(fields: string, attempt?: Attempt): Promise<unknown>;
   /** The HEAD_FIELDS of the head, unchecked. */
   readonly headCommit: () => Promise<unknown>;
   /** What `commit` changes since it parted from `base`, as git writes it. */
-  diff(base: string, commit: string): Promise<string>;
+  diff(base: string, commit: string): Promise<Uint8Array>;
   /** A whole list. Each is read once, so always with the same schema. */
   nodes<T>(connection: keyof typeof CONNECTIONS, node: z.ZodType<T>): Promise<T[]>;
 }
@@ -87,19 +88,12 @@ export function openPull(api: GitHubApi, site: Site, data: unknown): Pull {
     openedAt: basics.createdAt,
   };
 
-  async function reread(fields: string, after?: string): Promise<unknown> {
-    const query = repositoryQuery(
-      `$number: Int!${after ? ', $after: String' : ''}`,
-      `pullRequest(number: $number) { headRefOid baseRefName ${fields} }`,
-    );
-    const pull = at(
-      await api.query(query, { ...api.repository, number: change.number, after }),
-      'repository',
-      'pullRequest',
-    );
+  async function reread(fields: string, attempt?: Attempt): Promise<unknown> {
+    const field = `pullRequest(number: ${change.number}) { headRefOid baseRefName ${fields} }`;
+    const pull = at(await api.select(repositoryField(api.repository, field), attempt), 'pullRequest');
     const isSame =
       take(Sha, at(pull, 'headRefOid')) === change.head && take(z.string(), at(pull, 'baseRefName')) === change.base;
-    if (!isSame) throw unusableAnswer('The head or the base moved while the change was being read');
+    if (!isSame) throw unusableAnswer('The head or the base moved while the pull request was being read');
     return pull;
   }
 
@@ -107,7 +101,7 @@ export function openPull(api: GitHubApi, site: Site, data: unknown): Pull {
   const headCommit = once(async (): Promise<unknown> => {
     const last = at(data, 'lastCommit', 'nodes', 0, 'commit');
     if (at(last, 'oid') === change.head) return last;
-    const head = at(await api.query(HEAD_QUERY, { ...api.repository, sha: change.head }), 'repository', 'object');
+    const head = await selectCommit(api, change.head, HEAD_FIELDS);
     if (take(Sha.nullable(), at(head, 'oid')) !== change.head)
       throw unusableAnswer('GitHub did not give the head commit');
     return head;
@@ -115,8 +109,8 @@ export function openPull(api: GitHubApi, site: Site, data: unknown): Pull {
 
   const nodes = remembering(
     (connection: keyof typeof CONNECTIONS, node: z.ZodType) =>
-      allNodes(connection, node, at(data, connection), async (after) =>
-        at(await reread(CONNECTIONS[connection](NEXT_PAGE), after), connection),
+      fetchAllNodes(connection, node, at(data, connection), async (page, attempt) =>
+        at(await reread(CONNECTIONS[connection](page), attempt), connection),
       ),
     (connection) => connection,
   ) as Pull['nodes'];
@@ -125,7 +119,7 @@ export function openPull(api: GitHubApi, site: Site, data: unknown): Pull {
     api.http.read(
       `${api.repoPath}/compare/${base}...${commit}`,
       { headers: { accept: 'application/vnd.github.diff' } },
-      ({ text }) => text,
+      ({ bytes }) => bytes,
     ),
   );
 

@@ -1,23 +1,13 @@
 import type { Sha } from '../../core/evidence/sha.ts';
 import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
-import { noSuchChange, observe } from '../collecting.ts';
 import type { Connection, Reader } from '../forge.ts';
 import type { GateStatus } from '../gate-status.ts';
 import { ownJobOf } from '../own-job.ts';
-import { isAbsent } from './answer.ts';
-import { at, openApi } from './api.ts';
+import { openApi } from './api.ts';
 import { listFiles } from './contents.ts';
-import { HOSTING } from './facts.ts';
-import { POLICY_FIELDS, policyFileOf } from './policy-file.ts';
-import { openPull } from './pull.ts';
-import { PULL_FIELDS, repositoryQuery } from './queries.ts';
-import { readingOf } from './reading.ts';
+import { fetchPull } from './fetch-pulls.ts';
+import { openChanges } from './open-changes.ts';
 import { defaultTip, findChanges, readFile } from './repository.ts';
-
-const CHANGE_QUERY = repositoryQuery(
-  '$number: Int!',
-  `${POLICY_FIELDS} pullRequest(number: $number) { ${PULL_FIELDS} }`,
-);
 
 export function openReader(connection: Connection): Reader {
   const { site, env } = connection;
@@ -28,19 +18,8 @@ export function openReader(connection: Connection): Reader {
   }
   return {
     site,
-    async readChange(number) {
-      const repository = at(await api.query(CHANGE_QUERY, { ...api.repository, number }), 'repository');
-      const pull = at(repository, 'pullRequest');
-      if (isAbsent(pull)) throw noSuchChange(HOSTING, connection, number);
-      return readingOf(
-        openPull(api, site, pull),
-        await observe(async () => policyFileOf(repository)),
-        ownJobOf(site, env),
-      );
-    },
-    async *openChanges() {
-      yield* (await import('./open-changes.ts')).openChanges(connection, this);
-    },
+    readChange: (number) => fetchPull(api, connection, number),
+    openChanges: () => openChanges(api, connection),
     findChanges: (headRepo, branch) => findChanges(api, headRepo, branch),
     readFile: (repo, path, commit) => readFile(api, repo, path, commit),
     streamFile: async (path, commit, consume) =>

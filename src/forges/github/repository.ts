@@ -2,9 +2,11 @@ import * as z from 'zod';
 import { Sha } from '../../core/evidence/sha.ts';
 import { ForgeError } from '../http/error.ts';
 import { isAbsent } from './answer.ts';
-import { allNodes, at, type GitHubApi, pageOf, repositoryVariables, take, NEXT_PAGE } from './api.ts';
+import { at, type GitHubApi, repositoryVariables, take } from './api.ts';
+import { fetchAllNodes, fetchFirstPage, type FetchPage, pageOf } from './lists.ts';
 import { Oid } from './pull.ts';
 import { FILE_ENTRY, repositoryQuery } from './queries.ts';
+import { repositoryField } from './selecting.ts';
 
 const Entry = z.object({
   object: z
@@ -24,11 +26,11 @@ export function fileTextOf(entry: unknown, path: string): string | null {
 }
 
 export async function readFile(api: GitHubApi, repo: string, path: string, sha: Sha): Promise<string | null> {
-  const query = repositoryQuery(
-    '$sha: GitObjectID!, $path: String!',
-    `object(oid: $sha) { oid ... on Commit { file(path: $path) ${FILE_ENTRY} } }`,
+  const field = repositoryField(
+    repositoryVariables(repo),
+    `object(oid: ${JSON.stringify(sha)}) { oid ... on Commit { file(path: ${JSON.stringify(path)}) ${FILE_ENTRY} } }`,
   );
-  const commit = at(await api.query(query, { ...repositoryVariables(repo), sha, path }), 'repository', 'object');
+  const commit = at(await api.reuse(field, () => api.select(field)), 'object');
   if (commit === null) throw new ForgeError(`${repo} has no commit ${sha}.`, 'Check the commit.');
   take(Sha, at(commit, 'oid'));
   return fileTextOf(at(commit, 'file'), path);
@@ -39,29 +41,36 @@ export async function defaultTip(api: GitHubApi, repo: string): Promise<Sha> {
   return take(Oid, at(data, 'repository', 'defaultBranchRef', 'target')).oid;
 }
 
-export async function teamMembers(api: GitHubApi, team: string): Promise<string[]> {
-  const { owner, name } = repositoryVariables(team.slice(1));
-  const query = `query($owner: String!, $name: String!, $after: String) {
-    organization(login: $owner) { team(slug: $name) { members(${NEXT_PAGE}) ${pageOf('login')} } } }`;
-  const readPage = async (after?: string): Promise<unknown> =>
-    at(await api.query(query, { owner, name, after }), 'organization', 'team', 'members');
-  const firstPage = await readPage();
+/** In a query of its own: a token that lacks the scope for teams is refused the whole query. */
+export async function fetchTeamMembers(api: GitHubApi, team: string): Promise<string[]> {
+  const fetchPage: FetchPage = async (page, attempt) => {
+    const query = `query($owner: String!, $name: String!) {
+      organization(login: $owner) { team(slug: $name) { members(${page}) ${pageOf('login')} } } }`;
+    const data = await api.reuse(`${team} ${page}`, () =>
+      api.query(query, repositoryVariables(team.slice(1)), attempt),
+    );
+    return at(data, 'organization', 'team', 'members');
+  };
+  const firstPage = await fetchFirstPage(fetchPage);
   if (firstPage === null)
     throw new ForgeError(
       'There is no such team, or the token cannot see it.',
       "Check the name, and the token's access to the organisation's members.",
     );
-  return (await allNodes('members', z.object({ login: z.string() }), firstPage, readPage)).map(({ login }) => login);
+  return (await fetchAllNodes('members', z.object({ login: z.string() }), firstPage, fetchPage)).map(
+    ({ login }) => login,
+  );
 }
 
 const OpenPull = z.object({ number: z.int(), headRepository: z.object({ nameWithOwner: z.string() }).nullable() });
 
 export async function findChanges(api: GitHubApi, headRepo: string, branch: string): Promise<number[]> {
-  const fields = `pullRequests(${NEXT_PAGE}, states: OPEN, headRefName: $branch) ${pageOf('number headRepository { nameWithOwner }')}`;
-  const query = repositoryQuery('$branch: String!, $after: String', fields);
-  const readPage = async (after?: string): Promise<unknown> =>
-    at(await api.query(query, { ...api.repository, branch, after }), 'repository', 'pullRequests');
-  const pulls = await allNodes('pull requests', OpenPull, await readPage(), readPage);
+  const fetchPage: FetchPage = async (page, attempt) => {
+    const fields = `pullRequests(${page}, states: OPEN, headRefName: $branch) ${pageOf('number headRepository { nameWithOwner }')}`;
+    const data = await api.query(repositoryQuery('$branch: String!', fields), { ...api.repository, branch }, attempt);
+    return at(data, 'repository', 'pullRequests');
+  };
+  const pulls = await fetchAllNodes('pull requests', OpenPull, await fetchFirstPage(fetchPage), fetchPage);
   return pulls
     .filter(({ headRepository }) => headRepository?.nameWithOwner.toLowerCase() === headRepo.toLowerCase())
     .map(({ number }) => number);

@@ -3,7 +3,8 @@ import type { RequiredCheck } from '../../core/evidence/evidence.ts';
 import { encodePath } from '../http/client.ts';
 import { unusableAnswer } from '../http/error.ts';
 import { failuresIn } from './answer.ts';
-import { allNodes, at, Failure, type GitHubApi, take, NEXT_PAGE } from './api.ts';
+import { at, Failure, type GitHubApi, take } from './api.ts';
+import { fetchAllNodes } from './lists.ts';
 import type { Pull } from './pull.ts';
 import { branchRules } from './queries.ts';
 
@@ -29,7 +30,7 @@ const BranchSummary = z.object({
 });
 
 /** The union of rulesets and classic protection. */
-export async function requiredChecksOf(pull: Pull): Promise<RequiredCheck[]> {
+export async function fetchRequiredChecks(pull: Pull): Promise<RequiredCheck[]> {
   if (pull.field('baseRef') === null) throw unusableAnswer(`The base branch ${pull.change.base} is gone`);
   return (await Promise.all([fromRulesets(pull), fromClassicProtection(pull)])).flat();
 }
@@ -39,8 +40,8 @@ export function required(name: string, appId: number | null | undefined): Requir
 }
 
 async function fromRulesets(pull: Pull): Promise<RequiredCheck[]> {
-  const rules = await allNodes('rules', Rule, pull.field('baseRef', 'rules'), async (after) =>
-    at(await pull.reread(`baseRef { ${branchRules(NEXT_PAGE)} }`, after), 'baseRef', 'rules'),
+  const rules = await fetchAllNodes('rules', Rule, pull.field('baseRef', 'rules'), async (page, attempt) =>
+    at(await pull.reread(`baseRef { ${branchRules(page)} }`, attempt), 'baseRef', 'rules'),
   );
   return rules.flatMap(({ type, parameters }): RequiredCheck[] => {
     if (type === 'WORKFLOWS')
@@ -68,7 +69,7 @@ async function fromClassicProtection(pull: Pull): Promise<RequiredCheck[]> {
   if (rule !== null && !(rule instanceof Failure) && !hidesApp)
     return withNames(fromRule(take(ClassicRule, rule)), names);
   const isNoneRequired = names.length === 0 && (rule === null || (rule instanceof Failure && visible !== null));
-  return isNoneRequired ? [] : withNames(await classicChecks(pull.api, pull.change.base), names);
+  return isNoneRequired ? [] : withNames(await fetchClassicChecks(pull.api, pull.change.base), names);
 }
 
 function withNames(pinned: readonly RequiredCheck[], names: readonly string[]): RequiredCheck[] {
@@ -80,7 +81,9 @@ function fromRule(rule: z.infer<typeof ClassicRule>): RequiredCheck[] {
   return rule.requiresStatusChecks ? withNames(pinned, rule.requiredStatusCheckContexts ?? []) : [];
 }
 
-export async function classicChecks(api: GitHubApi, branch: string): Promise<RequiredCheck[]> {
-  const { protection } = await api.http.get(`${api.repoPath}/branches/${encodePath(branch)}`, BranchSummary);
+export async function fetchClassicChecks(api: GitHubApi, branch: string): Promise<RequiredCheck[]> {
+  const { protection } = await api.reuse(`classic checks of ${branch}`, () =>
+    api.http.get(`${api.repoPath}/branches/${encodePath(branch)}`, BranchSummary),
+  );
   return protection.required_status_checks.checks.map(({ context, app_id }) => required(context, app_id));
 }

@@ -5,10 +5,11 @@ import { encodePath } from '../http/client.ts';
 import { canPush } from '../push-access.ts';
 import { type RepoInfo, RestRepository } from '../repo-info.ts';
 import type { BranchRules, MergeQueue, RepoSettings } from '../settings.ts';
-import { allItems, at, type GitHubApi, openApi, take } from './api.ts';
-import { protectionOf } from './protection.ts';
+import { at, type GitHubApi, openApi, take } from './api.ts';
+import { fetchAllItems } from './lists.ts';
+import { fetchProtection } from './protection.ts';
 import { repositoryQuery } from './queries.ts';
-import { classicChecks, required } from './required-checks.ts';
+import { fetchClassicChecks, required } from './required-checks.ts';
 
 const Listed = z.array(z.object({ number: z.int(), mergedAt: Instant.nullable() }));
 const LIST_QUERY = repositoryQuery(
@@ -26,7 +27,7 @@ export async function openSettings(connection: Connection): Promise<RepoSettings
       const data = await api.query(LIST_QUERY, { ...api.repository, branch, state: state.toUpperCase(), most });
       return take(Listed, at(data, 'repository', 'pullRequests', 'nodes'));
     },
-    protection: () => protectionOf(api, branch),
+    protection: () => fetchProtection(api, branch),
     rules: () => rulesOf(api, branch),
     queue: () => queueOf(api, branch),
     canMerge: () => canPush(connection),
@@ -59,8 +60,8 @@ const CLASSIC_QUERY = repositoryQuery(
 /** The strictest of the rulesets and classic protection. */
 async function rulesOf(api: GitHubApi, branch: string): Promise<BranchRules> {
   const [rules, checks, data] = await Promise.all([
-    allItems(api, `${api.repoPath}/rules/branches/${encodePath(branch)}`, Rule),
-    classicChecks(api, branch),
+    fetchAllItems(api, `${api.repoPath}/rules/branches/${encodePath(branch)}`, z.array(Rule)),
+    fetchClassicChecks(api, branch),
     api.query(CLASSIC_QUERY, api.repository),
   ]);
   const classic = take(Classic, at(data, 'repository', 'defaultBranchRef', 'refUpdateRule'));

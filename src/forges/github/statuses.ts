@@ -8,7 +8,8 @@ import { DELETED_ACCOUNT, once } from '../collecting.ts';
 import { type GateStatus, isOwnStatus } from '../gate-status.ts';
 import { onStatus } from '../http/error.ts';
 import { remembering } from '../remembering.ts';
-import { allItems, at, type GitHubApi, take } from './api.ts';
+import { at, type GitHubApi, take } from './api.ts';
+import { fetchAllItems } from './lists.ts';
 import { Actor } from './pull.ts';
 import type { Suite } from './suites.ts';
 
@@ -45,7 +46,7 @@ export interface Reports {
   readonly history: () => Promise<readonly Status[]>;
 }
 
-/** The latest status of each context, from a commit's COMMIT_CHECKS fields. */
+/** The latest status of each context, from a commit's `commitChecks` fields. */
 export function statusesOf(commit: unknown): Status[] {
   return take(Statuses, at(commit, 'status'))?.contexts ?? [];
 }
@@ -61,8 +62,8 @@ export function gateStatusOn(commit: unknown): GateStatus | null {
 }
 
 /** Oldest first. */
-export async function statusHistory(api: GitHubApi, commit: Sha): Promise<Status[]> {
-  const posted = await allItems(api, `${api.repoPath}/commits/${commit}/statuses`, Posted);
+export async function fetchStatusHistory(api: GitHubApi, commit: Sha): Promise<Status[]> {
+  const posted = await fetchAllItems(api, `${api.repoPath}/commits/${commit}/statuses`, z.array(Posted));
   return posted
     .toSorted((a, b) => a.id - b.id)
     .map(({ state, target_url, created_at, creator, ...rest }) => ({
@@ -81,7 +82,9 @@ export async function fetchStatusChecks(
   { suites, shown, history }: Reports,
   required: readonly RequiredCheck[],
 ): Promise<Check[]> {
-  const viewer = once(async () => take(z.string(), at(await api.query('{ viewer { login } }', {}), 'viewer', 'login')));
+  const viewer = once(() =>
+    api.reuse('viewer', async () => take(z.string(), at(await api.select('viewer { login }'), 'login'))),
+  );
   const isOwn = ({ context, description = null, creator }: Status): Promise<boolean> =>
     isOwnStatus({ context, description, creator: creator.login }, viewer);
   const own = await Promise.all(shown.map(isOwn));
@@ -89,16 +92,16 @@ export async function fetchStatusChecks(
   const statuses = mayHide ? withEarlier(shown, await history()) : shown;
 
   const pinned = new Set(required.flatMap(({ name, appId }) => (name && appId ? name.toLowerCase() : [])));
-  const appIdOf = remembering((login: string) => fetchAppId(api, login, suites, statuses));
-  const checkOf = async (status: Status): Promise<Check> => {
+  const fetchAppIdOnce = remembering((login: string) => fetchAppId(api, login, suites, statuses));
+  const fetchCheck = async (status: Status): Promise<Check> => {
     const check = statusCheck(status);
     if (await isOwn(status)) return { ...check, own: true };
     const workflowId = workflowLeftRed(status, statuses, suites);
     const isPinned = status.creator.bot && pinned.has(status.context.toLowerCase());
-    const appId = isPinned ? await appIdOf(check.app) : null;
+    const appId = isPinned ? await fetchAppIdOnce(check.app) : null;
     return { ...check, appId, ...(isPinned && !appId && { appUnknown: true }), ...(workflowId && { workflowId }) };
   };
-  return Promise.all(statuses.map(checkOf));
+  return Promise.all(statuses.map(fetchCheck));
 }
 
 /** Each context's statuses up to the one that is shown, under its spelling: contexts ignore case. */
@@ -150,7 +153,7 @@ function workflowLeftRed(status: Status, all: readonly Status[], suites: readonl
 
 /** A status shows its creator but not its app. GitHub will not look up a private app, but its bot's avatar has its id. */
 async function fetchAppId(
-  { http, restPath }: GitHubApi,
+  api: GitHubApi,
   login: string,
   suites: readonly Suite[],
   statuses: readonly Status[],
@@ -160,6 +163,9 @@ async function fetchAppId(
   const avatar = statuses.find(({ creator, avatarUrl }) => creator.login === login && avatarUrl)?.avatarUrl;
   const known = ofSuite ?? Number(/\/in\/(\d+)(?:\?|$)/.exec(avatar ?? '')?.[1]);
   if (known) return known;
-  const path = `${restPath}/apps/${encodeURIComponent(slug)}`;
-  return (await http.get(path, z.object({ id: z.int() })).catch(onStatus([403, 404], null)))?.id ?? null;
+  const path = `${api.restPath}/apps/${encodeURIComponent(slug)}`;
+  return (
+    (await api.reuse(path, () => api.http.get(path, z.object({ id: z.int() })).catch(onStatus([403, 404], null))))
+      ?.id ?? null
+  );
 }

@@ -4,9 +4,10 @@ import type { Sha } from '../../core/evidence/sha.ts';
 import { Instant } from '../../core/time.ts';
 import { ForgeError, onStatus, unusableAnswer } from '../http/error.ts';
 import { isFailure } from './answer.ts';
-import { allNodes, at, type GitHubApi, NEXT_PAGE, take, tolerating } from './api.ts';
+import { at, type GitHubApi, take, tolerating } from './api.ts';
 import { checkRuns, checkSuites } from './check-queries.ts';
-import { repositoryQuery } from './queries.ts';
+import { fetchAllNodes } from './lists.ts';
+import { selectCommit, selectNode } from './selecting.ts';
 
 const progress = { status: z.string(), conclusion: z.string().nullable() };
 const Run = z.object({
@@ -37,13 +38,7 @@ const Listed = z.object({
 });
 export type Suite = z.infer<typeof Listed> & { readonly runs: readonly Run[]; readonly maybeOtherPull?: true };
 
-const MORE_SUITES = repositoryQuery(
-  '$sha: GitObjectID!, $after: String',
-  `object(oid: $sha) { ... on Commit { ${checkSuites(NEXT_PAGE)} } }`,
-);
-const MORE_RUNS = `query($id: ID!, $after: String) { node(id: $id) { ... on CheckSuite { ${checkRuns(NEXT_PAGE)} } } }`;
-
-/** Every suite of a commit, with every run. `commit` holds its COMMIT_CHECKS fields. */
+/** Every suite of a commit, with every run. `commit` holds its `commitChecks` fields. */
 export async function fetchSuites(api: GitHubApi, sha: Sha, commit: unknown): Promise<Suite[]> {
   if (take(z.string(), at(commit, 'oid')) !== sha)
     throw unusableAnswer('GitHub gave the checks of another commit than the head');
@@ -54,12 +49,12 @@ export async function fetchSuites(api: GitHubApi, sha: Sha, commit: unknown): Pr
       { kind: 'forbidden' },
     );
   const pageIn = (data: unknown): unknown => tolerating(at(data, 'checkSuites'), 'app', 'FORBIDDEN');
-  const suites = await allNodes('check suites', Listed, pageIn(commit), async (after) =>
-    pageIn(at(await api.query(MORE_SUITES, { ...api.repository, sha, after }), 'repository', 'object')),
+  const suites = await fetchAllNodes('check suites', Listed, pageIn(commit), async (page, attempt) =>
+    pageIn(await selectCommit(api, sha, checkSuites(page), attempt)),
   );
-  const fetchRuns = ({ id, checkRuns }: z.infer<typeof Listed>): Promise<Run[]> =>
-    allNodes('check runs', Run, checkRuns, async (after) =>
-      at(await api.query(MORE_RUNS, { id, after }), 'node', 'checkRuns'),
+  const fetchRuns = ({ id, checkRuns: firstPage }: z.infer<typeof Listed>): Promise<Run[]> =>
+    fetchAllNodes('check runs', Run, firstPage, async (page, attempt) =>
+      at(await selectNode(api, id, 'CheckSuite', checkRuns(page), attempt), 'checkRuns'),
     );
   return Promise.all(suites.map(async (suite) => ({ ...suite, runs: await fetchRuns(suite) })));
 }

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import type { Thread } from '../../core/evidence/evidence.ts';
 import { Instant, latest } from '../../core/time.ts';
-import { ACTOR, allNodes, at, FIRST_PAGE, NEXT_PAGE, pageOf, take } from './api.ts';
+import { ACTOR, at, take } from './api.ts';
+import { fetchAllNodes, fetchFirstPage, type FetchPage, pageOf } from './lists.ts';
 import { Actor, NamedActor, type Pull } from './pull.ts';
 
 const FIELDS = `isResolved path resolvedBy { __typename login databaseId } comments(first: 1) { nodes { createdAt author ${ACTOR} pullRequestReview { submittedAt } } }`;
@@ -35,10 +36,11 @@ const ThreadNode = z
     };
   });
 
-/** Asking who opened each thread costs a point, so the first answer only counts them. */
+/** Each thread that is asked for adds to the points, so the first answer only counts them. */
 export async function fetchThreads(pull: Pull): Promise<Thread[]> {
-  if (take(z.int(), pull.field('reviewThreads', 'totalCount')) === 0) return [];
-  const readPage = async (after?: string): Promise<unknown> =>
-    at(await pull.reread(`reviewThreads(${after ? NEXT_PAGE : FIRST_PAGE}) ${pageOf(FIELDS)}`, after), 'reviewThreads');
-  return allNodes('review threads', ThreadNode, await readPage(), readPage);
+  const count = take(z.int(), pull.field('reviewThreads', 'totalCount'));
+  if (count === 0) return [];
+  const fetchPage: FetchPage = async (page, attempt) =>
+    at(await pull.reread(`reviewThreads(${page}) ${pageOf(FIELDS)}`, attempt), 'reviewThreads');
+  return fetchAllNodes('review threads', ThreadNode, await fetchFirstPage(fetchPage, count), fetchPage);
 }

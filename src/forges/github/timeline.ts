@@ -30,7 +30,7 @@ const TimelineItem = z.discriminatedUnion('__typename', [
 
 export type Timeline = readonly z.infer<typeof TimelineItem>[];
 
-export function timelineOf(pull: Pull): Promise<Timeline> {
+export function fetchTimeline(pull: Pull): Promise<Timeline> {
   return pull.nodes('timelineItems', TimelineItem);
 }
 
@@ -57,7 +57,7 @@ export function baseChangeOf(timeline: Timeline): Instant | null {
 }
 
 /** The head arrived with its force-push, else at its first sighting, and never before the last force-push. */
-export async function historyOf(
+export async function fetchHistory(
   { change }: Pull,
   timeline: Timeline,
   firstSighting: () => Promise<Instant | null>,
@@ -76,7 +76,7 @@ export async function historyOf(
 const Activity = z.array(z.object({ after: z.string(), timestamp: Instant }));
 
 /** When the head was really pushed to its branch. Its first suite is older if it stood on another branch before. */
-export async function pushedAt(pull: Pull): Promise<Instant> {
+export async function fetchPushTime(pull: Pull): Promise<Instant> {
   const { api, change } = pull;
   const repo = take(z.string(), pull.field('headRepository', 'nameWithOwner'));
   const ref = encodeURIComponent(`refs/heads/${change.headBranch}`);

@@ -6,7 +6,8 @@ import type { Connection } from '../forge.ts';
 import { parseJson } from '../http/client.ts';
 import { ForgeError, unusableAnswer } from '../http/error.ts';
 import { answerTo, type RefusalKind, type MergeState, type WriteAnswer, type Writer } from '../writer.ts';
-import { at, Envelope, type GitHubApi, isRateLimit, openApi, PAGE, take, ACTOR, UnknownField } from './api.ts';
+import { at, Envelope, type GitHubApi, isRateLimit, openApi, take, ACTOR, UnknownField } from './api.ts';
+import { PAGE } from './lists.ts';
 import { Actor, Oid, STATES } from './pull.ts';
 
 /** GitHub gives one status, 405, and one error type, UNPROCESSABLE, for all of these. Only its sentence tells them apart. */

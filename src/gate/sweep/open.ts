@@ -1,11 +1,14 @@
 import pLimit from 'p-limit';
 import { HeadlockError } from '../../core/errors.ts';
+import { early } from '../../forges/collecting.ts';
 import type { OpenChange, Reader } from '../../forges/forge.ts';
 import { remembering } from '../../forges/remembering.ts';
 import type { Environment } from '../../forges/site.ts';
 import { judgeChange, type LiveJudgement } from '../check/index.ts';
 
-const JUDGED_AT_ONCE = 4;
+/** Pull requests that are judged side by side share their further queries. */
+const JUDGED_AT_ONCE = 10;
+const TAKEN_AT_ONCE = 4;
 
 /** Judges every open change from batched reads. `take` gets each judgement while it is made, and so its failure too. */
 export async function judgeOpenChanges(
@@ -16,13 +19,17 @@ export async function judgeOpenChanges(
   if (!reader.openChanges)
     throw new HeadlockError("This forge's open changes cannot be listed.", 'Run headlock merge on each.');
   const readFile: Reader['readFile'] = remembering((repo, path, commit) => reader.readFile(repo, path, commit));
-  const limit = pLimit(JUDGED_AT_ONCE);
+  const [judging, taking] = [pLimit(JUDGED_AT_ONCE), pLimit(TAKEN_AT_ONCE)];
   try {
     for await (const batch of reader.openChanges())
-      await limit.map(batch, (open) =>
-        take(open, judgeChange({ ...reader, readFile, readChange: () => open.read() }, open.number, { env })),
-      );
+      await judging.map(batch, (open) => {
+        const judgement = early(() =>
+          judgeChange({ ...reader, readFile, readChange: () => open.read() }, open.number, { env }),
+        );
+        return taking(() => take(open, judgement()));
+      });
   } finally {
-    limit.clearQueue();
+    judging.clearQueue();
+    taking.clearQueue();
   }
 }

@@ -3,12 +3,15 @@ import { Sha } from '../../../core/evidence/sha.ts';
 import { Instant } from '../../../core/time.ts';
 import { expectCount } from '../../collecting.ts';
 import type { Connection } from '../../forge.ts';
+import { type Attempt, fetchHalving } from '../../halving.ts';
 import type { BranchCommit, MergeHistory, MergePage } from '../../history.ts';
 import { changeUrlOn } from '../../hosts.ts';
 import { unusableAnswer } from '../../http/error.ts';
+import { cursorAfter, PAGE_INFO, PageInfo } from '../../paging.ts';
 import { repoUrl } from '../../site.ts';
-import { at, openApi, PAGE, take, ACTOR, FIRST_PAGE, NEXT_PAGE } from '../api.ts';
+import { ACTOR, at, openApi, take, withReuse } from '../api.ts';
 import { HOSTING } from '../facts.ts';
+import { PAGE, SMALLEST_PAGE } from '../lists.ts';
 import { Actor, Oid } from '../pull.ts';
 import { COMMIT_POLICY } from '../policy-file.ts';
 import { repositoryQuery } from '../queries.ts';
@@ -16,10 +19,10 @@ import { openBatches } from './batches.ts';
 import { openPolicies, ROOT_ENTRIES } from './policies.ts';
 
 const LIST_QUERY = repositoryQuery(
-  '$after: String',
+  '$count: Int!, $after: String',
   `defaultBranchRef { name target { oid } }
-  pullRequests(${NEXT_PAGE}, states: MERGED, orderBy: { field: UPDATED_AT, direction: DESC }) {
-    totalCount pageInfo { hasNextPage endCursor }
+  pullRequests(first: $count, after: $after, states: MERGED, orderBy: { field: UPDATED_AT, direction: DESC }) {
+    totalCount ${PAGE_INFO}
     nodes { number title baseRefName updatedAt mergedAt author ${ACTOR} mergedBy ${ACTOR} mergeCommit { oid } }
   }`,
 );
@@ -28,7 +31,7 @@ const Listed = z.object({
   defaultBranchRef: z.object({ name: z.string(), target: Oid }),
   pullRequests: z.object({
     totalCount: z.int(),
-    pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
+    pageInfo: PageInfo,
     nodes: z.array(
       z.object({
         number: z.int(),
@@ -45,8 +48,8 @@ const Listed = z.object({
 });
 
 const COMMITS_QUERY = repositoryQuery(
-  '$sha: GitObjectID!',
-  `object(oid: $sha) { ${COMMIT_POLICY} ... on Commit { history(${FIRST_PAGE}) { nodes {
+  '$sha: GitObjectID!, $count: Int!',
+  `object(oid: $sha) { ${COMMIT_POLICY} ... on Commit { history(first: $count) { nodes {
     oid message committedDate author { email user { login } } parents(first: 2) { nodes { oid } }
     associatedPullRequests(first: 10) { nodes { merged } } ${ROOT_ENTRIES}
   } } } }`,
@@ -63,14 +66,20 @@ const CommitNode = z.object({
 
 export function openHistory(connection: Connection): MergeHistory {
   const { site } = connection;
-  const api = openApi(connection);
+  const api = withReuse(openApi(connection));
   const policies = openPolicies(api);
   const merged = new Set<string>();
 
-  async function readPage(after?: string): Promise<MergePage> {
-    const answer = at(await api.query(LIST_QUERY, { ...api.repository, after }), 'repository');
+  const listSize = { current: PAGE, smallest: SMALLEST_PAGE };
+  const commitsSize = { ...listSize };
+
+  const listAfter = (after?: string): Promise<MergePage> =>
+    fetchHalving(listSize, (count, attempt) => fetchMerges(count, after, attempt));
+
+  async function fetchMerges(count: number, after: string | undefined, attempt: Attempt): Promise<MergePage> {
+    const answer = at(await api.query(LIST_QUERY, { ...api.repository, count, after }, attempt), 'repository');
     const { defaultBranchRef, pullRequests } = take(Listed, answer);
-    const { hasNextPage, endCursor } = pullRequests.pageInfo;
+    const next = cursorAfter('merges', pullRequests.pageInfo, after);
     const merges = pullRequests.nodes.map(({ baseRefName, author, mergedBy, mergeCommit, ...node }) => ({
       ...node,
       url: changeUrlOn(HOSTING, site, node.number),
@@ -81,11 +90,11 @@ export function openHistory(connection: Connection): MergeHistory {
     }));
     const defaultBranch = { name: defaultBranchRef.name, tip: defaultBranchRef.target.oid };
     // Later pages lack what was merged or updated meanwhile, which the next audit lists first.
-    if (hasNextPage || !after) expectCount('merges', merges.length, Math.min(PAGE, pullRequests.totalCount));
-    if (!hasNextPage) return { defaultBranch, merges, rest: null };
+    if (next || !after) expectCount('merges', merges.length, Math.min(count, pullRequests.totalCount));
+    if (!next) return { defaultBranch, merges, rest: null };
     const last = merges.at(-1);
-    if (!last || !endCursor || endCursor === after) throw unusableAnswer('The list of merges does not go on');
-    return { defaultBranch, merges, rest: { updatedAt: last.updatedAt, read: () => readPage(endCursor) } };
+    if (!last) throw unusableAnswer('The list of merges does not go on');
+    return { defaultBranch, merges, rest: { updatedAt: last.updatedAt, read: () => listAfter(next) } };
   }
 
   function commitOf(node: unknown): BranchCommit {
@@ -105,9 +114,11 @@ export function openHistory(connection: Connection): MergeHistory {
 
   return {
     ...openBatches(api, site),
-    listMerges: () => readPage(),
+    listMerges: () => listAfter(),
     async readCommits(sha) {
-      const data = await api.query(COMMITS_QUERY, { ...api.repository, sha });
+      const data = await fetchHalving(commitsSize, (count, attempt) =>
+        api.query(COMMITS_QUERY, { ...api.repository, sha, count }, attempt),
+      );
       const top = at(data, 'repository', 'object');
       const nodes = at(top, 'history', 'nodes');
       const commits = (Array.isArray(nodes) ? nodes : take(z.array(z.unknown()), nodes)).map(commitOf);

@@ -2,17 +2,19 @@
 import * as z from 'zod';
 import { haveSameEffect } from '../../../core/audit/effect.ts';
 import { expectDiff, type Landing } from '../../history.ts';
-import { at, type GitHubApi, take } from '../api.ts';
+import type { GitHubApi } from '../api.ts';
+import { fetchObjects } from '../objects.ts';
 import { Oid, type Pull } from '../pull.ts';
-import { repositoryQuery } from '../queries.ts';
 
 /** A larger change is compared by its patch. */
 const MOST_FILES = 40;
 
-export const LANDING_FIELDS = `additions deletions
-  mergeCommit { oid additions deletions changedFilesIfAvailable tree { oid } }
-  headTree: commits(last: 1) { nodes { commit { oid tree { oid } } } }
-  start: commits(first: 1) { nodes { commit { parents(first: 1) { nodes { oid } } } } }`;
+/** Only ids are asked for, which are cheap to look up. */
+const IDS_PER_QUERY = 1000;
+
+export const LANDING_FIELDS =
+  'additions deletions mergeCommit { oid additions deletions changedFilesIfAvailable tree { oid } }';
+export const HEAD_TREE = 'tree { oid }';
 
 const lines = { additions: z.int(), deletions: z.int() };
 const Signs = z.object({
@@ -21,17 +23,17 @@ const Signs = z.object({
   headRefOid: z.string(),
   files: z.object({ nodes: z.array(z.object({ path: z.string() })) }),
   mergeCommit: z.object({ ...lines, oid: z.string(), changedFilesIfAvailable: z.int().nullable(), tree: Oid }),
-  headTree: z.object({ nodes: z.array(z.object({ commit: z.object({ oid: z.string(), tree: Oid }) })) }),
-  start: z.object({ nodes: z.array(z.object({ commit: z.object({ parents: z.object({ nodes: z.array(Oid) }) }) })) }),
+  lastCommit: z.object({ nodes: z.array(z.object({ commit: z.object({ oid: z.string(), tree: Oid }) })) }),
+  commits: z.object({ nodes: z.array(z.object({ commit: z.object({ parents: z.object({ nodes: z.array(Oid) }) }) })) }),
 });
 type Signs = z.infer<typeof Signs>;
 
 /** Blob ids by `revision:path`. Null where there is no such file. */
 export type Blobs = ReadonlyMap<string, string | null>;
 
-function hasSameTree({ headTree, headRefOid, mergeCommit }: Signs): boolean {
+function hasSameTree({ lastCommit, headRefOid, mergeCommit }: Signs): boolean {
   // The last commit listed is not always the head.
-  return headTree.nodes.some(({ commit }) => commit.oid === headRefOid && commit.tree.oid === mergeCommit.tree.oid);
+  return lastCommit.nodes.some(({ commit }) => commit.oid === headRefOid && commit.tree.oid === mergeCommit.tree.oid);
 }
 
 /** For each listed file: as judged, and as landed. */
@@ -42,12 +44,10 @@ function versionsOf(signs: Signs): string[][] {
     : files.nodes.map(({ path }) => [`${headRefOid}:${path}`, `${mergeCommit.oid}:${path}`]);
 }
 
-export async function readBlobs(api: GitHubApi, pulls: readonly unknown[]): Promise<Blobs> {
+export async function fetchBlobs(api: GitHubApi, pulls: readonly unknown[]): Promise<Blobs> {
   const names = pulls.flatMap((pull) => Signs.safeParse(pull).data ?? []).flatMap((signs) => versionsOf(signs).flat());
-  if (names.length === 0) return new Map();
-  const fields = names.map((name, index) => `b${index}: object(expression: ${JSON.stringify(name)}) { oid }`);
-  const data = at(await api.query(repositoryQuery('', fields.join(' ')), api.repository), 'repository');
-  return new Map(names.map((name, index) => [name, take(Oid.nullable(), at(data, `b${index}`))?.oid ?? null]));
+  const blobs = await fetchObjects(api, names, 'oid', Oid, IDS_PER_QUERY);
+  return new Map([...blobs].map(([name, blob]) => [name, blob?.oid ?? null]));
 }
 
 export async function hasLandedIntact(pull: Pull, blobs: Blobs, landing: Landing): Promise<boolean> {
@@ -55,19 +55,19 @@ export async function hasLandedIntact(pull: Pull, blobs: Blobs, landing: Landing
   const signs = Signs.safeParse(pull.field()).data;
   if (signs && isPlainlyIntact(signs, blobs, landing)) return true;
   const { http, repoPath } = pull.api;
-  const diffOf = (commit: string): Promise<string> =>
+  const fetchDiff = (commit: string): Promise<string> =>
     http.read(
       `${repoPath}/compare/${onto}...${commit}`,
       { headers: { accept: 'application/vnd.github.diff' } },
       ({ text }) => expectDiff(text),
     );
-  const [judged, landed] = await Promise.all([diffOf(pull.change.head), diffOf(commits[0].sha)]);
+  const [judged, landed] = await Promise.all([fetchDiff(pull.change.head), fetchDiff(commits[0].sha)]);
   return haveSameEffect(judged, landed);
 }
 
 /** The files show that the change's own landed as judged, and the counts that no other was touched. */
 function isPlainlyIntact(signs: Signs, blobs: Blobs, { onto, commits }: Landing): boolean {
-  if (hasSameTree(signs) && signs.start.nodes[0]?.commit.parents.nodes[0]?.oid === onto) return true;
+  if (hasSameTree(signs) && signs.commits.nodes[0]?.commit.parents.nodes[0]?.oid === onto) return true;
   return commits.length === 1 && hasSameCounts(signs) && (hasSameTree(signs) || hasSameFiles(signs, blobs));
 }
 

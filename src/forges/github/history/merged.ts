@@ -6,30 +6,23 @@ import { once } from '../../collecting.ts';
 import type { Collectors } from '../../forge.ts';
 import { type Merge, type MergedChange, withUndatedAccess } from '../../history.ts';
 import { ForgeError } from '../../http/error.ts';
-import { remembering } from '../../remembering.ts';
 import type { Site } from '../../site.ts';
 import { at, type GitHubApi } from '../api.ts';
-import { commitsOf } from '../commits.ts';
+import { fetchCommits } from '../commits.ts';
+import { openMergeability } from '../mergeability.ts';
 import { openPull, type Pull } from '../pull.ts';
 import { readingOf } from '../reading.ts';
-import { requiredChecksOf } from '../required-checks.ts';
-import { statusHistory } from '../statuses.ts';
+import { fetchRequiredChecks } from '../required-checks.ts';
+import { fetchStatusHistory } from '../statuses.ts';
 import { type Blobs, hasLandedIntact } from './landing.ts';
 import { openRetention } from './retention.ts';
 
 export function openMerged(api: GitHubApi, site: Site): (merge: Merge, data: unknown, blobs: Blobs) => MergedChange {
-  const requirements = remembering(requiredChecksOf, ({ change }) => change.base);
   const mayHaveExpired = openRetention(api);
-  const ask: GitHubApi['query'] = (query, variables) => api.query(query, variables);
-  const teams = remembering(ask);
-  const sharing: GitHubApi = {
-    ...api,
-    query: (query, variables) => (query.includes('team(slug') ? teams : ask)(query, variables),
-  };
 
   return ({ mergedAt }, data, blobs) => {
-    const pull = openPull(sharing, site, data);
-    const commits = once(() => commitsOf(pull));
+    const pull = openPull(api, site, data);
+    const commits = once(() => fetchCommits(pull));
     async function expectUnexpired(checks: readonly Check[]): Promise<readonly Check[]> {
       if (!hasNoneLeft(checks, mergedAt) || !(await mayHaveExpired(pull.change.openedAt))) return checks;
       const message = "none is left, and GitHub deletes checks after the repository's retention period";
@@ -39,14 +32,17 @@ export function openMerged(api: GitHubApi, site: Site): (merge: Merge, data: unk
       ...today,
       checks: checks && (async () => expectUnexpired(await checks())),
       reviews: reviews && (async () => withUndatedAccess(await reviews())),
-      requiredChecks: async () => (pull.field('baseRef') === null ? [] : requirements(pull)),
+      requiredChecks: async () =>
+        pull.field('baseRef') === null
+          ? []
+          : api.reuse(`required checks of ${pull.change.base}`, () => fetchRequiredChecks(pull)),
     });
     return {
       description: z.string().catch('').parse(pull.field('body')),
       commits,
       async open(_landing, policyFile) {
         await restoreStatuses(pull, mergedAt);
-        const reading = readingOf(pull, policyFile, null);
+        const reading = readingOf(pull, { policyFile, ownJob: null, mergeability: openMergeability(api, [data]) });
         return {
           ...reading,
           asOf: mergedAt,
@@ -68,7 +64,7 @@ const Latest = z.object({ contexts: z.array(z.object({ createdAt: Instant })) })
 async function restoreStatuses(pull: Pull, mergedAt: Instant): Promise<void> {
   const status = at(await pull.headCommit(), 'status');
   if (!Latest.safeParse(status).data?.contexts.some(({ createdAt }) => !isAfter(mergedAt, createdAt))) return;
-  const standing = (await statusHistory(pull.api, pull.change.head))
+  const standing = (await fetchStatusHistory(pull.api, pull.change.head))
     .filter(({ createdAt }) => !isAfter(createdAt, mergedAt))
     // One of the merge's own second may have come just after it, so the one before it stays too.
     .map((each) => [`${isAfter(mergedAt, each.createdAt)} ${each.context.toLowerCase()}`, each] as const);
