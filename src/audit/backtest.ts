@@ -30,7 +30,7 @@ export interface Backtest {
 export async function tryPolicy(
   ledger: Entries,
   policy: Policy,
-  repo: string,
+  repo: readonly string[],
   since: Instant,
 ): Promise<Map<number | null, Trial>> {
   const trials = new Map<number | null, Trial>();

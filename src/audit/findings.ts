@@ -1,9 +1,8 @@
-// The ledger's record of audits. An entry's `repo` is the repository's URL.
+// The ledger's record of audits. An entry's `repo` is the repository's key or, in release 0.1, its URL.
 import * as z from 'zod';
 import { Cause, DirectPush, MergeFinding, Revert } from '../core/audit/finding.ts';
 import { EvidenceSchema } from '../core/evidence/evidence.ts';
 import { Instant } from '../core/time.ts';
-import { repoUrl, type Site } from '../forges/site.ts';
 import { withCapabilities } from '../forges/table.ts';
 import { defineKind, type Entry } from '../store/ledger/entry.ts';
 import type { Entries } from '../store/ledger/ledger.ts';
@@ -44,28 +43,20 @@ export type Mark = z.infer<typeof Mark>;
  */
 export const markKind = defineKind('audit-mark', Mark);
 
-/** Forges ignore letter case, so two spellings must share one record. */
-export function auditedRepo(site: Site): string {
-  return repoUrl(site).toLowerCase();
-}
-
 export type FindingEntry = Entry<'finding', MergeFinding> & { readonly number: number };
 
-/** The finding that stands for each merge, of one repository or of all, streamed in the ledger's order. */
-export function latestFindings(ledger: Entries, repo?: string): AsyncGenerator<FindingEntry> {
-  return ledger.entries(findingKind, { repo, latestPerChange: true }) as AsyncGenerator<FindingEntry>;
+/** Of two findings of one merge, the later stands. But a breach that was found under another name is never lost. */
+export function standingFinding(one: FindingEntry | undefined, other: FindingEntry): FindingEntry {
+  if (!one) return other;
+  const [earlier, later] = one.seq < other.seq ? [one, other] : [other, one];
+  const isBreachLost = earlier.body.finding === 'premature' && later.body.finding !== 'premature';
+  return isBreachLost && earlier.repo !== later.repo ? earlier : later;
 }
 
-export async function listFindings(ledger: Entries, repo: string): Promise<FindingEntry[]> {
-  const entries: FindingEntry[] = [];
-  for await (const entry of latestFindings(ledger, repo)) entries.push(entry);
-  return entries;
-}
-
-/** What took each reverted merge back, by the merge's number. */
-export async function revertsOf(ledger: Entries, repo: string): Promise<Map<number, Revert>> {
-  const reverts = new Map<number, Revert>();
-  for await (const { number, body } of ledger.entries(revertKind, { repo }))
-    if (number !== null) reverts.set(number, body);
-  return reverts;
+/** The finding that stands for each merge of one repository, whose entries are filed under these. */
+export async function listFindings(ledger: Entries, repo: readonly string[], upTo?: number): Promise<FindingEntry[]> {
+  const standing = new Map<number, FindingEntry>();
+  for await (const entry of ledger.entries(findingKind, { repo, upTo }) as AsyncGenerator<FindingEntry>)
+    standing.set(entry.number, standingFinding(standing.get(entry.number), entry));
+  return [...standing.values()];
 }

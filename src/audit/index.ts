@@ -8,15 +8,20 @@ import type { Credential } from '../forges/forge.ts';
 import { type Environment, repoUrl, type Site } from '../forges/site.ts';
 import { parseRepoUrl, parseWebUrl } from '../forges/urls.ts';
 import type { Entries } from '../store/ledger/ledger.ts';
-import { openExistingLedger, openLedger } from '../store/ledger/open.ts';
-import { noLedger, timeOf } from '../gate/ledger/index.ts';
+import { noLedger, openExistingLedger, openLedger } from '../store/ledger/open.ts';
+import { timeOf } from '../gate/ledger/index.ts';
+import { Repositories } from '../gate/ledger/repositories.ts';
+import { repoKey } from '../forges/repo-key.ts';
 import { expectValid, loadPolicy, readPolicyFile } from '../gate/policy/load.ts';
 import type { PinReader } from '../gate/policy/pinned.ts';
 import { locateRepo } from '../gate/target.ts';
 import { Archive } from './archive.ts';
-import { type FindingEntry, findingKind, markKind } from './findings.ts';
+import { type FindingEntry, markKind } from './findings.ts';
+import { identify } from './identify.ts';
 import { type Audit, auditReport } from './report.ts';
 import { type UpdateOptions, updateRepository } from './repository.ts';
+import { refreshSummary } from './summary/index.ts';
+import { auditedHomes, homeInLedger, locate, type Located, type Target } from './targets.ts';
 
 const DEFAULT_SINCE = '30d';
 const REPOSITORIES_AT_ONCE = 4;
@@ -55,26 +60,27 @@ export async function audit(targets: readonly string[], options: AuditOptions = 
       : expectValid(await loadPolicy(await readPolicyFile(options.policy))).source;
   const named = await reposNamed(targets, options);
   const run = async (ledger: Entries): Promise<Audit> => {
-    const urls = [...named, ...(options.all ? await auditedRepositories(ledger) : [])];
-    if (urls.length === 0) throw new HeadlockError('The ledger holds no audit yet.', "Give a repository's URL.");
-    return auditAll(ledger, urls, source, { ...options, env, since });
+    const repositories = await Repositories.read(ledger);
+    const homes = options.all ? await auditedHomes(ledger, repositories) : [];
+    const all = [...named.map((url) => ({ url })), ...homes.map((home) => ({ url: repositories.labelOf(home), home }))];
+    if (all.length === 0) throw new HeadlockError('The ledger holds no audit yet.', "Give a repository's URL.");
+    return auditAll(ledger, all, source, { ...options, env, since });
   };
   if (options.ledger) return run(options.ledger);
   const ledger = await (options.offline || named.length === 0 ? openExistingLedger : openLedger)(env);
   if (!ledger) throw noLedger(env);
-  return run(ledger).finally(() => ledger.close());
+  try {
+    const report = await run(ledger);
+    // So that the next verdict or page does not have to.
+    if (!options.offline) await refreshSummary(ledger);
+    return report;
+  } finally {
+    await ledger.close();
+  }
 }
 
-/** The URL of each repository that the ledger holds an audit of. */
-async function auditedRepositories(ledger: Entries): Promise<string[]> {
-  const audited: string[] = [];
-  for (const repo of await ledger.repositories())
-    if (await ledger.last([markKind, findingKind], { repo })) audited.push(repo);
-  return audited;
-}
-
-async function expectAudited(ledger: Entries, repo: string, since: Instant): Promise<void> {
-  const from = (await ledger.last(markKind, { repo }))?.body.since;
+async function expectAudited(ledger: Entries, filedUnder: string[], repo: string, since: Instant): Promise<void> {
+  const from = (await ledger.last(markKind, { repo: filedUnder }))?.body.since;
   if (from && !isAfter(from, since)) return;
   throw from
     ? new HeadlockError(
@@ -99,37 +105,58 @@ async function reposNamed(
 
 async function auditAll(
   ledger: Entries,
-  urls: readonly string[],
+  targets: readonly Target[],
   source: PolicySource | undefined,
   options: AuditOptions & { readonly env: Environment; readonly since: Instant },
 ): Promise<Audit> {
-  const { env, since, offline, credentialFor } = options;
-  const spellings = new Map(urls.toReversed().map((url) => [url.toLowerCase(), url]));
-  const repositories = [...spellings.keys()].toSorted();
+  const { since, offline } = options;
+  const before = await Repositories.read(ledger);
+  const audited = await auditedHomes(ledger, before);
+  const located = new Map<string, Located>();
   const trials = new Map<string, Policy>();
   const findings = new Map<string, FindingEntry[] | undefined>();
-  const problems = new Map<string, HeadlockError>();
+  const problems = new Map<string, { url: string; error: HeadlockError }>();
+  const homes = new Set<string>();
+  const noting =
+    (home: string, url: string) =>
+    (error: unknown): void => {
+      if (!(error instanceof HeadlockError)) throw error;
+      homes.add(home);
+      problems.set(home, { url: url.toLowerCase(), error });
+    };
 
-  async function update(repo: string): Promise<void> {
-    if (source) trials.set(repo, await loadPolicy(source, offlineReader(repo)));
-    if (offline) return expectAudited(ledger, repo, since);
-    const site = parseRepoUrl(spellings.get(repo) ?? repo, env);
-    const archive = await Archive.open(site, { ...options, credential: await credentialFor?.(site) });
-    if (source) trials.set(repo, await loadPolicy(source, archive.reader));
-    findings.set(repo, await updateRepository(ledger, archive, { ...options, trial: trials.get(repo) }));
+  /** Several targets may turn out to be one repository. */
+  async function find(target: Target, home: string): Promise<void> {
+    if (offline || target.home) homes.add(home);
+    if (source) trials.set(home, await loadPolicy(source, offlineReader(target.url)));
+    if (offline) return expectAudited(ledger, before.filedUnder(home), target.url.toLowerCase(), since);
+    const found = await locate(target, options);
+    const key = repoKey(found.site, found.info.id);
+    located.set(key, {
+      ...found,
+      reachedBy: [...new Set([...(located.get(key)?.reachedBy ?? []), ...found.reachedBy])],
+    });
+  }
+  async function update(key: string, { site, credential, info, reachedBy }: Located): Promise<void> {
+    homes.add(key);
+    const archive = await Archive.open(site, { ...options, credential });
+    const repo = await identify(ledger, archive, info, reachedBy);
+    if (source) trials.set(key, await loadPolicy(source, archive.reader));
+    findings.set(key, await updateRepository(ledger, archive, repo, { ...options, trial: trials.get(key) }));
   }
 
-  await pLimit(REPOSITORIES_AT_ONCE).map(repositories, (repo) =>
-    update(repo).catch((error: unknown) => {
-      if (!(error instanceof HeadlockError)) throw error;
-      problems.set(repo, error);
-    }),
-  );
-  const report = await auditReport(ledger, { repositories, since, trials, findings });
-  const [first] = problems.values();
+  const limit = pLimit(REPOSITORIES_AT_ONCE);
+  await limit.map(targets, (target) => {
+    const home = homeInLedger(target, before, audited);
+    return find(target, home).catch(noting(home, target.url));
+  });
+  await limit.map(located, ([key, found]) => update(key, found).catch(noting(key, repoUrl(found.site))));
+  const report = await auditReport(ledger, { homes: [...homes], since, trials, findings });
+  const failures = [...problems.values()].sort((a, b) => a.url.localeCompare(b.url));
   // Three zeros would read as good news.
-  if (first && problems.size === repositories.length && report.merges.length === 0) throw first;
-  return { ...report, problems: [...problems].map(([repo, { message, next }]) => ({ repo, message, next })) };
+  if (failures[0] && failures.length >= report.repositories.length && report.merges.length === 0)
+    throw failures[0].error;
+  return { ...report, problems: failures.map(({ url, error: { message, next } }) => ({ repo: url, message, next })) };
 }
 
 /** Gives a policy's floors from the cache alone. */

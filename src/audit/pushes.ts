@@ -3,9 +3,10 @@ import type { Claims, MergeFinding, Revert } from '../core/audit/finding.ts';
 import { headlineOf, revertClaimsOf } from '../core/audit/messages.ts';
 import { type Instant, instantOf, isAfter } from '../core/time.ts';
 import type { BranchCommit } from '../forges/history.ts';
-import { type Draft, draft, type Entry } from '../store/ledger/entry.ts';
+import { type Draft, draft, type Entry, type EntryOf } from '../store/ledger/entry.ts';
 import type { Entries } from '../store/ledger/ledger.ts';
 import type { Archive } from './archive.ts';
+import type { AuditedRepo } from './identify.ts';
 import { type Mark, pushKind, revertKind } from './findings.ts';
 
 /** A commit's date is its own word, so one old date does not end the walk. */
@@ -69,7 +70,7 @@ export async function directPushes(
 /** A revert may be audited before the merge that it takes back, so all that the ledger knows are matched again. */
 export async function reverts(
   ledger: Entries,
-  repo: string,
+  { key: repo, filedUnder }: AuditedRepo,
   findings: ReadonlyMap<number, MergeFinding>,
   defaultBranch: string,
 ): Promise<Draft[]> {
@@ -85,9 +86,20 @@ export async function reverts(
   const drafts = [...findings].flatMap(([byChange, { reverts: claims, base, mergedAt, mergeCommit, url }]) =>
     takenBack(claims, base, mergedAt, { byChange, byCommit: mergeCommit, url }),
   );
-  for await (const { at, body } of ledger.entries(pushKind, { repo }))
+  for await (const { at, body } of ledger.entries(pushKind, { repo: filedUnder }))
     drafts.push(
       ...takenBack(body.reverts, defaultBranch, at, { byChange: null, byCommit: body.commit, url: body.url }),
     );
-  return drafts;
+  const known = new Set((await ledger.list(revertKind, { repo: filedUnder })).map(({ number }) => number));
+  return drafts.filter(({ number }) => !known.has(number));
+}
+
+/** Each commit once, though it was found under several names. */
+export async function listPushes(
+  ledger: Entries,
+  repo: readonly string[],
+  since?: Instant,
+): Promise<EntryOf<typeof pushKind>[]> {
+  const pushes = await ledger.list(pushKind, { repo, since });
+  return [...new Map(pushes.map((push) => [push.body.commit, push])).values()];
 }

@@ -2,9 +2,11 @@
 import * as z from 'zod';
 import { isAfter } from '../core/time.ts';
 import type { Merge } from '../forges/history.ts';
-import type { Site } from '../forges/site.ts';
+import { isRepoKey } from '../forges/repo-key.ts';
+import { namesOfRepo } from '../gate/ledger/repositories.ts';
+import type { AuditedRepo } from './identify.ts';
 import type { Entries } from '../store/ledger/ledger.ts';
-import { INTENT, ledgerRepo, OUTCOME, RECEIPT } from '../gate/merge/records.ts';
+import { INTENT, OUTCOME, RECEIPT } from '../gate/merge/records.ts';
 import { RECEIPT_PREDICATE, type Receipt } from '../gate/receipt/predicate.ts';
 
 export interface WriterRecord {
@@ -18,13 +20,16 @@ export type WriterRecords = (merge: Merge, head: string | null) => Promise<Write
 
 const Statement = z.object({ predicate: RECEIPT_PREDICATE.schema });
 
-export async function writerRecords(ledger: Entries, site: Site): Promise<WriterRecords> {
-  const repo = ledgerRepo(site);
+export async function writerRecords(ledger: Entries, { key, urls }: AuditedRepo): Promise<WriterRecords> {
+  // Release 0.1's writer filed its entries under owner/name.
+  const repo = [key, ...urls.flatMap(namesOfRepo)];
+  const isOwn = ({ repo: filed, body }: { repo: string; body: { url: string } }): boolean =>
+    isRepoKey(filed) || urls.some((url) => body.url.toLowerCase().startsWith(`${url}/`));
   const [first] = await ledger.list(INTENT, { repo, limit: 1 });
   return async (merge, head) => {
     if (!first) return { receipt: null, isBypassed: false };
     const all = await ledger.list([INTENT, OUTCOME, RECEIPT], { repo, number: merge.number });
-    const entries = all.filter(({ body }) => body.url.toLowerCase() === merge.url.toLowerCase());
+    const entries = all.filter(isOwn);
     const proof = entries
       .filter((entry) => entry.kind === 'receipt')
       .findLast(

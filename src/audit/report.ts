@@ -1,18 +1,20 @@
 // What the ledger knows of some repositories' merges, as every format of the report shows it.
-import type { Attribution } from '../core/agents/attribution.ts';
-import { type AttributedMerge, outcomeOf, type Standing, standingsOf } from '../core/agents/standing.ts';
+import type { Attribution } from './agents/attribution.ts';
+import { type AttributedMerge, outcomeOf, type Standing, standingsOf } from './agents/standing.ts';
 import { type CauseCount, countCauses, countFindings, type FindingCounts } from '../core/audit/counts.ts';
 import type { DirectPush, Finding, MergeFinding, Revert } from '../core/audit/finding.ts';
 import { doubted, undecidable } from '../core/audit/judge.ts';
 import type { Policy } from '../core/policy/policy.ts';
 import { loadBetaQuantile } from '../core/statistics/rates.ts';
-import { type Instant, instantOf } from '../core/time.ts';
+import { type Instant, instantOf, isAfter } from '../core/time.ts';
 import type { Entries } from '../store/ledger/ledger.ts';
-import { attributedMerges } from '../features/track-record/trust/merges.ts';
+import { knownMerges } from './agents/merges.ts';
 import { oldestFirst } from './archive.ts';
 import { type Backtest, type Trial, tryPolicy } from './backtest.ts';
-import { type FindingEntry, listFindings, pushKind, revertsOf } from './findings.ts';
-import { strandedAlarms } from './stranded.ts';
+import { type FindingEntry, listFindings } from './findings.ts';
+import { listPushes } from './pushes.ts';
+import { Repositories } from '../gate/ledger/repositories.ts';
+import { type Stranded, strandedAlarms } from './stranded.ts';
 
 export interface AuditedMerge
   extends Omit<
@@ -44,76 +46,81 @@ export interface Audit {
   readonly problems: readonly { readonly repo: string; readonly message: string; readonly next: string }[];
 }
 
+/** What the counts and charts show. */
+export interface Overview extends Pick<Audit, 'repositories' | 'since' | 'until' | 'counts' | 'causes' | 'agents'> {
+  /** Each stands for `count` merges of one day, or for one. */
+  readonly merges: readonly (Pick<MergeFinding, 'finding' | 'mergedAt' | 'evidence'> & {
+    readonly count?: number;
+    readonly isReverted: boolean;
+    readonly alarms: readonly { readonly alarm: string }[];
+  })[];
+  readonly directPushes: number;
+}
+
 export interface ReportScope {
-  /** As `auditedRepo` names them. */
-  readonly repositories: readonly string[];
+  /** The repositories, as `Repositories` knows them. */
+  readonly homes: readonly string[];
   readonly since: Instant;
-  /** The policy to backtest in each repository. */
+  /** The policy to backtest in each home. */
   readonly trials?: ReadonlyMap<string, Policy>;
-  /** Each repository's, where the caller has just read them. */
+  /** Each home's, where the caller has just read them. */
   readonly findings?: ReadonlyMap<string, readonly FindingEntry[] | undefined>;
 }
 
 const NO_EVIDENCE = undecidable(doubted('unread', 'No evidence of this merge is stored.'));
 
 /** It reads only the ledger. */
-export async function auditReport(
-  ledger: Entries,
-  { repositories, since, trials, findings }: ReportScope,
-): Promise<Audit> {
+export async function auditReport(ledger: Entries, scope: ReportScope): Promise<Audit> {
+  const { since, trials, findings } = scope;
+  const repositories = await Repositories.read(ledger);
+  const homes = new Set(scope.homes.map((home) => repositories.homeOf(home)));
+  const entries: (readonly FindingEntry[])[] = [];
+  const stranded: Stranded = new Map();
+  const tried = new Map<string, Map<number | null, Trial>>();
+  const pushes = new Map<string, Audit['directPushes'][number]>();
+  for (const home of homes) {
+    const filedUnder = repositories.filedUnder(home);
+    const own = findings?.get(home) ?? (await listFindings(ledger, filedUnder));
+    entries.push(own);
+    for (const [id, alarms] of strandedAlarms(home, own)) stranded.set(id, alarms);
+    const trial = trials?.get(home);
+    if (trial) tried.set(home, await tryPolicy(ledger, trial, filedUnder, since));
+    const repo = repositories.labelOf(home);
+    for (const {
+      at,
+      body: { reverts: _reverts, ...push },
+    } of await listPushes(ledger, filedUnder, since))
+      pushes.set(`${repo} ${push.commit}`, { repo, at, ...push });
+  }
+  const directPushes = [...pushes.values()];
+
   const merges: AuditedMerge[] = [];
   const outcomes: AttributedMerge[] = [];
-  const directPushes: Audit['directPushes'][number][] = [];
-  const entriesOf = new Map<string, readonly FindingEntry[]>();
-  for (const repo of repositories) entriesOf.set(repo, findings?.get(repo) ?? (await listFindings(ledger, repo)));
-  const { audited } = await attributedMerges(ledger, { since }, [...entriesOf.values()].flat());
-  const attributed = new Map(audited.map((merge) => [`${merge.repo} ${merge.number}`, merge]));
-  for (const [repo, entries] of entriesOf) {
-    const reverts = await revertsOf(ledger, repo);
-    const stranded = strandedAlarms(entries.map(({ body }) => body));
-    const policy = trials?.get(repo);
-    const tried = policy && (await tryPolicy(ledger, policy, repo, since));
-    for (const { number, body } of entries) {
-      const known = attributed.get(`${repo} ${number}`);
-      // It is older than `since`.
-      if (!known) continue;
-      const {
-        trailers: _a,
-        onto: _b,
-        commits: _c,
-        reverts: _d,
-        incomplete: _e,
-        headBranch: _f,
-        defaultBranch: _g,
-        ...shown
-      } = body;
-      const trial: Trial | undefined =
-        tried &&
-        (tried.get(number) ?? {
-          ...(body.finding === 'unknown' ? { finding: body.finding, causes: body.causes } : NO_EVIDENCE),
-          unattended: false,
-        });
-      const revertedBy = reverts.get(number) ?? null;
-      const merge = {
-        repo,
-        number,
-        ...shown,
-        alarms: [...body.alarms, ...(stranded.get(body) ?? [])],
-        revertedBy,
-        attribution: known.attribution,
-        ...(trial && { ...trial, was: body.finding }),
-      };
-      merges.push(merge);
-      outcomes.push({ ...known, outcome: outcomeOf(merge.finding, revertedBy !== null) });
-    }
-    for await (const { at, body } of ledger.entries(pushKind, { repo, since }))
-      directPushes.push({ repo, at, commit: body.commit, url: body.url, headline: body.headline, author: body.author });
+  for (const { merge, home, finding, revertedBy } of await knownMerges(ledger, repositories, {
+    findings: entries.flat(),
+  })) {
+    if (!finding || isAfter(since, merge.mergedAt)) continue;
+    const { number, body } = finding;
+    const untried = body.finding === 'unknown' ? { finding: body.finding, causes: body.causes } : NO_EVIDENCE;
+    const trial = tried.has(home) && (tried.get(home)?.get(number) ?? { ...untried, unattended: false });
+    const { repo, attribution } = merge;
+    const alarms = [...body.alarms, ...(stranded.get(`${home} ${number}`) ?? [])];
+    const shown = {
+      repo,
+      ...shownOf(finding),
+      alarms,
+      revertedBy,
+      attribution,
+      ...(trial && { ...trial, was: body.finding }),
+    };
+    merges.push(shown);
+    outcomes.push({ ...merge, outcome: outcomeOf(shown.finding, revertedBy !== null) });
   }
   merges.sort(oldestFirst);
   const [policy] = trials?.values() ?? [];
   return {
     version: 1,
-    repositories,
+    repositories: [...new Set([...homes].map((home) => repositories.labelOf(home)))].toSorted(),
     since,
     until: instantOf(Date.now()),
     counts: countFindings(merges),
@@ -124,6 +131,11 @@ export async function auditReport(
     backtest: policy ? summaryOf(policy, merges) : null,
     problems: [],
   };
+}
+
+export function shownOf({ number, body }: FindingEntry): Omit<AuditedMerge, 'repo' | 'revertedBy' | 'attribution'> {
+  const { trailers: _a, onto: _b, commits: _c, reverts: _d, incomplete: _e, ...shown } = body;
+  return { number, ...shown };
 }
 
 function summaryOf({ identity: { path, sha256 }, grants }: Policy, merges: readonly AuditedMerge[]): Backtest {

@@ -12,17 +12,10 @@ import type { Entries } from '../store/ledger/ledger.ts';
 import { type Archive, oldestFirst } from './archive.ts';
 import { examineAll } from './batches.ts';
 import type { Examiner } from './examine.ts';
-import {
-  auditedRepo,
-  evidenceKind,
-  type FindingEntry,
-  findingKind,
-  listFindings,
-  type Mark,
-  markKind,
-} from './findings.ts';
+import { evidenceKind, type FindingEntry, findingKind, listFindings, type Mark, markKind } from './findings.ts';
+import type { AuditedRepo } from './identify.ts';
 import { type Patience, patiently, RESUME } from './patience.ts';
-import { directPushes, reverts, walkBranch } from './pushes.ts';
+import { directPushes, listPushes, reverts, walkBranch } from './pushes.ts';
 import { writerRecords } from './receipts.ts';
 import { suffices } from './stored.ts';
 
@@ -45,37 +38,38 @@ interface Known {
 export async function updateRepository(
   ledger: Entries,
   archive: Archive,
+  audited: AuditedRepo,
   options: UpdateOptions,
 ): Promise<FindingEntry[] | undefined> {
   const { since, trial } = options;
-  const { site } = archive.reader;
-  const repo = auditedRepo(site);
-  const mark = await ledger.last(markKind, { repo });
+  const { key: repo, filedUnder } = audited;
+  const mark = await ledger.last(markKind, { repo: filedUnder });
   const covered = mark && !isAfter(mark.body.since, since) ? mark.body : null;
   // What lies between the last audit and this one's start is read too, so that the record has no hole.
   const from = covered?.since ?? since;
   const { defaultBranch, merges, newest } = await archive.list(() => covered?.listedTo ?? since);
 
   const known: Known = { findings: new Map(), seqs: new Map() };
-  const entries = await listFindings(ledger, repo);
+  const entries = await listFindings(ledger, filedUnder);
   for (const { number, seq, body } of entries) {
     known.findings.set(number, body);
     known.seqs.set(number, seq);
     archive.mergeCommits.add(body.mergeCommit);
   }
   const fresh = merges.filter(({ number, mergedAt }) => !known.findings.has(number) && !isAfter(from, mergedAt));
-  const again = await worthRereading(ledger, repo, known, options);
+  const again = await worthRereading(ledger, filedUnder, known, options);
 
   // The walk comes first, as it brings the commits that most merges need. Its failure spoils none of them.
   const walk = patiently(() => walkBranch(archive, defaultBranch.tip, from, mark), options);
   await walk.catch((error: unknown) => (error instanceof ForgeError ? null : Promise.reject(error)));
-  const examiner = { archive, defaultBranch, trial, writerRecords: await writerRecords(ledger, site) };
-  await record(ledger, examiner, [...fresh, ...again], known, options);
+  const examiner = { archive, defaultBranch, trial, writerRecords: await writerRecords(ledger, audited) };
+  await record(ledger, audited, examiner, [...fresh, ...again], known, options);
 
   const arrivals = await walk;
   const pushes = await patiently(() => directPushes(archive, repo, arrivals, known.findings.values()), options);
-  await ledger.appendAll(pushes.drafts);
-  await ledger.appendAll(await reverts(ledger, repo, known.findings, defaultBranch.name));
+  const released = new Set((await listPushes(ledger, filedUnder.slice(1))).map(({ body }) => `${repo} ${body.commit}`));
+  await ledger.appendAll(pushes.drafts.filter(({ key }) => !released.has(key ?? '')));
+  await ledger.appendAll(await reverts(ledger, audited, known.findings, defaultBranch.name));
   const body: Mark = {
     since: from,
     listedTo: latest([newest, covered?.listedTo]) ?? since,
@@ -89,7 +83,7 @@ export async function updateRepository(
 /** Those that a failed read left incomplete, and those whose stored evidence is too little for the backtest. */
 async function worthRereading(
   ledger: Entries,
-  repo: string,
+  repo: readonly string[],
   { findings }: Known,
   { since, trial }: UpdateOptions,
 ): Promise<Merge[]> {
@@ -107,14 +101,14 @@ async function worthRereading(
 
 async function record(
   ledger: Entries,
+  { key: repo, url }: AuditedRepo,
   examiner: Examiner,
   merges: readonly Merge[],
   { findings, seqs }: Known,
   options: UpdateOptions,
 ): Promise<void> {
-  const repo = auditedRepo(examiner.archive.reader.site);
   let [done, unread] = [0, 0];
-  options.onProgress?.({ repo, done, total: merges.length });
+  options.onProgress?.({ repo: url, done, total: merges.length });
   for await (const batch of examineAll(examiner, merges, options)) {
     const drafts: Draft[] = [];
     for (const { number, finding, stored } of batch) {
@@ -133,7 +127,7 @@ async function record(
         drafts.push(draft(evidenceKind, { ...fields, key: sha256(JSON.stringify([repo, stored])), body: stored }));
     }
     await ledger.appendAll(drafts);
-    options.onProgress?.({ repo, done: (done += batch.length), total: merges.length });
+    options.onProgress?.({ repo: url, done: (done += batch.length), total: merges.length });
     if (unread >= MOST_UNREAD_IN_A_ROW) {
       throw new HeadlockError(
         `The audit stopped after ${unread} merges that could not be read. ${batch.at(-1)?.finding.causes[0]?.message}`,

@@ -1,11 +1,16 @@
 // Merges into another branch that never went on to the default one, as when a stack's parent had already merged.
 import type { MergeFinding } from '../core/audit/finding.ts';
 import { isAfter } from '../core/time.ts';
+import type { FindingEntry } from './findings.ts';
 
 export const STRANDED = 'not-on-default-branch';
 
-/** Worked out for each report, and never stored: a later merge can still take one there. */
-export function strandedAlarms(findings: readonly MergeFinding[]): Map<MergeFinding, MergeFinding['alarms']> {
+/** By `${home} ${number}`. */
+export type Stranded = Map<string, MergeFinding['alarms']>;
+
+/** Of all findings of one home. It is in no entry, as a later merge can still take one there. */
+export function strandedAlarms(home: string, entries: readonly FindingEntry[]): Stranded {
+  const findings = entries.map(({ number, body }) => ({ number, ...body }));
   const today = findings.findLast(({ defaultBranch }) => defaultBranch)?.defaultBranch;
   const isDirect = ({ base, defaultBranch = today ?? base }: MergeFinding): boolean => base === defaultBranch;
   const stranded = new Set(findings.filter((finding) => !isDirect(finding)));
@@ -21,7 +26,7 @@ export function strandedAlarms(findings: readonly MergeFinding[]): Map<MergeFind
   return new Map(
     [...stranded].map((merge) => {
       const message = `It merged into ${merge.base}, and no later pull request has taken it to ${today}.`;
-      return [merge, [{ alarm: STRANDED, message }]];
+      return [`${home} ${merge.number}`, [{ alarm: STRANDED, message }]];
     }),
   );
 }

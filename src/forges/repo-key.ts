@@ -9,3 +9,7 @@ export function repoKey({ forge, baseUrl }: Pick<Site, 'forge' | 'baseUrl'>, id:
 export function isRepoKey(text: string): boolean {
   return /^[a-z]+:[^/].*:\d+$/.test(text);
 }
+
+export function repoIdIn(key: string): string {
+  return key.slice(key.lastIndexOf(':') + 1);
+}

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { nameOf } from '../../src/core/agents/agent.ts';
+import { nameOf } from '../../src/audit/agents/agent.ts';
 import { CI, readyChange, worldWith } from '../support/judging.ts';
 import { startGitHub } from '../worlds/github/index.ts';
 import { commitOf, findingOf, newLedger, recordOf, timeOf } from './ledger.ts';

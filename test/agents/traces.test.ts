@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { nameOf } from '../../src/core/agents/agent.ts';
-import { agentsInTrailers, botAccount } from '../../src/core/agents/traces.ts';
+import { nameOf } from '../../src/audit/agents/agent.ts';
+import { agentsInTrailers, botAccount } from '../../src/audit/agents/traces.ts';
 import { trailersOf } from '../../src/core/audit/messages.ts';
 
 const NOREPLY = '@users.noreply.github.com';

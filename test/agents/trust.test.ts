@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
-import { drawCandidates, standingsOf } from '../../src/core/agents/standing.ts';
-import { drawFrom } from '../../src/core/statistics/posterior.ts';
+import { drawCandidates, standingsOf } from '../../src/audit/agents/standing.ts';
+import { drawFrom } from '../../src/audit/agents/posterior.ts';
 import { loadBetaQuantile } from '../../src/core/statistics/rates.ts';
 import { findingOf, newLedger, range, recordOf, revertOf, timeOf } from './ledger.ts';
 

@@ -85,7 +85,7 @@ const keyOf = ({ method, path, body }) => `${method} ${path} ${body}`;
 export function describeAuditContract(
   name,
   startForge,
-  { nextSecond = async () => {}, idleRequests = 1, rebase = 'rebase' } = {},
+  { nextSecond = async () => {}, idleRequests = 2, rebase = 'rebase' } = {},
 ) {
   async function plant(world, title, { before, after, method }) {
     const change = await world.open(newFile(), { title });

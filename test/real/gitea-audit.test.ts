@@ -8,7 +8,7 @@ import { CI, worldWith } from '../support/judging.ts';
 import { startGitea } from '../worlds/gitea/index.ts';
 import { secondAfter, until } from '../worlds/gitea/wait.ts';
 
-describeAuditContract('Gitea', startGitea, { nextSecond: () => secondAfter(Date.now()), idleRequests: 3 });
+describeAuditContract('Gitea', startGitea, { nextSecond: () => secondAfter(Date.now()), idleRequests: 4 });
 
 describe('what only Gitea does', () => {
   let forge;

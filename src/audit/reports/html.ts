@@ -1,17 +1,18 @@
 // One self-contained page: no script, and nothing to fetch.
 import { createHash } from 'node:crypto';
 import { html, raw } from 'hono/html';
+import { sizeOf } from '../../core/audit/counts.ts';
 import { FINDINGS, type Finding } from '../../core/audit/finding.ts';
 import { plainText } from '../../core/text/escape.ts';
 import { countOf, listOf } from '../../core/text/phrases.ts';
-import type { Audit } from '../report.ts';
+import type { Audit, Overview } from '../report.ts';
 import { agentsChart } from './charts/agents.ts';
 import { causesChart } from './charts/causes.ts';
 import type { Html } from './charts/markup.ts';
 import { STYLESHEET } from './charts/stylesheet.ts';
 import { timelineChart } from './charts/timeline.ts';
 import { mergesTable, pushesTable } from './tables.ts';
-import { asidesOf, backtestOf, dayOf, notesOf, share, subjectOf } from './wording.ts';
+import { asidesOf, backtestOf, dayOf, notesOf, overviewOf, share, subjectOf } from './wording.ts';
 
 const MEANINGS: Readonly<Record<Finding, string>> = {
   clean: 'Every rule was met in time.',
@@ -39,7 +40,8 @@ export async function auditHtml(audit: Audit): Promise<string> {
 <main>
 <header><p class="eyebrow">Headlock merge audit</p><h1>${subject}</h1>
 <p class="quiet">${countOf(audit.merges.length, 'merge')} from ${dayOf(audit.since)} to ${dayOf(audit.until)}, each judged as of its own moment. Days are in UTC.</p></header>
-${auditOverview(audit)}
+${notices(audit)}
+${auditOverview(overviewOf(audit))}
 ${auditLists(audit)}
 </main>
 </body>
@@ -48,21 +50,26 @@ ${auditLists(audit)}
   return page.toString();
 }
 
-/** The counts and the charts. Like every piece, it needs only STYLESHEET. */
-export function auditOverview(audit: Audit): Html {
-  const { merges, causes, agents, problems } = audit;
-  const [asides, backtest] = [asidesOf(audit), backtestOf(audit)];
-  return html`${problems.map(({ repo, message }) => html`<p class="notice unknown"><b>The audit of ${repo} is unfinished, so merges may be missing.</b> ${plainText(message)}</p>`)}
-${backtest ? html`<p class="notice">${plainText(backtest)}</p>` : ''}
-${countTiles(audit)}
-${asides.length > 0 ? html`<p class="quiet">Also: ${listOf(asides)}.</p>` : ''}
-${merges.length > 0 ? card('Merges over time', timelineChart(merges, audit)) : ''}
-${causes.length > 0 ? card('Causes', causesChart(causes), 'A merge with several causes counts under each.') : ''}
-${agents.length > 0 ? agentsCard(audit) : ''}`;
+function notices(audit: Audit): Html {
+  const backtest = backtestOf(audit);
+  return html`${audit.problems.map(({ repo, message }) => html`<p class="notice unknown"><b>The audit of ${repo} is unfinished, so merges may be missing.</b> ${plainText(message)}</p>`)}
+${backtest ? html`<p class="notice">${plainText(backtest)}</p>` : ''}`;
 }
 
-export function agentsCard({ merges, agents }: Audit): Html {
-  const unattributed = merges.filter(({ attribution }) => !attribution.agent).length;
+/** The counts and the charts. Like every piece, it needs only STYLESHEET. */
+export function auditOverview(overview: Overview): Html {
+  const { merges, causes, agents } = overview;
+  const asides = asidesOf(overview);
+  return html`${countTiles(overview)}
+${asides.length > 0 ? html`<p class="quiet">Also: ${listOf(asides)}.</p>` : ''}
+${merges.length > 0 ? card('Merges over time', timelineChart(merges, overview)) : ''}
+${causes.length > 0 ? card('Causes', causesChart(causes), 'A merge with several causes counts under each.') : ''}
+${agents.length > 0 ? agentsCard(overview) : ''}`;
+}
+
+export function agentsCard({ merges, agents }: Overview): Html {
+  const attributed = agents.reduce((sum, each) => sum + each.clean + each.premature + each.reverted + each.unknown, 0);
+  const unattributed = sizeOf(merges) - attributed;
   const note = `The share of merges that were clean and not reverted: the posterior mean and its central 90% interval. Unknown merges are in neither.${unattributed > 0 ? ` No agent is known for ${countOf(unattributed, 'merge')}.` : ''}`;
   return card('Agents', agentsChart(agents), note);
 }
@@ -80,10 +87,10 @@ ${folded('Direct pushes', directPushes, MOST_UNFOLDED, pushesTable(directPushes)
 ${folded('Merges with nothing to note', rest, 0, mergesTable(rest, audit))}`;
 }
 
-function countTiles({ counts, merges }: Audit): Html {
+function countTiles({ counts, merges }: Overview): Html {
   const tiles = FINDINGS.map(
     (finding) => html`<div class="card tile ${finding}"><h2 class="key">${finding}</h2>
-<p><strong>${counts[finding]}</strong> <span class="quiet">${merges.length > 0 ? share(counts[finding] / merges.length) : ''}</span></p><small>${MEANINGS[finding]}</small></div>`,
+<p><strong>${counts[finding]}</strong> <span class="quiet">${merges.length > 0 ? share(counts[finding] / sizeOf(merges)) : ''}</span></p><small>${MEANINGS[finding]}</small></div>`,
   );
   return html`<section class="tiles">${tiles}</section>`;
 }

@@ -6,7 +6,7 @@ import type { Audit, AuditedMerge } from '../report.ts';
 import { type Html, table } from './charts/markup.ts';
 import { agentName, changeName, dayOf, notesOf } from './wording.ts';
 
-export function mergesTable(merges: readonly AuditedMerge[], audit: Audit): Html {
+export function mergesTable(merges: readonly AuditedMerge[], audit: Pick<Audit, 'repositories'>): Html {
   const rows = merges.toReversed().map((merge) => {
     const { finding, url, title, mergedAt, mergedBy, attribution } = merge;
     const notes = notesOf(merge).map((note) => html`<li><b>${note.title}.</b> ${plainText(note.message)}</li>`);

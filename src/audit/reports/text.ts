@@ -3,8 +3,18 @@ import { plainText } from '../../core/text/escape.ts';
 import { listOf, shortSha, truncated } from '../../core/text/phrases.ts';
 import type { Audit, AuditedMerge } from '../report.ts';
 import { alignColumns, type Style, type Tone } from '../../system/style.ts';
-import { renderStandings } from '../../features/track-record/trust/report.ts';
-import { agentName, asidesOf, backtestOf, changeName, dayOf, headlineOf, notesOf, subjectOf } from './wording.ts';
+import { renderStandings } from '../agents/table.ts';
+import {
+  agentName,
+  asidesOf,
+  overviewOf,
+  backtestOf,
+  changeName,
+  dayOf,
+  headlineOf,
+  notesOf,
+  subjectOf,
+} from './wording.ts';
 
 const TONES: Readonly<Record<Finding, Tone>> = { clean: 'green', premature: 'red', unknown: 'yellow' };
 const MOST_MERGES = 50;
@@ -21,7 +31,7 @@ export function auditText(audit: Audit, style: Style): string {
     lines.length > 0 ? [style('bold', title), ...lines] : [];
   const noted = merges.filter((merge) => notesOf(merge).length > 0);
   const causeRows = alignColumns(causes.map(({ title, finding, merges: count }) => [title, finding, String(count)]));
-  const asides = asidesOf(audit);
+  const asides = asidesOf(overviewOf(audit));
   const summary = [
     `${subjectOf(audit)}: ${headlineOf(audit)}`,
     ...(asides.length > 0 ? [`Also: ${listOf(asides)}.`] : []),

@@ -1,9 +1,10 @@
 // What every format of an audit says in the same words. All of it may hold others' text.
-import { nameOf } from '../../core/agents/agent.ts';
+import { nameOf } from '../agents/agent.ts';
 import { titleOf } from '../../core/audit/causes.ts';
+import { sizeOf } from '../../core/audit/counts.ts';
 import { countOf, listOf, shortSha } from '../../core/text/phrases.ts';
 import type { Instant } from '../../core/time.ts';
-import type { Audit, AuditedMerge } from '../report.ts';
+import type { Audit, AuditedMerge, Overview } from '../report.ts';
 import { STRANDED } from '../stranded.ts';
 
 export function dayOf(at: Instant): string {
@@ -27,7 +28,10 @@ export function headlineOf({ merges, since, counts: { clean, premature, unknown 
   return `${countOf(merges.length, 'merge')} since ${dayOf(since)}: ${clean} clean, ${premature} premature, ${unknown} unknown.`;
 }
 
-export function changeName({ repo, number }: Pick<AuditedMerge, 'repo' | 'number'>, { repositories }: Audit): string {
+export function changeName(
+  { repo, number }: Pick<AuditedMerge, 'repo' | 'number'>,
+  { repositories }: Pick<Audit, 'repositories'>,
+): string {
   return `${repositories.length > 1 ? repoName(repo) : ''}#${number}`;
 }
 
@@ -52,17 +56,24 @@ export function notesOf({ causes, alarms, revertedBy, was, finding }: AuditedMer
   ];
 }
 
+export function overviewOf({ merges, directPushes, ...audit }: Audit): Overview {
+  const counted = merges.map(({ finding, mergedAt, evidence, alarms, revertedBy }) => {
+    return { finding, mergedAt, evidence, alarms, isReverted: revertedBy !== null };
+  });
+  return { ...audit, merges: counted, directPushes: directPushes.length };
+}
+
 /** The counts that are no finding. Those that are zero are left out. */
-export function asidesOf({ merges, directPushes }: Audit): string[] {
+export function asidesOf({ merges, directPushes }: Overview): string[] {
   const alarmed = (name: string): number =>
-    merges.filter(({ alarms }) => alarms.some(({ alarm }) => alarm === name)).length;
+    sizeOf(merges.filter(({ alarms }) => alarms.some(({ alarm }) => alarm === name)));
   const asides: [number, string, string?][] = [
-    [directPushes.length, 'direct push', 'direct pushes'],
-    [merges.filter(({ revertedBy }) => revertedBy).length, 'reverted merge'],
+    [directPushes, 'direct push', 'direct pushes'],
+    [sizeOf(merges.filter(({ isReverted }) => isReverted)), 'reverted merge'],
     [alarmed('around-writer'), 'merge around the writer', 'merges around the writer'],
-    [alarmed(STRANDED), 'merge not on the default branch', 'merges not on the default branch'],
     [alarmed('landed-differs'), 'landed diff that differs', 'landed diffs that differ'],
-    [merges.filter(({ evidence }) => evidence === 'receipt').length, 'merge with a receipt', 'merges with a receipt'],
+    [alarmed(STRANDED), 'merge not on the default branch', 'merges not on the default branch'],
+    [sizeOf(merges.filter(({ evidence }) => evidence === 'receipt')), 'merge with a receipt', 'merges with a receipt'],
   ];
   return asides.filter(([count]) => count > 0).map((aside) => countOf(...aside));
 }

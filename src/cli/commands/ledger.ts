@@ -20,7 +20,7 @@ export function registerLedger(program: Command): void {
       '\nHEADLOCK_LEDGER is a file path or a postgres:// URL. Default: a file in your state folder.',
     )
     .addHelpText('after', examples('headlock ledger list', 'headlock ledger verify'));
-  for (const add of [addList, addShow, addVerify, addExport, addCheckpoint, addPull, addMove]) add(ledger);
+  for (const add of [addList, addShow, addVerify, addExport, addCheckpoint, addPull, addMove, addRebuild]) add(ledger);
   addKeygen(program);
 }
 
@@ -112,6 +112,18 @@ function addPull(ledger: Command): void {
         else print(`${pulled.ledger} has all of ${branch}, up to entry ${pulled.head.seq}.`);
       },
     );
+}
+
+function addRebuild(ledger: Command): void {
+  ledger
+    .command('rebuild')
+    .description('verify the entries, then work out the summary of merges from them again')
+    .addHelpText('after', examples('headlock ledger rebuild'))
+    .action(async () => {
+      const { rebuildLedger } = await import('../../gate/ledger/index.ts');
+      const rebuilt = await rebuildLedger(process.env);
+      print(`${rebuilt.ledger} has a new summary, up to entry ${rebuilt.head.seq}.`);
+    });
 }
 
 function addMove(ledger: Command): void {

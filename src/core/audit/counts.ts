@@ -11,17 +11,28 @@ export interface CauseCount {
   readonly merges: number;
 }
 
-export function countFindings(merges: readonly Pick<MergeFinding, 'finding'>[]): FindingCounts {
+/** Stands for so many merges that are alike, or for one. */
+export interface Counted {
+  readonly count?: number;
+}
+
+export function sizeOf<Merge extends object>(merges: readonly (Merge & Counted)[]): number {
+  return merges.reduce((sum, { count = 1 }) => sum + count, 0);
+}
+
+export function countFindings(merges: readonly (Pick<MergeFinding, 'finding'> & Counted)[]): FindingCounts {
   const counts = { clean: 0, premature: 0, unknown: 0 };
-  for (const { finding } of merges) counts[finding]++;
+  for (const { finding, count = 1 } of merges) counts[finding] += count;
   return counts;
 }
 
 /** The causes of premature merges and then of unknown ones, the commonest first. */
-export function countCauses(merges: readonly Pick<MergeFinding, 'finding' | 'causes'>[]): CauseCount[] {
+export function countCauses(
+  merges: readonly ({ finding: Finding; causes: readonly { cause: string }[] } & Counted)[],
+): CauseCount[] {
   const counts = new Map<string, CauseCount>();
-  for (const { finding, causes } of merges)
+  for (const { finding, causes, count = 1 } of merges)
     for (const cause of new Set(causes.map((each) => each.cause)))
-      counts.set(cause, { cause, title: titleOf(cause), finding, merges: (counts.get(cause)?.merges ?? 0) + 1 });
+      counts.set(cause, { cause, title: titleOf(cause), finding, merges: (counts.get(cause)?.merges ?? 0) + count });
   return [...counts.values()].sort((a, b) => a.finding.localeCompare(b.finding) || b.merges - a.merges);
 }

@@ -4,14 +4,16 @@ import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { HeadlockError, messageOf } from '../../core/errors.ts';
 import { Duration, Instant, instantOf } from '../../core/time.ts';
-import type { Backend } from '../../store/ledger/backend.ts';
+import { isRepoKey } from '../../forges/repo-key.ts';
+import type { Entries } from '../../store/ledger/ledger.ts';
+import { isSameName, Repositories } from './repositories.ts';
 import { signCheckpoint } from '../../store/ledger/checkpoint.ts';
 import type { Entry } from '../../store/ledger/entry.ts';
 import { entryOf, exportLines } from '../../store/ledger/export.ts';
 import { locateLedger } from '../../store/ledger/location.ts';
 import { moveEntries } from '../../store/ledger/move.ts';
-import { openExistingLedger, openLedger } from '../../store/ledger/open.ts';
-import { intactRows, knownRepositories, type Query } from '../../store/ledger/read.ts';
+import { openExistingLedger, openLedger, withExistingLedger } from '../../store/ledger/open.ts';
+import { intactRows, type Query } from '../../store/ledger/read.ts';
 import { snapshotOf, soundHead, verifyLedger } from '../../store/ledger/verify.ts';
 import type { ChainHead } from '../../store/signing/chain.ts';
 import { envelopeText } from '../../store/signing/envelope.ts';
@@ -27,11 +29,14 @@ export interface ListOptions {
   readonly limit: number;
 }
 
+/** Its `repo` is the repository's last known URL, where it is filed under a key. */
+type ListedEntry = Omit<Entry, 'body'> & { readonly repoKey?: string };
+
 export interface Listing {
   readonly ledger: string;
   readonly exists: boolean;
   /** Newest first. */
-  readonly entries: readonly Omit<Entry, 'body'>[];
+  readonly entries: readonly ListedEntry[];
   readonly more: boolean;
 }
 
@@ -43,13 +48,17 @@ export interface Move {
 
 export async function listEntries(env: Env, { kind, repo, number, since, limit }: ListOptions): Promise<Listing> {
   const query: Query = { kinds: kind, number, since: since && timeOf(since), newestFirst: true, limit: limit + 1 };
-  const entries: Omit<Entry, 'body'>[] = [];
+  const entries: ListedEntry[] = [];
   const ledger = await openExistingLedger(env);
   if (!ledger) return { ledger: locateLedger(env.HEADLOCK_LEDGER).name, exists: false, entries, more: false };
   const { backend } = ledger;
   try {
-    const known = repo && (await repositoryNamed(backend, repo));
-    for await (const { body: _, ...entry } of intactRows(backend, { ...query, repo: known })) entries.push(entry);
+    const repositories = await Repositories.read(ledger);
+    const filed = repo && (await filedUnderName(ledger, repositories, repo));
+    for await (const { body: _, ...entry } of intactRows(backend, { ...query, repo: filed }))
+      entries.push(
+        isRepoKey(entry.repo) ? { ...entry, repo: repositories.labelOf(entry.repo), repoKey: entry.repo } : entry,
+      );
   } finally {
     await ledger.close();
   }
@@ -57,7 +66,7 @@ export async function listEntries(env: Env, { kind, repo, number, since, limit }
 }
 
 export function showEntry(env: Env, seq: number): Promise<Entry> {
-  return withExistingLedger(env, async (backend) => {
+  return withExistingLedger(env, async ({ backend }) => {
     for await (const row of intactRows(backend, { seq })) return entryOf(row);
     throw new HeadlockError(`The ledger ${backend.name} has no entry ${seq}.`, 'See `headlock ledger list`.');
   });
@@ -65,7 +74,7 @@ export function showEntry(env: Env, seq: number): Promise<Entry> {
 
 /** To a new private file, or to a stream, whose owner handles its error events. */
 export function exportLedger(env: Env, destination: Writable | string): Promise<void> {
-  return withExistingLedger(env, async (backend) => {
+  return withExistingLedger(env, async ({ backend }) => {
     const lines = exportLines(await snapshotOf(backend));
     if (typeof destination === 'string') return writeNewFile(destination, lines);
     await pipeline(lines, destination, { end: false }).catch((error: NodeJS.ErrnoException) => {
@@ -83,8 +92,19 @@ export async function checkpointLedger(env: Env, keyFlag?: string): Promise<stri
       'A checkpoint needs a signing key.',
       'Set HEADLOCK_SIGNING_KEY or pass --key. `headlock keygen` makes a key.',
     );
-  const head = await withExistingLedger(env, async (backend) => soundHead(backend.name, await verifyLedger(backend)));
+  const head = await withExistingLedger(env, async ({ backend }) =>
+    soundHead(backend.name, await verifyLedger(backend)),
+  );
   return envelopeText(signCheckpoint(head, instantOf(Date.now()), key));
+}
+
+/** Makes the summary of merges anew, from a ledger that verifies. */
+export function rebuildLedger(env: Env): Promise<{ ledger: string; head: ChainHead }> {
+  return withExistingLedger(env, async (ledger) => {
+    const { name } = ledger.backend;
+    soundHead(name, await verifyLedger(ledger.backend));
+    return { ledger: name, head: await (await import('../../audit/summary/update.ts')).rebuildSummary(ledger) };
+  });
 }
 
 export async function moveLedger(env: Env, url: string): Promise<Move> {
@@ -93,24 +113,11 @@ export async function moveLedger(env: Env, url: string): Promise<Move> {
       'A ledger moves from SQLite to PostgreSQL only.',
       'Let HEADLOCK_LEDGER name the file, or leave it unset for the default one, and give a postgres:// URL.',
     );
-  return withExistingLedger(env, async (source) => {
+  return withExistingLedger(env, async ({ backend: source }) => {
     const target = await openLedger({ HEADLOCK_LEDGER: url });
     const head = await moveEntries(source, target.backend).finally(() => target.close());
     return { from: source.name, to: target.backend.name, head };
   });
-}
-
-export async function withExistingLedger<T>(env: Env, work: (backend: Backend) => Promise<T>): Promise<T> {
-  const ledger = await openExistingLedger(env);
-  if (ledger) return work(ledger.backend).finally(() => ledger.close());
-  throw noLedger(env);
-}
-
-export function noLedger(env: Env): HeadlockError {
-  return new HeadlockError(
-    `There is no ledger at ${locateLedger(env.HEADLOCK_LEDGER).name}.`,
-    'Set HEADLOCK_LEDGER to where it is. The first merge or audit creates one.',
-  );
 }
 
 export function timeOf(text: string): Instant {
@@ -127,13 +134,31 @@ export function timeOf(text: string): Instant {
   throw new HeadlockError(`Cannot read --since ${text}.`, 'Write 30d, 2027-01-31 or 2027-01-31T09:00:00Z.');
 }
 
-/** People type a repository as a URL, a clone URL or owner/name, in any letter case. */
-async function repositoryNamed(backend: Backend, typed: string): Promise<string> {
+/** People type a repository as a URL, a clone URL or owner/name, in any letter case, and by any name it has had. */
+async function filedUnderName(ledger: Entries, repositories: Repositories, typed: string): Promise<string[]> {
   const tail = (name: string): string => `/${name.replace(/^\w+:\/\/|(\.git)?\/*$/g, '').toLowerCase()}`;
-  const known = await knownRepositories(backend);
-  const matches = known.includes(typed) ? [typed] : known.filter((repo) => tail(repo).endsWith(tail(typed)));
-  if (matches.length <= 1) return matches[0] ?? typed;
-  throw new HeadlockError(`--repo ${typed} names several repositories.`, `Use one of: ${matches.join(', ')}.`);
+  const known = await ledger.repositories();
+  const fits = (name: string): boolean => tail(name).endsWith(tail(typed));
+  const urls = known.flatMap((repo) => (isRepoKey(repo) ? repositories.urlsOf(repo) : repo)).filter(fits);
+  const keys = new Set(
+    known.includes(typed) && isRepoKey(typed) ? [typed] : urls.flatMap((url) => repositories.holdersOf(url)),
+  );
+  const [key] = keys;
+  // Records, and the entries of release 0.1, are filed under a URL or under owner/name.
+  const names = key
+    ? repositories.urlsOf(key).filter((url) => repositories.isMeant(url, key))
+    : known.includes(typed)
+      ? [typed]
+      : urls;
+  const choices = keys.size > 0 ? [...keys].map((each) => repositories.labelOf(each)) : names;
+  const distinct = choices.filter(
+    (name) => !choices.some((other) => other.length > name.length && isSameName(name, other)),
+  );
+  if (distinct.length > 1)
+    throw new HeadlockError(`--repo ${typed} names several repositories.`, `Use one of: ${distinct.join(', ')}.`);
+  const isOwn = (repo: string): boolean =>
+    names.some((name) => isSameName(name, repo) && !(key && repositories.hasRefused(key, name)));
+  return [...keys, ...known.filter((repo) => !isRepoKey(repo) && isOwn(repo))];
 }
 
 async function writeNewFile(path: string, lines: AsyncIterable<string>): Promise<void> {

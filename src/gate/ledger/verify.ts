@@ -10,7 +10,9 @@ import { locateLedger } from '../../store/ledger/location.ts';
 import { type Fault, type Verification, verifyLedger, verifySnapshot } from '../../store/ledger/verify.ts';
 import { type ChainHead, GENESIS } from '../../store/signing/chain.ts';
 import { verifyStatement } from '../../store/signing/envelope.ts';
-import { withExistingLedger } from './index.ts';
+import type { Ledger } from '../../store/ledger/ledger.ts';
+import { withExistingLedger } from '../../store/ledger/open.ts';
+import { summaryFault } from '../../audit/summary/verify.ts';
 import { loadPublicKeys } from '../../store/ledger-keys.ts';
 
 /** Twice the largest body of an entry. */
@@ -37,11 +39,16 @@ export async function verifyLedgerOrExport(env: NodeJS.ProcessEnv, options: Veri
   const { anchors, refused } = await readCheckpoints(options);
   const check = async (): Promise<Verification> =>
     file === undefined
-      ? withExistingLedger(env, (backend) => verifyLedger(backend, anchors))
+      ? withExistingLedger(env, (opened) => verifyWithSummary(opened, anchors))
       : verifySnapshot(await readExport(linesOf(file), file), anchors);
   const { head, fault } = refused ? { head: GENESIS, fault: refused } : await check().catch(damageAsFault);
   const signedUpTo = fault ? 0 : anchors.reduce((furthest, { seq }) => Math.max(furthest, seq), 0);
   return { ledger, intact: fault === null, head, checkpoints: anchors.length, signedUpTo, fault };
+}
+
+async function verifyWithSummary(ledger: Ledger, anchors: readonly ChainHead[]): Promise<Verification> {
+  const { head, fault } = await verifyLedger(ledger.backend, anchors);
+  return { head, fault: fault ?? (await summaryFault(ledger)) };
 }
 
 async function readCheckpoints(options: VerifyOptions): Promise<{ anchors: ChainHead[]; refused?: Fault }> {

@@ -5,7 +5,7 @@ import { judgeChange, type LiveJudgement } from '../check/index.ts';
 import type { Judgement } from '../check/judgement.ts';
 import { isOnlyMergeabilityUnknown, publish, standingOn } from '../check/publish.ts';
 import { replay } from '../check/replay.ts';
-import { type Attempt, lastAttempt } from './intents.ts';
+import { type Attempt, lastAttempt } from './attempts.ts';
 import { type Act, type MergeResult, type Merger, nothing } from './merger.ts';
 import { grantsInForce, leaveUnmerged } from './permission.ts';
 import { followQueued, revokeIfOurs } from './queue.ts';
@@ -18,7 +18,7 @@ export interface MergeOptions {
   readonly publish?: boolean;
   /** It is, or may be, in a merge queue: take it out if the writer put it there and it no longer qualifies. */
   readonly queued?: boolean;
-  /** Enqueue a head again that the queue or a person took out. Only for someone who asks for this very change. */
+  /** Try again what the forge refused, or what left the queue. Only for someone who asks for this pull request. */
   readonly requeue?: boolean;
   readonly onJudged?: (judgement: LiveJudgement) => void;
 }
@@ -47,9 +47,10 @@ function mayPassSoon({ action, outcome: { code, retryAt }, decision }: MergeResu
 async function mergeOnce(merger: Merger, number: number, options: MergeOptions): Promise<MergeResult> {
   const { reader, ledger, env } = merger;
   // The ledger comes first, so that any intent that is recorded after the reading began stops this writer's.
-  const last = await lastAttempt(ledger, reader.site, number);
+  const { seq } = await ledger.head();
   const judgement = await judgeChange(reader, number, { env });
   options.onJudged?.(judgement);
+  const last = await lastAttempt(ledger, judgement.decision.change, seq);
   const open = last && !last.outcome ? last : null;
   // A status that cannot be set stops a new write. It must not keep a change in the queue, or a merge unrecorded.
   async function settleAndThrow(error: unknown): Promise<never> {
@@ -95,7 +96,7 @@ async function actOn(
   const grants = grantsInForce(judgement);
   if (grants.length === 0) return leaveUnmerged(merger.ledger, judgement);
   const bar = barOf(last, judgement, options);
-  return bar ? nothing(bar) : write(merger, { judgement, grants, after: last }, isGreen);
+  return bar ? nothing(bar) : write(merger, { judgement, grants, after: last }, isGreen, options.requeue);
 }
 
 /** What an earlier attempt at the same head rules out. */

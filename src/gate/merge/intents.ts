@@ -13,9 +13,17 @@ import type { MergeState } from '../../forges/writer.ts';
 import { fitsIn, MAX_BODY_MEGABYTES } from '../../store/ledger/entry.ts';
 import type { Entries } from '../../store/ledger/ledger.ts';
 import type { Judgement } from '../check/judgement.ts';
+import {
+  type Attempt,
+  cappedRepos,
+  filingRepo,
+  lastAttempt as lastAttemptAt,
+  outcomeOf,
+  unsettledChanges,
+} from './attempts.ts';
 import type { Merger } from './merger.ts';
 import { thisProcess } from './process.ts';
-import { INTENT, type Intent, isOfSite, ledgerRepo, OUTCOME, type OutcomeBody } from './records.ts';
+import { INTENT, type Intent, isOfSite } from './records.ts';
 
 const HOUR_MS = 3_600_000;
 /** A write is sent within this time of its intent, or not at all. */
@@ -31,37 +39,17 @@ const TOO_LARGE = failed(
   'Split the pull request, or merge it by hand.',
 );
 
-export interface Attempt {
-  readonly intent: Intent;
-  /** Null while it is open. */
-  readonly outcome: OutcomeBody | null;
-}
-
 export const IN_PROGRESS = pending('merge-in-progress', 'Another writer is merging it.', 'Check again in a moment.');
 
-async function outcomeOf(ledger: Entries, { seq }: Intent): Promise<OutcomeBody | null> {
-  return (await ledger.last(OUTCOME, { key: String(seq) }))?.body ?? null;
-}
+export { unsettledChanges } from './attempts.ts';
 
-export async function lastAttempt(ledger: Entries, site: Site, number: number): Promise<Attempt | null> {
-  for await (const intent of ledger.entries(INTENT, { repo: ledgerRepo(site), number, newestFirst: true }))
-    if (isOfSite(intent.body, site)) return { intent, outcome: await outcomeOf(ledger, intent) };
-  return null;
-}
-
-/** The changes with an intent that no outcome has ended. Counting first spares a read of every past merge. */
-export async function unsettledChanges(ledger: Entries, site: Site): Promise<number[]> {
-  const repo = ledgerRepo(site);
-  const ended = await ledger.count(OUTCOME, { repo });
-  let left = (await ledger.count(INTENT, { repo })) - ended;
-  const numbers: number[] = [];
-  if (left === 0) return numbers;
-  for await (const intent of ledger.entries(INTENT, { repo, newestFirst: true })) {
-    if (await outcomeOf(ledger, intent)) continue;
-    if (isOfSite(intent.body, site) && intent.number !== null) numbers.push(intent.number);
-    if (--left === 0) break;
-  }
-  return numbers;
+/** For a caller that has only the name and number. */
+export async function lastAttempt(
+  ledger: Entries,
+  site: Site,
+  number: number,
+): Promise<Pick<Attempt, 'outcome'> | null> {
+  return (await unsettledChanges(ledger, site)).includes(number) ? { outcome: null } : null;
 }
 
 export interface Plan {
@@ -73,21 +61,23 @@ export interface Plan {
 }
 
 /** Takes the change's lock and one of a grant's merges in one step, or says why not. */
-export function recordIntent(merger: Merger, plan: Plan): Promise<Intent | Outcome> {
+export async function recordIntent(merger: Merger, plan: Plan): Promise<Intent | Outcome> {
   const { site } = merger.reader;
-  const { number } = plan.judgement.decision.change;
+  const { change } = plan.judgement.decision;
+  const isCapped = plan.grants[0]?.['max-per-hour'] !== undefined;
+  const hourAgo = instantOf(clocksAt(site.baseUrl).earlier - HOUR_MS);
+  const capped = isCapped ? await cappedRepos(merger.ledger, merger.reader, change, hourAgo) : [];
   return merger.ledger.exclusive(async (transaction) => {
-    if ((await lastAttempt(transaction, site, number))?.intent.seq !== plan.after?.intent.seq) return IN_PROGRESS;
+    if ((await lastAttemptAt(transaction, change))?.intent.seq !== plan.after?.intent.seq) return IN_PROGRESS;
     // Dated by the later clock and counted from the earlier, a merge stays in every writer's hour for a whole hour.
     const clocks = clocksAt(site.baseUrl);
     const now = clocks.later;
-    const grant = await grantWithRoom(transaction, site, plan.grants, clocks);
+    const grant = await grantWithRoom(transaction, site, capped, plan.grants, clocks);
     if ('status' in grant) return grant;
     const body = intentBody(merger, plan, grant, now);
     if (!fitsIn(MAX_INTENT_MEGABYTES, JSON.stringify(body))) return TOO_LARGE;
-    return (
-      (await transaction.append(INTENT, { repo: ledgerRepo(site), number, at: instantOf(now), body })) ?? IN_PROGRESS
-    );
+    const repo = await filingRepo(transaction, change);
+    return (await transaction.append(INTENT, { repo, number: change.number, at: instantOf(now), body })) ?? IN_PROGRESS;
   });
 }
 
@@ -95,6 +85,7 @@ export function recordIntent(merger: Merger, plan: Plan): Promise<Intent | Outco
 async function grantWithRoom(
   ledger: Entries,
   site: Site,
+  repo: readonly string[],
   [grant]: readonly Grant[],
   { earlier }: Clocks,
 ): Promise<Grant | Outcome> {
@@ -102,7 +93,7 @@ async function grantWithRoom(
   const cap = grant['max-per-hour'];
   if (cap === undefined) return grant;
   const used: Instant[] = [];
-  for await (const intent of ledger.entries(INTENT, { repo: ledgerRepo(site), since: instantOf(earlier - HOUR_MS) })) {
+  for await (const intent of ledger.entries(INTENT, { repo, since: instantOf(earlier - HOUR_MS) })) {
     if (!isOfSite(intent.body, site) || intent.body.authorisation.grant.id !== grant.id) continue;
     // An open intent may yet turn out to be a merge.
     if (['merged', 'on-base', undefined].includes((await outcomeOf(ledger, intent))?.result)) used.push(intent.at);

@@ -1,6 +1,5 @@
 // Writing down how an intent ended.
 import { HeadlockError, messageOf } from '../../core/errors.ts';
-import type { Sha } from '../../core/evidence/sha.ts';
 import { failed, type Outcome, passed } from '../../core/result.ts';
 import { shortSha } from '../../core/text/phrases.ts';
 import { instantOf } from '../../core/time.ts';
@@ -15,9 +14,9 @@ export async function endIntent(
   { seq, repo, number, body: { url, head } }: Intent,
   result: OutcomeBody['result'],
   outcome: Outcome,
-  commit: Sha | null = null,
+  { commit = null, refusal }: Partial<Pick<OutcomeBody, 'commit' | 'refusal'>> = {},
 ): Promise<Act> {
-  const body = { url, head, intent: seq, result, commit, code: outcome.code, message: outcome.message };
+  const body = { url, head, intent: seq, result, commit, code: outcome.code, message: outcome.message, refusal };
   await ledger.append(OUTCOME, { repo, number, key: String(seq), body });
   return nothing(outcome);
 }
@@ -39,7 +38,7 @@ export async function recordLanding(
   const key = `${seq} ${action}`;
   const entry = await merger.ledger
     .exclusive(async (transaction) => {
-      if (action === 'merged') await endIntent(transaction, intent, 'merged', outcome, commit);
+      if (action === 'merged') await endIntent(transaction, intent, 'merged', outcome, { commit });
       else await transaction.append(ENQUEUE, { repo, number, key: String(seq), body: { url, head, intent: seq } });
       const body = { url, head, intent: seq, action, commit, envelope };
       return (await transaction.append(RECEIPT, { repo, number, key, body })) ?? transaction.last(RECEIPT, { key });

@@ -10,8 +10,9 @@ import type { Entries } from '../../store/ledger/ledger.ts';
 import { canonicalDigest } from '../../store/signing/canonical.ts';
 import { skewAt } from '../check/clocks.ts';
 import type { Judgement } from '../check/judgement.ts';
+import { filingRepo } from './attempts.ts';
 import { type Act, nothing } from './merger.ts';
-import { ledgerRepo, SHADOW } from './records.ts';
+import { SHADOW } from './records.ts';
 
 export interface Permission {
   /** The live grants that cover an allowed change. Empty if it may not merge in any mode. */
@@ -69,7 +70,7 @@ async function actInShadow(ledger: Entries, { decision }: Judgement, permission:
   const would = grant ? 'merge' : outcome.status === 'pending' ? 'wait' : 'hold';
   const facts = { url: change.url, head, would, verdict, code: outcome.code, grant: grant?.id ?? null } as const;
   await ledger.append(SHADOW, {
-    repo: ledgerRepo(change),
+    repo: await filingRepo(ledger, change),
     number: change.number,
     key: canonicalDigest({ ...facts, base: change.base, policy: policy.sha256 }),
     body: { ...facts, message: outcome.message, policy: { commit: policy.commit, sha256: policy.sha256 } },

@@ -4,10 +4,11 @@ import { failed, type Outcome, passed, unknown } from '../../core/result.ts';
 import { shortSha } from '../../core/text/phrases.ts';
 import type { MergeState } from '../../forges/writer.ts';
 import type { Judgement } from '../check/judgement.ts';
+import { filingRepo } from './attempts.ts';
 import { type Act, type Merger, nothing, writerOf } from './merger.ts';
 import { endIntent } from './outcomes.ts';
 import { IN_SHADOW, permissionNow } from './permission.ts';
-import { DEQUEUE, type Intent, ledgerRepo } from './records.ts';
+import { DEQUEUE, type Intent } from './records.ts';
 import { recordIfShown } from './settle.ts';
 
 /** Why the change may not stay in the queue, or null. */
@@ -70,7 +71,7 @@ async function dequeue(
   const outcome = { ...reason, message: `Taken out of the queue. ${reason.message}` };
   await merger.ledger.exclusive(async (transaction) => {
     const body = { url: change.url, head, code: reason.code, message: reason.message };
-    await transaction.append(DEQUEUE, { repo: ledgerRepo(change), number: change.number, body });
+    await transaction.append(DEQUEUE, { repo: await filingRepo(transaction, change), number: change.number, body });
     if (intent) await endIntent(transaction, intent, 'dequeued', outcome);
   });
   return { action: 'dequeued', outcome };

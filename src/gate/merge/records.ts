@@ -42,6 +42,8 @@ export const OUTCOME = defineKind(
       'left-queue',
     ]),
     commit: Sha.nullable(),
+    /** For a lasting refusal: a digest of the state that was refused, and the way out. */
+    refusal: z.object({ state: z.string(), next: z.string() }).optional(),
   }),
 );
 
@@ -78,7 +80,7 @@ export const SHADOW = defineKind(
 export type Intent = EntryOf<typeof INTENT>;
 export type OutcomeBody = EntryOf<typeof OUTCOME>['body'];
 
-/** The `repo` of the writer's entries. Forges ignore letter case, so two spellings must share one lock and one cap. */
+/** The `repo` of the writer's entries where the forge gave no id, as in release 0.1. */
 export function ledgerRepo({ repo }: Pick<Site, 'repo'>): string {
   return repo.toLowerCase();
 }

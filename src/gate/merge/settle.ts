@@ -46,7 +46,7 @@ export async function recordIfShown(
       `${what} by ${merged.by ?? 'someone'}, not by this write.`,
       'To judge that merge, run: headlock audit',
     );
-    return endIntent(merger.ledger, intent, 'merged-by-other', outcome, merged.commit);
+    return endIntent(merger.ledger, intent, 'merged-by-other', outcome, { commit: merged.commit });
   }
   const isQueued = intent.body.write === 'enqueue' && queued?.byWriter && mergeState.head === intent.body.head;
   return isQueued ? recordLanding(merger, intent, { action: 'queued', commit: null, into, knownFrom }) : null;

@@ -11,6 +11,7 @@ import { type Plan, recordIntent, SEND_WITHIN_MS } from './intents.ts';
 import { type Act, type Merger, nothing, writerOf } from './merger.ts';
 import { endIntent, recordLanding } from './outcomes.ts';
 import type { Intent } from './records.ts';
+import { retriedLater, standingRefusal, stateDigest } from './refusals.ts';
 import { recordIfShown, unclear, watch } from './settle.ts';
 import { obstacleOutcome, refusalOutcome, type Situation } from './stops.ts';
 
@@ -25,6 +26,7 @@ export async function write(
   merger: Merger,
   { judgement, grants, after }: Omit<Plan, 'mergeState'>,
   isGreen: () => Promise<boolean>,
+  isAskedFor = false,
 ): Promise<Act> {
   const purpose = purposeOf(judgement.evidence);
   const situation = async (): Promise<Situation> => ({
@@ -39,6 +41,9 @@ export async function write(
   if (movement) return nothing(movement);
   if (mergeState.obstacle) return nothing(await outwait(writer, number, mergeState.obstacle, await situation()));
   if (mergeState.queued) return { action: 'queued', outcome: passed('It is already in the queue.', 'queued') };
+  const digest = async (): Promise<string> => stateDigest(judgement, mergeState.baseTip, await isGreen());
+  const refused = isAskedFor ? null : await standingRefusal(after, digest);
+  if (refused) return nothing(refused);
 
   const intent = await recordIntent(merger, { judgement, grants, mergeState, after });
   if ('status' in intent) return nothing(intent);
@@ -48,7 +53,10 @@ export async function write(
   if (stop) return endIntent(merger.ledger, intent, 'not-sent', stop);
   const answer = await send(writer, intent, mergeState);
   if (answer.status !== 'refused') return recordAnswer(merger, writer, intent, answer);
-  return endIntent(merger.ledger, intent, 'refused', refusalOutcome(answer, await situation()));
+  const outcome = refusalOutcome(answer, await situation());
+  if (outcome.status === 'pending') return endIntent(merger.ledger, intent, 'refused', outcome);
+  const refusal = { state: await digest(), next: outcome.next ?? '' };
+  return endIntent(merger.ledger, intent, 'refused', retriedLater(outcome, intent), { refusal });
 }
 
 /** Protection may not have seen the green status yet. Even once it has, nothing is written on the older evidence. */

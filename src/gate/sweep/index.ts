@@ -7,7 +7,7 @@ import { changeUrl } from '../../forges/urls.ts';
 import type { LiveJudgement } from '../check/index.ts';
 import { isOnlyMergeabilityUnknown, publish } from '../check/publish.ts';
 import { mergeChange } from '../merge/index.ts';
-import { unsettledChanges } from '../merge/intents.ts';
+import { unsettledChanges } from '../merge/attempts.ts';
 import type { MergeResult, Merger } from '../merge/merger.ts';
 import { grantsInForce, leaveUnmerged } from '../merge/permission.ts';
 import { disqualification } from '../merge/queue.ts';
@@ -53,14 +53,15 @@ export async function sweepRepository(merger: Merger, options: SweepOptions = {}
     };
 
   const triaged = new Map<number, Triage>();
-  await triageAll(merger, options, triaged, noting).catch((error: unknown) => {
+  const id = await triageAll(merger, options, triaged, noting).catch((error: unknown) => {
     if (triaged.size === 0) throw error;
     noting(null)(error);
+    return undefined;
   });
   const picked = (kind: Triage): number[] =>
     [...triaged.keys()].filter((number) => triaged.get(number) === kind).toSorted((a, b) => a - b);
   const revoked = picked('revoke');
-  const due = new Set([...revoked, ...(await unsettledChanges(merger.ledger, site)), ...picked('merge')]);
+  const due = new Set([...revoked, ...(await unsettledChanges(merger.ledger, site, id)), ...picked('merge')]);
 
   for (const number of due) {
     options.onProgress?.(`Acting on change ${number}`);
@@ -78,18 +79,24 @@ export async function sweepRepository(merger: Merger, options: SweepOptions = {}
   };
 }
 
+/** Gives the repository's id, if any pull request was read. */
 async function triageAll(
   merger: Merger,
   options: SweepOptions,
   triaged: Map<number, Triage>,
   noting: (number: number) => (error: unknown) => void,
-): Promise<void> {
+): Promise<string | undefined> {
+  let id: string | undefined;
   await judgeOpenChanges(merger.reader, merger.env, async (open, judging) => {
     await judging
-      .then((judgement) => triage(merger, open, judgement, options))
+      .then((judgement) => {
+        id = judgement.decision.change.repoId;
+        return triage(merger, open, judgement, options);
+      })
       .then((result) => triaged.set(open.number, result), noting(open.number));
     options.onProgress?.(`Judged ${triaged.size} changes`);
   });
+  return id;
 }
 
 async function triage(

@@ -1,8 +1,10 @@
 import type { Kysely } from 'kysely';
 import pLimit from 'p-limit';
+import type { ChainHead } from '../signing/chain.ts';
 import type { Backend, Session, Tables } from './backend.ts';
 import { type Draft, decode, draft, type Entry, type EntryOf, type Fields, type Kind, type Row } from './entry.ts';
 import { countRows, type Filter, intactRows, knownRepositories } from './read.ts';
+import { readEnds } from './schema.ts';
 import { appendRows, writableHead } from './write.ts';
 
 type Kinds<K extends Kind> = K | readonly K[];
@@ -20,7 +22,9 @@ export interface Entries {
   /** `entries` as an array, for a filter that is known to match few. */
   list<K extends Kind>(kinds: Kinds<K>, filter?: Filter): Promise<EntryOf<K>[]>;
   last<K extends Kind>(kinds: Kinds<K>, filter?: Filter): Promise<EntryOf<K> | null>;
-  count(kinds: Kinds<Kind>, filter?: Omit<Filter, 'limit'>): Promise<number>;
+  count(kinds: Kinds<Kind>, filter?: Omit<Filter, 'limit' | 'upTo'>): Promise<number>;
+  /** The last entry, or the chain's start. */
+  head(): Promise<ChainHead>;
   repositories(): Promise<string[]>;
   /** For the caller's own tables, which are outside the chain. SQLite takes no boolean or Date as a parameter. */
   database<Own>(): Kysely<Own>;
@@ -74,6 +78,7 @@ function entriesOf(session: Session, write: (drafts: readonly Draft[]) => Promis
     list,
     last: async (kinds, filter) => (await list(kinds, { ...filter, newestFirst: true, limit: 1 }))[0] ?? null,
     count: (kinds, filter) => countRows(session.db, { ...filter, kinds: namesOf(kinds) }),
+    head: async () => (await readEnds(session)).last,
     repositories: () => knownRepositories(session),
     database: <Own>() => session.db as Kysely<Tables> & Kysely<Own>,
   };

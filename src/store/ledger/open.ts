@@ -19,6 +19,20 @@ export async function openExistingLedger(env: Environment): Promise<Ledger | nul
   return open(locateLedger(env.HEADLOCK_LEDGER), false);
 }
 
+/** A missing ledger is an error: read as empty, a mistyped path would wipe every agent's record. */
+export async function withExistingLedger<T>(env: Environment, work: (ledger: Ledger) => Promise<T>): Promise<T> {
+  const ledger = await openExistingLedger(env);
+  if (ledger) return work(ledger).finally(() => ledger.close());
+  throw noLedger(env);
+}
+
+export function noLedger(env: Environment): HeadlockError {
+  return new HeadlockError(
+    `There is no ledger at ${locateLedger(env.HEADLOCK_LEDGER).name}.`,
+    'Set HEADLOCK_LEDGER to where it is. The first merge or audit creates one.',
+  );
+}
+
 async function open(location: Location, create: boolean): Promise<Ledger | null> {
   const backend =
     location.dialect === 'postgres'

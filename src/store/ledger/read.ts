@@ -14,9 +14,15 @@ import { linkOf, type Row, storedTime } from './entry.ts';
 import { readEnds } from './schema.ts';
 import { decoded, textColumn } from './text.ts';
 
+type OneOrMore<T> = T | readonly T[];
+
 export interface Filter {
-  readonly seq?: number;
-  readonly repo?: string;
+  readonly seq?: OneOrMore<number>;
+  /** Only later entries than this one. */
+  readonly after?: number;
+  /** As the ledger stood when this was its last entry. */
+  readonly upTo?: number;
+  readonly repo?: OneOrMore<string>;
   readonly number?: number;
   readonly key?: string;
   /** From this time on. */
@@ -43,7 +49,7 @@ const BATCH_BYTES = 256 * 1024;
 /** Rows as they stood at the call, each checked against its own hash. */
 export async function* intactRows(session: Session, query: Query): AsyncGenerator<Row> {
   const { last } = await readEnds(session);
-  for await (const row of rawRows(session, query, last.seq)) {
+  for await (const row of rawRows(session, query, Math.min(last.seq, query.upTo ?? last.seq))) {
     if (!isIntact(linkOf(row))) throw new DamagedLedger(session.name, `entry ${row.seq} does not match its hash`);
     yield row;
   }
@@ -85,17 +91,19 @@ export async function* rawRows(session: Session, query: Query, upTo: number): As
   }
 }
 
-export async function countRows(db: Database, query: Query): Promise<number> {
+export async function countRows(db: Database, query: Omit<Query, 'upTo'>): Promise<number> {
   const counted = matching(db, query, Number.MAX_SAFE_INTEGER).select(db.fn.countAll<number>().as('count'));
   return (await counted.executeTakeFirstOrThrow()).count;
 }
 
+/** Steps from each value to the next, where `group by` would read every entry. */
 export async function knownRepositories(session: Session): Promise<string[]> {
-  const rows = await session.db
-    .selectFrom('headlock_entries')
-    .select(textColumn(session, 'repo', 'name'))
-    .groupBy('repo')
-    .execute();
+  const { rows } = await sql<{ name: string }>`
+    with recursive known (repo) as (
+      select min(repo) from headlock_entries
+      union all
+      select (select min(repo) from headlock_entries where repo > known.repo) from known where known.repo is not null)
+    select ${textColumn(session, 'repo', 'name')} from known where repo is not null`.execute(session.db);
   return rows.map((row) => decoded(row).name).toSorted();
 }
 
@@ -104,8 +112,9 @@ function matching(db: Database, query: Query, upTo: number): Selection {
   if (query.kinds) selection = selection.where(isOneOf('kind', query.kinds));
   for (const column of ['seq', 'repo', 'number', 'key'] as const) {
     const value = query[column];
-    if (value !== undefined) selection = selection.where(column, '=', value);
+    if (value !== undefined) selection = selection.where(isOneOf(column, [value].flat()));
   }
+  if (query.after !== undefined) selection = selection.where('seq', '>', query.after);
   if (query.since) selection = selection.where('at', '>=', storedTime(query.since));
   if (query.until) selection = selection.where('at', '<', storedTime(query.until));
   if (!query.latestPerChange) return selection;
@@ -127,7 +136,7 @@ function isLatest(
   return entry.not(entry.exists(kinds ? later.where(isOneOf('later.kind', kinds)) : later));
 }
 
-function isOneOf(column: string, values: readonly string[]): Expression<SqlBool> {
+function isOneOf(column: string, values: readonly (string | number)[]): Expression<SqlBool> {
   return values.length > 0 ? sql`${sql.ref(column)} in (${sql.join(values)})` : sql`1 = 0`;
 }
 

@@ -61,6 +61,11 @@ function createPrivately(path: string): void {
   }
 }
 
+/** A database in memory, for derived data that the ledger cannot take. */
+export function scratchDatabase<Own>(): Kysely<Own> {
+  return new Kysely<Own>({ dialect: dialectOf(new Libsql(':memory:'), 'in memory') });
+}
+
 function dialectOf(file: Libsql.Database, path: string): SqliteDialect {
   const connection = connectionTo(file, path);
   const run = async (statement: string): Promise<void> => {

@@ -5,7 +5,7 @@ import type { Session } from './backend.ts';
 // So stored text is selected with `textColumn`, as bytes, and each row goes through `decoded`.
 
 export function textColumn<Name extends string>(
-  { dialect }: Session,
+  { dialect }: Pick<Session, 'dialect'>,
   column: string,
   name: Name,
 ): AliasedRawBuilder<string, Name> {

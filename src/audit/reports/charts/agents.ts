@@ -1,6 +1,6 @@
 import { scaleLinear } from 'd3-scale';
 import { html } from 'hono/html';
-import type { Standing } from '../../../core/agents/standing.ts';
+import type { Standing } from '../../agents/standing.ts';
 import { plainText } from '../../../core/text/escape.ts';
 import { share } from '../wording.ts';
 import { type Html, percentOf, table } from './markup.ts';

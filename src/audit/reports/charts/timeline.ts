@@ -1,7 +1,7 @@
 import { scaleBand, scaleLinear } from 'd3-scale';
 import { stack } from 'd3-shape';
 import { html } from 'hono/html';
-import type { FindingCounts } from '../../../core/audit/counts.ts';
+import type { Counted, FindingCounts } from '../../../core/audit/counts.ts';
 import { FINDINGS, type Finding, type MergeFinding } from '../../../core/audit/finding.ts';
 import type { Instant } from '../../../core/time.ts';
 import { type Html, percentOf } from './markup.ts';
@@ -21,7 +21,7 @@ const [TOP, BASELINE, HEIGHT] = [10, 200, 224];
 /** Those that matter most stand on the axis, where they compare best. */
 const STACKED: readonly Finding[] = ['premature', 'unknown', 'clean'];
 
-type Dated = Pick<MergeFinding, 'finding' | 'mergedAt'>;
+type Dated = Pick<MergeFinding, 'finding' | 'mergedAt'> & Counted;
 type Bar = FindingCounts & { readonly start: number };
 
 /** Merges by finding, in bars from an hour to a year wide. */
@@ -41,9 +41,9 @@ export function timelineChart(merges: readonly Dated[], period: { since: Instant
     { length: indexOf(last) + 1 },
     (_bar, index): Bar => ({ start: origin + index * step, clean: 0, premature: 0, unknown: 0 }),
   );
-  for (const { finding, mergedAt } of merges) {
+  for (const { finding, mergedAt, count = 1 } of merges) {
     const bar = bars[indexOf(Date.parse(mergedAt))];
-    if (bar) bar[finding]++;
+    if (bar) bar[finding] += count;
   }
 
   const x = scaleBand(

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { refreshSummary } from '../../../audit/summary/index.ts';
 import { sha256 } from '../../../core/digest.ts';
 import { HeadlockError } from '../../../core/errors.ts';
 import { instantOf } from '../../../core/time.ts';
@@ -8,7 +9,7 @@ import { openLedger } from '../../../store/ledger/open.ts';
 import { readStandardInput, readUserBytes, readUserFile } from '../../../system/files.ts';
 import { locateRepo } from '../../../gate/target.ts';
 import { parseRecords, recordOf } from './parse.ts';
-import { draftRecord, type MergeRecord } from './records.ts';
+import { draftRecord, type MergeRecord } from '../../../audit/agents/records.ts';
 
 const MAX_FILE_MEGABYTES = 64;
 
@@ -38,6 +39,8 @@ export async function record(target: string | undefined, options: RecordOptions,
   const ledger = await openLedger(env);
   try {
     const added = await ledger.appendAll(drafts);
+    // So that the next verdict or page does not have to.
+    await refreshSummary(ledger);
     return { ledger: ledger.backend.name, added, known: drafts.length - added };
   } finally {
     await ledger.close();

@@ -1,10 +1,10 @@
 // Merge records as agent harnesses write them: one JSON object a line.
-import { agentOf } from '../../../core/agents/agent.ts';
+import { agentOf } from '../../../audit/agents/agent.ts';
 import { HeadlockError } from '../../../core/errors.ts';
 import { instantOf } from '../../../core/time.ts';
 import { objectIn, valueIn, whyNoObject } from '../scores/json-lines.ts';
 import { textOf, timeOf, whyUnfit } from '../scores/row.ts';
-import type { MergeRecord } from './records.ts';
+import type { MergeRecord } from '../../../audit/agents/records.ts';
 
 const MAX_FAULTS = 10;
 const CLOCK_SKEW_MS = 86_400_000;

@@ -1,46 +1,71 @@
 // An agent's audited merges as judged outcomes.
-import { type Agent, agentOf, describes, nameOf, spelled } from '../../../core/agents/agent.ts';
-import type { AttributedMerge } from '../../../core/agents/standing.ts';
+import { type Agent, agentOf, describes, nameOf, spelled } from '../../../audit/agents/agent.ts';
+import type { Group } from '../../../audit/summary/counts.ts';
+import type { Profiles } from '../../../audit/summary/tables.ts';
 import { sha256 } from '../../../core/digest.ts';
+import { type Instant, instantOf } from '../../../core/time.ts';
 import type { Tally } from '../core/evidence.ts';
-import type { AgentName, Population } from '../core/rule/options.ts';
-import type { Instant } from '../../../core/time.ts';
-import { Counter } from './counter.ts';
+import type { AgentName } from '../core/rule/options.ts';
 
-const PASSED = { clean: true, premature: false, reverted: false, unknown: null };
+type Profile = Profiles['agent'];
+
+export interface MergeGroup extends Group<Profile> {
+  /** Nothing shows yet that they are of the repository that the rule names. */
+  readonly isOfDoubtfulRepo: boolean;
+}
 
 /**
- * `merges` are those of the window, oldest first. The record starts with the agent's present model and configuration.
- * From then on every bad merge that may be the agent's counts, and only the clean ones that are this cohort's.
+ * `mergesFrom` gives the merges from a time to the window's end, the latest last. The record starts with the agent's
+ * present model and configuration. From then on every bad merge that may be the agent's counts, and only the clean
+ * ones that are this cohort's.
  */
-export function tallyMerges(
-  merges: readonly AttributedMerge[],
+export async function tallyMerges(
+  mergesFrom: (time: number) => Promise<MergeGroup[]>,
   name: AgentName,
-  population: Population,
+  since: number,
   until: Instant,
-): Tally {
-  const own = merges.filter((merge) => mayBeOf(name, merge));
-  const current = presentCohort(own.filter((merge) => isProven(name, merge)));
-  const start = own.findIndex(
-    (merge) => current === null || nameOf(cohortOf(merge) ?? agentOf('')) === nameOf(current),
-  );
-  const ofCohort = (merge: AttributedMerge): boolean => current === null || describes(cohortOf(merge) ?? {}, current);
+): Promise<Tally> {
+  const ownFrom = async (time: number): Promise<MergeGroup[]> =>
+    (await mergesFrom(time)).filter(({ profile }) => mayBeOf(name, profile));
+  const all = await ownFrom(since);
+  const current = presentCohort(all.map(({ profile }) => profile).filter((profile) => isProven(name, profile)));
+  const isCurrent = ({ profile }: MergeGroup): boolean =>
+    current === null || nameOf(cohortOf(profile) ?? agentOf('')) === nameOf(current);
+  const start = Math.min(...all.filter(isCurrent).map(({ firstAt }) => firstAt));
+  const counted = all.some(({ firstAt }) => firstAt < start) ? await ownFrom(start) : all;
 
-  const counter = new Counter({ ...population, cohort: [] }, until);
-  const leftOut = { otherCohort: 0, unproven: 0 };
-  for (const [index, merge] of own.entries()) {
-    const passed = PASSED[merge.outcome];
-    if (index < start || (passed && !ofCohort(merge))) leftOut.otherCohort++;
-    else if (passed && !isProven(name, merge)) leftOut.unproven++;
-    else counter.add({ id: null, at: Date.parse(merge.mergedAt), passed, labeller: null, fault: null, field: null });
+  const outcomes = { passed: 0, total: 0 };
+  const otherCohort = Math.max(sizeOf(all) - sizeOf(counted), 0);
+  const leftOut = { repeated: 0, future: 0, older: 0, otherCohort, otherLabeller: 0, unproven: 0 };
+  let unjudged = 0;
+  let newest: Instant | null = null;
+  for (const { profile, merges, lastAt, isOfDoubtfulRepo } of counted) {
+    const isClean = profile.outcome === 'clean';
+    if (isClean && current && !describes(cohortOf(profile) ?? {}, current)) leftOut.otherCohort += merges;
+    else if (isClean && (isOfDoubtfulRepo || !isProven(name, profile))) leftOut.unproven += merges;
+    else if (profile.outcome === 'unknown') unjudged += merges;
+    else {
+      outcomes.total += merges;
+      if (isClean) outcomes.passed += merges;
+      newest = instantOf(lastAt);
+    }
   }
-  const tally = counter.finish({ name: 'the ledger', commit: null, sha256: sha256(JSON.stringify(own)) });
   const named = current ? nameOf(current) : name.harness && nameOf(agentOf(name.harness, name.model, name.config));
   return {
-    ...tally,
+    origin: { name: 'the ledger', commit: null, sha256: sha256(JSON.stringify(all)) },
     cohort: [name.account, named].filter(Boolean).join(' as '),
-    leftOut: { ...tally.leftOut, ...leftOut },
+    until,
+    outcomes,
+    byLabeller: { human: { passed: 0, total: 0 }, model: { passed: 0, total: 0 } },
+    newest,
+    unreadable: { count: 0, examples: [] },
+    unjudged,
+    leftOut,
   };
+}
+
+function sizeOf(groups: readonly MergeGroup[]): number {
+  return groups.reduce((sum, { merges }) => sum + merges, 0);
 }
 
 function wantedBy({ harness = '', model = '', config = '' }: AgentName): Agent {
@@ -48,29 +73,28 @@ function wantedBy({ harness = '', model = '', config = '' }: AgentName): Agent {
 }
 
 /** What is not known of a merge's agent does not rule it out. */
-function mayBeOf(name: AgentName, { accounts, attribution }: AttributedMerge): boolean {
+function mayBeOf(name: AgentName, { agents, by }: Profile): boolean {
   const wanted = wantedBy(name);
   const fits = (agent: Agent): boolean =>
     (['harness', 'model', 'config'] as const).every((key) => !wanted[key] || !agent[key] || wanted[key] === agent[key]);
-  const agents = attribution.agent ? [attribution.agent] : attribution.suspects;
-  if (!name.account) return agents.some(fits);
-  return accounts.includes(name.account) && (agents.length === 0 || attribution.by === 'account' || agents.some(fits));
+  return agents.some(fits) || (name.account !== undefined && (agents.length === 0 || by === 'account'));
 }
 
 /** Anyone can type a trailer, so one vouches for a harness only on the named account's own merges. */
-function isProven(name: AgentName, { attribution: { agent, by } }: AttributedMerge): boolean {
+function isProven(name: AgentName, { agents: [agent], by }: Profile): boolean {
   if (!name.harness && !name.model && !name.config) return true;
-  return agent !== null && describes(wantedBy(name), agent) && (by !== 'trailers' || name.account !== undefined);
+  if (!by || !agent) return false;
+  return describes(wantedBy(name), agent) && (by !== 'trailers' || name.account !== undefined);
 }
 
 /** A bot account says nothing of what runs behind it. */
-function cohortOf({ attribution: { agent, by } }: AttributedMerge): Agent | null {
-  return by === 'account' ? null : agent;
+function cohortOf({ agents: [agent], by }: Profile): Agent | null {
+  return by && by !== 'account' && agent ? agent : null;
 }
 
 /** The latest to merge. A merge of which less is known does not start a cohort of its own. */
-function presentCohort(merges: readonly AttributedMerge[]): Agent | null {
-  const agents = merges.flatMap((merge) => cohortOf(merge) ?? []);
+function presentCohort(profiles: readonly Profile[]): Agent | null {
+  const agents = profiles.flatMap((profile) => cohortOf(profile) ?? []);
   const latest = agents.at(-1);
   if (!latest) return null;
   return agents.reduceRight((present, agent) => (describes(present, agent) ? agent : present), latest);

@@ -7,13 +7,15 @@ import {
   drawCandidates,
   type Standing,
   standingsOf,
-} from '../../../core/agents/standing.ts';
+} from '../../../audit/agents/standing.ts';
 import { HeadlockError } from '../../../core/errors.ts';
 import { loadBetaQuantile } from '../../../core/statistics/rates.ts';
 import type { Environment } from '../../../forges/site.ts';
-import { openExistingLedger } from '../../../store/ledger/open.ts';
-import { noLedger, timeOf } from '../../../gate/ledger/index.ts';
-import { attributedMerges, type Merges, type Scope } from './merges.ts';
+import { withExistingLedger } from '../../../store/ledger/open.ts';
+import { isAfter } from '../../../core/time.ts';
+import { Repositories } from '../../../gate/ledger/repositories.ts';
+import { timeOf } from '../../../gate/ledger/index.ts';
+import { knownMerges } from '../../../audit/agents/merges.ts';
 
 export interface TrustOptions {
   /** A repository's URL, or owner/name. */
@@ -38,9 +40,16 @@ export interface Pick {
 }
 
 export async function trust(env: Environment, { repo, since }: TrustOptions = {}): Promise<Trust> {
-  const scope = { repo: repo?.replace(/(\.git)?\/*$/, ''), since: since && timeOf(since) };
-  const { audited, unaudited } = await readMerges(env, scope);
-  const merges = [...audited, ...unaudited];
+  const typed = repo?.replace(/(\.git)?\/*$/, '');
+  const from = since && timeOf(since);
+  const known = await withExistingLedger(env, async (ledger) => {
+    const repositories = await Repositories.read(ledger);
+    return (await knownMerges(ledger, repositories)).filter(
+      ({ merge, home }) => !(from && isAfter(from, merge.mergedAt)) && (!typed || repositories.isMeant(typed, home)),
+    );
+  });
+  const unaudited = known.filter(({ finding }) => !finding);
+  const merges = [...known.filter(({ finding }) => finding), ...unaudited].map(({ merge }) => merge);
   return {
     agents: standingsOf(merges, await loadBetaQuantile()),
     unattributed: countOutcomes(merges.filter(({ attribution }) => !attribution.agent)),
@@ -62,11 +71,4 @@ export async function pickAgent(
   if (!draws[0] || candidates.some((name) => !name.trim()))
     throw new HeadlockError('A candidate has no name.', 'Write each as HARNESS or HARNESS/MODEL.');
   return { pick: draws[0].candidate, seed, draws };
-}
-
-/** A missing ledger is an error: read as empty, a mistyped path would wipe every agent's record. */
-export async function readMerges(env: Environment, scope: Scope): Promise<Merges> {
-  const ledger = await openExistingLedger(env);
-  if (!ledger) throw noLedger(env);
-  return attributedMerges(ledger, scope).finally(() => ledger.close());
 }

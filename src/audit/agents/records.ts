@@ -1,9 +1,9 @@
 // The ledger's record of who merged. An entry's `repo` is a URL or, as harnesses write it, owner/name.
 import * as z from 'zod';
-import { Agent } from '../../../core/agents/agent.ts';
-import { sha256 } from '../../../core/digest.ts';
-import type { Instant } from '../../../core/time.ts';
-import { type Draft, defineKind, draft } from '../../../store/ledger/entry.ts';
+import { Agent } from './agent.ts';
+import { sha256 } from '../../core/digest.ts';
+import type { Instant } from '../../core/time.ts';
+import { type Draft, defineKind, draft } from '../../store/ledger/entry.ts';
 
 /** `at` is the time of the merge. */
 export const recordKind = defineKind(
@@ -25,11 +25,4 @@ export function draftRecord({ repo, number, commit, mergedAt, agent, session }: 
   const body = { agent, session, commit };
   const key = sha256(JSON.stringify([repo.toLowerCase(), number ?? commit ?? mergedAt, body]));
   return draft(recordKind, { repo, number, key, at: mergedAt, body });
-}
-
-/** What a record may call the repository at this URL, in lower case. */
-export function namesOfRepo(url: string): string[] {
-  const segments = url.includes('://') ? url.toLowerCase().split('/').slice(3) : [];
-  // A forge may run under a path, which owner/name leaves out.
-  return [url.toLowerCase(), ...segments.slice(0, -1).map((_segment, index) => segments.slice(index).join('/'))];
 }

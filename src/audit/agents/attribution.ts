@@ -1,6 +1,6 @@
 // Which agent a merge belongs to. It is worked out whenever it is read, so a later record fills an earlier hole.
-import type { MergeFinding } from '../audit/finding.ts';
-import { listOf, shortSha } from '../text/phrases.ts';
+import type { MergeFinding } from '../../core/audit/finding.ts';
+import { listOf, shortSha } from '../../core/text/phrases.ts';
 import { type Agent, agentOf, agreedAgent, distinctAgents, nameOf } from './agent.ts';
 import { agentsInTrailers, botAccount } from './traces.ts';
 

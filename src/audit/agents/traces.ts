@@ -1,5 +1,5 @@
 // The marks that agents leave on a change when nobody records them.
-import type { MergeFinding } from '../audit/finding.ts';
+import type { MergeFinding } from '../../core/audit/finding.ts';
 import { type Agent, agentOf } from './agent.ts';
 
 interface Harness {

@@ -1,8 +1,8 @@
 // How each agent's merges turned out.
-import type { Finding } from '../audit/finding.ts';
-import { drawFrom, type Posterior, posteriorOf } from '../statistics/posterior.ts';
-import { type BetaQuantile, DEFAULT_CONFIDENCE, lowerBound } from '../statistics/rates.ts';
-import { type Instant, isAfter } from '../time.ts';
+import type { Finding } from '../../core/audit/finding.ts';
+import { drawFrom, type Posterior, posteriorOf } from './posterior.ts';
+import { type BetaQuantile, DEFAULT_CONFIDENCE, lowerBound } from '../../core/statistics/rates.ts';
+import { type Instant, isAfter } from '../../core/time.ts';
 import { type Agent, nameOf, spelled } from './agent.ts';
 import type { Attribution, Method } from './attribution.ts';
 
@@ -19,6 +19,12 @@ export interface AttributedMerge {
   /** The author and whoever merged, in lower case. */
   readonly accounts: readonly string[];
   readonly attribution: Attribution;
+}
+
+/** Stands for `count` merges that are alike, of which `mergedAt` is the last's time, or for one. */
+export interface CountedMerge extends Pick<AttributedMerge, 'mergedAt' | 'outcome'> {
+  readonly attribution: Pick<Attribution, 'agent' | 'by'>;
+  readonly count?: number;
 }
 
 export interface Standing extends Agent, Readonly<Counts> {
@@ -42,30 +48,30 @@ export function outcomeOf(finding: Finding, isReverted: boolean): MergeOutcome {
   return isReverted && finding !== 'premature' ? 'reverted' : finding;
 }
 
-export function countOutcomes(merges: readonly AttributedMerge[]): Counts {
+export function countOutcomes(merges: readonly CountedMerge[]): Counts {
   const counts = { clean: 0, premature: 0, reverted: 0, unknown: 0 };
-  for (const { outcome } of merges) counts[outcome]++;
+  for (const { outcome, count = 1 } of merges) counts[outcome] += count;
   return counts;
 }
 
 /** One for each cohort, the best lower bound first. */
-export function standingsOf(merges: readonly AttributedMerge[], quantile: BetaQuantile): Standing[] {
+export function standingsOf(merges: readonly CountedMerge[], quantile: BetaQuantile): Standing[] {
   const cohorts = new Map<
     string,
-    Pick<Standing, 'attributedBy'> & { agent: Agent; last: Instant; own: AttributedMerge[] }
+    Pick<Standing, 'attributedBy'> & { agent: Agent; last: Instant; own: CountedMerge[] }
   >();
   for (const merge of merges) {
     const { agent, by } = merge.attribution;
-    if (!agent) continue;
+    if (!agent || !by) continue;
     const cohort = cohorts.get(nameOf(agent)) ?? { agent, last: merge.mergedAt, own: [], attributedBy: {} };
     cohorts.set(nameOf(agent), cohort);
     cohort.own.push(merge);
-    cohort.attributedBy[by] = (cohort.attributedBy[by] ?? 0) + 1;
+    cohort.attributedBy[by] = (cohort.attributedBy[by] ?? 0) + (merge.count ?? 1);
     if (isAfter(merge.mergedAt, cohort.last)) cohort.last = merge.mergedAt;
   }
   const standings = [...cohorts].map(([name, { agent, last, own, attributedBy }]): Standing => {
     const counts = countOutcomes(own);
-    const sample = { passed: counts.clean, total: own.length - counts.unknown };
+    const sample = { passed: counts.clean, total: counts.clean + counts.premature + counts.reverted };
     const belief = {
       posterior: posteriorOf(quantile, sample),
       lowerBound: lowerBound(quantile, sample, DEFAULT_CONFIDENCE),

@@ -1,6 +1,6 @@
 // What to believe of an agent's rate, from a uniform prior, and how to choose by it.
-import { sha256 } from '../digest.ts';
-import type { BetaQuantile, Sample } from './rates.ts';
+import { sha256 } from '../../core/digest.ts';
+import type { BetaQuantile, Sample } from '../../core/statistics/rates.ts';
 
 export interface Posterior {
   readonly alpha: number;

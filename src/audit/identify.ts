@@ -1,0 +1,62 @@
+// Which repository an audit is of, and which entries of release 0.1 are that repository's.
+import { earliest } from '../core/time.ts';
+import type { RepoInfo } from '../forges/repo-info.ts';
+import { repoKey } from '../forges/repo-key.ts';
+import { repoUrl } from '../forges/site.ts';
+import { attachmentKind, nameKind, Repositories } from '../gate/ledger/repositories.ts';
+import type { Entries } from '../store/ledger/ledger.ts';
+import type { Archive } from './archive.ts';
+import { listFindings } from './findings.ts';
+
+export interface AuditedRepo {
+  readonly key: string;
+  /** Its present URL, in lower case. */
+  readonly url: string;
+  /** Each URL that it has had, but for those whose earlier entries are another repository's. */
+  readonly urls: readonly string[];
+  /** Its key, and then the URLs whose entries are attached to it. */
+  readonly filedUnder: readonly string[];
+}
+
+/** Notes the repository's name. `reachedBy` are URLs in lower case that the forge has just led to it. */
+export async function identify(
+  ledger: Entries,
+  archive: Archive,
+  { id, createdAt }: RepoInfo,
+  reachedBy: readonly string[],
+): Promise<AuditedRepo> {
+  const { site } = archive.reader;
+  const [key, present] = [repoKey(site, id), repoUrl(site).toLowerCase()];
+  const before = await Repositories.read(ledger);
+  const former = reachedBy.filter((url) => url !== present && !before.holdersOf(url).includes(key));
+  const isKnown =
+    before.labelOf(key) === present &&
+    before.holdersOf(present).includes(key) &&
+    (!createdAt || before.hasCreationTime(key));
+  // The last name noted is its label.
+  if (!isKnown || former.length > 0)
+    for (const url of [...former, present]) await ledger.append(nameKind, { repo: key, body: { url, createdAt } });
+
+  const filed = await ledger.repositories();
+  for (const url of new Set([...before.urlsOf(key), ...former, present])) {
+    if (!filed.includes(url) || before.homeOf(url) !== url || before.hasRefused(key, url)) continue;
+    const attached = await showsEveryMerge(ledger, archive, url);
+    if (attached !== null)
+      await ledger.append(attachmentKind, { repo: key, key: `${key} ${url}`, body: { url, attached } });
+  }
+  const after = await Repositories.read(ledger);
+  const urls = after.urlsOf(key).filter((url) => !after.hasRefused(key, url));
+  return { key, url: present, urls, filedUnder: after.filedUnder(key) };
+}
+
+/** A name proves nothing, as it may have been another repository's. Null if no finding is filed under the URL. */
+async function showsEveryMerge(ledger: Entries, archive: Archive, url: string): Promise<boolean | null> {
+  const findings = await listFindings(ledger, [url]);
+  const oldest = earliest(findings.map(({ body }) => body.mergedAt));
+  if (!oldest) return null;
+  const listed = new Map((await archive.list(() => oldest)).merges.map((merge) => [merge.number, merge]));
+  return findings.every(({ number, body }) => {
+    const merge = listed.get(number);
+    return merge?.mergeCommit === body.mergeCommit && Date.parse(merge.mergedAt) === Date.parse(body.mergedAt);
+  });
+}
