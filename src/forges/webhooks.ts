@@ -1,21 +1,28 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import * as z from 'zod';
 import { sha256 } from '../core/digest.ts';
-import type { Sha } from '../core/evidence/sha.ts';
+import { Sha } from '../core/evidence/sha.ts';
 import { isPolicyOrNearMiss } from '../core/policy/source.ts';
 import type { GateStatus } from './gate-status.ts';
 
 export type OwnStatus = Pick<GateStatus, 'state' | 'description'>;
 
-/** What an event says may have changed. Nothing else of a payload is kept or believed. */
+/** What an event says may have changed. Whatever it says is then read from the forge. */
 export type Hint =
-  | { readonly about: 'change'; readonly number: number }
+  | { readonly about: 'change'; readonly number: number; readonly head?: string }
   /** `status` is set if the event is about the gate's own status. */
   | { readonly about: 'commit'; readonly head: string; readonly status?: OwnStatus }
   | { readonly about: 'group'; readonly head: Sha; readonly base: string }
   /** `urgent`: the policy or the protection may have changed. */
-  | { readonly about: 'repository'; readonly urgent: boolean }
+  | { readonly about: 'repository'; readonly urgent: boolean; readonly deleted?: boolean }
   | { readonly about: 'installations' };
+
+export interface PayloadRepository {
+  /** Its web address. */
+  readonly url: string;
+  readonly id?: number;
+  readonly defaultBranch?: string | null;
+}
 
 /** How one forge signs, names and words its events. */
 export interface WebhookDialect {
@@ -24,8 +31,7 @@ export interface WebhookDialect {
   /** A delivery with none of these is refused unread. */
   readonly signatureHeaders: readonly string[];
   isAuthentic(headers: Headers, body: Buffer, secret: string): boolean;
-  /** The web URL of the payload's repository. */
-  readonly repository: z.ZodType<string>;
+  readonly repository: z.ZodType<PayloadRepository>;
   readonly events: ReadonlyMap<string, z.ZodType<Hint[]>>;
 }
 
@@ -46,13 +52,15 @@ const SURELY_LISTED = 5;
 
 export const Push = z.object({
   ref: z.string(),
+  before: Sha.optional().catch(undefined),
   forced: z.boolean().optional(),
   commits: z.array(z.object({ added: Paths, modified: Paths, removed: Paths })).nullish(),
 });
 
-/** A push to the default branch. Any other reaches a change as an event of that change, or with the next sweep. */
-export function pushHints({ ref, forced, commits }: z.infer<typeof Push>, defaultBranch: string): Hint[] {
-  if (ref !== `refs/heads/${defaultBranch}`) return [];
+/** A push to any branch but the default may have moved a pull request's head. */
+export function pushHints({ ref, before, forced, commits }: z.infer<typeof Push>, defaultBranch: string): Hint[] {
+  if (ref !== `refs/heads/${defaultBranch}`)
+    return before && /[^0]/.test(before) ? [{ about: 'commit', head: before }] : [];
   const paths = (commits ?? []).flatMap(({ added, modified, removed }) => [added, modified, removed].flat());
   const isListedInFull = !forced && paths.some(Boolean) && (commits?.length ?? 0) < SURELY_LISTED;
   const governs = paths.some((path) => path && (isPolicyOrNearMiss(path) || path.endsWith('CODEOWNERS')));

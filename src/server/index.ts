@@ -3,21 +3,26 @@ import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { type Logger, pino } from 'pino';
+import type { Logger } from 'pino';
 import { HeadlockError, messageOf } from '../core/errors.ts';
 import type { Site } from '../forges/site.ts';
 import { parseRepoUrl } from '../forges/urls.ts';
 import { noWriterCredential } from '../forges/writers.ts';
 import { receiptKey } from '../gate/receipt/key.ts';
+import { withMemoryFallback } from '../store/queue/fallback.ts';
+import { openLog } from './log.ts';
 import { openMetrics } from './metrics.ts';
-import { LANE_OF, LANES, type Task } from './queue/queue.ts';
 import { routesOf } from './routes.ts';
 import type { Service } from './service.ts';
 import type { Settings } from './settings.ts';
-import { openStorage, prune } from './store/open.ts';
+import { watchHealth } from './store/health.ts';
+import { openStorage } from './store/open.ts';
+import { enqueueFirstTasks, keepUp } from './upkeep.ts';
 import { type Access, openAccess } from './work/access.ts';
 import { type Merge, mergerOf } from './work/merge.ts';
+import { trackRateLimits } from './work/rate-limits.ts';
 import { runnerOf } from './work/runner.ts';
+import { LANES, ROUTING } from './work/task.ts';
 import { startWorkers } from './work/workers.ts';
 
 /** GitHub gives up on a delivery after ten seconds, so a request that takes longer to arrive is of no use. */
@@ -25,73 +30,80 @@ const LIMITS = { requestTimeout: 10_000, headersTimeout: 5000, connectionsChecki
 const MAX_CONNECTIONS = 1000;
 /** Longer than a proxy keeps an idle connection, so that it never sends a delivery down one that is closing. */
 const KEEP_ALIVE_MS = 125_000;
-const PRUNE_EVERY_MS = 3_600_000;
 
 export interface RunningServer {
   readonly log: Logger;
-  /** Stops listening, finishes the requests and tasks in hand, and closes the database. */
+  /** Stops listening, finishes the requests and tasks in progress, and closes the database. */
   stop(): Promise<void>;
 }
 
 export async function startServer(settings: Settings): Promise<RunningServer> {
   const { env, gates, writes } = settings;
-  const log = pino({ timestamp: pino.stdTimeFunctions.isoTime, formatters: { level: (level) => ({ level }) } });
-  const complain = (error: unknown): void => log.error(messageOf(error));
   const access = await openAccess(settings);
   const named = settings.repos.map((url) => siteIn(access, settings, url));
   const key = writes ? await receiptKey(env) : null;
-  const storage = await openStorage(env, complain);
-  const first = firstTasks(access, named).map((task) => storage.queue.add(task));
-  const { http, address } = await Promise.all(first)
-    .then(() => listen(settings.port))
-    .catch(async (error: unknown) => {
-      await storage.close();
-      throw error;
-    });
+  const log = openLog();
+  const storage = await openStorage(env, (error) => log.error(messageOf(error)));
+  const { http, address, isEveryAddress } = await listen(settings).catch(async (error: unknown) => {
+    await storage.close();
+    throw error;
+  });
 
   const stopper = new AbortController();
-  // Replicas listen on different ports, and would rewrite each other's links.
-  const ownUrl = storage.ledger.backend.dialect === 'sqlite' ? address : undefined;
+  const hosts = [...access.hosts.values()];
+  const health = watchHealth(storage.probe);
+  const queue = withMemoryFallback(storage.queue, ROUTING, health);
+  // On PostgreSQL it is one of several replicas, whose own address is not where people reach it.
+  const isOwnAddressUsable = settings.loginToken && storage.ledger.backend.dialect === 'sqlite' && !isEveryAddress;
   const service: Service = {
     ...storage,
+    queue,
+    health,
     settings,
     access,
     log,
-    metrics: openMetrics(storage),
+    limits: trackRateLimits((site) => access.accountOf(site)),
+    metrics: openMetrics({ ...storage, queue }, health, hosts),
     stopping: stopper.signal,
-    dashboardUrl: settings.url ?? (settings.loginToken ? ownUrl : undefined),
-    async owe(task, afterMs = 0) {
-      await storage.queue.add(task, afterMs);
-      if (afterMs === 0) workers.poke(LANE_OF[task.kind]);
+    dashboardUrl: settings.url ?? (isOwnAddressUsable ? address : undefined),
+    unstoredWithdrawals: new Set(),
+    async enqueue(task, afterMs = 0) {
+      await queue.add(task, afterMs);
+      if (afterMs === 0) workers.poke(ROUTING.laneOf(task));
     },
   };
-  const merge: Merge = key ? mergerOf(service, key) : () => Promise.reject(noWriterCredential());
-  const lanes = LANES.filter((lane) => (lane === 'merge' ? writes : gates));
-  const workers = startWorkers(service, lanes, runnerOf(service, merge));
   const answer = getRequestListener(routesOf(service).fetch);
   http.on('request', (request, response) => void answer(request, response));
-  const pruning = setInterval(() => void prune(storage.store).catch(complain), PRUNE_EVERY_MS);
 
-  const facts = { url: address, lanes, forges: [...access.hosts.values()], ledger: storage.ledger.backend.name };
+  const merge: Merge = key ? mergerOf(service, key) : () => Promise.reject(noWriterCredential());
+  const lanes = LANES.filter((lane) => (lane === 'merge' ? writes : gates));
+  const hostLanes = lanes.flatMap((lane) =>
+    (lane === 'merge' ? access.writerHosts : hosts).map((baseUrl) => ({ baseUrl, lane })),
+  );
+  const workers = startWorkers(service, hostLanes, runnerOf(service, merge));
+  await enqueueFirstTasks(service, named);
+  const upkeep = keepUp(service);
+
+  const facts = {
+    url: address,
+    lanes,
+    forges: hosts,
+    mergesOn: access.writerHosts,
+    ledger: storage.ledger.backend.name,
+  };
   log.info({ ...facts, dashboard: gates && settings.loginToken !== null, publicKey: key?.publicPath }, 'listening');
 
   return {
     log,
     async stop() {
       stopper.abort();
-      clearInterval(pruning);
       const closed = once(http.close(), 'close');
-      await workers.drain();
+      await Promise.all([workers.drain(), upkeep]);
       http.closeIdleConnections();
       await closed;
       await storage.close();
     },
   };
-}
-
-function firstTasks({ apps }: Access, named: readonly Site[]): Task[] {
-  const discovery = [...apps.values()].map(({ home }): Task => ({ kind: 'discover', site: home }));
-  return [...discovery, ...named.map((site): Task => ({ kind: 'sweep', site }))];
 }
 
 function siteIn({ hosts }: Access, { env }: Settings, url: string): Site {
@@ -100,11 +112,14 @@ function siteIn({ hosts }: Access, { env }: Settings, url: string): Site {
   throw new HeadlockError(`The server has no credential for ${site.baseUrl}.`, 'Set its host and token.');
 }
 
-async function listen(port: number): Promise<{ http: Server; address: string }> {
+async function listen({ host, port }: Settings): Promise<{ http: Server; address: string; isEveryAddress: boolean }> {
   const http = createServer({ ...LIMITS, keepAliveTimeout: KEEP_ALIVE_MS });
   http.maxConnections = MAX_CONNECTIONS;
-  await once(http.listen(port, '127.0.0.1'), 'listening').catch((error: unknown) => {
-    throw new HeadlockError(`Cannot listen on port ${port}: ${messageOf(error)}.`, 'Choose another with --port.');
+  await once(http.listen(port, host), 'listening').catch((error: unknown) => {
+    const message = `Cannot listen on port ${port} of ${host}: ${messageOf(error)}.`;
+    throw new HeadlockError(message, 'Choose another with --port or --host.');
   });
-  return { http, address: `http://127.0.0.1:${(http.address() as AddressInfo).port}` };
+  const bound = http.address() as AddressInfo;
+  const address = `http://${bound.family === 'IPv6' ? `[${bound.address}]` : bound.address}:${bound.port}`;
+  return { http, address, isEveryAddress: ['0.0.0.0', '::'].includes(bound.address) };
 }

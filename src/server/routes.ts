@@ -4,6 +4,7 @@ import { messageOf } from '../core/errors.ts';
 import { dashboardOf } from './dashboard/index.ts';
 import { isLoggedIn } from './dashboard/login.ts';
 import { FORGE_PARAMETER } from './dashboard/paths.ts';
+import { checkReadiness } from './readiness.ts';
 import type { Service } from './service.ts';
 import { bodyReader } from './webhooks/body.ts';
 import { ANSWERS, receive } from './webhooks/intake.ts';
@@ -20,7 +21,7 @@ const HEADERS = {
 };
 
 export function routesOf(service: Service): App {
-  const { settings, store, metrics, log, stopping } = service;
+  const { settings, metrics, log, stopping } = service;
   const app: App = new Hono();
   app.use((context, next) => {
     for (const [name, value] of Object.entries(HEADERS)) context.header(name, value);
@@ -34,8 +35,8 @@ export function routesOf(service: Service): App {
 
   app.get('/healthz', (context) => context.text('ok'));
   app.get('/readyz', async (context) => {
-    await store.selectFrom('headlock_serve').select('format').execute();
-    return stopping.aborted ? context.text('stopping', 503) : context.text('ready');
+    const { isReady, text } = await checkReadiness(service);
+    return context.text(text, isReady ? 200 : 503);
   });
   if (settings.gates) takeWebhooks(app, service);
 

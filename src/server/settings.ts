@@ -7,6 +7,8 @@ export type Role = 'all' | 'gate' | 'writer';
 export interface ServeOptions {
   readonly env: Environment;
   readonly role: Role;
+  /** The address to listen on. */
+  readonly host: string;
   readonly port: number;
   /** Where people reach the dashboard. */
   readonly url?: string;
@@ -47,6 +49,7 @@ export function settingsOf(options: ServeOptions): Settings {
     throw new HeadlockError(`HEADLOCK_DASHBOARD_TOKEN is shorter than ${MIN_TOKEN_LENGTH} characters.`, MAKE_ONE);
   if (loginToken === webhookSecret)
     throw new HeadlockError('HEADLOCK_DASHBOARD_TOKEN is the same as the webhook secret.', MAKE_ONE);
+  if (!options.host.trim()) throw new HeadlockError('--host is empty.', 'Write it like 127.0.0.1, or 0.0.0.0.');
   if (sweepMs < 1000 || sweepMs > 86_400_000)
     throw new HeadlockError('--sweep is not between 1s and 1d.', 'Write it like 10m.');
   const url = options.url === undefined ? undefined : originOf(options.url);

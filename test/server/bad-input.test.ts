@@ -61,9 +61,11 @@ test('a delivery that comes again is not read again, even after a restart', asyn
   const change = await open();
   for (const [status, requests] of [
     [202, 2],
-    [200, 2],
+    [200, 0],
   ]) {
     const server = await serveInTest(env);
+    await server.idle();
+    tapped.clear();
     expect((await server.deliver(repoUrl, ...pullEvent(change), { id: 'same' })).status).toBe(status);
     await server.idle();
     expect(tapped.requests).toHaveLength(requests);

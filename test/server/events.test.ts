@@ -26,7 +26,9 @@ test('an event is only a reason to read: red counts as green does, and the statu
 
 test('twenty events during a read fold into one more, which sees what the first missed', async () => {
   const { env, repoUrl, open, tapped } = await setUp();
-  const server = await serveInTest(env);
+  const server = await serveInTest(env, [repoUrl]);
+  await server.idle();
+  tapped.clear();
   const change = await open();
   const first = holdAnswer(tapped);
   await server.deliver(repoUrl, ...pullEvent(change));

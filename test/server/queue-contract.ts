@@ -3,11 +3,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { openStorage, prune } from '../../src/server/store/open.ts';
 import { noteDelivery, wasDelivered } from '../../src/server/store/deliveries.ts';
+import { laneOn } from '../../src/server/work/task.ts';
 import { until } from './running.ts';
 
 const site = { forge: 'github', baseUrl: 'http://127.0.0.1:1', repo: 'acme/app' };
 const task = (number, repo = site.repo) => ({ kind: 'judge', site: { ...site, repo }, number });
 const numbers = (leases) => leases.map((lease) => lease.task.number).toSorted((a, b) => a - b);
+const JUDGE = laneOn(site.baseUrl, 'judge');
 const HOUR = 3_600_000;
 
 export function queueContract(newLedger) {
@@ -20,52 +22,52 @@ export function queueContract(newLedger) {
   const next = (queue) =>
     until('a task', async () => {
       await queue.renew([]);
-      return (await queue.take('judge', 10))[0];
+      return (await queue.take(JUDGE, 10))[0];
     });
 
-  test('tasks for one change fold into one, whatever the case of its repository', async () => {
+  test('tasks for one pull request fold into one, whatever the case of its repository', async () => {
     const [one, other] = await openTwo();
     await Promise.all([one.add(task(1)), other.add(task(1)), one.add(task(1, 'ACME/App')), one.add(task(2))]);
-    expect(await one.backlog('judge')).toBe(2);
-    expect(await one.take('merge', 10)).toEqual([]);
-    const leases = await other.take('judge', 10);
+    expect(await one.backlog(JUDGE)).toBe(2);
+    expect(await one.take(laneOn(site.baseUrl, 'merge'), 10)).toEqual([]);
+    const leases = await other.take(JUDGE, 10);
     expect(numbers(leases)).toEqual([1, 2]);
     for (const lease of leases) await other.finish(lease);
-    expect(await one.backlog('judge')).toBe(0);
+    expect(await one.backlog(JUDGE)).toBe(0);
   });
 
-  test('what arrives during a run waits for it, blocks no other change, and runs once', async () => {
+  test('what arrives during a run waits for it, blocks no other pull request, and runs once', async () => {
     const [one, other] = await openTwo();
     await one.add(task(1));
     const running = await next(one);
     for (const number of [1, 1, 1, 2]) await other.add(task(number));
     expect((await next(other)).task.number).toBe(2);
-    expect(await other.take('judge', 10)).toEqual([]);
+    expect(await other.take(JUDGE, 10)).toEqual([]);
     await one.finish(running, { afterMs: HOUR, tries: 0 });
     const again = await next(other);
     expect(again.task).toEqual(task(1));
     await other.finish(again);
-    expect(await one.backlog('judge')).toBe(1);
+    expect(await one.backlog(JUDGE)).toBe(1);
   });
 
   test('a timer waits, an event brings it forward, and a later timer does not put it off', async () => {
     const [one] = await openTwo();
     await one.add(task(1));
     await one.finish(await next(one), { afterMs: HOUR, tries: 3 });
-    expect([await one.take('judge', 10), await one.backlog('judge')]).toEqual([[], 0]);
+    expect([await one.take(JUDGE, 10), await one.backlog(JUDGE)]).toEqual([[], 0]);
     await one.add(task(1));
     await one.add(task(1), HOUR);
     expect((await next(one)).tries).toBe(3);
   });
 
-  test('workers that race never hold the same change', async () => {
+  test('workers that race never hold the same pull request', async () => {
     const queues = (await openTwo()).slice(0, 2);
     const held = new Set();
     let runs = 0;
     async function work(queue) {
       while (runs < 40) {
         await queue.add(task(runs % 5));
-        const leases = await queue.take('judge', 2);
+        const leases = await queue.take(JUDGE, 2);
         for (const number of numbers(leases)) expect(held.size).toBeLessThan(held.add(number).size);
         await sleep(2);
         for (const lease of leases) {
@@ -95,7 +97,14 @@ export function queueContract(newLedger) {
     await sleep(3100);
     await one.renew([lease]);
     await other.renew([]);
-    expect(await other.take('judge', 10)).toEqual([]);
+    expect(await other.take(JUDGE, 10)).toEqual([]);
+  });
+
+  test("a worker never takes another host's task", async () => {
+    const [one, other] = await openTwo();
+    await one.add({ ...task(1), site: { ...site, forge: 'gitea', baseUrl: 'http://127.0.0.1:2' } });
+    expect(await other.take(JUDGE, 10)).toEqual([]);
+    expect(numbers(await one.take(laneOn('http://127.0.0.1:2', 'judge'), 10))).toEqual([1]);
   });
 
   test('a delivery is remembered for a week', async () => {

@@ -31,9 +31,14 @@ export const untilStatus = (change, state) =>
     return last?.state === state && last;
   });
 
-export async function serve(env, args = []) {
+/** The ids that a forge would put in its payloads, by each repository's URL. */
+export const repoIds = new Map();
+
+/** `wrapper` is a command that runs the server, such as in a namespace. */
+export async function serve(env, args = [], { wrapper = [] } = {}) {
   const settings = { HEADLOCK_WEBHOOK_SECRET: SECRET, HEADLOCK_DASHBOARD_TOKEN: LOGIN, ...env };
-  const child = execa(process.execPath, [COMMAND, 'serve', '--port', '0', ...args], {
+  const [program, ...rest] = [...wrapper, process.execPath, COMMAND, 'serve', '--port', '0', ...args];
+  const child = execa(program, rest, {
     cwd: scratchFolder(),
     env: cleanEnvironment(settings),
     extendEnv: false,
@@ -68,8 +73,9 @@ export async function serve(env, args = []) {
     post,
     metric,
     /** Sends a GitHub event about the repository. */
-    deliver(repoUrl, event, fields = {}, { id = randomUUID(), secret = SECRET } = {}) {
-      const body = JSON.stringify({ ...fields, repository: { html_url: repoUrl, default_branch: 'main' } });
+    deliver(repoUrl, event, fields = {}, { id = randomUUID(), secret = SECRET, branch = 'main' } = {}) {
+      const repository = { id: repoIds.get(repoUrl), html_url: repoUrl, default_branch: branch };
+      const body = JSON.stringify({ ...fields, repository });
       const headers = { 'x-github-event': event, 'x-github-delivery': id };
       return post('github', { ...headers, 'x-hub-signature-256': signatureOf(body, secret) }, body);
     },
@@ -81,7 +87,10 @@ export async function serve(env, args = []) {
   };
 }
 
-export const pullEvent = ({ number }) => ['pull_request', { action: 'synchronize', pull_request: { number } }];
+export const pullEvent = ({ number, head }) => [
+  'pull_request',
+  { action: 'synchronize', pull_request: { number, head: { sha: head } } },
+];
 
 /** It claims success whatever happened: the server must read for itself. */
 export const checkEvent = ({ head }) => ['check_run', { check_run: { head_sha: head, conclusion: 'success' } }];

@@ -1,11 +1,12 @@
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { startGitHub } from '../worlds/github/index.ts';
+import { renameRepo } from '../worlds/github-renames.ts';
 import { tap } from '../worlds/tap.ts';
-import { newLedger, policy, serve } from './running.ts';
+import { newLedger, policy, repoIds, serve } from './running.ts';
 
 /** A server that stops with the test. */
-export async function serveInTest(env, args = []) {
-  const server = await serve(env, args);
+export async function serveInTest(env, args = [], options = {}) {
+  const server = await serve(env, args, options);
   onTestFinished(() => server.stop('SIGKILL'));
   return server;
 }
@@ -20,6 +21,7 @@ export function onGitHub() {
     await world.commit({ '.headlock.yml': text });
     const tapped = await tap(world);
     onTestFinished(() => tapped.stop());
+    repoIds.set(tapped.url(world.repoUrl), world.repo.id);
     const ledger = { HEADLOCK_LEDGER: newLedger() };
     return {
       github,
@@ -28,6 +30,12 @@ export function onGitHub() {
       repoUrl: tapped.url(world.repoUrl),
       env: { ...tapped.env, ...ledger },
       writerEnv: { ...tapped.writerEnv, ...ledger },
+      /** Gives the new URL. */
+      rename(fullName) {
+        renameRepo(world.repo, fullName);
+        repoIds.set(tapped.url(world.repo.url), world.repo.id);
+        return tapped.url(world.repo.url);
+      },
       open: async (state = 'success', options = {}) => {
         const change = await world.open({ [`src/${world.repo.pulls.length}.ts`]: 'export {};\n' }, options);
         await change.check('test', state);

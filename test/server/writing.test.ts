@@ -149,10 +149,10 @@ test('a merge group gets a status from its own events, and none once it has land
   await group.check('test', 'success');
   await server.deliver(repoUrl, ...finished);
   await until('an allow', async () => published().length === 2);
-  await server.idle();
+  await server.idle('judge');
   world.queue.land();
   await server.deliver(repoUrl, ...finished);
-  await server.idle();
+  await server.idle('judge');
   expect(published()).toEqual(['pending', 'success']);
 });
 

@@ -9,6 +9,7 @@ const SHUTDOWN_MS = 25_000;
 
 interface Flags {
   readonly role: Role;
+  readonly host: string;
   readonly port?: number;
   readonly url?: string;
   readonly sweep: number;
@@ -19,7 +20,8 @@ export function registerServe(program: Command): void {
     .command('serve')
     .description('run an always-on gate: take webhooks, publish statuses, merge, and show a dashboard')
     .argument('[repos...]', 'URLs of repositories to sweep at once; any other is served from its first event')
-    .option('--port <number>', `the port on 127.0.0.1 (default: ${GATE_PORT}; writer: ${WRITER_PORT})`, parsePort)
+    .option('--host <address>', 'the address to listen on; 0.0.0.0 in a container', '127.0.0.1')
+    .option('--port <number>', `the port (default: ${GATE_PORT}; writer: ${WRITER_PORT})`, parsePort)
     .addOption(
       new Option('--role <role>', 'run only the gate or only the writer')
         .choices(['all', 'gate', 'writer'])
@@ -27,7 +29,7 @@ export function registerServe(program: Command): void {
     )
     .addOption(new Option('--url <url>', 'where people reach the dashboard, for links in statuses').env('HEADLOCK_URL'))
     .addOption(
-      new Option('--sweep <duration>', 'how often every open change is read again')
+      new Option('--sweep <duration>', 'how often every open pull request is read again')
         .argParser(parseDuration)
         .default(600_000, '10m'),
     )
@@ -39,11 +41,11 @@ export function registerServe(program: Command): void {
     .action(serve);
 }
 
-async function serve(repos: string[], { role, url, sweep, port }: Flags): Promise<void> {
+async function serve(repos: string[], { role, url, sweep, host, port }: Flags): Promise<void> {
   const signalled = new Promise<string>((resolve) => process.once('SIGTERM', resolve).once('SIGINT', resolve));
   const { settingsOf } = await import('../../server/settings.ts');
   port ??= role === 'writer' ? WRITER_PORT : GATE_PORT;
-  const settings = settingsOf({ env: process.env, role, port, url, sweepMs: sweep, repos });
+  const settings = settingsOf({ env: process.env, role, host, port, url, sweepMs: sweep, repos });
   const server = await (await import('../../server/index.ts')).startServer(settings);
   server.log.info({ signal: await signalled }, 'stopping');
   const isClean = await Promise.race([server.stop().then(() => true), sleep(SHUTDOWN_MS, false)]);

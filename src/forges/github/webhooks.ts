@@ -18,8 +18,10 @@ const QUEUE_BRANCH = /^gh-readonly-queue\/(.+)\/pr-\d+-[^/]+$/;
 type Hints = z.ZodType<Hint[]>;
 
 export const pull: Hints = z
-  .object({ pull_request: z.object({ number: ChangeNumber }) })
-  .transform(({ pull_request: { number } }) => [{ about: 'change', number }]);
+  .object({
+    pull_request: z.object({ number: ChangeNumber, head: z.object({ sha: Sha }).optional().catch(undefined) }),
+  })
+  .transform(({ pull_request: { number, head } }) => [{ about: 'change', number, head: head?.sha }]);
 
 const comment: Hints = z
   .object({ issue: z.object({ number: ChangeNumber, pull_request: z.object({}).nullish() }) })
@@ -55,7 +57,7 @@ const push: Hints = Push.extend({ repository: z.object({ default_branch: z.strin
   pushHints(payload, payload.repository.default_branch),
 );
 
-/** A run's list of pull requests is empty for a fork's, so its commit is what leads to the change. */
+/** A run's list of pull requests is empty for a fork's, so its commit is what leads to the pull request. */
 const Branch = z.object({ head_branch: z.string().nullish() });
 const Run = Branch.extend({ head_sha: Sha, check_suite: Branch.optional() }).transform((run) =>
   commitHints(run.head_sha, [run.head_branch, run.check_suite?.head_branch]),
@@ -64,12 +66,24 @@ const run = (field: string): Hints => z.object({ [field]: Run }).transform((payl
 
 const always = (hint: Hint): Hints => z.unknown().transform(() => [hint]);
 
+/** It was renamed, transferred, archived or deleted, or its default branch changed. */
+const repository: Hints = z
+  .object({ action: z.string() })
+  .transform(({ action }) => [{ about: 'repository', urgent: true, deleted: action === 'deleted' }]);
+
+const Repository = z.object({
+  html_url: z.string(),
+  id: z.int().positive().optional(),
+  default_branch: z.string().nullish(),
+});
+
 /** The events that Gitea has copied. */
 export const COMMON_EVENTS = {
   pull_request: pull,
   issue_comment: comment,
   status,
   push,
+  repository,
   workflow_run: run('workflow_run'),
 };
 
@@ -78,7 +92,9 @@ export const dialect: WebhookDialect = {
   deliveryHeader: 'x-github-delivery',
   signatureHeaders: [SIGNATURE],
   isAuthentic: (headers, body, secret) => isSameSecret(headers.get(SIGNATURE), `sha256=${hmac(secret, body)}`),
-  repository: z.object({ repository: z.object({ html_url: z.string() }) }).transform((it) => it.repository.html_url),
+  repository: z
+    .object({ repository: Repository })
+    .transform(({ repository: it }) => ({ url: it.html_url, id: it.id, defaultBranch: it.default_branch })),
   events: new Map(
     Object.entries({
       ...COMMON_EVENTS,

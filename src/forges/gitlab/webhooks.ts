@@ -10,6 +10,12 @@ function aboutRequest(request: z.infer<typeof Request> | null | undefined): Hint
   return request ? [{ about: 'change', number: request.iid }] : [];
 }
 
+const Project = z.object({
+  web_url: z.string(),
+  id: z.int().positive().optional(),
+  default_branch: z.string().nullish(),
+});
+
 const Run = z.object({ sha: Sha, ref: z.string().nullish() });
 
 /** A merged-results or train pipeline runs on a commit that is no merge request's head, but its ref has the number. */
@@ -41,6 +47,8 @@ export const dialect: WebhookDialect = {
     const expected = `v1,${hmac(key, Buffer.concat([prefix, body]), 'base64')}`;
     return key.length > 0 && (headers.get(SIGNATURE) ?? '').split(' ', 5).some((one) => isSameSecret(one, expected));
   },
-  repository: z.object({ project: z.object({ web_url: z.string() }) }).transform((it) => it.project.web_url),
+  repository: z
+    .object({ project: Project })
+    .transform(({ project: it }) => ({ url: it.web_url, id: it.id, defaultBranch: it.default_branch })),
   events: new Map(Object.entries(EVENTS)),
 };

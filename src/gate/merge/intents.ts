@@ -19,7 +19,6 @@ import {
   filingRepo,
   lastAttempt as lastAttemptAt,
   outcomeOf,
-  unsettledChanges,
 } from './attempts.ts';
 import type { Merger } from './merger.ts';
 import { thisProcess } from './process.ts';
@@ -40,17 +39,6 @@ const TOO_LARGE = failed(
 );
 
 export const IN_PROGRESS = pending('merge-in-progress', 'Another writer is merging it.', 'Check again in a moment.');
-
-export { unsettledChanges } from './attempts.ts';
-
-/** For a caller that has only the name and number. */
-export async function lastAttempt(
-  ledger: Entries,
-  site: Site,
-  number: number,
-): Promise<Pick<Attempt, 'outcome'> | null> {
-  return (await unsettledChanges(ledger, site)).includes(number) ? { outcome: null } : null;
-}
 
 export interface Plan {
   readonly judgement: Judgement;

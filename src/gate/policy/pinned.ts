@@ -1,6 +1,5 @@
 import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import envPaths from 'env-paths';
 import { sha256 } from '../../core/digest.ts';
 import { HeadlockError } from '../../core/errors.ts';
 import { observed, type Part } from '../../core/evidence/part.ts';
@@ -8,13 +7,14 @@ import type { Pin } from '../../core/policy/schema.ts';
 import { observe } from '../../forges/collecting.ts';
 import type { Reader } from '../../forges/forge.ts';
 import { replaceFile } from '../../system/files.ts';
+import { cacheFolder } from '../../system/folders.ts';
 
 export type PinReader = Pick<Reader, 'readFile'> & { readonly site: { readonly baseUrl: string } };
 
 /** The text that a pin names: from the cache if its digest is right, else from the forge. */
 export async function readPinned(reader: PinReader, pin: Pin): Promise<Part<string>> {
   // The name covers the whole pin, so that a wrong commit or path holds with a warm cache as it does with a cold one.
-  const folder = join(envPaths('headlock', { suffix: '' }).cache, 'pins');
+  const folder = join(cacheFolder(), 'pins');
   const file = join(
     folder,
     `${pin.sha256}-${sha256(JSON.stringify([reader.site.baseUrl, pin.repo, pin.path, pin.commit])).slice(0, 32)}`,

@@ -1,14 +1,15 @@
-// Read-only pages of the board and the ledger. No page calls a forge.
+// Read-only pages of the stored pull requests and the ledger. No page calls a forge.
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { RECEIPT } from '../../gate/merge/records.ts';
 import { envelopeText } from '../../store/signing/envelope.ts';
 import type { Service } from '../service.ts';
-import { changeKey } from '../store/board.ts';
+import { pullRequestKey } from '../store/pull-requests.ts';
+import { findRepoByName } from '../store/repositories.ts';
 import { isSameSecret } from '../../forges/webhooks.ts';
 import { auditPages } from './audit.ts';
-import { changePage } from './change.ts';
-import { changesPage } from './changes.ts';
+import { pullRequestPage } from './pull-request.ts';
+import { pullRequestsPage } from './pull-requests.ts';
 import { layout, loginPage, NOT_FOUND, type Page } from './layout.ts';
 import { isLoggedIn, logIn } from './login.ts';
 import { mergesPage } from './merges.ts';
@@ -42,11 +43,18 @@ export function dashboardOf(service: Service, token: string): Hono {
     return context.html(layout(loginPage(pathname + search, false)), 401);
   });
 
-  app.get('/', async (context) => show(context, await changesPage(store, context.req.query())));
+  app.get('/', async (context) => show(context, await pullRequestsPage(store, context.req.query())));
   app.get(`/changes/${FORGE_PARAMETER}/:path{[\\w./-]+}`, async (context) => {
     const [, repo, number] = /^(.+)\/(\d{1,9})$/.exec(context.req.param('path')) ?? [];
-    const key = repo && changeKey({ forge: context.req.param('forge'), repo }, Number(number));
-    return show(context, key ? await changePage(service, key) : null);
+    const forge = context.req.param('forge');
+    const baseUrl = service.access.hosts.get(forge);
+    if (!repo || !baseUrl) return show(context, null);
+    const site = { forge, baseUrl, repo };
+    const repoId = context.req.query('id')?.match(/^\d+$/)?.[0] ?? (await findRepoByName(store, site))?.repo.repoId;
+    return show(
+      context,
+      repoId ? await pullRequestPage(service, pullRequestKey({ site, repoId }, Number(number))) : null,
+    );
   });
   app.get('/login', (context) => context.redirect('/'));
   app.get('/merges', async (context) => show(context, await mergesPage(ledger)));

@@ -3,7 +3,7 @@ import { plainText } from '../../core/text/escape.ts';
 import type { Instant } from '../../core/time.ts';
 import type { Html } from '../../audit/reports/charts/markup.ts';
 
-const TABS = { Changes: '/', Merges: '/merges', Audit: '/audit', Agents: '/agents' };
+const TABS = { 'Pull requests': '/', Merges: '/merges', Audit: '/audit', Agents: '/agents' };
 
 export interface Page {
   readonly title: string;
@@ -14,8 +14,8 @@ export interface Page {
 
 export const NOT_FOUND: Page = {
   title: 'Not found',
-  tab: 'Changes',
-  body: html`${heading('Not found', 'A change has a page from its first judgement until 30 days after it is closed.')}`,
+  tab: 'Pull requests',
+  body: html`${heading('Not found', 'A pull request has a page from its first judgement until 30 days after it is closed.')}`,
 };
 
 export function layout({ title, tab, body }: Page): Html {

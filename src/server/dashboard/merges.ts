@@ -8,7 +8,7 @@ import type { Entries } from '../../store/ledger/ledger.ts';
 import type { Html } from '../../audit/reports/charts/markup.ts';
 import { envelopeText, openStatement } from '../../store/signing/envelope.ts';
 import { badge, heading, type Page, time } from './layout.ts';
-import { changePath } from './paths.ts';
+import { pullRequestPath } from './paths.ts';
 
 const MAX_MERGES = 100;
 
@@ -29,7 +29,9 @@ export function receiptRow({ seq, at, body }: EntryOf<typeof RECEIPT>): Html {
   if (!opened.ok) return html`<li>${badge('unknown')}<div>${download} ${opened.reason}.</div>${time(at)}</li>`;
   const { action, head, commit, into, base, grant, saved } = opened.statement.predicate;
   const { change } = saved.evidence;
-  return html`<li>${badge(action)}<div><a class="title" href="${changePath(change)}">${plainText(change.title)}</a>
+  // The repository may have been renamed since.
+  const link = pullRequestPath(change) + (change.repoId ? `?id=${encodeURIComponent(change.repoId)}` : '');
+  return html`<li>${badge(action)}<div><a class="title" href="${link}">${plainText(change.title)}</a>
 <p><code>${shortSha(head)}</code> into ${plainText(into ?? base.branch)}${commit ? html` as <code>${shortSha(commit)}</code>` : ''}, under the grant ${plainText(grant.id)}. ${download}</p>
 <small>${plainText(change.repo)} #${change.number} by ${plainText(change.author.login)}</small></div>${time(at)}</li>`;
 }

@@ -1,60 +1,101 @@
 // Runs one task, and turns whatever comes of it into the time of its next run.
 import { HeadlockError, messageOf } from '../../core/errors.ts';
-import { type Instant, instantOf } from '../../core/time.ts';
 import { ForgeError } from '../../forges/http/error.ts';
-import { type Again, keyOf, type Lease, type Task } from '../queue/queue.ts';
+import type { Lease, NextRun } from '../../store/queue/queue.ts';
 import type { Service } from '../service.ts';
+import { forgetPullRequest, openPullRequests, pullRequestKey } from '../store/pull-requests.ts';
+import { findRepo, type Repo, recordError } from '../store/repositories.ts';
+import { discover } from './discover.ts';
 import { judgeQueueCommit } from './group.ts';
 import { judge } from './judge.ts';
 import type { Merge } from './merge.ts';
-import { againAfter, backOff, MAX_TRIES, type Sequel } from './pacing.ts';
-import { discover, sweep } from './sweep.ts';
+import { inMs, nextRunOf, type RetryPlan } from './pacing.ts';
+import { identify, isNotFound, refreshRepo } from './repository.ts';
+import { sweep } from './sweep.ts';
+import { describeTask, type Task } from './task.ts';
 
-export type Runner = (lease: Lease) => Promise<Again | undefined>;
+/** A name that the forge does not know is asked for every five minutes, for about a week. */
+const TRIES_FOR_A_NAME = 2000;
+
+export type Runner = (lease: Lease<Task>) => Promise<NextRun | undefined>;
 
 export function runnerOf(service: Service, merge: Merge): Runner {
-  const { access, log, metrics } = service;
-  /** When each account's rate limit ends. Every replica learns of it from one refused request of its own. */
-  const limits = new Map<string, Instant>();
+  const { store, health, limits, log, metrics, stopping } = service;
 
-  function perform(task: Task): Promise<Sequel> {
-    if (task.kind === 'group') return judgeQueueCommit(service, task);
-    if ('number' in task)
-      return task.kind === 'judge' ? judge(service, task.site, task.number) : merge(task.site, task.number);
-    return (task.kind === 'sweep' ? sweep : discover)(service, task.site);
+  async function perform(task: Task, repo: Repo | null): Promise<RetryPlan> {
+    // These two meet a rate limit themselves: they may have a green status to withdraw.
+    if (repo && task.kind === 'judge') return judge(service, repo, task.number);
+    if (repo && task.kind === 'sweep') return sweep(service, repo);
+    limits.throwIfLimited(useOf(task), task.site);
+    if (task.kind === 'discover') return discover(service, task.site);
+    if (repo && task.kind === 'merge') return merge(repo, task.number);
+    if (repo && task.kind === 'group') return judgeQueueCommit(service, { ...task, ...repo });
+    await identify(service, task);
+    return {};
+  }
+
+  async function withPresentName({ site, repoId }: Task): Promise<Repo | null> {
+    if (!repoId) return null;
+    return (await health.attempt(() => findRepo(store, { site, repoId })))?.repo ?? { site, repoId };
   }
 
   return async ({ task, tries }) => {
-    // A task can outlive the setting that named its host.
-    if (access.hosts.get(task.site.forge) !== task.site.baseUrl) return undefined;
-    const account = `${task.kind === 'merge' ? 'writer' : 'reader'} of ${access.accountOf(task.site)}`;
-    const known = limits.get(account);
-    if (known && Date.parse(known) > Date.now()) return againAfter({ limitedUntil: known }, tries);
-
     const endTimer = metrics.tasks.startTimer({ kind: task.kind });
-    const finishing = (sequel: Sequel): Again | undefined => {
-      endTimer({ result: sequel.limitedUntil ? 'limited' : 'done' });
-      if (sequel.limitedUntil) {
-        limits.set(account, sequel.limitedUntil);
-        log.warn({ account, until: sequel.limitedUntil }, 'rate limit');
+    const repo = await withPresentName(task);
+    const plan = await perform(task, repo).catch((error: unknown): RetryPlan => ({ error }));
+    const { error } = plan;
+    if (error && error === stopping.reason) return nextRunOf({ retryAt: inMs(0) }, tries);
+    if (repo && error) await health.attempt(() => recordError(store, repo, error));
+
+    const limitedUntil = error instanceof ForgeError ? error.retryAt : plan.limitedUntil;
+    if (limitedUntil) {
+      if (limits.note(useOf(task), task.site, limitedUntil)) {
+        endTimer({ result: 'limited' });
+        log.warn({ account: service.access.accountOf(task.site), until: limitedUntil }, 'rate limit');
       }
-      return againAfter(sequel, tries);
-    };
-    try {
-      return finishing(await perform(task));
-    } catch (error) {
-      if (error instanceof ForgeError && error.retryAt) return finishing({ limitedUntil: error.retryAt });
-      if (error === service.stopping.reason) return finishing({ retryAt: instantOf(Date.now()) });
-      endTimer({ result: 'failed' });
-      const isDropped = tries >= MAX_TRIES && isGone(error);
-      const help = error instanceof HeadlockError ? { next: error.next } : { stack: (error as Error).stack };
-      log.error({ task: keyOf(task), tries, dropped: isDropped, ...help }, messageOf(error));
-      return isDropped ? undefined : backOff(tries);
+      return nextRunOf({ ...plan, limitedUntil }, tries);
     }
+    if (!error) {
+      endTimer({ result: 'done' });
+      return nextRunOf(plan, tries);
+    }
+
+    const next = nextRunOf(await planAfterFailure(service, task, repo, plan), tries);
+    endTimer({ result: 'failed' });
+    const help = error instanceof HeadlockError ? { next: error.next } : { stack: (error as Error).stack };
+    log.error({ task: describeTask({ ...task, ...repo }), tries, dropped: !next, ...help }, messageOf(error));
+    return next;
   };
 }
 
-/** Anything else, a refused token included, can be mended, and its work is kept until it is. */
-function isGone(error: unknown): boolean {
-  return error instanceof ForgeError && error.status === 404;
+function useOf({ kind }: Task): 'reader' | 'writer' {
+  return kind === 'merge' ? 'writer' : 'reader';
+}
+
+/** A task is dropped only for a 404, and only where the repository's sweep would bring it back. */
+async function planAfterFailure(service: Service, task: Task, repo: Repo | null, plan: RetryPlan): Promise<RetryPlan> {
+  const { error } = plan;
+  const retry = { maxTries: Infinity, ...plan, isUnsettled: true };
+  if (!repo) return isNotFound(error) ? { ...retry, maxTries: TRIES_FOR_A_NAME } : retry;
+  if (task.kind === 'sweep') return retry;
+  if (!(error instanceof ForgeError) || error.transient) return retry;
+
+  // The forge refused, which it also does after a rename.
+  const current = await refreshRepo(service, repo).catch(() => null);
+  if (current && current.repo.site.repo !== repo.site.repo) await service.enqueue({ ...task, ...current.repo });
+  else if (current && task.kind === 'judge' && isNotFound(error)) await dropDeleted(service, repo, task.number, plan);
+  return isNotFound(error) ? { ...retry, maxTries: undefined } : retry;
+}
+
+/** The repository is there and the pull request is not. Those that shared its head may turn green now. */
+async function dropDeleted(service: Service, repo: Repo, number: number, { isUrgent }: RetryPlan): Promise<void> {
+  const { store, health, enqueue } = service;
+  if (isUrgent) return;
+  await health.attempt(async () => {
+    const [row] = await openPullRequests(store, repo, { number });
+    if (!row) return;
+    await forgetPullRequest(store, pullRequestKey(repo, number));
+    for (const other of await openPullRequests(store, repo, { head: row.head }))
+      await enqueue({ kind: 'judge', ...repo, number: other.number });
+  });
 }

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import envPaths from 'env-paths';
 import { HeadlockError } from '../../core/errors.ts';
+import { stateFolder } from '../../system/folders.ts';
 
 /** `name` is safe to show: a path, or a URL without its credentials and options. */
 export type Location =
@@ -26,10 +26,4 @@ function locatePostgres(url: string): Location {
   if (!parsed || `${parsed.pathname}${parsed.search}${parsed.hash}`.includes('@'))
     throw new HeadlockError("The ledger's PostgreSQL URL is not valid.", EXPECTED);
   return { dialect: 'postgres', name: `postgres://${parsed.host}${parsed.pathname}`, url };
-}
-
-function stateFolder(): string {
-  // env-paths calls XDG_STATE_HOME `log`. On other systems that is a real log folder, which cleaners empty.
-  const paths = envPaths('headlock', { suffix: '' });
-  return process.platform === 'linux' ? paths.log : paths.data;
 }

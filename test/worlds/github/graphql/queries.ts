@@ -1,4 +1,5 @@
 import { canSee, ORGANIZATION } from '../accounts.ts';
+import { formerlyNamed } from '../../github-renames.ts';
 import { refuse } from '../errors.ts';
 import { hourlyBudget } from '../rate-limits.ts';
 import type { Repo, Site, Token } from '../state.ts';
@@ -66,7 +67,7 @@ export function queries(site: Site, cost: Cost) {
       return organizationView(site);
     },
     repository({ owner, name }, token: Token) {
-      const repo = site.repos.get(`${owner}/${name}`.toLowerCase());
+      const repo = site.repos.get(`${owner}/${name}`.toLowerCase()) ?? formerlyNamed(site, `${owner}/${name}`);
       if (!canSee(token, repo)) refuse(404, `Could not resolve to a Repository with the name '${owner}/${name}'.`);
       return repositoryView(repo);
     },

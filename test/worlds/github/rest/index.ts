@@ -1,7 +1,8 @@
 import { canPush, canSee, covers, ORGANIZATION, restLogin } from '../accounts.ts';
 import { refuse, unmodelled } from '../errors.ts';
+import { formerlyNamed } from '../../github-renames.ts';
 import type { Repo } from '../state.ts';
-import { type Call, notFound, paged, pathOf, type Routes, repoJson, route, userJson } from './call.ts';
+import { type Call, notFound, paged, pathOf, Reply, type Routes, repoJson, route, userJson } from './call.ts';
 import { gitRoutes } from './git.ts';
 import { pullRoutes } from './pulls.ts';
 import { ruleRoutes } from './rules.ts';
@@ -10,6 +11,7 @@ import { statusRoutes } from './statuses.ts';
 const visibleRepos = ({ site, token }: Call) => [...site.repos.values()].filter((repo) => canSee(token, repo));
 
 const siteRoutes: Routes = {
+  'GET /repositories/:id': (call, id) => repoJson(visibleRepos(call).find((repo) => `${repo.id}` === id) ?? notFound()),
   'GET /user': ({ token }) =>
     token.app ? refuse(403, 'Resource not accessible by integration') : userJson(token.account),
   'GET /users/:login': ({ site }, login) => userJson(site.accounts.get(login) ?? notFound()),
@@ -84,10 +86,18 @@ function forkNamed({ site }: Call, fullName: string): Repo | undefined {
   return activity?.length > 0 ? { ...parent, activity } : undefined;
 }
 
+/** GitHub answers a former name with 301, or 307 for a write. Its own link has the id, where this has the name. */
+function redirectTo({ site, method, url }: Call, { owner, name }: Repo, rest: string): Reply {
+  const location = `${site.url}/api/v3/repos/${owner}/${name}${rest}${url.search}`;
+  return new Reply(method === 'GET' ? 301 : 307, { message: 'Moved Permanently' }, { location });
+}
+
 export function answerRest(call: Call): unknown {
   const path = pathOf(call);
   const [, name, rest] = /^\/repos\/([^/]+\/[^/]+)(.*)$/.exec(path) ?? [];
   const repo = call.site.repos.get(name?.toLowerCase()) ?? (rest === '/activity' ? forkNamed(call, name) : undefined);
+  const moved = name && !repo && formerlyNamed(call.site, name);
+  if (moved && canSee(call.token, moved)) return redirectTo(call, moved, rest);
   if (name && !canSee(call.token, repo)) notFound();
   const handle = name ? route(repoRoutes, call.method, rest) : route(siteRoutes, call.method, path);
   return handle ? handle({ ...call, repo }) : unmodelled(`${call.method} ${path}`);

@@ -4,27 +4,34 @@ import type { Outcome } from '../../core/result.ts';
 import { plainText } from '../../core/text/escape.ts';
 import { shortSha } from '../../core/text/phrases.ts';
 import { forgeOf } from '../../forges/table.ts';
-import { RECEIPT } from '../../gate/merge/records.ts';
+import { ledgerRepo, RECEIPT } from '../../gate/merge/records.ts';
 import { card } from '../../audit/reports/html.ts';
 import type { Html } from '../../audit/reports/charts/markup.ts';
 import type { EvidenceRow } from '../../gate/check/evidence-rows.ts';
 import { describePolicy, type Row, rowsOf } from '../../gate/check/rows.ts';
 import type { Service } from '../service.ts';
-import type { ChangeKey } from '../store/tables.ts';
-import { type ChangeView, viewChange } from '../store/views.ts';
+import type { PullRequestKey } from '../store/tables.ts';
+import { type PullRequestView, viewPullRequest } from '../store/views.ts';
 import { badge, type Page, time } from './layout.ts';
 import { receiptRow } from './merges.ts';
 
 const MAX_EVIDENCE_ROWS = 500;
 const MAX_DEPTH = 4;
 
-export async function changePage({ store, ledger }: Service, key: ChangeKey): Promise<Page | null> {
-  const view = await viewChange(store, key);
+export async function pullRequestPage({ store, ledger }: Service, key: PullRequestKey): Promise<Page | null> {
+  const view = await viewPullRequest(store, key);
   if (!view) return null;
   const { decision, evidence, act, history } = view;
   const { change } = decision;
-  const ofNumber = await ledger.list(RECEIPT, { repo: key.repo, number: key.number, newestFirst: true, limit: 10 });
-  const receipts = ofNumber.filter(({ body }) => body.url.toLowerCase() === change.url.toLowerCase());
+  const ofNumber = await ledger.list(RECEIPT, {
+    repo: [key.repo, ledgerRepo(change)],
+    number: key.number,
+    newestFirst: true,
+    limit: 10,
+  });
+  const receipts = ofNumber.filter(
+    ({ repo, body }) => repo === key.repo || body.url.toLowerCase() === change.url.toLowerCase(),
+  );
   const body = html`${header(decision)}
 ${act && change.state === 'open' ? writerNotice(act) : ''}
 ${receipts.length > 0 ? html`<section class="card flush"><ul class="rows">${receipts.map(receiptRow)}</ul></section>` : ''}
@@ -40,7 +47,7 @@ ${evidenceCard(
   'Stale, replaced or unread. Where a rule carries an approval over, its result says so.',
 )}
 ${card('History', html`<ul class="rows steps">${history.map(step)}</ul>`)}`;
-  return { title: `${change.repo} #${change.number}`, tab: 'Changes', body };
+  return { title: `${change.repo} #${change.number}`, tab: 'Pull requests', body };
 }
 
 function header({ change, verdict, head }: Decision): Html {
@@ -80,6 +87,6 @@ function evidenceCard(title: string, rows: readonly EvidenceRow[], note: string)
   return card(title, html`<ul class="rows">${shown}</ul>`, rest > 0 ? `${note} ${rest} more are not shown.` : note);
 }
 
-function step({ at, head, what, message }: ChangeView['history'][number]): Html {
+function step({ at, head, what, message }: PullRequestView['history'][number]): Html {
   return html`<li>${badge(what === 'none' ? 'not-merged' : what)}<div>${plainText(message)}<small>Head <code>${shortSha(head)}</code></small></div>${time(at)}</li>`;
 }
