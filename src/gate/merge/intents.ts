@@ -13,13 +13,7 @@ import type { MergeState } from '../../forges/writer.ts';
 import { fitsIn, MAX_BODY_MEGABYTES } from '../../store/ledger/entry.ts';
 import type { Entries } from '../../store/ledger/ledger.ts';
 import type { Judgement } from '../check/judgement.ts';
-import {
-  type Attempt,
-  cappedRepos,
-  filingRepo,
-  lastAttempt as lastAttemptAt,
-  outcomeOf,
-} from './attempts.ts';
+import { type Attempt, cappedRepos, filingRepo, lastAttempt as lastAttemptAt, outcomeOf } from './attempts.ts';
 import type { Merger } from './merger.ts';
 import { thisProcess } from './process.ts';
 import { INTENT, type Intent, isOfSite } from './records.ts';
