@@ -5,7 +5,7 @@ import { observe } from '../collecting.ts';
 import { unusableAnswer } from '../http/error.ts';
 import type { GiteaApi } from './api.ts';
 import { Pull } from './pull.ts';
-import { forkPointOf, type Trees } from './trees.ts';
+import { fetchForkPoint, type Trees } from './trees.ts';
 
 const RECHECK_PAUSES_MS = [250, 500, 1000];
 
@@ -30,7 +30,7 @@ async function readAgain({ http, repoPath }: GiteaApi, first: Pull): Promise<Pul
 
 async function findCause(api: GiteaApi, trees: Trees, { head, base }: Pull): Promise<Facts['mergeability']> {
   // Not `merge_base`, which is stale until the check ends.
-  const forkPoint = await forkPointOf(api, base.sha, head.sha);
+  const forkPoint = await fetchForkPoint(api, base.sha, head.sha);
   if (forkPoint === base.sha) return 'computing';
   const { hasConflictingLines } = await import('./three-way.ts');
   const isProven = forkPoint !== null && (await hasConflictingLines(api, trees, [head.sha, forkPoint, base.sha]));

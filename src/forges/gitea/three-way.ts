@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { expectCount } from '../collecting.ts';
 import type { GiteaApi } from './api.ts';
 import type { TreeEntry } from './repository.ts';
-import { forkPointOf, type Leaves, type Trees, versionOf } from './trees.ts';
+import { fetchForkPoint, type Leaves, type Trees, versionOf } from './trees.ts';
 
 // Comparing lines takes quadratic time at worst. Past these limits nothing is proven.
 const MAX_FILES = 20;
@@ -72,7 +72,7 @@ export async function isPlainMerge(
   commit: string,
   [first, second]: readonly [string, string],
 ): Promise<boolean> {
-  const forkPoint = await forkPointOf(api, second, first);
+  const forkPoint = await fetchForkPoint(api, second, first);
   if (!forkPoint) return false;
   const [result, ...sides] = await Promise.all([trees(commit), trees(first), trees(forkPoint), trees(second)]);
   const doubtful = pathsIn([result, ...sides]).filter(

@@ -66,7 +66,7 @@ export async function patchesOf(
     stale.map(async ({ sequence, commit }) => {
       // A reviewer can name any commit, so one that names the head and is stale was given before it arrived.
       if (!commit || commit === pull.head.sha || !Sha.safeParse(commit).success) return [];
-      const forkPoint = await forkPointOf(api, pull.merge_base, commit);
+      const forkPoint = await fetchForkPoint(api, pull.merge_base, commit);
       return forkPoint ? [{ review: sequence, commit, digest: await patchDigest(trees, forkPoint, commit) }] : [];
     }),
   );
@@ -84,7 +84,7 @@ async function patchDigest(trees: Trees, from: string, to: string): Promise<stri
 }
 
 /** The newest commit of the base that `commit` contains. Null where there is no single one. */
-export async function forkPointOf(api: GiteaApi, base: string, commit: string): Promise<string | null> {
+export async function fetchForkPoint(api: GiteaApi, base: string, commit: string): Promise<string | null> {
   const [first, ...others] = parentsOutside(await commitsBeyond(api, base, commit));
   let newest = first;
   for (const other of others) {

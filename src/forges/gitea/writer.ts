@@ -31,7 +31,7 @@ export function openWriter(connection: Connection): Writer {
   const writer = once(() => http.get('/user', User).catch(onStatus([403], null)));
 
   /** After a merge `head.sha` follows the branch, so only a merge commit's second parent tells what landed. */
-  async function mergedOf({
+  async function fetchMerged({
     merge_commit_sha: commit = null,
     merged_by: by,
   }: z.infer<typeof MergedPull>): Promise<Merged> {
@@ -58,7 +58,7 @@ export function openWriter(connection: Connection): Writer {
         hasQueue: false,
         queued: null,
         obstacle: pull.mergeable ? null : 'computing',
-        merged: pull.merged ? await mergedOf(pull) : null,
+        merged: pull.merged ? await fetchMerged(pull) : null,
       };
     },
     merge: ({ number, head }, method) =>

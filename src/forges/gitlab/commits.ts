@@ -24,7 +24,7 @@ const CommitNode = z.object({
 const NOREPLY = /^\d+-([\w.-]+)@users\.noreply\./;
 
 /** GitLab links only a commit's author to an account, and names the committers of the merge request as a whole. */
-export async function commitsOf(details: Details, stored: StoredDiff): Promise<Commit[]> {
+export async function fetchCommits(details: Details, stored: StoredDiff): Promise<Commit[]> {
   const [nodes, committers, approvers] = await Promise.all([
     details.list('commits', 'commits', CommitNode),
     details.list('committers', 'committers', Login),

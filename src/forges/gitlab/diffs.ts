@@ -85,7 +85,7 @@ export function fileKindsOf({ diffs }: StoredDiff, files: readonly ChangedFile[]
   return specialFilesOf(files, new Map(base), new Map(head));
 }
 
-export async function patchesOf(
+export async function fetchPatches(
   request: MergeRequest,
   stale: readonly Review[],
   current: StoredDiff,

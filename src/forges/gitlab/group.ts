@@ -48,7 +48,7 @@ export async function readGroup(
   );
 
   /** A car does not name its head. It is the one that the merge request had when it boarded. */
-  async function entryOf(car: Car): Promise<GroupReading['entries'][number]> {
+  async function fetchEntry(car: Car): Promise<GroupReading['entries'][number]> {
     const { iid: number } = car.merge_request;
     const head = versionAt(await readVersions(api, pathOf(car)), car.created_at)?.head_commit_sha;
     if (!head || !car.pipeline) throw unusableAnswer(`GitLab does not say at which head !${number} joined the train`);
@@ -56,7 +56,7 @@ export async function readGroup(
   }
 
   return {
-    entries: await Promise.all(cars.map(entryOf)),
+    entries: await Promise.all(cars.map(fetchEntry)),
     async checks(sha) {
       const car = carAt(sha);
       // External status checks answer for the merge request, and never for a train's commit.

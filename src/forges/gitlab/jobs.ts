@@ -85,7 +85,7 @@ export async function readRuns(
   api: GitLabApi,
   { iid, created_at: createdAt, web_url: page }: PipelineRow,
 ): Promise<Run[]> {
-  const { runs: jobs, unexplained } = await runsOf(api, await readPipeline(api, api.repo, String(iid)), []);
+  const { runs: jobs, unexplained } = await fetchRuns(api, await readPipeline(api, api.repo, String(iid)), []);
   const runs = jobs.map((job) => ({ ...job, url: new URL(job.url ?? page, page).href }));
   if (!unexplained) return runs;
   const state = stateOf(unexplained);
@@ -105,7 +105,7 @@ export async function readRuns(
   ];
 }
 
-async function runsOf(api: GitLabApi, pipeline: Pipeline, triggers: readonly string[]): Promise<Runs> {
+async function fetchRuns(api: GitLabApi, pipeline: Pipeline, triggers: readonly string[]): Promise<Runs> {
   if (triggers.length > MAX_DEPTH) throw unusableAnswer(`Pipelines trigger each other more than ${MAX_DEPTH} deep`);
   const readPage = async (after?: string): Promise<Page | null> =>
     (await readPipeline(api, pipeline.project.fullPath, pipeline.iid, after)).jobs ?? null;
@@ -138,7 +138,7 @@ async function withDownstream(api: GitLabApi, job: Job, triggers: readonly strin
       { kind: 'forbidden' },
     );
   }
-  const { runs, unexplained } = await runsOf(api, downstream, [...triggers, job.name]);
+  const { runs, unexplained } = await fetchRuns(api, downstream, [...triggers, job.name]);
   if (!unexplained || run.state !== 'success') return [run, ...runs];
   return [
     { ...run, state: stateOf(unexplained), ...flagsOf(unexplained), detail: `its pipeline: ${unexplained}` },

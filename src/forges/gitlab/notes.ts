@@ -68,7 +68,7 @@ export function commentsOf(notes: readonly Note[], needs: Needs): Post[] {
 
 const RETARGET = /^(changed target branch from|deleted the .* branch\. This merge request now targets) /;
 
-export async function historyOf(request: MergeRequest, notes: readonly Note[]): Promise<History> {
+export async function fetchHistory(request: MergeRequest, notes: readonly Note[]): Promise<History> {
   const [version] = await request.versions();
   const retarget = notes.findLast(({ system, body }) => system && RETARGET.test(body));
   return { headArrivedAt: version.created_at, baseChangedAt: retarget ? endOfSecond(retarget.createdAt) : null };

@@ -8,7 +8,7 @@ const Access = z.object({ access_level: z.int().nullable(), access_level_descrip
 const Rule = z.object({ name: z.string(), push_access_levels: z.array(Access) });
 
 /** Of several rules that match a branch, the most permissive counts. */
-export async function protectionOf(api: GitLabApi, branch: string, gateRequired: boolean): Promise<Protection> {
+export async function fetchProtection(api: GitLabApi, branch: string, gateRequired: boolean): Promise<Protection> {
   const [isGuarded, rules] = await Promise.all([
     isProtected(api, branch),
     readPaged(api, 'protected branches', `${api.repoPath}/protected_branches`, Rule).catch(onStatus([403], [])),

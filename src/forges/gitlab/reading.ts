@@ -7,19 +7,19 @@ import { firstFile, once, staleApprovals, valueOf } from '../collecting.ts';
 import type { Collectors, Reading } from '../forge.ts';
 import { expectShape } from '../http/client.ts';
 import type { Environment } from '../site.ts';
-import { commitsOf } from './commits.ts';
-import { fileKindsOf, filesOf, patchesOf, readStoredDiff } from './diffs.ts';
+import { fetchCommits } from './commits.ts';
+import { fileKindsOf, filesOf, fetchPatches, readStoredDiff } from './diffs.ts';
 import { CAPABILITIES } from './facts.ts';
 import { readTeams } from './members.ts';
 import { fetchMergeability } from './mergeability.ts';
-import { commentsOf, historyOf, readLabelEvents, readLabels, readNotes, threadsOf } from './notes.ts';
+import { commentsOf, fetchHistory, readLabelEvents, readLabels, readNotes, threadsOf } from './notes.ts';
 import { readTested } from './pipelines.ts';
 import { isCleanBaseMerge, withProvenCounts } from './proofs.ts';
-import { protectionOf } from './protection.ts';
+import { fetchProtection } from './protection.ts';
 import { publishedStatusOf, fetchSameHeadPulls } from './publishing.ts';
 import { readFile } from './repository.ts';
-import { branchTipOf, type MergeRequest } from './request.ts';
-import { reviewsOf } from './reviews.ts';
+import { fetchBranchTip, type MergeRequest } from './request.ts';
+import { fetchReviews } from './reviews.ts';
 import { checksOfResponses, gateCheckIn, readStatusChecks, requiredChecksOf } from './status-checks.ts';
 import { endSupersededStatuses } from './superseded.ts';
 
@@ -29,8 +29,8 @@ export function readingOf(request: MergeRequest, policyFile: Part<PolicyLookup>,
   const stored = once(async () => readStoredDiff(request, (await versions())[0]));
   const files = once(async () => filesOf(await stored(), await details()));
   const notes = once(async () => readNotes(await details()));
-  const history = once(async () => historyOf(request, await notes()));
-  const reviews = once(async () => reviewsOf(request, await notes()));
+  const history = once(async () => fetchHistory(request, await notes()));
+  const reviews = once(async () => fetchReviews(request, await notes()));
   const labels = once(async () => readLabels(await details()));
   const tested = once(() => readTested(request, env));
   const statusChecks = once(() => readStatusChecks(request));
@@ -47,11 +47,13 @@ export function readingOf(request: MergeRequest, policyFile: Part<PolicyLookup>,
     reviews,
     codeowners,
     mergeability: () => fetchMergeability(request),
-    branchTip: () => branchTipOf(request),
+    branchTip: () => fetchBranchTip(request),
     specialFiles: async () => fileKindsOf(await stored(), await files()),
     async commits() {
       const [read, diff] = await Promise.all([details(), stored()]);
-      return withBaseMerges(await commitsOf(read, diff), reviews, needs, ({ sha }) => isCleanBaseMerge(api, diff, sha));
+      return withBaseMerges(await fetchCommits(read, diff), reviews, needs, ({ sha }) =>
+        isCleanBaseMerge(api, diff, sha),
+      );
     },
     async checks() {
       const [{ checks }, responses] = await Promise.all([tested(), statusChecks()]);
@@ -62,10 +64,10 @@ export function readingOf(request: MergeRequest, policyFile: Part<PolicyLookup>,
     threads: async () => threadsOf(await notes(), await details()),
     labels: async () => (await labels()).map(({ title }) => title),
     labelEvents: async () => readLabelEvents(request, await labels()),
-    protection: async () => protectionOf(api, change.base, gateCheckIn(await statusChecks())?.required ?? false),
+    protection: async () => fetchProtection(api, change.base, gateCheckIn(await statusChecks())?.required ?? false),
     teams: () => readTeams(api, needs, codeowners),
     patches: async () =>
-      patchesOf(request, staleApprovals(await reviews(), change, await history()), await stored(), await files()),
+      fetchPatches(request, staleApprovals(await reviews(), change, await history()), await stored(), await files()),
   });
 
   return {

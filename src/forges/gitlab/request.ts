@@ -141,7 +141,7 @@ export async function readRequest(
 }
 
 /** Null once the branch is gone, and for a fork that the token cannot see. */
-export async function branchTipOf({ api, row, change }: MergeRequest): Promise<Sha | null> {
+export async function fetchBranchTip({ api, row, change }: MergeRequest): Promise<Sha | null> {
   if (row.source_project_id === null) return null;
   const isGone = change.fork ? onStatus([403, 404], null) : onMissing('Branch');
   return readBranchTip(api, row.source_project_id, row.source_branch).catch(isGone);

@@ -30,7 +30,7 @@ const Reviewer = z.unknown().transform((node) => ({
   objects: expectShape(Interaction, node).mergeRequestInteraction?.reviewState === 'REQUESTED_CHANGES',
 }));
 
-export async function reviewsOf(request: MergeRequest, notes: readonly Note[]): Promise<Review[]> {
+export async function fetchReviews(request: MergeRequest, notes: readonly Note[]): Promise<Review[]> {
   const details = await request.details();
   const [approvers, reviewers, versions] = await Promise.all([
     details.list('approvedBy', 'approvers', User),

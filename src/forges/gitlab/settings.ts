@@ -9,7 +9,7 @@ import { onStatus } from '../http/error.ts';
 import { type RepoInfo, RestProject } from '../repo-info.ts';
 import type { RepoSettings } from '../settings.ts';
 import { type GitLabApi, hidden, openApi, projectPath, readPaged } from './api.ts';
-import { protectionOf } from './protection.ts';
+import { fetchProtection } from './protection.ts';
 
 const DEVELOPER = 30;
 
@@ -53,11 +53,11 @@ export async function openSettings(connection: Connection): Promise<RepoSettings
         mergedAt: merged_at ?? null,
       })),
     async protection() {
-      const [protection, checks] = await Promise.all([protectionOf(api, branch, false), requiredChecks()]);
+      const [protection, checks] = await Promise.all([fetchProtection(api, branch, false), requiredChecks()]);
       return { ...protection, gateRequired: checks && checks.some(({ name }) => name?.toLowerCase() === GATE_STATUS) };
     },
     async rules() {
-      const [checks, approvals] = await Promise.all([requiredChecks(), approvalsOf(api, branch)]);
+      const [checks, approvals] = await Promise.all([requiredChecks(), fetchApprovals(api, branch)]);
       const resolvedThreads = project.only_allow_merge_if_all_discussions_are_resolved === true;
       return { checks: checks ?? [], approvals, codeowners: false, resolvedThreads };
     },
@@ -73,7 +73,7 @@ const ApprovalRule = z.object({
 });
 
 /** The free tier has no approval rules. One for a scan's findings applies only when there are some. */
-async function approvalsOf(api: GitLabApi, branch: string): Promise<number> {
+async function fetchApprovals(api: GitLabApi, branch: string): Promise<number> {
   const path = `${api.repoPath}/approval_rules`;
   const rules = await readPaged(api, 'approval rules', path, ApprovalRule).catch(onStatus([403, 404], []));
   const counts = rules

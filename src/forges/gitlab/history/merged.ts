@@ -3,7 +3,7 @@ import { once } from '../../collecting.ts';
 import type { Collectors, Connection } from '../../forge.ts';
 import { type Merge, type MergedChange, withUndatedAccess } from '../../history.ts';
 import type { GitLabApi } from '../api.ts';
-import { commitsOf } from '../commits.ts';
+import { fetchCommits } from '../commits.ts';
 import { readStoredDiff } from '../diffs.ts';
 import { readingOf } from '../reading.ts';
 import { contains, type Project } from '../repository.ts';
@@ -19,7 +19,7 @@ export async function readMerged(
   const request = await readRequest(api, connection, merge.number, project);
   const { head, base } = request.change;
   const commits = once(async () =>
-    commitsOf(await request.details(), await readStoredDiff(request, (await request.versions())[0])),
+    fetchCommits(await request.details(), await readStoredDiff(request, (await request.versions())[0])),
   );
   const asOfMerge = ({ reviews, ...today }: Collectors): Collectors => ({
     ...today,
