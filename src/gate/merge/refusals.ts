@@ -1,6 +1,7 @@
 // A merge that the forge refused is not sent again until something changes, or an hour has passed.
 import { failed, type Outcome, retryingAt } from '../../core/result.ts';
 import { instantOf, isAfter } from '../../core/time.ts';
+import { FORGE_PART_NAMES } from '../../core/evidence/all-parts.ts';
 import type { Evidence } from '../../core/evidence/evidence.ts';
 import { clocksAt } from '../../forges/http/clock.ts';
 import { canonicalDigest } from '../../store/signing/canonical.ts';
@@ -11,9 +12,10 @@ import type { Intent } from './records.ts';
 /** No event tells that the forge's settings, or the writer's rights, have changed. */
 const RETRY_AFTER_MS = 3_600_000;
 
-/** Left out: when it was read, the repository's name, and tallies, whose window moves with the clock. */
-function factsIn({ readAt: _readAt, trackRecords: _tallies, change, ...parts }: Evidence): object {
-  return { ...parts, change: { ...change, url: null, repo: null } };
+/** Left out: when it was read, the repository's name, and what other services say, which may move with the clock. */
+function factsIn(evidence: Evidence): object {
+  const parts = Object.fromEntries(FORGE_PART_NAMES.map((name) => [name, evidence[name]]));
+  return { ...parts, change: { ...evidence.change, url: null, repo: null } };
 }
 
 /** All that the forge's answer may depend on, as far as Headlock sees it. */
