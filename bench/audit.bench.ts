@@ -29,6 +29,7 @@ async function measureSize(forge, size, random, bare) {
 
   async function measure(run, read, ...flags) {
     wire.clear();
+    forge.takeUsage();
     const args = ['audit', wire.url(world.repoUrl), '--format', 'json', ...flags];
     const { ms, mb, stdout } = await timeHeadlock(args, { env, runs: 1, exitCodes: [0, 1] });
     const { premature, unknown } = stdout.startsWith('{')
@@ -37,12 +38,15 @@ async function measureSize(forge, size, random, bare) {
     if (premature !== planted || unknown > 0)
       throw new Error(`${premature} premature and ${unknown} unknown, for ${planted}`);
     const requests = wire.requests.length;
-    const each = read > 0 ? (requests / read).toFixed(3) : '';
+    const { points } = forge.takeUsage();
+    const each = (count) => (read > 0 ? (count / read).toFixed(3) : '');
     rows.push({
       merges: size,
       run,
       requests,
-      'a merge': each,
+      'a merge': each(requests),
+      points,
+      'points a merge': each(points),
       'round trips': wire.roundTrips,
       ms,
       '× bare node': ms / bare.ms,

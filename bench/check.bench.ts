@@ -53,12 +53,14 @@ async function timeGh(url, env) {
   return (await timeProgram('gh', args, { env: settings }).finally(() => relay.close())).ms;
 }
 
-async function timeCommand(size, { world, change }, library, bare) {
+async function timeCommand(forge, size, { world, change }, library, bare) {
   const wire = await tap(world, { latency: ROUND_TRIP_MS });
   const { env } = wire;
   const url = wire.url(change.url);
   const saved = scratchFile('evidence.json', '');
+  forge.takeUsage();
   await timeHeadlock(['check', url], { env, runs: 1 });
+  const { points } = forge.takeUsage();
   const [requests, roundTrips] = [wire.requests.length, wire.roundTrips];
   const command = await timeHeadlock(['check', url], { env, runs: size === 'largest' ? 3 : 15 });
   const start = performance.now();
@@ -70,6 +72,7 @@ async function timeCommand(size, { world, change }, library, bare) {
   await wire.stop();
   return {
     change: `${size}: ${SIZES[size][0]} files, ${SIZES[size][1]} checks`,
+    points,
     requests,
     'round trips': roundTrips,
     'command ms': command.ms,
@@ -111,7 +114,7 @@ export default async function bench({ seed }) {
   const bare = await timeBareNode();
   const rows = [];
   for (const size of Object.keys(SIZES))
-    rows.push(await timeCommand(size, await stage(forge, SIZES[size], random), library, bare));
+    rows.push(await timeCommand(forge, size, await stage(forge, SIZES[size], random), library, bare));
   await forge.stop();
   console.log(`Bare Node starts in ${bare.ms.toFixed(0)} ms. A round trip takes ${ROUND_TRIP_MS} ms.\n`);
   printTable(rows.map(({ saved: _saved, ...row }) => row));

@@ -41,7 +41,12 @@ export default async function bench() {
   try {
     await measure('sweep of none', ['sweep', world.repoUrl]);
     const changes = await openRecordedSizes(world, OPEN);
-    printTable([await measureChecks(forge, world, changes)]);
+    // The first to ask after a push must wait for GitHub to look for conflicts, and ask again.
+    printTable([
+      { conflicts: 'not yet looked for', ...(await measureChecks(forge, world, changes)) },
+      { conflicts: 'known', ...(await measureChecks(forge, world, changes)) },
+    ]);
+    await world.commit({ 'moved.txt': 'The base has moved.\n' });
     await measure(`first sweep of ${OPEN}, merging none`, ['sweep', world.repoUrl], OPEN);
     await measure('check', ['check', changes[0].url]);
     await measure('check --publish', ['check', changes[0].url, '--publish']);

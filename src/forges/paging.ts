@@ -31,7 +31,7 @@ export function fetchByCursor<P extends CursorPage>(
   first: P,
   fetchPage: (after: string, listed: number) => Promise<P>,
 ): Promise<P[]> {
-  return fetchPages(what, first, (pages, last) => {
+  return fetchPages(what, [first], (pages, last) => {
     const after = cursorAfter(what, last.pageInfo, pages.at(-2)?.pageInfo.endCursor);
     return after === null ? [] : [fetchPage(after, countOf(pages))];
   });
@@ -41,11 +41,14 @@ export function fetchByCursor<P extends CursorPage>(
 export async function fetchByNumber<P extends NumberedPage>(
   what: string,
   fetchPage: (page: number) => Promise<P>,
+  knownPages = 1,
 ): Promise<P[]> {
-  return fetchPages(what, await fetchPage(1), (pages, { lastPage }) => {
+  const fetchAfter = (read: number, lastPage: number): Promise<P>[] => {
     if (lastPage > MAX_PAGES) throw tooLong(what);
-    return Array.from({ length: lastPage - pages.length }, (_unused, index) => fetchPage(pages.length + index + 1));
-  });
+    return Array.from({ length: lastPage - read }, (_unused, index) => fetchPage(read + index + 1));
+  };
+  const first = await Promise.all(fetchAfter(0, Math.max(knownPages, 1)));
+  return fetchPages<P>(what, first, (pages, { lastPage }) => fetchAfter(pages.length, lastPage));
 }
 
 /** The items of all pages. Throws unless they are as many as every page says. */
@@ -68,12 +71,12 @@ export function cursorAfter(
 
 async function fetchPages<P extends Page>(
   what: string,
-  first: P,
+  first: readonly P[],
   fetchNext: (pages: readonly P[], last: P) => Promise<P>[],
 ): Promise<P[]> {
-  const pages = [first];
+  const pages = [...first];
   for (;;) {
-    const last = pages.at(-1) ?? first;
+    const last = pages.at(-1) as P;
     if (Math.max(countOf(pages), last.total ?? 0) > MAX_ITEMS || pages.length > MAX_PAGES) throw tooLong(what);
     const next = await Promise.all(fetchNext(pages, last));
     if (next.length === 0) return pages;

@@ -74,7 +74,8 @@ describe('bad input', () => {
     const wire = await tap(own);
     const publishing = () => run([wire.url(change.url), '--publish'], { env: wire.env });
     await publishing();
-    wire.fail(/graphql/, failField(['data', 'repository', 'defaultBranchRef', 'target', 'file']), { times: 1 });
+    // The read is halved twice before its partial answer stands.
+    wire.fail(/graphql/, failField(['data', 'repository', 'defaultBranchRef', 'target', 'policy0']), { times: 3 });
     expect(await publishing()).toMatchObject({
       exitCode: 1,
       stdout: expect.stringContaining('Could not read .headlock.yml'),

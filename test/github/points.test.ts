@@ -8,6 +8,7 @@ import { scratchFolder } from '../support/cli.ts';
 import { APPROVED, CI, expectDecision, readyChange, worldWith } from '../support/judging.ts';
 import { greptileSummary } from '../support/reviewer-bodies.ts';
 import { openRecordedSizes } from '../worlds/github/recorded-sizes.ts';
+import { tap } from '../worlds/tap.ts';
 import { judged, useGitHub } from './reading.ts';
 
 const forge = useGitHub();
@@ -19,12 +20,15 @@ async function costOf(job) {
   return { result, points: forge().takeUsage().points, requests: forge().site.requests - before };
 }
 
-async function sweep({ repo, env }) {
-  const site = { forge: 'github', baseUrl: forge().url, repo: `${repo.owner}/${repo.name}` } as const;
+async function sweep({ repo, env }, baseUrl = forge().url) {
+  const site = { forge: 'github', baseUrl, repo: `${repo.owner}/${repo.name}` } as const;
   const reader = openReader({ site, env, credential: { token: env.GH_ENTERPRISE_TOKEN, source: 'the test' } });
   const decisions = [];
   await judgeOpenChanges(reader, env, async ({ number }, judging) => {
-    decisions[number - 1] = (await judging).decision;
+    decisions[number - 1] = await judging.then(
+      ({ decision }) => decision,
+      () => ({ verdict: 'error' }),
+    );
   });
   return decisions;
 }
@@ -113,4 +117,26 @@ test('a sweep is halved at its first time-out, and stays so', async () => {
   expect(result.map(({ verdict }) => verdict)).toEqual(Array(20).fill('allow'));
   // The list, one time-out, and four batches of five.
   expect(requests).toBe(6);
+});
+
+test('one pull request that GitHub cannot give hides no other, but a sweep ends where it gives none', async () => {
+  const world = await worldWith(forge(), [CI, APPROVED]);
+  world.seed.changes(25);
+  const wire = await tap(world);
+  const asksFor =
+    (wanted) =>
+    ({ body }) =>
+      Object.values(JSON.parse(body).variables).some(wanted);
+  wire.fail(
+    asksFor((value) => value === 3),
+    '500',
+  );
+  const verdicts = (await sweep(world, wire.url(forge().url))).map(({ verdict }) => verdict);
+  expect(verdicts).toEqual(Array(25).fill('allow').with(2, 'error'));
+
+  wire.clear();
+  wire.fail(asksFor(Number.isInteger), '500');
+  await expect(sweep(world, wire.url(forge().url))).rejects.toMatchObject({ status: 500 });
+  expect(wire.requests.some(asksFor((value) => value === 21))).toBe(false);
+  await wire.stop();
 });

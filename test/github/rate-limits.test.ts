@@ -73,3 +73,9 @@ test('a secondary limit that a read meets stops writes too', async () => {
   await expect(write()).rejects.toMatchObject(LIMITED);
   expect(forge().takeUsage()).toMatchObject({ writes: 0, refused: 1 });
 });
+
+test('a secondary limit that names no time lasts a minute', async () => {
+  const { write } = await limitedTo({ concurrent: 0 });
+  const { retryAt } = await write().catch((error) => error);
+  expect(Date.parse(retryAt) - Date.now()).toBeGreaterThan(50_000);
+});

@@ -1,12 +1,11 @@
 import type { Connection } from '../forge.ts';
-import type { Attempt } from '../halving.ts';
 import { type ClientSettings, HttpClient, parseJson } from '../http/client.ts';
 import { ForgeError, unusableAnswer } from '../http/error.ts';
 import { remembering } from '../remembering.ts';
 import { timeoutOf } from '../site.ts';
 import { Envelope, Failure, isRateLimit, isRefusal, isTooHeavy, plant, type Reported, UnknownField } from './answer.ts';
 import { isGitHubCloud } from './cloud.ts';
-import { openSelect } from './selecting.ts';
+import { openSelect, type Query, type Select } from './shared-queries.ts';
 
 export { at, Envelope, Failure, isRateLimit, take, tolerating, UnknownField } from './answer.ts';
 
@@ -20,10 +19,8 @@ export interface GitHubApi {
   readonly graphqlPath: string;
   /** The repository's owner and name, as a query's variables. */
   readonly repository: { readonly owner: string; readonly name: string };
-  /** The data, with a Failure at the path of each error. Read it with `at` and `take`. */
-  query(query: string, variables: Readonly<Record<string, unknown>>, attempt?: Attempt): Promise<unknown>;
-  /** The same for one root field, in a query that it may share with others. */
-  select(field: string, attempt?: Attempt): Promise<unknown>;
+  readonly query: Query;
+  readonly select: Select;
   /** For what many pull requests have in common. Under `withReuse`, each key is fetched once. */
   reuse<T>(key: string, fetch: () => Promise<T>): Promise<T>;
 }
@@ -51,7 +48,7 @@ export function openApi(
     waitOutLimits,
   });
   const [restPath, graphqlPath] = isCloud ? ['', '/graphql'] : ['/api/v3', '/api/graphql'];
-  const query: GitHubApi['query'] = (text, variables, attempt) =>
+  const query: Query = (text, variables, attempt) =>
     http.read(graphqlPath, { method: 'POST', body: { query: text, variables }, ...attempt }, (answer) => {
       const { data, errors } = parseJson(answer, Envelope);
       if (errors.some(isRateLimit)) throw http.rateLimited(answer);

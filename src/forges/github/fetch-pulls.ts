@@ -23,13 +23,24 @@ export async function fetchPull(api: GitHubApi, connection: Connection, number: 
   return (pull as OpenChange).read();
 }
 
-/** For one sweep, whose pull requests share their base's protection, CODEOWNERS and teams. Throws at a rate limit. */
+/** For one sweep, whose pull requests share their base's protection, CODEOWNERS and teams. */
 export function openPullBatches(
   ownApi: GitHubApi,
   connection: Connection,
 ): (numbers: readonly number[]) => Promise<OpenChange[]> {
   const api = withReuse(ownApi);
   const size = { current: PULLS_PER_QUERY, smallest: 1 };
+  let failedInARow = 0;
+  async function fetchAlone(number: number): Promise<Reading> {
+    try {
+      const reading = await fetchPull(api, connection, number);
+      failedInARow = 0;
+      return reading;
+    } catch (error) {
+      failedInARow++;
+      throw error;
+    }
+  }
   return async (numbers) => {
     // Even a batch of one has a smaller query after it.
     const results = await fetchInBatches(numbers, size, (batch) =>
@@ -38,9 +49,10 @@ export function openPullBatches(
     const orAlone = async (number: number, index: number): Promise<OpenChange> => {
       const result = results[index] as () => OpenChange;
       const pull = await observe(async () => result());
-      if (pull.observed || pull.kind === 'rate-limited') return result();
+      // A rate limit, or a forge that gives none of them, ends the sweep.
+      if (pull.observed || pull.kind === 'rate-limited' || failedInARow >= PULLS_PER_QUERY) return result();
       // One that GitHub cannot give must not hide the others of its batch.
-      return { number, queued: true, read: () => fetchPull(api, connection, number) };
+      return { number, queued: true, read: () => fetchAlone(number) };
     };
     return Promise.all(numbers.map(orAlone));
   };

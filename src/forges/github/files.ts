@@ -3,6 +3,7 @@ import type { ChangedFile, SpecialFile } from '../../core/evidence/evidence.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import { expectCount, type Modes, observe, specialFilesOf } from '../collecting.ts';
 import { ForgeError, unusableAnswer } from '../http/error.ts';
+import { fetchByNumber, type NumberedPage, wholeList } from '../paging.ts';
 import { take } from './api.ts';
 import { fetchMergeBase } from './contents.ts';
 import { PAGE } from './lists.ts';
@@ -54,10 +55,13 @@ export async function fetchFiles(pull: Pull): Promise<ChangedFile[]> {
 
 async function fetchRestFiles(pull: Pull, total: number): Promise<ChangedFile[]> {
   const { api, change } = pull;
-  const pages = Array.from({ length: Math.ceil(total / PAGE) }, (_unused, index) =>
-    api.http.get(`${api.repoPath}/pulls/${change.number}/files?per_page=${PAGE}&page=${index + 1}`, RestFiles),
-  );
-  const files = (await Promise.all(pages)).flat().map(
+  const lastPage = Math.ceil(total / PAGE);
+  const fetchPage = async (page: number): Promise<NumberedPage<z.infer<typeof RestFiles>[number]>> => ({
+    items: await api.http.get(`${api.repoPath}/pulls/${change.number}/files?per_page=${PAGE}&page=${page}`, RestFiles),
+    lastPage,
+    total,
+  });
+  const files = wholeList('changed files', await fetchByNumber('changed files', fetchPage, lastPage)).map(
     ({ filename, previous_filename, status, additions, deletions }): ChangedFile => ({
       path: filename,
       previousPath: previous_filename ?? null,

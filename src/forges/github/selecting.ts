@@ -1,30 +1,6 @@
-// A query costs a point however little it asks. So the small reads that start in one turn share a query.
-import DataLoader from 'dataloader';
-import { type Attempt, fetchInBatches } from '../halving.ts';
-import { at } from './answer.ts';
-import type { GitHubApi } from './api.ts';
-
-/** The largest selection could return about 10,000 nodes, and a query may return 500,000. */
-const SELECTIONS_PER_QUERY = 40;
-
-interface Selection extends Attempt {
-  readonly field: string;
-}
-
-export function openSelect(query: GitHubApi['query']): GitHubApi['select'] {
-  const size = { current: SELECTIONS_PER_QUERY, smallest: 1 };
-  async function fetchBatch(batch: readonly Selection[], attempt: Attempt): Promise<unknown[]> {
-    const fields = batch.map(({ field }, index) => `s${index}: ${field}`);
-    const canHalve = [attempt, ...batch].some((each) => each.canHalve);
-    const data = await query(`{ ${fields.join('\n')} }`, {}, { canHalve });
-    return batch.map((_selection, index) => at(data, `s${index}`));
-  }
-  const loader = new DataLoader((selections: readonly Selection[]) => fetchInBatches(selections, size, fetchBatch), {
-    cache: false,
-    batchScheduleFn: setImmediate,
-  });
-  return async (field, attempt) => (await loader.load({ field, canHalve: attempt?.canHalve ?? false }))();
-}
+// The usual roots of a `select`.
+import type { Attempt } from '../halving.ts';
+import { at, type GitHubApi } from './api.ts';
 
 /** A repository's `fields`, for `select`. */
 export function repositoryField({ owner, name }: GitHubApi['repository'], fields: string): string {

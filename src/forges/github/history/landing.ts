@@ -1,6 +1,7 @@
 // Whether a merge landed the pull request's own diff. Patches cost two requests, so cheaper signs come first.
 import * as z from 'zod';
 import { haveSameEffect } from '../../../core/audit/effect.ts';
+import { decodeText } from '../../../core/text/encoding.ts';
 import { expectDiff, type Landing } from '../../history.ts';
 import type { GitHubApi } from '../api.ts';
 import { fetchObjects } from '../objects.ts';
@@ -59,7 +60,7 @@ export async function hasLandedIntact(pull: Pull, blobs: Blobs, landing: Landing
     http.read(
       `${repoPath}/compare/${onto}...${commit}`,
       { headers: { accept: 'application/vnd.github.diff' } },
-      ({ text }) => expectDiff(text),
+      ({ bytes }) => expectDiff(decodeText(bytes, `The patch of ${commit}`)),
     );
   const [judged, landed] = await Promise.all([fetchDiff(pull.change.head), fetchDiff(commits[0].sha)]);
   return haveSameEffect(judged, landed);
