@@ -1,12 +1,12 @@
 // Which repository an audit is of, and which entries of release 0.1 are that repository's.
-import { earliest } from '../core/time.ts';
+import { earliest, instantOf, latest } from '../core/time.ts';
 import type { RepoInfo } from '../forges/repo-info.ts';
 import { repoKey } from '../forges/repo-key.ts';
 import { repoUrl } from '../forges/site.ts';
 import { attachmentKind, nameKind, Repositories } from '../gate/ledger/repositories.ts';
 import type { Entries } from '../store/ledger/ledger.ts';
 import type { Archive } from './archive.ts';
-import { listFindings } from './findings.ts';
+import { type FindingEntry, listFindings } from './findings.ts';
 
 export interface AuditedRepo {
   readonly key: string;
@@ -40,20 +40,20 @@ export async function identify(
   const filed = await ledger.repositories();
   for (const url of new Set([...before.urlsOf(key), ...former, present])) {
     if (!filed.includes(url) || before.homeOf(url) !== url || before.hasRefused(key, url)) continue;
-    const attached = await showsEveryMerge(ledger, archive, url);
-    if (attached !== null)
-      await ledger.append(attachmentKind, { repo: key, key: `${key} ${url}`, body: { url, attached } });
+    const findings = await listFindings(ledger, [url]);
+    const lastMergedAt = latest(findings.map(({ body }) => body.mergedAt));
+    if (!lastMergedAt) continue;
+    const body = { url, attached: await showsEveryMerge(archive, findings), lastMergedAt };
+    await ledger.append(attachmentKind, { repo: key, key: `${key} ${url}`, body });
   }
   const after = await Repositories.read(ledger);
   const urls = after.urlsOf(key).filter((url) => !after.hasRefused(key, url));
   return { key, url: present, urls, filedUnder: after.filedUnder(key) };
 }
 
-/** A name proves nothing, as it may have been another repository's. Null if no finding is filed under the URL. */
-async function showsEveryMerge(ledger: Entries, archive: Archive, url: string): Promise<boolean | null> {
-  const findings = await listFindings(ledger, [url]);
-  const oldest = earliest(findings.map(({ body }) => body.mergedAt));
-  if (!oldest) return null;
+/** A name proves nothing, as it may have been another repository's. */
+async function showsEveryMerge(archive: Archive, findings: readonly FindingEntry[]): Promise<boolean> {
+  const oldest = earliest(findings.map(({ body }) => body.mergedAt)) ?? instantOf(0);
   const listed = new Map((await archive.list(() => oldest)).merges.map((merge) => [merge.number, merge]));
   return findings.every(({ number, body }) => {
     const merge = listed.get(number);

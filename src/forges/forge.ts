@@ -34,6 +34,7 @@ export interface Reading {
   readonly mergeBase?: () => Promise<Sha>;
   /** The gate's status as it stands on the head, whoever posted it. */
   publishedStatus(): Promise<GateStatus | null>;
+  readonly publishedAs?: StatusBoard['publishedAs'];
   /** The numbers of the open changes that may show that same status. Its own can be among them. */
   sameHeadPulls(): Promise<number[]>;
   /** For one that is no longer open, on a forge where a pending status keeps a pipeline running. */
@@ -79,5 +80,6 @@ export interface Reader {
   openChanges?(): AsyncIterable<OpenChange[]>;
   /** Absent on a forge that has no merge queue. `base` defaults to the default branch. */
   readGroup?(commit: Sha, base?: string): Promise<GroupReading>;
-  publishStatus(change: Pick<Change, 'number' | 'head'>, status: GateStatus): Promise<void>;
+  /** `context` is another name for the status, on a forge whose readings have `publishedAs`. */
+  publishStatus(change: Pick<Change, 'number' | 'head'>, status: GateStatus, context?: string): Promise<void>;
 }

@@ -1,5 +1,5 @@
 import type { Ruling, Verdict } from '../core/decide.ts';
-import { GATE_STATUS } from '../core/rules/checks/selector.ts';
+import { GATE_STATUS, hasGateName } from '../core/rules/checks/selector.ts';
 import { plainText } from '../core/text/escape.ts';
 import { truncated } from '../core/text/phrases.ts';
 
@@ -14,7 +14,9 @@ export interface GateStatus {
 export interface StatusBoard {
   /** As it stands, whoever posted it. */
   publishedStatus(): Promise<GateStatus | null>;
-  publishStatus(status: GateStatus): Promise<void>;
+  /** The same under another name. Absent where the forge keeps a status for each pull request. */
+  readonly publishedAs?: (context: string) => Promise<GateStatus | null>;
+  publishStatus(status: GateStatus, context?: string): Promise<void>;
 }
 
 const STATES: Readonly<Record<Verdict, string>> = { allow: 'success', wait: 'pending', hold: 'failure' };
@@ -40,9 +42,9 @@ export async function isOwnStatus(
   status: { readonly context: string; readonly description: string | null; readonly creator: string | null },
   readingAccount: () => Promise<string | null>,
 ): Promise<boolean> {
-  if (status.context !== GATE_STATUS) return false;
+  if (!hasGateName(status.context)) return false;
   return (
     OWN_DESCRIPTION.test(status.description ?? '') ||
-    (status.creator !== null && status.creator === (await readingAccount()))
+    (status.context === GATE_STATUS && status.creator !== null && status.creator === (await readingAccount()))
   );
 }

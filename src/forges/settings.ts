@@ -26,13 +26,15 @@ export interface WorkflowFile {
 export type MergeQueue =
   { readonly kind: 'queue'; readonly workflows: readonly WorkflowFile[] } | { readonly kind: 'train' };
 
-/** All of it is about the default branch. Each read gives its answer in full, or throws. */
+/** Nearly all of it is about the default branch. Each read gives its answer in full, or throws. */
 export interface RepoSettings {
   readonly branch: string;
   /** Some of the most recently updated. */
   latestChanges(state: 'open' | 'merged', most: number): Promise<ListedChange[]>;
   protection(): Promise<Protection>;
   rules(): Promise<BranchRules>;
+  /** What each protected branch requires. Absent where the forge keeps a status for each pull request. */
+  readonly requiredByBranch?: () => Promise<{ name: string; checks: readonly RequiredCheck[] }[]>;
   queue(): Promise<MergeQueue | null>;
   /** Whether this connection's token could merge a change that is in order. */
   canMerge(): Promise<boolean>;

@@ -39,11 +39,11 @@ test('cost follows new merges', async () => {
   expect([progress[0], progress.at(-1), wire.requests.length / 220 <= 0.15]).toEqual([0, 220, true]);
   wire.clear();
   await run();
-  expect(wire.requests).toHaveLength(1);
+  expect(wire.requests).toHaveLength(2);
   world.seed.merges(2);
   wire.clear();
   expect([(await run()).counts.clean, await recorded()]).toEqual([222, 222]);
-  expect(wire.requests.length).toBeLessThanOrEqual(3);
+  expect(wire.requests.length).toBeLessThanOrEqual(4);
 });
 
 test('a rerun with nothing new reads the stored findings once', async () => {
@@ -92,7 +92,7 @@ test('a limit that ends too late stops the audit with nothing lost', async () =>
   expect(stopped.stderr).toMatch(/rate limit is reached, until .*\n {2}What was read is kept/);
   wire.clear();
   expect([(await run()).counts.clean, await recorded()]).toEqual([15, 15]);
-  expect(wire.requests.filter(isBatch).map(({ body }) => body.match(/"n\d+":/g).length)).toEqual([5]);
+  expect(wire.requests.filter(isBatch).map(({ body }) => body.match(/"pullRequest\d*":/g).length)).toEqual([5]);
 });
 
 test('an unknown is tried again, and recorded again only once it changes', async () => {
@@ -127,7 +127,7 @@ test('a batch that is too much for the forge is split', async () => {
 test('a forge that answers for no merge ends the audit early', async () => {
   const { run } = await scene(60);
   wire.fail(isBatch, respond(403, { message: 'Forbidden' }));
-  expect((await run()).problems[0].message).toContain('stopped after 25 merges');
+  expect((await run()).problems[0].message).toContain('stopped after 30 merges');
   wire.clear();
   expect((await run()).counts.clean).toBe(60);
 });
@@ -157,7 +157,7 @@ test('a backtest reads what its policy needs once, and records no finding', asyn
   wire.clear();
   expect((await run({ policy })).backtest).toEqual(live.backtest);
   expect((await run({ policy, offline: true })).backtest).toEqual(live.backtest);
-  expect([wire.requests.length, await recorded(), (await run()).counts.clean]).toEqual([1, 4, 4]);
+  expect([wire.requests.length, await recorded(), (await run()).counts.clean]).toEqual([2, 4, 4]);
 });
 
 test('backtests can take turns', async () => {
@@ -198,7 +198,7 @@ test.each([
   [['REPO', '--policy', scratchFile('bad.yml', 'version: 1\nrules: []\n')], 'bad.yml:2'],
   [['REPO', '--offline'], 'There is no ledger'],
   [['REPO/pull/1'], 'is not a repository'],
-  [['REPO-none'], 'Could not resolve'],
+  [['REPO-none'], 'does not exist, or the token'],
   [['--all'], 'There is no ledger'],
   [[], 'This folder is no clone'],
 ])('audit %j is refused', async (args, message) => {

@@ -63,7 +63,10 @@ test('a change that was seen at the head and is deleted withholds nothing', asyn
   const { env } = world;
   const { reader, number } = await locateChange((await open()).url, env);
   const judgement = await judgeChange(reader, number, { env });
-  expect(await publish(reader, judgement, { env, seenAtHead: [99] })).toEqual({ isWritten: true });
+  expect(await publish(reader, judgement, { env, seenAtHead: [99] })).toEqual({
+    isWritten: true,
+    contexts: ['headlock'],
+  });
 });
 
 test('a merge that the withheld status blocks names the other change', async () => {

@@ -6,7 +6,7 @@ const amend = (world, settings) => world.api('owner', 'PATCH', '/branch_protecti
 describeSetupContract('Gitea', startGitea, {
   ciApp: 'ci',
   async harden(world) {
-    await world.protect('main', { requiredChecks: ['headlock'] });
+    await world.protect('main', { requiredChecks: ['headlock/main'] });
     await amend(world, {
       enable_push: false,
       block_admin_merge_override: true,

@@ -14,7 +14,7 @@ import { READ, WRITE } from '../worlds/github/accounts.ts';
 import { startGitHub } from '../worlds/github/index.ts';
 import { tap } from '../worlds/tap.ts';
 
-const GATE = { context: 'headlock', app: 'github-actions' };
+const GATE = { context: 'headlock/main', app: 'github-actions' };
 const withToken = (world, ...token) => ({ ...world.env, GH_ENTERPRISE_TOKEN: world.token(...token) });
 
 function harden(world, options = {}) {
@@ -139,7 +139,7 @@ describe('the doctor', () => {
   test('finds a status that anyone may set, and does not take a hidden bypass list for an empty one', async () => {
     const world = await worldWith(forge, [CI]);
     await judge((await readyChange(world)).url, { env: world.env, publish: true });
-    harden(world, { requiredChecks: ['headlock'] });
+    harden(world, { requiredChecks: ['headlock/main'] });
     await expectFindings(world, 'gate-unpinned', 'protection-hidden');
   });
 

@@ -47,9 +47,9 @@ export function openReader(connection: Connection): Reader {
     listFiles: async (commit) =>
       (await readTree(api, site.repo, commit, true)).filter(({ type }) => type === 'blob').map(({ path }) => path),
     defaultTip: (repo) => defaultTip(api, repo),
-    async publishStatus({ head }, { state, description, targetUrl }) {
+    async publishStatus({ head }, { state, description, targetUrl }, context = GATE_STATUS) {
       await api.http.write('POST', `${api.repoPath}/statuses/${head}`, {
-        context: GATE_STATUS,
+        context,
         state,
         description,
         target_url: targetUrl ?? '',

@@ -123,8 +123,8 @@ export async function readPull(
     };
   }
 
-  async function publishedStatus(): ReturnType<Reading['publishedStatus']> {
-    const last = (await statuses()).findLast(({ context }) => context === GATE_STATUS);
+  async function publishedAs(name: string): ReturnType<Reading['publishedStatus']> {
+    const last = (await statuses()).findLast(({ context }) => context === name);
     return last ? { state: last.status, description: last.description, targetUrl: last.target_url || null } : null;
   }
 
@@ -137,5 +137,13 @@ export async function readPull(
   }
 
   const mergeBase = async (): Promise<Sha> => expectShape(Sha, pull.merge_base);
-  return { change, policyFile, collectors, mergeBase, publishedStatus, sameHeadPulls };
+  return {
+    change,
+    policyFile,
+    collectors,
+    mergeBase,
+    publishedStatus: () => publishedAs(GATE_STATUS),
+    publishedAs,
+    sameHeadPulls,
+  };
 }

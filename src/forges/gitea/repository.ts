@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import type { Protection, RequiredCheck } from '../../core/evidence/evidence.ts';
 import { Sha } from '../../core/evidence/sha.ts';
-import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
+import { boundStatus, GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import { expectCount } from '../collecting.ts';
 import { encodePath } from '../http/client.ts';
 import { ForgeError, onStatus } from '../http/error.ts';
@@ -108,7 +108,8 @@ async function entryAt(
   return entry.type === 'tree' ? entryAt(api, repo, await readTree(api, repo, entry.sha, false), rest) : null;
 }
 
-const Branch = z.object({
+export const Branch = z.object({
+  name: z.string(),
   protected: z.boolean(),
   required_approvals: z.int(),
   user_can_merge: z.boolean(),
@@ -140,7 +141,9 @@ const ProtectionRule = z.object({
 
 /** Only an administrator's token gets the rule's name, and the rule. */
 export async function protectionOf({ http, repoPath }: GiteaApi, branch: Branch): Promise<Protection> {
-  const gateRequired = requiredChecksOf(branch).some(({ name }) => name === GATE_STATUS);
+  const gateRequired = requiredChecksOf(branch).some(
+    ({ name }) => name === GATE_STATUS || name === boundStatus(branch.name),
+  );
   const visible = { protected: branch.protected, deletionBlocked: branch.protected, gateRequired };
   if (!branch.protected) return { ...visible, directPushBlocked: false, bypassers: [] };
   const name = branch.effective_branch_protection_name;

@@ -6,7 +6,8 @@ import { canPush } from '../push-access.ts';
 import { type RepoInfo, RestRepository } from '../repo-info.ts';
 import type { RepoSettings } from '../settings.ts';
 import { listOf, openApi } from './api.ts';
-import { protectionOf, readBranch, requiredChecksOf } from './repository.ts';
+import { readPaged } from './paging.ts';
+import { Branch, protectionOf, readBranch, requiredChecksOf } from './repository.ts';
 
 /** The list of closed changes also holds those that were not merged. */
 const CLOSED_PER_MERGED = 4;
@@ -34,6 +35,11 @@ export async function openSettings(connection: Connection): Promise<RepoSettings
       codeowners: false,
       resolvedThreads: false,
     }),
+    requiredByBranch: async () =>
+      (await readPaged(api, 'branches', `${api.repoPath}/branches`, Branch)).map((each) => ({
+        name: each.name,
+        checks: requiredChecksOf(each),
+      })),
     queue: async () => null,
     canMerge: async () => (await branch()).user_can_merge && canPush(connection),
   };

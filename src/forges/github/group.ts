@@ -53,6 +53,7 @@ export async function readGroup(
     },
     paths: () => pathsBetween(api, baseTip, commit),
     publishedStatus: async () => gateStatusOn(await readCommit(commit)),
+    publishedAs: async (context) => gateStatusOn(await readCommit(commit), context),
   };
 }
 

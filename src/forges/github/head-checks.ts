@@ -1,7 +1,7 @@
 // What CI has said of a pull request's head, and when it first saw it.
 import type { Check, Post, RequiredCheck, Review } from '../../core/evidence/evidence.ts';
 import type { Needs } from '../../core/policy/needs.ts';
-import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
+import { hasGateName } from '../../core/rules/checks/selector.ts';
 import { isReviewEvent } from '../../core/rules/checks/triggers.ts';
 import { earliest, type Instant, isAfter } from '../../core/time.ts';
 import { observe, once } from '../collecting.ts';
@@ -46,7 +46,7 @@ export function openHeadChecks(pull: Pull, { needs, ownJob, requiredChecks, revi
     const started = (await suites()).filter(({ workflowRun }) => !isReviewEvent(workflowRun?.event));
     const statuses = statusesOf(await pull.headCommit());
     // Nor does the gate's own status alone, or publishing a verdict would outdate the reviews that it rests on.
-    if (started.length === 0 && statuses.every(({ context }) => context === GATE_STATUS)) return null;
+    if (started.length === 0 && statuses.every(({ context }) => hasGateName(context))) return null;
     const seenAt = earliest([...started, ...statuses].map(({ createdAt }) => createdAt));
     if (seenAt === null) return null;
 

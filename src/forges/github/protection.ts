@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Protection } from '../../core/evidence/evidence.ts';
-import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
+import { boundStatus, GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import { encodePath } from '../http/client.ts';
 import { onStatus } from '../http/error.ts';
 import type { GitHubApi } from './api.ts';
@@ -75,7 +75,7 @@ export async function fetchProtection(api: GitHubApi, branch: string): Promise<P
       hasRule('pull_request', 'merge_queue', 'update') ||
       byClassic((rule) => rule.required_pull_request_reviews !== undefined),
     deletionBlocked: hasRule('deletion') || byClassic((rule) => !rule.allow_deletions.enabled),
-    gateRequired: requiredNames.some((name) => name.toLowerCase() === GATE_STATUS),
+    gateRequired: requiredNames.some((name) => name.toLowerCase() === GATE_STATUS || name === boundStatus(branch)),
     bypassers: visible.length === 0 && bypassers.includes(null) ? null : visible,
   };
 }

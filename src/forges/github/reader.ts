@@ -12,8 +12,12 @@ import { defaultTip, findChanges, readFile } from './repository.ts';
 export function openReader(connection: Connection): Reader {
   const { site, env } = connection;
   const api = openApi(connection);
-  async function postStatus(commit: Sha, { state, description, targetUrl }: GateStatus): Promise<void> {
-    const status = { context: GATE_STATUS, state, description, target_url: targetUrl };
+  async function postStatus(
+    commit: Sha,
+    { state, description, targetUrl }: GateStatus,
+    context = GATE_STATUS,
+  ): Promise<void> {
+    const status = { context, state, description, target_url: targetUrl };
     await api.http.write('POST', `${api.repoPath}/statuses/${commit}`, status);
   }
   return {
@@ -28,8 +32,8 @@ export function openReader(connection: Connection): Reader {
     defaultTip: (repo) => defaultTip(api, repo),
     async readGroup(commit, base) {
       const group = await (await import('./group.ts')).readGroup(api, commit, base, ownJobOf(site, env));
-      return { ...group, publishStatus: (status) => postStatus(commit, status) };
+      return { ...group, publishStatus: (status, context) => postStatus(commit, status, context) };
     },
-    publishStatus: ({ head }, status) => postStatus(head, status),
+    publishStatus: ({ head }, status, context) => postStatus(head, status, context),
   };
 }

@@ -47,6 +47,7 @@ export function readingOf(pull: Pull, { policyFile, ownJob, mergeability, reposi
     }),
     mergeBase: () => fetchMergeBase(pull),
     publishedStatus: async () => gateStatusOn(await pull.headCommit()),
+    publishedAs: async (context) => gateStatusOn(await pull.headCommit(), context),
     sameHeadPulls: () => fetchSameHeadPulls(pull, repository),
   };
 }

@@ -1,4 +1,7 @@
+import pLimit from 'p-limit';
 import * as z from 'zod';
+import { valueOf } from '../collecting.ts';
+import { openBranches } from './branches.ts';
 import { Instant } from '../../core/time.ts';
 import type { Connection } from '../forge.ts';
 import { encodePath } from '../http/client.ts';
@@ -18,6 +21,8 @@ const LIST_QUERY = repositoryQuery(
     nodes { number mergedAt } }`,
 );
 
+const BRANCHES_AT_ONCE = 4;
+
 export async function openSettings(connection: Connection): Promise<RepoSettings> {
   const api = openApi(connection);
   const { default_branch: branch } = await api.http.get(api.repoPath, z.object({ default_branch: z.string() }));
@@ -28,8 +33,16 @@ export async function openSettings(connection: Connection): Promise<RepoSettings
       return take(Listed, at(data, 'repository', 'pullRequests', 'nodes'));
     },
     protection: () => fetchProtection(api, branch),
-    rules: () => rulesOf(api, branch),
-    queue: () => queueOf(api, branch),
+    rules: () => fetchRules(api, branch),
+    async requiredByBranch() {
+      const { branches } = await openBranches(connection, (read) => read()).list(() => true);
+      const guarded = branches.filter(({ isProtected }) => valueOf(isProtected));
+      return pLimit(BRANCHES_AT_ONCE).map(guarded, async ({ name }) => ({
+        name,
+        checks: (await fetchRules(api, name)).checks,
+      }));
+    },
+    queue: () => fetchQueue(api, branch),
     canMerge: () => canPush(connection),
   };
 }
@@ -58,7 +71,7 @@ const CLASSIC_QUERY = repositoryQuery(
 );
 
 /** The strictest of the rulesets and classic protection. */
-async function rulesOf(api: GitHubApi, branch: string): Promise<BranchRules> {
+async function fetchRules(api: GitHubApi, branch: string): Promise<BranchRules> {
   const [rules, checks, data] = await Promise.all([
     fetchAllItems(api, `${api.repoPath}/rules/branches/${encodePath(branch)}`, z.array(Rule)),
     fetchClassicChecks(api, branch),
@@ -98,7 +111,7 @@ const QUEUE_QUERY = repositoryQuery(
     ... on Tree { entries { name object { ... on Blob { text isTruncated } } } } }`,
 );
 
-async function queueOf(api: GitHubApi, branch: string): Promise<MergeQueue | null> {
+async function fetchQueue(api: GitHubApi, branch: string): Promise<MergeQueue | null> {
   const data = await api.query(QUEUE_QUERY, { ...api.repository, branch });
   const { mergeQueue, object: folder } = take(Queued, at(data, 'repository'));
   const workflows = (folder?.entries ?? [])

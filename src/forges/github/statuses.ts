@@ -51,8 +51,8 @@ export function statusesOf(commit: unknown): Status[] {
   return take(Statuses, at(commit, 'status'))?.contexts ?? [];
 }
 
-export function gateStatusOn(commit: unknown): GateStatus | null {
-  const status = statusesOf(commit).find(({ context }) => context === GATE_STATUS);
+export function gateStatusOn(commit: unknown, name = GATE_STATUS): GateStatus | null {
+  const status = statusesOf(commit).find(({ context }) => context === name);
   if (!status) return null;
   return {
     state: status.state.toLowerCase(),

@@ -15,7 +15,7 @@ const REFUSALS: readonly (readonly [RegExp, RefusalKind])[] = [
   [/branch was modified|already in progress/i, 'busy'],
   [/without `workflows?` (permission|scope)/i, 'workflows'],
   [/(merges|merge commits) are not allowed|can't be rebased/i, 'method'],
-  [new RegExp(`required status check \\\\?"${GATE_STATUS}\\\\?"`, 'i'), 'gate-status'],
+  [new RegExp(`required status check \\\\?"${GATE_STATUS}(/[^"]+)?\\\\?"`, 'i'), 'gate-status'],
 ];
 
 function kindOf({ status, said }: Pick<ForgeError, 'status' | 'said'>): RefusalKind | undefined {

@@ -3,6 +3,7 @@ import { HeadlockError } from '../../core/errors.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import { decideGroup, type GroupDecision } from '../../core/group/decide.ts';
 import type { Member } from '../../core/group/group.ts';
+import { requiresBoundStatus } from '../../core/rules/checks/selector.ts';
 import { observe, valueOf } from '../../forges/collecting.ts';
 import type { GroupReading, Reader } from '../../forges/forge.ts';
 import { gateStatusOf } from '../../forges/gate-status.ts';
@@ -38,7 +39,12 @@ export async function judgeGroup(reader: Reader, head: Sha, options: GroupOption
     observe(async () => (reading.entries.length > 0 ? reading.paths() : [])),
   ]);
   const decision = decideGroup({ head, members, paths });
-  if (options.publish) await publishOnChange(reading, gateStatusOf(decision));
+  const bound = members.find(
+    ({ evidence: { requiredChecks, change } }) =>
+      !requiredChecks.observed || requiresBoundStatus(requiredChecks.value, change.base),
+  );
+  const base = bound?.evidence.change.base;
+  if (options.publish) await publishOnChange(reading, gateStatusOf(decision), base);
   return decision;
 }
 

@@ -2,7 +2,9 @@
 import pLimit from 'p-limit';
 import type { Decision, Ruling } from '../../core/decide.ts';
 import { type Outcome, unseen } from '../../core/result.ts';
-import { observe } from '../../forges/collecting.ts';
+import { observed, type Part } from '../../core/evidence/part.ts';
+import { boundStatus, GATE_STATUS, requiresBoundStatus } from '../../core/rules/checks/selector.ts';
+import { observe, once } from '../../forges/collecting.ts';
 import type { Reader } from '../../forges/forge.ts';
 import { type GateStatus, gateStatusOf, type StatusBoard } from '../../forges/gate-status.ts';
 import { onStatus } from '../../forges/http/error.ts';
@@ -23,6 +25,8 @@ export interface Publication {
   readonly isWritten: boolean;
   /** Why the status is not green although the change is allowed. */
   readonly withheld?: Outcome;
+  /** The statuses that the gate keeps on this head. */
+  readonly contexts: readonly string[];
 }
 
 /** Sets the gate's status on the head, unless it already says the same. */
@@ -30,21 +34,62 @@ export async function publish(reader: Reader, judgement: LiveJudgement, options:
   const { decision, reading } = judgement;
   if (decision.change.state !== 'open') {
     await reading.endPendingStatuses?.();
-    return { isWritten: false };
+    return { isWritten: false, contexts: [] };
   }
-  const standing = await standingOn(reading);
+  const others = once(() => observe(() => judgeSameHeadPulls(reader, judgement, options)));
+  const plain = await publishAs(reader, judgement, options, { standing: await standingOn(reading), others });
+  const context = boundStatus(decision.change.base);
+  const { publishedAs } = reading;
+  const standing = publishedAs ? await standingOn({ publishedStatus: () => publishedAs(context) }) : null;
+  // One that stands is kept true even if the branch's rules cannot be read now.
+  if (!publishedAs || !(standing || (await isBoundStatusRequired(judgement))))
+    return { ...plain, contexts: [GATE_STATUS] };
+  const intoBase = async (): Promise<Part<Decision[]>> => {
+    const all = await others();
+    return all.observed ? observed(all.value.filter(({ change }) => change.base === decision.change.base)) : all;
+  };
+  const bound = await publishAs(reader, judgement, options, { context, standing, others: intoBase });
+  return {
+    isWritten: plain.isWritten || bound.isWritten,
+    withheld: bound.withheld ?? plain.withheld,
+    contexts: [GATE_STATUS, context],
+  };
+}
+
+async function isBoundStatusRequired({ evidence, policy, reading }: LiveJudgement): Promise<boolean> {
+  const required = evidence.requiredChecks.observed
+    ? evidence.requiredChecks
+    : await observe(async () => (await reading.collectors(policy.needs).requiredChecks?.()) ?? []);
+  return required.observed && requiresBoundStatus(required.value, evidence.change.base);
+}
+
+/** One of the gate's statuses on the head. */
+interface Slot {
+  /** Default: `headlock`. */
+  readonly context?: string;
+  readonly standing: GateStatus | null;
+  /** The decisions on the other pull requests that it speaks for. */
+  readonly others: () => Promise<Part<Decision[]>>;
+}
+
+async function publishAs(
+  reader: Reader,
+  { decision }: LiveJudgement,
+  options: PublishOptions,
+  { context, standing, others }: Slot,
+): Promise<Omit<Publication, 'contexts'>> {
   const isGreen = standing?.state === 'success';
   const own = gateStatusOf(decision, options.targetUrl);
   // Two pull requests at one head that each put their own words over the other's would wake each other for ever.
   const replacesWords = standing !== null && !isGreen && !isSame(standing, own);
   const asksTwins = decision.verdict === 'allow' || replacesWords || (isGreen && isOnlyMergeabilityUnknown(decision));
-  const shared = asksTwins ? await sharedRuling(reader, judgement, options) : null;
+  const shared = asksTwins ? sharedRuling(decision, await others()) : null;
   const ruling = withoutUntimedGreen(shared ?? decision, decision);
   // The forge recomputes it whenever the base moves, announces no result, and refuses a conflict itself.
   if (isGreen && isOnlyMergeabilityUnknown(ruling)) return { isWritten: false };
   const status = shared ? gateStatusOf(ruling) : gateStatusOf(ruling, options.targetUrl);
   const isWritten = !isSame(standing, status);
-  if (isWritten) await reader.publishStatus(decision.change, status);
+  if (isWritten) await reader.publishStatus(decision.change, status, context);
   const isWithheld = decision.verdict === 'allow' && ruling.verdict !== 'allow';
   return { isWritten, withheld: isWithheld ? ruling.results[0] : undefined };
 }
@@ -61,8 +106,14 @@ function withoutUntimedGreen(ruling: Ruling, { change }: Decision): Ruling {
   return skew ? { ...ruling, verdict: 'hold', results: [{ id: 'clock', ...skew }] } : ruling;
 }
 
-export async function publishOnChange(board: StatusBoard, status: GateStatus): Promise<void> {
+/** `boundTo` is the base, if that requires its own status. */
+export async function publishOnChange(board: StatusBoard, status: GateStatus, boundTo?: string): Promise<void> {
   if (!isSame(await standingOn(board), status)) await board.publishStatus(status);
+  const { publishedAs } = board;
+  if (boundTo === undefined || !publishedAs) return;
+  const context = boundStatus(boundTo);
+  if (!isSame(await standingOn({ publishedStatus: () => publishedAs(context) }), status))
+    await board.publishStatus(status, context);
 }
 
 function isSame(standing: GateStatus | null, status: GateStatus): boolean {
@@ -80,9 +131,7 @@ export async function standingOn(board: Pick<StatusBoard, 'publishedStatus'>): P
 }
 
 /** The worst verdict of the open changes at this head, the same from whichever is asked. Null if its own will do. */
-async function sharedRuling(reader: Reader, judgement: LiveJudgement, options: PublishOptions): Promise<Ruling | null> {
-  const { decision } = judgement;
-  const others = await observe(() => judgeSameHeadPulls(reader, judgement, options));
+function sharedRuling(decision: Decision, others: Part<Decision[]>): Ruling | null {
   if (!others.observed) {
     const results = [{ id: 'twins', ...unseen('the other changes at this head', others) }];
     const mayBeGreen = decision.verdict === 'allow' || isOnlyMergeabilityUnknown(decision);

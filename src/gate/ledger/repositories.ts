@@ -10,7 +10,10 @@ import type { Filter } from '../../store/ledger/read.ts';
 export const nameKind = defineKind('repository', z.object({ url: z.string(), createdAt: Instant.optional() }));
 
 /** Whether the forge showed, in this repository, every merge that release 0.1 audited under this URL. */
-export const attachmentKind = defineKind('attachment', z.object({ url: z.string(), attached: z.boolean() }));
+export const attachmentKind = defineKind(
+  'attachment',
+  z.object({ url: z.string(), attached: z.boolean(), lastMergedAt: Instant.optional() }),
+);
 
 type Sighting = EntryOf<typeof nameKind | typeof attachmentKind>;
 
@@ -35,7 +38,8 @@ export class Repositories {
   readonly #urlsByName = new Map<string, Set<string>>();
   readonly #urlsByKey = new Map<string, Set<string>>();
   readonly #attached = new Map<string, string>();
-  readonly #refused = new Set<string>();
+  /** By key and URL: when the last of the merges that it refused was made. */
+  readonly #refused = new Map<string, number>();
 
   static async read(ledger: Entries, filter: Pick<Filter, 'repo' | 'upTo'> = {}): Promise<Repositories> {
     const repositories = new Repositories();
@@ -47,7 +51,7 @@ export class Repositories {
     const { repo: key, at, body } = entry;
     const { url } = body;
     if (entry.kind === 'attachment') {
-      if (!entry.body.attached) this.#refused.add(`${key} ${url}`);
+      if (!entry.body.attached) this.#refused.set(`${key} ${url}`, Date.parse(entry.body.lastMergedAt ?? at));
       else if (!this.#attached.has(url)) this.#attached.set(url, key);
       return;
     }
@@ -98,10 +102,10 @@ export class Repositories {
       const holders = this.#holders.get(url) ?? [];
       const holder = holders.findLast(({ key, seenAt }, index) => {
         const created = this.#created.get(key) ?? Number.NEGATIVE_INFINITY;
-        const previous = holders[index - 1];
-        if (!previous) return time >= created || this.#attached.get(url) === key;
+        const othersAt = holders[index - 1]?.seenAt ?? this.#refused.get(`${key} ${url}`);
+        if (othersAt === undefined) return time >= created || this.#attached.get(url) === key;
         // One that was created later most likely had the name from the start. Forges count whole seconds.
-        return time >= (created > previous.seenAt - 1000 ? created : seenAt);
+        return time >= (created > othersAt - 1000 ? created : seenAt);
       });
       return holder?.key ?? [];
     });

@@ -3,7 +3,7 @@ import { HeadlockError } from '../../core/errors.ts';
 import type { Protection, RequiredCheck } from '../../core/evidence/evidence.ts';
 import type { Policy } from '../../core/policy/policy.ts';
 import { allOf, failed, type Outcome, passed, skipped, unknown, unseen } from '../../core/result.ts';
-import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
+import { GATE_STATUS, hasGateName } from '../../core/rules/checks/selector.ts';
 import { assessGuarantees } from '../../core/rules/protections.ts';
 import { observe } from '../../forges/collecting.ts';
 import { ForgeError } from '../../forges/http/error.ts';
@@ -26,10 +26,10 @@ export function assessProtection(protection: Protection, branch: string): Outcom
 }
 
 export function assessGateSource(required: readonly RequiredCheck[], { canPinStatusSource }: SetupFacts): Outcome {
-  const gates = required.filter(({ name }) => name?.toLowerCase() === GATE_STATUS);
+  const gates = required.filter(({ name }) => hasGateName(name?.toLowerCase() ?? ''));
   if (!canPinStatusSource) return skipped(`This forge cannot limit who sets the status ${GATE_STATUS}.`);
   if (gates.length === 0) return skipped(`The status ${GATE_STATUS} is not required yet.`);
-  return gates.some(({ appId }) => appId !== undefined)
+  return gates.every(({ name }) => gates.some((each) => each.name === name && each.appId !== undefined))
     ? passed(`The status ${GATE_STATUS} counts only from one app.`)
     : failed(
         'gate-unpinned',

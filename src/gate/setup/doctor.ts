@@ -11,6 +11,7 @@ import type { ListedChange, RepoSettings } from '../../forges/settings.ts';
 import { forgeOf } from '../../forges/table.ts';
 import { expectValid, loadPolicy, readPolicyFile } from '../policy/load.ts';
 import { assessGate, assessGateSource, assessProtection, assessReader, assessWriter } from './access-findings.ts';
+import { assessGateBase } from './base-findings.ts';
 import {
   alwaysRequired,
   assessAccess,
@@ -54,12 +55,13 @@ export async function diagnose(target: string | undefined, options: DoctorOption
   const { setup } = forgeOf(reader.site);
   const loading = (async (): Promise<Policy> => loadPolicy(local ?? (await readOwnPolicy(repository)), reader))();
   const needs = loading.then((loaded) => withChecks(loaded.needs));
-  const [policy, protection, rules, queue, samples, readToken, writer] = await Promise.all([
+  const [policy, protection, rules, queue, samples, gateBase, readToken, writer] = await Promise.all([
     loading,
     observe(() => settings.protection()),
     observe(() => settings.rules()),
     observe(() => settings.queue()),
     readSamples(repository, recentChanges(settings), needs),
+    assessGateBase(repository),
     assessReader(repository),
     loading.then((loaded) => (loaded.faults.length > 0 ? NO_POLICY : assessWriter(repository, loaded))),
   ]);
@@ -73,7 +75,7 @@ export async function diagnose(target: string | undefined, options: DoctorOption
   const withRequired = (assess: typeof assessRequiredChecks): Outcome =>
     withPolicy(() =>
       withRules(({ checks }) =>
-        withRuns((runs) => assess([...alwaysRequired(policy), ...forgeSelectors(checks, runs)], runs)),
+        withRuns((runs) => assess([...alwaysRequired(policy), ...forgeSelectors(checks, runs, branch)], runs)),
       ),
     );
 
@@ -81,6 +83,7 @@ export async function diagnose(target: string | undefined, options: DoctorOption
     policy: assessPolicy(policy),
     gate: withProtection((seen) => assessGate(seen, branch, setup)),
     'gate-source': withRules(({ checks }) => assessGateSource(checks, setup)),
+    'gate-base': gateBase,
     publishing: withRuns(assessPublishing),
     protection: withProtection((seen) => assessProtection(seen, branch)),
     checks: withRequired(assessRequiredChecks),

@@ -59,7 +59,7 @@ export const checks = defineRule({
     coversCombinedDiff: true,
   }),
   assess(options, { checks, requiredChecks, history }, context) {
-    const required = [...options.require, ...forgeSelectors(requiredChecks, checks)];
+    const required = [...options.require, ...forgeSelectors(requiredChecks, checks, context.change.base)];
     const isExcused = (check: Check): boolean =>
       (check.optional === true && !options['include-optional']) ||
       options.ignore.some((selector) => selector.selects(check));

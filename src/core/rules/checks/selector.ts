@@ -7,6 +7,19 @@ import { type Matcher, wildcard } from '../../text/wildcard.ts';
 /** The commit status that Headlock publishes. */
 export const GATE_STATUS = 'headlock';
 
+/** A status belongs to a commit. This one speaks only for pull requests into one branch, and is set where required. */
+export function boundStatus(base: string): string {
+  return `${GATE_STATUS}/${base}`;
+}
+
+export function requiresBoundStatus(required: readonly RequiredCheck[], base: string): boolean {
+  return required.some(({ name }) => name === boundStatus(base));
+}
+
+export function hasGateName(name: string): boolean {
+  return name === GATE_STATUS || name.startsWith(boundStatus(''));
+}
+
 export interface Selector {
   readonly label: string;
   /** The exact name, if it is one. */
@@ -56,15 +69,22 @@ function isFrom(check: Check, app: string | number): boolean {
   return typeof app === 'number' ? check.appId === app : check.app.toLowerCase() === app.toLowerCase();
 }
 
-/** What the forge requires, but for Headlock's own status, which waits for this very verdict. */
-export function forgeSelectors(required: readonly RequiredCheck[], checks: readonly Check[]): Selector[] {
+/** What the forge requires, but for Headlock's own status, which waits for this very verdict. With no `base`, that is any base's. */
+export function forgeSelectors(
+  required: readonly RequiredCheck[],
+  checks: readonly Check[],
+  base?: string,
+): Selector[] {
   return required.flatMap(({ name, glob, appId, workflow }): Selector[] => {
     if (name === null)
       return [{ label: `workflow ${workflow}`, wholeWorkflow: true, selects: (check) => check.workflow === workflow }];
     const matches = glob ? forgeGlob(name) : (text: string): boolean => text.toLowerCase() === name.toLowerCase();
     const selects = (check: Check): boolean => matches(check.name) && (appId === undefined || check.appId === appId);
     const matched = checks.filter(selects);
-    const isOnlyTheGate = matched.length > 0 ? matched.every((check) => check.own) : matches(GATE_STATUS);
+    const isOnlyTheGate =
+      matched.length > 0
+        ? matched.every((check) => check.own)
+        : matches(GATE_STATUS) || (base === undefined ? hasGateName(name) : name === boundStatus(base));
     if (isOnlyTheGate) return [];
     const selector: Selector = { label: name, name, selects, acceptsSkip: 'beside-success' };
     return [appId === undefined ? selector : { ...selector, label: `${name} (from app ${appId})`, pinsApp: true }];

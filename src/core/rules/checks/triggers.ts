@@ -1,7 +1,7 @@
 // What a run proves, by who ran it and what started it.
 import type { Check } from '../../evidence/evidence.ts';
 import { isReviewerApp } from '../../reviewers/index.ts';
-import { GATE_STATUS, type Selector } from './selector.ts';
+import { hasGateName, type Selector } from './selector.ts';
 
 /** Whoever starts such a run picks its inputs, or it tests another commit. GitHub lets none meet a required check. */
 const ON_DEMAND = new Set(['workflow_dispatch', 'repository_dispatch', 'workflow_run', 'issue_comment']);
@@ -26,9 +26,7 @@ export function isParked({ awaitingApproval, wholeSuite, event }: Check): boolea
 
 /** Whether its success shows that the head was tested. A review bot's check turns green whatever it found. */
 export function isCi({ name, app, appUnknown, event }: Check): boolean {
-  return (
-    !appUnknown && !CHORES.has(event ?? '') && !isReviewerApp(app) && app !== CODE_SCANNING && name !== GATE_STATUS
-  );
+  return !appUnknown && !CHORES.has(event ?? '') && !isReviewerApp(app) && app !== CODE_SCANNING && !hasGateName(name);
 }
 
 /** Whether this run is one that can satisfy the requirement. */

@@ -1,0 +1,4 @@
+import { newFile } from '../ledger/fixtures.ts';
+import { describeSummary } from './summary-contract.ts';
+
+describeSummary(newFile);

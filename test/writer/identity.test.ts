@@ -1,0 +1,49 @@
+import { expect, test } from 'vitest';
+import { standingRefusal } from '../../src/gate/merge/refusals.ts';
+import { describeIdentityContract } from '../contract/identity.ts';
+import { startGitHub } from '../worlds/github/index.ts';
+import { createRepo, worldOf } from '../worlds/github/world.ts';
+import { renameRepo } from '../worlds/github-renames.ts';
+
+let site;
+describeIdentityContract('GitHub', startGitHub, {
+  rename(_forge, { repo }) {
+    site = repo.site;
+    renameRepo(repo, `${repo.owner}/${repo.name}-renamed`);
+    return repo.url;
+  },
+  takeName(_forge, name) {
+    const world = worldOf(createRepo(site, name));
+    world.clock.advance(60);
+    return world;
+  },
+  async mergeAs(world, { number }, by) {
+    const { origin, pathname } = new URL(world.repoUrl);
+    const headers = {
+      authorization: `Bearer ${world.token(by)}`,
+      'user-agent': 'test',
+      'content-type': 'application/json',
+    };
+    const { status } = await fetch(`${origin}/api/v3/repos${pathname}/pulls/${number}/merge`, {
+      method: 'PUT',
+      headers,
+      body: '{}',
+    });
+    expect([200, 405]).toContain(status);
+    return status === 200;
+  },
+});
+
+test.each([
+  [59, 'merge-refused'],
+  [61, undefined],
+])('%i minutes after a refusal, with nothing changed, a sweep gives %s', async (minutes, code) => {
+  const intent = { at: new Date(Date.now() - minutes * 60_000).toISOString() };
+  const outcome = {
+    code: 'merge-refused',
+    message: 'No.',
+    url: 'https://github.com/a/b/pull/1',
+    refusal: { state: 's', next: 'Fix it.' },
+  };
+  expect((await standingRefusal({ intent, outcome }, async () => 's'))?.code).toBe(code);
+});
