@@ -66,7 +66,7 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
     metrics: openMetrics({ ...storage, queue }, health, hosts),
     stopping: stopper.signal,
     dashboardUrl: settings.url ?? (isOwnAddressUsable ? address : undefined),
-    unstoredWithdrawals: new Set(),
+    openWithdrawals: new Map(),
     async enqueue(task, afterMs = 0) {
       await queue.add(task, afterMs);
       if (afterMs === 0) workers.poke(ROUTING.laneOf(task));

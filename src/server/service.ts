@@ -19,8 +19,8 @@ export interface Service extends Storage {
   readonly stopping: AbortSignal;
   /** The dashboard's address, for links in statuses. */
   readonly dashboardUrl: string | undefined;
-  /** Withdrawals that could not be stored, so that they are not written again. */
-  readonly unstoredWithdrawals: Set<string>;
+  /** By repository and head: withdrawals that the forge did not take, and those that the store did not. */
+  readonly openWithdrawals: Map<string, 'failed' | 'unstored'>;
   /** Adds a task, and lets this process's workers know. */
   readonly enqueue: (task: Task, afterMs?: number) => Promise<void>;
 }

@@ -56,7 +56,7 @@ export async function keepUp(service: Service): Promise<void> {
  * its health starts sweeps. Gives the function that refreshes their list, which is kept for when it cannot be read.
  */
 function sweepWhenHealthChanges(service: Service): () => Promise<void> {
-  const { health, settings, log, enqueue, unstoredWithdrawals } = service;
+  const { health, settings, log, enqueue, openWithdrawals } = service;
   let repos: Repo[] = [];
   const sweptAt = { failed: 0, recovered: 0 };
   const refresh = async (): Promise<void> => void (repos = await servedRepos(service));
@@ -72,7 +72,7 @@ function sweepWhenHealthChanges(service: Service): () => Promise<void> {
   health.onChange((failure) => {
     if (failure) log.error(`The store cannot be written. Until it can, no status turns green. ${failure}`);
     else log.info('the store can be written again');
-    unstoredWithdrawals.clear();
+    for (const [key, state] of openWithdrawals) if (state === 'unstored') openWithdrawals.delete(key);
     if (settings.gates) void sweepAll(failure ? 'failed' : 'recovered');
   });
   return refresh;

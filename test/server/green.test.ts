@@ -43,6 +43,29 @@ test('a new pull request that cannot be read withdraws the green status of the h
   tapped.fail(/graphql/, '500');
   await server.deliver(repoUrl, ...pullEvent({ number: second.number, head: change.head }));
   await until('the green to go', async () => (await statesOf(change)).at(-1) !== 'success');
+  expect(await statesOf(change)).toEqual(['success', 'pending']);
+});
+
+test('a green status is withdrawn under the new name after a rename that no event told of', async () => {
+  const { server, tapped, repoUrl, change, rename } = await withGreen();
+  rename('acme/unannounced');
+  tapped.fail(/graphql/, '502');
+  await server.deliver(repoUrl, ...pullEvent(change));
+  await untilStatus(change, 'pending');
+  expect(await server.metric('headlock_withdrawals_total', 'failed')).toBe(0);
+});
+
+test('the status that a base requires for itself is set by a sweep, and withdrawn too', async () => {
+  const { server, tapped, repoUrl, change, world } = await withGreen();
+  const bound = async () => (await change.statuses()).findLast(({ context }) => context === 'headlock/main')?.state;
+  await world.protect('main', { requiredChecks: ['headlock/main'] });
+  await server.deliver(repoUrl, 'branch_protection_rule');
+  await server.idle();
+  await until('its status', async () => (await bound()) === 'success');
+  tapped.fail(/graphql/, '502');
+  await server.deliver(repoUrl, ...pullEvent(change));
+  await untilStatus(change, 'pending');
+  expect(await bound()).toBe('pending');
 });
 
 test('one failed sweep writes nothing, and the next withdraws every green status until it can be checked', async () => {
@@ -63,7 +86,7 @@ test('a push to the policy that cannot be followed by a sweep withdraws without 
   const { server, tapped, repoUrl, change } = await withGreen();
   tapped.fail(/graphql/, '502');
   await server.deliver(repoUrl, 'push', { ref: 'refs/heads/main', commits: [{ modified: ['.headlock.yml'] }] });
-  await untilStatus(change, 'pending');
+  expect((await untilStatus(change, 'pending')).description).toContain('withdrawn');
 });
 
 test("failed sweeps leave most of an account's writes to events", () => {
@@ -94,5 +117,5 @@ test('a restart checks what happened while no server ran', async () => {
   await server.stop();
   await change.review('alice', 'request-changes');
   await serveInTest(env);
-  await untilStatus(change, 'failure');
+  expect((await untilStatus(change, 'failure')).description).toContain('alice');
 });

@@ -100,8 +100,9 @@ test.skipIf(!works(...AS_UNKNOWN_USER, 'true'))('with no home folder, a named le
   const { writerEnv, repoUrl, open } = await setUp(policy('enforce'));
   const change = await open();
   const env = { ...writerEnv, HEADLOCK_SIGNING_KEY: generateKeyPair().privatePem };
-  await serveInTest(env, [repoUrl], { wrapper: AS_UNKNOWN_USER });
+  const server = await serveInTest(env, [repoUrl], { wrapper: AS_UNKNOWN_USER });
   await until('the merge', async () => (await change.state()) === 'merged');
+  expect(server.log.filter(({ level }) => level !== 'info')).toEqual([]);
 });
 
 test('the tasks, list and history of release 0.1 are kept, and a renamed repository is listed once', async () => {
@@ -117,6 +118,7 @@ test('the tasks, list and history of release 0.1 are kept, and a renamed reposit
   const file = new Libsql(`${env.HEADLOCK_LEDGER}.serve`);
   file.exec(`
     drop table headlock_repositories; drop table headlock_writers; alter table headlock_changes drop column green;
+    alter table headlock_changes drop column bound_status;
     drop table headlock_serve; create table headlock_serve (format integer primary key);
     insert into headlock_serve values (1);
     update headlock_changes set repo = 'acme/${world.repo.name}'; update headlock_history set repo = 'acme/${world.repo.name}';

@@ -85,6 +85,7 @@ export function queueContract(newLedger) {
     await one.add(task(1));
     const lapsed = await next(one);
     const taken = await next(other);
+    expect([lapsed.isTakenOver, taken.isTakenOver]).toEqual([false, true]);
     await one.finish(lapsed);
     await other.finish(taken);
     expect((await next(other)).task).toEqual(task(1));

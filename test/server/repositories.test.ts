@@ -89,7 +89,8 @@ test('a new default branch brings its policy, whichever event shows it', async (
   );
   world.repo.defaultBranch = 'next';
   await server.deliver(repoUrl, ...pullEvent(other), { branch: 'next' });
-  await until('the green to go', async () => (await gateStatuses(change)).at(-1).state !== 'success');
+  await server.idle();
+  expect((await untilStatus(change, 'pending')).description).toContain('approval');
 });
 
 test('links follow --url, and servers with other addresses do not rewrite them', async () => {
@@ -132,4 +133,5 @@ test("two servers with different forges' tokens on one ledger leave each other's
   const sweeps = (server) => server.metric('headlock_task_seconds_count', 'kind="sweep",result="done"');
   for (const server of [first, second]) await until('five sweeps', async () => (await sweeps(server)) >= 5);
   await untilStatus(await open(), 'success');
+  expect([...first.log, ...second.log].filter(({ level }) => level !== 'info')).toEqual([]);
 });

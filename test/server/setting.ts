@@ -31,7 +31,7 @@ export function onGitHub() {
       env: { ...tapped.env, ...ledger },
       writerEnv: { ...tapped.writerEnv, ...ledger },
       /** Gives the new URL. */
-      rename(fullName) {
+      rename: (fullName) => {
         renameRepo(world.repo, fullName);
         repoIds.set(tapped.url(world.repo.url), world.repo.id);
         return tapped.url(world.repo.url);

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Sha } from '../../core/evidence/sha.ts';
-import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
+import { hasGateName } from '../../core/rules/checks/selector.ts';
 import {
   ChangeNumber,
   type WebhookDialect,
@@ -42,7 +42,7 @@ const status: Hints = z
     branches: z.array(z.object({ name: z.string(), commit: z.object({ sha: z.string() }) })).nullish(),
   })
   .transform(({ sha, context, state, description, branches }) => {
-    if (context === GATE_STATUS) return commitHints(sha, [], { state, description: description ?? '' });
+    if (hasGateName(context)) return commitHints(sha, [], { state, description: description ?? '' });
     const tips = (branches ?? []).filter(({ commit }) => commit.sha === sha).map(({ name }) => name);
     return commitHints(sha, tips);
   });

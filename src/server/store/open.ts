@@ -13,7 +13,8 @@ import { ROUTING, type Task } from '../work/task.ts';
 import { createTables, type Store } from './tables.ts';
 
 const DAY_MS = 86_400_000;
-const LEASE_MS = 6000;
+/** A green status can outlast a killed server by this long. */
+const LEASE_MS = 4000;
 const PROBE = Buffer.alloc(16_384);
 
 export interface Storage {

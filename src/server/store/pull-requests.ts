@@ -36,6 +36,7 @@ export interface OpenPullRequest {
   readonly status: string;
   readonly digest: string;
   readonly green: Flag;
+  readonly boundStatus: string | null;
 }
 
 export function pullRequestKey(repo: Repo, number: number): PullRequestKey {
@@ -137,6 +138,22 @@ export async function markGreen(store: Store, repo: Repo, head: string, green: F
   await atHead.where('green', '<>', green).execute();
 }
 
+/** Others at the head stay marked if they have a status of their own base, which this one's does not replace. */
+export async function markNotGreen(store: Store, repo: Repo, { head, number }: Change): Promise<void> {
+  await store
+    .updateTable('headlock_changes')
+    .set({ green: 0 })
+    .where(isOpenIn(repo))
+    .where((row) => row.and({ head, green: 1 }))
+    .where((row) => row.or([row('number', '=', number), row('bound_status', 'is', null)]))
+    .execute();
+}
+
+export async function saveBoundStatus(store: Store, key: PullRequestKey, name: string | null): Promise<void> {
+  const update = store.updateTable('headlock_changes').set({ bound_status: name }).where(hasKey(key));
+  await update.where('bound_status', 'is distinct from', name).execute();
+}
+
 export async function forgetPullRequest(store: Store, key: PullRequestKey): Promise<void> {
   await store.deleteFrom('headlock_changes').where(hasKey(key)).execute();
 }
@@ -146,7 +163,9 @@ export function openPullRequests(
   repo: Repo,
   filter: { readonly head?: string; readonly number?: number } = {},
 ): Promise<OpenPullRequest[]> {
-  const rows = store.selectFrom('headlock_changes').select(['number', 'head', 'status', 'digest', 'green']);
+  const rows = store
+    .selectFrom('headlock_changes')
+    .select(['number', 'head', 'status', 'digest', 'green', 'bound_status as boundStatus']);
   return rows
     .where(isOpenIn(repo))
     .where((row) => row.and(filter))

@@ -33,6 +33,8 @@ export interface Tables {
     act: string | null;
     /** The head may show a green status. It is set before one is written, and cleared after one is replaced. */
     green: Generated<Flag>;
+    /** The name of the status for its base alone, where the base requires one. */
+    bound_status: string | null;
   };
   headlock_history: PullRequestKey & { at: Instant; step: string };
   headlock_repositories: {
@@ -82,6 +84,7 @@ const MIGRATIONS = [
     'alter table headlock_serve add column url text',
     'alter table headlock_serve add column probed_at text',
     'alter table headlock_changes add column green integer not null default 0',
+    'alter table headlock_changes add column bound_status text',
     "update headlock_changes set green = 1 where verdict = 'allow'",
     `create table headlock_repositories (key text primary key, forge text not null, base_url text not null,
       id text not null, name text not null, default_branch text, name_taken integer not null default 0,

@@ -19,6 +19,11 @@ export function isNotFound(error: unknown): boolean {
   return error instanceof ForgeError && error.status === 404;
 }
 
+/** The forge said no, which it also does after a rename. */
+export function isRefusal(error: unknown): boolean {
+  return error instanceof ForgeError && !error.transient && !error.retryAt;
+}
+
 /** A reader that refuses a pull request of any other repository. */
 export async function readerOf({ access }: Service, { site, repoId }: Repo): Promise<Reader> {
   const reader = await access.reader(site);
@@ -42,7 +47,7 @@ export async function refreshRepo(service: Service, repo: Repo): Promise<{ repo:
     const before = await saveRepo(store, current, info.defaultBranch);
     if (before?.isMissing) await updateRepo(store, repo, { missing: 0 });
   });
-  if (info.name !== repo.site.repo) await enqueue({ kind: 'sweep', ...current });
+  if (info.name !== repo.site.repo && health.isWritable()) await enqueue({ kind: 'sweep', ...current });
   return { repo: current, info };
 }
 

@@ -10,7 +10,7 @@ import { judgeQueueCommit } from './group.ts';
 import { judge } from './judge.ts';
 import type { Merge } from './merge.ts';
 import { inMs, nextRunOf, type RetryPlan } from './pacing.ts';
-import { identify, isNotFound, refreshRepo } from './repository.ts';
+import { identify, isNotFound, isRefusal, refreshRepo } from './repository.ts';
 import { sweep } from './sweep.ts';
 import { describeTask, type Task } from './task.ts';
 
@@ -22,9 +22,9 @@ export type Runner = (lease: Lease<Task>) => Promise<NextRun | undefined>;
 export function runnerOf(service: Service, merge: Merge): Runner {
   const { store, health, limits, log, metrics, stopping } = service;
 
-  async function perform(task: Task, repo: Repo | null): Promise<RetryPlan> {
+  async function perform({ task, isTakenOver }: Lease<Task>, repo: Repo | null): Promise<RetryPlan> {
     // These two meet a rate limit themselves: they may have a green status to withdraw.
-    if (repo && task.kind === 'judge') return judge(service, repo, task.number);
+    if (repo && task.kind === 'judge') return judge(service, repo, task.number, isTakenOver);
     if (repo && task.kind === 'sweep') return sweep(service, repo);
     limits.throwIfLimited(useOf(task), task.site);
     if (task.kind === 'discover') return discover(service, task.site);
@@ -36,13 +36,16 @@ export function runnerOf(service: Service, merge: Merge): Runner {
 
   async function withPresentName({ site, repoId }: Task): Promise<Repo | null> {
     if (!repoId) return null;
+    // A new name cannot be stored then, so the task's own is the newer.
+    if (!health.isWritable()) return { site, repoId };
     return (await health.attempt(() => findRepo(store, { site, repoId })))?.repo ?? { site, repoId };
   }
 
-  return async ({ task, tries }) => {
+  return async (lease) => {
+    const { task, tries } = lease;
     const endTimer = metrics.tasks.startTimer({ kind: task.kind });
     const repo = await withPresentName(task);
-    const plan = await perform(task, repo).catch((error: unknown): RetryPlan => ({ error }));
+    const plan = await perform(lease, repo).catch((error: unknown): RetryPlan => ({ error }));
     const { error } = plan;
     if (error && error === stopping.reason) return nextRunOf({ retryAt: inMs(0) }, tries);
     if (repo && error) await health.attempt(() => recordError(store, repo, error));
@@ -77,10 +80,8 @@ async function planAfterFailure(service: Service, task: Task, repo: Repo | null,
   const { error } = plan;
   const retry = { maxTries: Infinity, ...plan, isUnsettled: true };
   if (!repo) return isNotFound(error) ? { ...retry, maxTries: TRIES_FOR_A_NAME } : retry;
-  if (task.kind === 'sweep') return retry;
-  if (!(error instanceof ForgeError) || error.transient) return retry;
+  if (task.kind === 'sweep' || !isRefusal(error)) return retry;
 
-  // The forge refused, which it also does after a rename.
   const current = await refreshRepo(service, repo).catch(() => null);
   if (current && current.repo.site.repo !== repo.site.repo) await service.enqueue({ ...task, ...current.repo });
   else if (current && task.kind === 'judge' && isNotFound(error)) await dropDeleted(service, repo, task.number, plan);

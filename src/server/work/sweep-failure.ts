@@ -43,7 +43,7 @@ async function withdrawUnread(service: Service, repo: Repo, read: ReadonlySet<nu
   const unread = (await greenPullRequests(service, repo)).filter(({ number }) => !read.has(number));
   for (const pullRequest of new Map(unread.map((each) => [each.head, each])).values()) {
     if (service.stopping.aborted || !service.limits.hasBudget(repo.site)) return false;
-    if ((await withdraw(service, repo, pullRequest)) !== null) return false;
+    if (!(await withdraw(service, repo, pullRequest))) return false;
     service.limits.spend(repo.site);
   }
   return true;

@@ -1,8 +1,9 @@
 // A sweep only picks pull requests. Were it to publish, its older reading could overwrite what an event has just set.
+import { boundStatus, requiresBoundStatus } from '../../core/rules/checks/selector.ts';
 import { instantOf } from '../../core/time.ts';
 import { observe } from '../../forges/collecting.ts';
 import type { OpenChange } from '../../forges/forge.ts';
-import { gateStatusOf } from '../../forges/gate-status.ts';
+import { type GateStatus, gateStatusOf } from '../../forges/gate-status.ts';
 import { ForgeError } from '../../forges/http/error.ts';
 import { unmetIn } from '../../gate/check/clocks.ts';
 import type { LiveJudgement } from '../../gate/check/index.ts';
@@ -79,8 +80,19 @@ function readFailureIn({ decision }: LiveJudgement): string | undefined {
   return unmet.every(({ code }) => code === 'evidence-unobserved') ? unmet[0]?.message : undefined;
 }
 
-async function isPublished(service: Service, { decision, reading }: LiveJudgement): Promise<boolean> {
-  const status = await standingOn(reading);
-  if (!status || statusText(status) !== statusText(gateStatusOf(decision))) return false;
-  return isLinkCurrent(service, decision.change, status);
+async function isPublished(service: Service, { decision, reading, evidence }: LiveJudgement): Promise<boolean> {
+  const { change } = decision;
+  const isCurrent = async (status: GateStatus | null): Promise<boolean> =>
+    status !== null &&
+    statusText(status) === statusText(gateStatusOf(decision)) &&
+    isLinkCurrent(service, change, status);
+  if (!(await isCurrent(await standingOn(reading)))) return false;
+  const { publishedAs } = reading;
+  const bound = publishedAs && (await standingOn({ publishedStatus: () => publishedAs(boundStatus(change.base)) }));
+  if (bound) return isCurrent(bound);
+  return !(
+    publishedAs &&
+    evidence.requiredChecks.observed &&
+    requiresBoundStatus(evidence.requiredChecks.value, change.base)
+  );
 }

@@ -16,6 +16,7 @@ import {
 } from '../store/pull-requests.ts';
 import { findRepo, keyOfRepo, type Repo } from '../store/repositories.ts';
 import { linkTo } from './links.ts';
+import { isRefusal, refreshRepo } from './repository.ts';
 
 const UNREAD: Omit<Ruling, 'head'> = {
   verdict: 'wait',
@@ -32,38 +33,60 @@ const UNREAD: Omit<Ruling, 'head'> = {
   ],
 };
 
-/** Those of the repository's open pull requests whose head may show a green status. */
-export async function greenPullRequests(service: Service, repo: Repo, number?: number): Promise<OpenPullRequest[]> {
-  const { store, health, unstoredWithdrawals } = service;
-  const open = await health.attempt(() => openPullRequests(store, repo, number ? { number } : {}));
-  return (open ?? []).filter(({ green, head }) => green && !unstoredWithdrawals.has(`${keyOfRepo(repo)} ${head}`));
+export function headKey(repo: Repo, head: string): string {
+  return `${keyOfRepo(repo)} ${head}`;
 }
 
-/** Gives why it failed, or null. It is written once, however long the pull request stays unreadable. */
-export async function withdraw(service: Service, repo: Repo, { number, head }: OpenPullRequest): Promise<unknown> {
-  const { access, store, health, limits, metrics, log } = service;
-  const { site } = repo;
-  const facts = { change: changeUrl(site, number), head };
-  // The status would go to the repository that has the name now.
-  if ((await health.attempt(() => findRepo(store, repo)))?.isNameTaken) return null;
+/** Those of the repository's open pull requests whose head may show a green status. */
+export async function greenPullRequests(service: Service, repo: Repo, number?: number): Promise<OpenPullRequest[]> {
+  const { store, health, openWithdrawals } = service;
+  const open = await health.attempt(() => openPullRequests(store, repo, number ? { number } : {}));
+  return (open ?? []).filter(({ green, head }) => green && openWithdrawals.get(headKey(repo, head)) !== 'unstored');
+}
+
+/** False if the status may still be green. It is written once, however long the pull request stays unreadable. */
+export async function withdraw(service: Service, repo: Repo, { number, head }: OpenPullRequest): Promise<boolean> {
+  const { store, health, limits, metrics, log, openWithdrawals } = service;
+  const facts = { change: changeUrl(repo.site, number), head };
   const ruling = { ...UNREAD, head: Sha.parse(head) };
-  try {
-    limits.throwIfLimited('withdrawals', site);
+  const atHead = (await health.attempt(() => openPullRequests(store, repo, { head }))) ?? [];
+  const boundStatuses = new Set(atHead.flatMap(({ boundStatus }) => boundStatus ?? []));
+  const write = async ({ site }: Repo): Promise<void> => {
     const status = gateStatusOf(ruling, linkTo(service, { ...site, number }));
-    await (await access.reader(site)).publishStatus({ number, head: ruling.head }, status);
+    const reader = await service.access.reader(site);
+    for (const context of [...boundStatuses, undefined])
+      await reader.publishStatus({ number, head: ruling.head }, status, context);
+  };
+  try {
+    limits.throwIfLimited('withdrawals', repo.site);
+    await underPresentName(service, repo, write);
   } catch (error) {
-    if (error instanceof ForgeError && error.retryAt) limits.note('withdrawals', site, error.retryAt);
+    if (error instanceof ForgeError && error.retryAt) limits.note('withdrawals', repo.site, error.retryAt);
+    openWithdrawals.set(headKey(repo, head), 'failed');
     metrics.withdrawals.inc({ result: 'failed' });
     log.error(facts, `A green status could not be withdrawn. ${messageOf(error)}`);
-    return error;
+    return false;
   }
   metrics.withdrawals.inc({ result: 'done' });
   log.warn(facts, 'withdrew a green status');
   await health.attempt(async () => {
     await markGreen(store, repo, head, 0);
-    for (const atHead of await openPullRequests(store, repo, { head }))
-      await saveWithdrawal(store, pullRequestKey(repo, atHead.number), ruling);
+    for (const row of atHead) await saveWithdrawal(store, pullRequestKey(repo, row.number), ruling);
   });
-  if (!health.isWritable()) service.unstoredWithdrawals.add(`${keyOfRepo(repo)} ${head}`);
-  return null;
+  if (health.isWritable()) openWithdrawals.delete(headKey(repo, head));
+  else openWithdrawals.set(headKey(repo, head), 'unstored');
+  return true;
+}
+
+/** A write to a former name is redirected, or goes to the repository that has taken that name. */
+async function underPresentName(service: Service, repo: Repo, write: (repo: Repo) => Promise<void>): Promise<void> {
+  const isNameTaken = (await service.health.attempt(() => findRepo(service.store, repo)))?.isNameTaken;
+  if (isNameTaken) return write((await refreshRepo(service, repo)).repo);
+  try {
+    await write(repo);
+  } catch (error) {
+    const current = isRefusal(error) ? (await refreshRepo(service, repo)).repo : repo;
+    if (current.site.repo === repo.site.repo) throw error;
+    await write(current);
+  }
 }

@@ -105,7 +105,8 @@ export async function postgresQueue<Task>(backend: Backend, options: PostgresOpt
         for (const name of queuesOf(lane)) {
           const batchSize = most - leases.length;
           const due = batchSize > 0 ? await boss.fetch<Job<Task>>(name, { batchSize, db: jobs.db }) : [];
-          leases.push(...due.map(({ data: { task, tries } }) => ({ id: randomUUID(), task, tries })));
+          for (const { task, tries, lease } of due.map(({ data }) => data))
+            leases.push({ id: randomUUID(), task, tries, isTakenOver: lease !== undefined });
         }
         for (const { id, task, tries } of leases) await jobs.put({ task, tries, due: null, lease: id });
         return leases;

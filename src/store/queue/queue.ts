@@ -17,6 +17,8 @@ export interface Lease<Task> {
   readonly task: Task;
   /** How many runs in a row have left it unfinished. */
   readonly tries: number;
+  /** Another worker's lease on it lapsed. */
+  readonly isTakenOver?: boolean;
 }
 
 export interface NextRun {

@@ -26,13 +26,19 @@ export async function sqliteQueue<Task>(db: Database, options: QueueOptions<Task
     leaseMs,
     add: (task, afterMs) => add(task, afterMs),
     async take(lane, most) {
-      const [id, now] = [randomUUID(), Date.now()];
-      const { rows } = await sql<{ task: string; tries: number }>`
-        update headlock_tasks set due = null, lease = ${id}, lease_end = ${now + leaseMs} where key in (
+      const [fresh, takenOver, now] = [randomUUID(), randomUUID(), Date.now()];
+      const { rows } = await sql<{ task: string; tries: number; lease: string }>`
+        update headlock_tasks
+        set due = null, lease = iif(lease is null, ${fresh}, ${takenOver}), lease_end = ${now + leaseMs} where key in (
           select key from headlock_tasks where lane = ${lane} and lease_end < ${now} and ${isDueOrLeased(now)}
           order by due limit ${most})
-        returning task, tries`.execute(db);
-      return rows.map(({ task, tries }) => ({ id, task: JSON.parse(task) as Task, tries }));
+        returning task, tries, lease`.execute(db);
+      return rows.map(({ task, tries, lease: id }) => ({
+        id,
+        task: JSON.parse(task) as Task,
+        tries,
+        isTakenOver: id === takenOver,
+      }));
     },
     async renew(leases) {
       await sql`update headlock_tasks set lease_end = ${Date.now() + leaseMs}
