@@ -4,7 +4,7 @@ import { GOVERNING_PATHS } from '../src/core/always/gate-files.ts';
 import { ALWAYS_CODES } from '../src/core/always/index.ts';
 import { DECISION_CODES } from '../src/core/decide.ts';
 import { GROUP_CODES } from '../src/core/group/decide.ts';
-import { FLOOR_CODES } from '../src/core/policy/floors.ts';
+import { BASE_POLICY_CODES } from '../src/core/policy/base-policies.ts';
 import { GRANT_CODES } from '../src/core/policy/grants.ts';
 import { POLICY_CODES } from '../src/core/policy/policy.ts';
 import { PolicyFile } from '../src/core/policy/schema.ts';
@@ -68,7 +68,7 @@ function reference() {
       Object.entries(GOVERNING_PATHS).map(([kind, paths]) => [kind, paths.map(code).join(', ')]),
     ),
     '## Codes of the policy as a whole',
-    codeTable({ ...DECISION_CODES, ...POLICY_CODES, ...PROPOSAL_CODES, ...FLOOR_CODES, ...WAIVER_CODES }),
+    codeTable({ ...DECISION_CODES, ...POLICY_CODES, ...PROPOSAL_CODES, ...BASE_POLICY_CODES, ...WAIVER_CODES }),
     '## Codes of a merge group',
     codeTable(GROUP_CODES),
     '## Codes of the writer',

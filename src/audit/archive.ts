@@ -16,9 +16,9 @@ import type { Environment, Site } from '../forges/site.ts';
 import { collectEvidence, withUsualParts } from '../gate/collect/evidence.ts';
 import { loadPolicy } from '../gate/policy/load.ts';
 import { CommitGraph } from './branch.ts';
-import { type Patience, patiently } from './patience.ts';
+import { type RateLimitWait, waitingOutRateLimits } from './rate-limit-wait.ts';
 
-export interface ArchiveOptions extends Patience {
+export interface ArchiveOptions extends RateLimitWait {
   readonly env: Environment;
   /** In place of the environment's read token. */
   readonly credential?: Credential;
@@ -66,7 +66,7 @@ export class Archive {
 
   /** Reads on while a merge that was updated at the time that `floor` gives could still follow. */
   async list(floor: (merges: readonly Merge[]) => Instant): Promise<Listing> {
-    const first = await patiently(() => this.history.listMerges(), this.#options);
+    const first = await waitingOutRateLimits(() => this.history.listMerges(), this.#options);
     const byNumber = new Map<number, Merge>();
     const inOrder = (): Merge[] => [...byNumber.values()].sort(oldestFirst);
     for (let page = first; ; ) {
@@ -76,7 +76,7 @@ export class Archive {
       }
       const { rest } = page;
       if (!rest || isAfter(floor([...byNumber.values()]), rest.updatedAt)) break;
-      page = await patiently(() => rest.read(), this.#options);
+      page = await waitingOutRateLimits(() => rest.read(), this.#options);
     }
     const newest = first.merges[0]?.updatedAt ?? first.rest?.updatedAt ?? null;
     return { defaultBranch: first.defaultBranch, merges: inOrder(), newest };

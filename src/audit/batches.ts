@@ -1,18 +1,18 @@
 import type { Merge } from '../forges/history.ts';
 import { type Examined, type Examiner, examine } from './examine.ts';
-import { expectUnlimited, type Patience, patiently } from './patience.ts';
+import { expectUnlimited, type RateLimitWait, waitingOutRateLimits } from './rate-limit-wait.ts';
 
 /** The merges, in their order, as many at a time as the forge takes. A batch that met a rate limit is read again. */
 export async function* examineAll(
   examiner: Examiner,
   merges: readonly Merge[],
-  patience: Patience,
+  rateLimitWait: RateLimitWait,
 ): AsyncGenerator<(Examined & { readonly number: number })[]> {
   const { history } = examiner.archive;
   for (let start = 0; start < merges.length; ) {
     const batch = merges.slice(start, start + history.batchSize());
     start += batch.length;
-    yield await patiently(async () => {
+    yield await waitingOutRateLimits(async () => {
       const changes = await history.readMerges(batch);
       const examined = await Promise.all(
         changes.map(async (change, index) => {
@@ -23,6 +23,6 @@ export async function* examineAll(
       );
       expectUnlimited(examined.flatMap(({ failures }) => failures));
       return examined;
-    }, patience);
+    }, rateLimitWait);
   }
 }

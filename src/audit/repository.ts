@@ -14,7 +14,7 @@ import { examineAll } from './batches.ts';
 import type { Examiner } from './examine.ts';
 import { evidenceKind, type FindingEntry, findingKind, listFindings, type Mark, markKind } from './findings.ts';
 import type { AuditedRepo } from './identify.ts';
-import { type Patience, patiently, RESUME } from './patience.ts';
+import { type RateLimitWait, waitingOutRateLimits, RESUME } from './rate-limit-wait.ts';
 import { directPushes, listPushes, reverts, walkBranch } from './pushes.ts';
 import { writerRecords } from './receipts.ts';
 import { suffices } from './stored.ts';
@@ -22,7 +22,7 @@ import { suffices } from './stored.ts';
 /** After so many new merges that could not be read at all, the forge is taken to be down. */
 const MOST_UNREAD_IN_A_ROW = 25;
 
-export interface UpdateOptions extends Patience {
+export interface UpdateOptions extends RateLimitWait {
   readonly since: Instant;
   readonly trial?: Policy;
   readonly onProgress?: (progress: { repo: string; done: number; total: number }) => void;
@@ -60,13 +60,16 @@ export async function updateRepository(
   const again = await worthRereading(ledger, filedUnder, known, options);
 
   // The walk comes first, as it brings the commits that most merges need. Its failure spoils none of them.
-  const walk = patiently(() => walkBranch(archive, defaultBranch.tip, from, mark), options);
+  const walk = waitingOutRateLimits(() => walkBranch(archive, defaultBranch.tip, from, mark), options);
   await walk.catch((error: unknown) => (error instanceof ForgeError ? null : Promise.reject(error)));
   const examiner = { archive, defaultBranch, trial, writerRecords: await writerRecords(ledger, audited) };
   await record(ledger, audited, examiner, [...fresh, ...again], known, options);
 
   const arrivals = await walk;
-  const pushes = await patiently(() => directPushes(archive, repo, arrivals, known.findings.values()), options);
+  const pushes = await waitingOutRateLimits(
+    () => directPushes(archive, repo, arrivals, known.findings.values()),
+    options,
+  );
   const released = new Set((await listPushes(ledger, filedUnder.slice(1))).map(({ body }) => `${repo} ${body.commit}`));
   await ledger.appendAll(pushes.drafts.filter(({ key }) => !released.has(key ?? '')));
   await ledger.appendAll(await reverts(ledger, audited, known.findings, defaultBranch.name));

@@ -9,7 +9,7 @@ import { mayEditPolicy } from '../core/policy/proposal.ts';
 import { isUncounted } from '../core/policy/size.ts';
 import { FEATURE_PARTS } from '../features/index.ts';
 import type { Stored } from './findings.ts';
-import { gapsIn } from './patience.ts';
+import { gapsIn } from './rate-limit-wait.ts';
 
 const LASTING: readonly FailureKind[] = ['not-collected', 'unsupported', 'expired', 'too-large'];
 

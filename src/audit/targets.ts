@@ -11,7 +11,7 @@ import { parseRepoUrl } from '../forges/urls.ts';
 import type { Repositories } from '../gate/ledger/repositories.ts';
 import type { Entries } from '../store/ledger/ledger.ts';
 import { findingKind, markKind } from './findings.ts';
-import { type Patience, patiently } from './patience.ts';
+import { type RateLimitWait, waitingOutRateLimits } from './rate-limit-wait.ts';
 
 export interface Target {
   readonly url: string;
@@ -28,7 +28,7 @@ export interface Located {
   readonly reachedBy: readonly string[];
 }
 
-export interface LocateOptions extends Patience {
+export interface LocateOptions extends RateLimitWait {
   readonly env: Environment;
   readonly credentialFor?: (site: Site) => Promise<Credential>;
 }
@@ -55,7 +55,7 @@ export async function locate({ url, home }: Target, options: LocateOptions): Pro
   const named = parseRepoUrl(url, env);
   const credential = await (credentialFor?.(named) ?? readCredential(named, env));
   const fetchInfo = (id?: string): Promise<RepoInfo> =>
-    patiently(() => fetchRepoInfo({ site: named, env, credential }, id), options);
+    waitingOutRateLimits(() => fetchRepoInfo({ site: named, env, credential }, id), options);
   const id = home && isRepoKey(home) ? repoIdIn(home) : undefined;
   const byName = await fetchInfo().catch(onStatus([404], null));
   const isIt = byName && (id === undefined || byName.id === id);

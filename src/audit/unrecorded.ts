@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { HeadlockError } from '../core/errors.ts';
 import { withWorkspace } from '../system/workspace.ts';
 import { type AuditOptions, audit } from './index.ts';
-import { RESUME } from './patience.ts';
+import { RESUME } from './rate-limit-wait.ts';
 import type { Audit } from './report.ts';
 
 const RESTART = 'This audit records nothing, so the next starts afresh. Try a shorter time, or run: headlock audit';

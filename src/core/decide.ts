@@ -6,7 +6,7 @@ import { restsOnUnknownSize, testConditions } from './policy/conditions.ts';
 import type { Policy, PolicyIdentity, Rule } from './policy/policy.ts';
 import { mayEditPolicy, policyInForce, proposalIsValid, REPAIR } from './policy/proposal.ts';
 import { withWaivers } from './policy/waivers.ts';
-import { type Outcome, type Result, type Status, skipped, unknown, weightiestFirst } from './result.ts';
+import { type Outcome, type Result, type Status, skipped, unknown, mostSevereFirst } from './result.ts';
 import { assess, type Context } from './rules/rule.ts';
 import { earliest, type Instant, instantOf } from './time.ts';
 
@@ -22,7 +22,7 @@ export interface Decision {
   readonly decidedAt: Instant;
   /** When the verdict may change with no event to announce it. */
   readonly retryAt: Instant | null;
-  /** The weightiest first. */
+  /** The most severe first. */
   readonly results: readonly Result[];
 }
 
@@ -34,7 +34,7 @@ export const DECISION_CODES = {
   'no-rule-applies': "Every rule's `when` is false, so nothing vouches for the change.",
 };
 
-/** The weightiest result makes the verdict. */
+/** The most severe result makes the verdict. */
 const VERDICT_OF: Readonly<Record<Status, Verdict>> = {
   failed: 'hold',
   unknown: 'hold',
@@ -59,7 +59,7 @@ export function decide(written: Policy, evidence: Evidence, now: Instant | Date 
   const ruleResults = policy.rules.map((rule) => resultOf(rule, context));
   const isUnjudged = policy.faults.length === 0 && !isVouchedFor(policy, ruleResults, evidence);
   const notes = isUnjudged ? [NO_RULE_APPLIES] : policy.isRepair ? [REPAIR] : policy.faults;
-  const results = weightiestFirst([
+  const results = mostSevereFirst([
     ...notes.map((note) => ({ id: 'policy', ...note })),
     ...ruleResults,
     ...alwaysInForce(policy.needs.gateFiles, context),
@@ -96,7 +96,7 @@ function timeOfDecision(now: Instant | Date | number): Instant {
   return typeof now === 'string' ? now : instantOf(epochMs);
 }
 
-/** Of results that are ordered weightiest first. */
+/** Of results that are ordered most severe first. */
 export function verdictOf([lead]: readonly Outcome[]): Verdict {
   return VERDICT_OF[lead?.status ?? 'unknown'];
 }

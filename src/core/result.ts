@@ -85,12 +85,12 @@ const WEIGHT: Readonly<Record<Status, number>> = { failed: 0, unknown: 1, pendin
 /** Lower decides an `any`. What can still arrive outranks what is unreadable: either way the rule has not passed. */
 const HOPE: Readonly<Record<Status, number>> = { passed: 0, pending: 1, unknown: 2, failed: 3, skipped: 4 };
 
-export function weightiestFirst<T extends Outcome>(outcomes: readonly T[]): T[] {
+export function mostSevereFirst<T extends Outcome>(outcomes: readonly T[]): T[] {
   return outcomes.toSorted((a, b) => WEIGHT[a.status] - WEIGHT[b.status]);
 }
 
 export function allOf(outcomes: readonly Outcome[]): Outcome {
-  return combine(weightiestFirst(outcomes), 'all');
+  return combine(mostSevereFirst(outcomes), 'all');
 }
 
 export function anyOf(outcomes: readonly Outcome[]): Outcome {

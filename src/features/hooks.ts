@@ -1,7 +1,7 @@
 // The places where a feature extends a built-in command.
 import type { Audit } from '../audit/report.ts';
 import type { ParsedYaml, YamlDocument } from '../core/document/yaml.ts';
-import type { PinnedText } from '../core/policy/floors.ts';
+import type { PinnedText } from '../core/policy/base-policies.ts';
 import type { Policy } from '../core/policy/policy.ts';
 import type { PolicySource } from '../core/policy/source.ts';
 import type { Judgement } from '../gate/check/judgement.ts';

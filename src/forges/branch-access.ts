@@ -1,13 +1,17 @@
 import { HeadlockError } from '../core/errors.ts';
-import type { BranchReader, BranchRemover, Patience } from './branches.ts';
+import type { BranchReader, BranchRemover, RateLimitWait } from './branches.ts';
 import { readCredential } from './credentials.ts';
 import type { Environment, Site } from './site.ts';
 import { forgeOf } from './table.ts';
 import { credentialSource, hasWriterCredential, noWriterCredential } from './writers.ts';
 
-export async function connectBranches(site: Site, env: Environment, patiently: Patience): Promise<BranchReader> {
+export async function connectBranches(
+  site: Site,
+  env: Environment,
+  waitingOutRateLimits: RateLimitWait,
+): Promise<BranchReader> {
   const credential = await readCredential(site, env);
-  return (await forgeOf(site).loadBranches()).openBranches({ site, env, credential }, patiently);
+  return (await forgeOf(site).loadBranches()).openBranches({ site, env, credential }, waitingOutRateLimits);
 }
 
 export async function connectRemover(site: Site, env: Environment): Promise<BranchRemover> {

@@ -41,14 +41,17 @@ export interface BranchAt {
 export type BranchRemover = (branches: readonly BranchAt[]) => Promise<WriteAnswer[]>;
 
 /** Runs a read, and may run it again when a rate limit has ended. */
-export type Patience = <T>(read: () => Promise<T>) => Promise<T>;
+export type RateLimitWait = <T>(read: () => Promise<T>) => Promise<T>;
 
-export type OpenBranches = (connection: Connection, patiently: Patience) => BranchReader;
+export type OpenBranches = (connection: Connection, waitingOutRateLimits: RateLimitWait) => BranchReader;
 
-/** The API, with every read going through `patiently`. */
-export function withPatience<Api extends { readonly http: HttpClient }>(api: Api, patiently: Patience): Api {
+/** The API, with every read going through `waitingOutRateLimits`. */
+export function withPatience<Api extends { readonly http: HttpClient }>(
+  api: Api,
+  waitingOutRateLimits: RateLimitWait,
+): Api {
   const read = api.http.read.bind(api.http);
-  api.http.read = (...call) => patiently(() => read(...call));
+  api.http.read = (...call) => waitingOutRateLimits(() => read(...call));
   return api;
 }
 

@@ -46,7 +46,7 @@ export const TOOLS: readonly Tool[] = [
     name: 'check_change',
     title: 'Check a change',
     description:
-      "Says whether a pull or merge request may merge under its repository's policy: allow, wait (evidence can still arrive) or hold (something must change, or cannot be read). Each result gives a reason and a next step, the weightiest first.",
+      "Says whether a pull or merge request may merge under its repository's policy: allow, wait (evidence can still arrive) or hold (something must change, or cannot be read). Each result gives a reason and a next step, the most severe first.",
     input: z.strictObject({ change: Change.describe(`${LIVE_CHANGE} Or the path of saved evidence.`) }),
     output: DecisionAnswer,
     readsForge: true,

@@ -44,8 +44,8 @@ async function allowedUnder(faults, world, change, annotate) {
     Object.keys(faults).map((fault) => ({ key, fault })),
   );
   const verdicts = await pLimit(24).map(cases, async ({ key, fault }) => {
-    const spoil = (wire) => wire.fail((request) => keyOf(request) === key, faults[fault]);
-    return (await verdictThrough(world, change, spoil, faults[fault])).verdict;
+    const mutate = (wire) => wire.fail((request) => keyOf(request) === key, faults[fault]);
+    return (await verdictThrough(world, change, mutate, faults[fault])).verdict;
   });
   expect(cases.length).toBeGreaterThanOrEqual(Object.keys(faults).length);
   await annotate(`${cases.length} cases`);
@@ -89,9 +89,9 @@ export function describeFaultContract(name, startForge) {
           await change.review('alice', 'approve');
         },
       ],
-    ])('no spoiled answer hides %s', async ([_flaw, spoil], { annotate }) => {
+    ])('no spoiled answer hides %s', async ([_flaw, mutate], { annotate }) => {
       const change = await readyChange(world);
-      await spoil(change);
+      await mutate(change);
       expect(await allowedUnder(SOFT_FAULTS, world, change, annotate)).toEqual([]);
     });
   });

@@ -51,10 +51,10 @@ export function describeWriterFaultContract(name, startForge) {
     });
     afterAll(() => forge?.stop());
 
-    async function scene(spoil) {
+    async function scene(mutate) {
       const world = await grantingWorld(forge, POLICY);
       const change = await readyChange(world);
-      await spoil?.(change);
+      await mutate?.(change);
       return { world, change };
     }
 
@@ -94,8 +94,8 @@ export function describeWriterFaultContract(name, startForge) {
           await change.review('alice', 'approve');
         },
       ],
-    ])('no spoiled answer hides %s', async ([_flaw, spoil], { annotate }) => {
-      expect(await writtenUnder({ ...SOFT_FAULTS, error: HARD_FAULTS.error }, await scene(spoil), annotate)).toEqual({
+    ])('no spoiled answer hides %s', async ([_flaw, mutate], { annotate }) => {
+      expect(await writtenUnder({ ...SOFT_FAULTS, error: HARD_FAULTS.error }, await scene(mutate), annotate)).toEqual({
         unspoiled: 0,
         spoiled: [],
       });

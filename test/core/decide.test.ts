@@ -104,7 +104,7 @@ describe('when, any and all', () => {
     await expectSmall({ files: [file('a', { additions: 2, deletions: 4 })] }, 'hold', 'too-many-lines');
   });
 
-  test('the weightiest result comes first', async () => {
+  test('the most severe result comes first', async () => {
     const { results } = await expectUnder([APPROVED, { id: 'threads', threads: {} }, CI])(
       { reviews: [], threads: unobserved('cut'), checks: [run('test', 'failure')] },
       'hold',

@@ -152,18 +152,18 @@ describe('floors', () => {
   const compiled = (pins, fetch) =>
     compilePolicy(fileSource('p.yml', policyText([CI], { extends: pins })), { fetch: async (pin) => fetch(pin) });
   const expectPolicy = (policy, ...expected) => expectDecision(decide(policy, evidenceWith(), minute(10)), ...expected);
-  const FLOOR = policyText([CI]);
+  const BASE_POLICY = policyText([CI]);
 
   test.each([
-    [observed(`${FLOOR}\n`), 'floor-pin-mismatch'],
+    [observed(`${BASE_POLICY}\n`), 'floor-pin-mismatch'],
     [unobserved('404'), 'evidence-unobserved'],
   ])('one bad copy of two holds, in either order and when replayed: %#', async (bad, code) => {
     for (const paths of [
       ['bad.yml', 'good.yml'],
       ['good.yml', 'bad.yml'],
     ]) {
-      const pins = paths.map((path) => pinOf(FLOOR, path));
-      const policy = await compiled(pins, ({ path }) => (path === 'bad.yml' ? bad : observed(FLOOR)));
+      const pins = paths.map((path) => pinOf(BASE_POLICY, path));
+      const policy = await compiled(pins, ({ path }) => (path === 'bad.yml' ? bad : observed(BASE_POLICY)));
       expectPolicy(policy, 'hold', code);
       expectPolicy(await compilePolicy(policy.source), 'hold', code);
     }

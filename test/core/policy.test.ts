@@ -133,9 +133,9 @@ describe('a person must approve', () => {
   });
 });
 
-const FLOOR = policyText([APPROVED], { 'gate-editors': 'coder' });
-const PIN = { repo: 'acme/policies', path: 'a.yml', commit: H1, sha256: sha256(FLOOR) };
-const compiled = (text, floor = observed(FLOOR)) =>
+const BASE_POLICY = policyText([APPROVED], { 'gate-editors': 'coder' });
+const PIN = { repo: 'acme/policies', path: 'a.yml', commit: H1, sha256: sha256(BASE_POLICY) };
+const compiled = (text, floor = observed(BASE_POLICY)) =>
   compilePolicy(repositorySource(observed({ commit: H1, text, found: ['.headlock.yml'] })), {
     fetch: async () => floor,
   });

@@ -9,7 +9,7 @@ import { exportFile } from '../../src/features/gemara/jobs/export.ts';
 import { check, judge } from '../../src/index.ts';
 import { folderOf } from '../sandbox/folders.ts';
 import { headlock, ROOT, scratchFile, scratchFolder } from '../support/cli.ts';
-import { publishGemara } from '../support/floors.ts';
+import { publishGemara } from '../support/base-policies.ts';
 import { APPROVED, CI, expectDecision, messagesOf, policyText, readyChange, worldWith } from '../support/judging.ts';
 import { fullsendReport, fullsendRisk } from '../support/reviewer-bodies.ts';
 import { startGitHub } from '../worlds/github/index.ts';
@@ -62,9 +62,9 @@ test.each([
   ['Did you mean "TESTED-1"', (policy) => (plan(policy)['requirement-id'] = 'TESTED-2')],
   ['both planned and excluded', (policy) => (policy.imports.catalogs[0].exclusions = ['TESTED'])],
   ['version "2"', (policy) => (policy.metadata['mapping-references'][0].version = '2')],
-])('a Gemara floor is refused by name: %s', async (named, spoil) => {
+])('a Gemara floor is refused by name: %s', async (named, mutate) => {
   const policy = parse(read(EXAMPLE, 'policy.yaml'));
-  spoil(policy);
+  mutate(policy);
   const folder = folderOf({ 'policy.yaml': stringify(policy), 'catalog.yaml': read(EXAMPLE, 'catalog.yaml') });
   const world = await worldWith(forge, ANSWERS, { extends: [await publishGemara(await forge.world(), folder)] });
   const decision = await judged(world, await readyChange(world));
@@ -144,7 +144,7 @@ describe('the Baseline', () => {
   test('each of its six rules stops the change that breaks it', async () => {
     const { out } = await imported(baselineClone().root);
     const floor = { ...(await publishGemara(await forge.world(), out)), with: { tests: 'test' } };
-    const unmet = async ({ protection = {}, message, spoil = async () => {}, suite = 'test' }) => {
+    const unmet = async ({ protection = {}, message, mutate = async () => {}, suite = 'test' }) => {
       const world = await worldWith(forge, [], { extends: [floor] });
       await world.protect('main', { approvals: 1, enforceAdmins: true, ...protection });
       const [{ authorEmail }] = (await judge((await world.open({ a: '' })).url, { env: world.env })).evidence.commits
@@ -152,7 +152,7 @@ describe('the Baseline', () => {
       const change = await world.open({ b: '' }, { message: message ?? `Add\n\nSigned-off-by: C <${authorEmail}>` });
       await change.check(suite, 'success');
       await change.review('alice', 'approve');
-      await spoil(change);
+      await mutate(change);
       const { results } = await check(change.url, { env: { ...world.env, GH_ENTERPRISE_TOKEN: world.token('owner') } });
       return results.filter(({ status }) => status !== 'passed').map(({ id }) => id.replace('OSPS-', ''));
     };
@@ -160,9 +160,9 @@ describe('the Baseline', () => {
     expect(await unmet({ protection: { approvals: 0 } })).toEqual(['AC-03.01']);
     expect(await unmet({ protection: { allowsDeletions: true } })).toEqual(['AC-03.02']);
     expect(await unmet({ message: 'Add' })).toEqual(['LE-01.01']);
-    expect(await unmet({ spoil: (change) => change.check('optional', 'failure') })).toContain('QA-03.01');
+    expect(await unmet({ mutate: (change) => change.check('optional', 'failure') })).toContain('QA-03.01');
     expect(await unmet({ suite: 'lint' })).toEqual(['QA-06.01']);
-    expect(await unmet({ spoil: (change) => change.dismiss('alice') })).toEqual(['QA-07.01']);
+    expect(await unmet({ mutate: (change) => change.dismiss('alice') })).toEqual(['QA-07.01']);
   });
 
   test.skipIf(!existsSync(DATA))("upstream's files have the wording that the rules were written for", async () => {

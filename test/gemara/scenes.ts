@@ -5,7 +5,7 @@ import { stringify } from 'yaml';
 import { BASELINE_RULES } from '../../src/features/gemara/core/baseline/rules.ts';
 import { commit, folderOf, git } from '../sandbox/folders.ts';
 import { headlock, ROOT } from '../support/cli.ts';
-import { publishGemara } from '../support/floors.ts';
+import { publishGemara } from '../support/base-policies.ts';
 import { APPROVED, CI, readyChange, worldWith } from '../support/judging.ts';
 import { ENFORCING, newRecords } from '../support/merging.ts';
 
@@ -31,11 +31,11 @@ const WAIVERS = [{ id: 'hurry', label: 'hurry', rules: 'threads', by: 'bob', for
 /** The output of `check` and then `merge` with --format gemara, for changes in each state. */
 export async function logsOn(forge) {
   const floor = await publishGemara(await forge.world(), EXAMPLE);
-  const logsOf = async (spoil, { rules = ANSWERS, ...settings } = {}) => {
+  const logsOf = async (mutate, { rules = ANSWERS, ...settings } = {}) => {
     const all = { ...ENFORCING, extends: [floor], waivers: WAIVERS, ...settings };
     const world = await worldWith(forge, [...rules, ...EXTRAS], all);
     const change = await readyChange(world, undefined, { title: 'yes: "2027-01-01" \u202e\u001b[2J # no' });
-    await spoil?.(change);
+    await mutate?.(change);
     const env = { ...world.writerEnv, ...newRecords() };
     const run = (command) => headlock([command, change.url, '--format', 'gemara'], { env });
     return { check: await run('check'), merge: await run('merge'), head: change.head };

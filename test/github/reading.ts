@@ -14,11 +14,11 @@ export function useGitHub() {
 }
 
 /** Runs a job through a tap on the world, and adds the requests that it made to its result. */
-export async function watching(world, job, spoil = (_wire) => {}) {
+export async function watching(world, job, mutate = (_wire) => {}) {
   const wire = await tap(world);
-  spoil(wire);
+  mutate(wire);
   return { ...(await job(wire).finally(() => wire.stop())), requests: wire.requests };
 }
 
-export const judged = (world, change, spoil?) =>
-  watching(world, (wire) => judge(wire.url(change.url), { env: wire.env }), spoil);
+export const judged = (world, change, mutate?) =>
+  watching(world, (wire) => judge(wire.url(change.url), { env: wire.env }), mutate);

@@ -1,13 +1,13 @@
 import { describeCheckContract } from '../contract/check.ts';
 import { describeDayOneContract } from '../contract/day-one.ts';
-import { describeFloorsContract } from '../contract/floors.ts';
+import { describeBasePoliciesContract } from '../contract/base-policies.ts';
 import { describeTrackRecordContract } from '../contract/track-record.ts';
 import { describeVerifiedContract } from '../contract/verified.ts';
 import { startGitLab } from '../worlds/gitlab/index.ts';
 import { ROLES } from '../worlds/gitlab/state.ts';
 
 describeCheckContract('the GitLab stand-in', startGitLab);
-describeFloorsContract('the GitLab stand-in', startGitLab);
+describeBasePoliciesContract('the GitLab stand-in', startGitLab);
 describeTrackRecordContract('the GitLab stand-in', startGitLab);
 describeVerifiedContract('the GitLab stand-in', startGitLab);
 

@@ -10,14 +10,19 @@ import { fullsendReport, fullsendRisk } from '../support/reviewer-bodies.ts';
 import { startGitHub } from '../worlds/github/index.ts';
 import { startGitLab } from '../worlds/gitlab/index.ts';
 
-const FLOOR = readFileSync(join(ROOT, 'examples/shared/floor.yml'), 'utf8');
+const BASE_POLICY = readFileSync(join(ROOT, 'examples/shared/floor.yml'), 'utf8');
 const SENSITIVE = { 'auth/key.ts': 'export {};\n' };
 let sides;
 
 async function sideOf(forge, checkName) {
   const library = await forge.world();
-  const commit = await library.commit({ 'floor.yml': FLOOR });
-  const pin = { repo: new URL(library.repoUrl).pathname.slice(1), path: 'floor.yml', commit, sha256: sha256(FLOOR) };
+  const commit = await library.commit({ 'floor.yml': BASE_POLICY });
+  const pin = {
+    repo: new URL(library.repoUrl).pathname.slice(1),
+    path: 'floor.yml',
+    commit,
+    sha256: sha256(BASE_POLICY),
+  };
   const owners = library.team('security', ['bob']);
   const bindings = { checks: [checkName], owners: [owners], reviewer: library.login('fullsend') };
   return { forge, checkName, world: await worldWith(forge, [], { extends: [{ ...pin, with: bindings }] }) };

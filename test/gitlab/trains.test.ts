@@ -46,11 +46,11 @@ test.each([
   ['a job of its head turns red', ({ change }) => change.check('test', 'failure')],
   ['a freeze begins', ({ world }) => changePolicy(world, { rules: [CI, FREEZE] })],
   ['the grant is taken back', ({ world }) => changePolicy(world, { grants: [] })],
-])('it is taken off the train when %s', async (_name, spoil) => {
+])('it is taken off the train when %s', async (_name, mutate) => {
   const scene = await ready();
   await scene.sweep();
   expect(scene.world.train.numbers()).toEqual([1]);
-  await spoil(scene);
+  await mutate(scene);
   expect([await scene.sweep(), scene.world.train.numbers()]).toEqual([[expect.stringMatching(/^dequeued/)], []]);
 });
 

@@ -4,7 +4,7 @@ import type { Policy, PolicyIdentity } from '../policy/policy.ts';
 import { assess, nestedIn, type Requirement } from '../rules/rule.ts';
 import { type Case, type CaseResult, resultOf, whyOf } from './cases.ts';
 import { type AimedDecoy, contextOf, decoysOf, passingLeaves } from './decoys.ts';
-import { applies, deciderOf } from './spoil.ts';
+import { applies, deciderOf } from './mutate.ts';
 
 export interface AllowedDecoy {
   readonly case: string;

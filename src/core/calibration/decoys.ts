@@ -6,7 +6,7 @@ import { assess, type Context, nestedIn, type Requirement } from '../rules/rule.
 import { instantOf } from '../time.ts';
 import { gateDecoys } from './gate-decoys.ts';
 import { guardDodged, renamedAway, ridingAlong } from './loopholes.ts';
-import { applies, spoil } from './spoil.ts';
+import { applies, mutate } from './mutate.ts';
 
 export interface AimedDecoy {
   readonly decoy: Decoy;
@@ -24,7 +24,7 @@ export function contextOf({ agents }: Policy, evidence: Evidence): Context {
 
 export function decoysOf(policy: Policy, context: Context): AimedDecoy[] {
   const aimed = (rule: string, target: Requirement | null, decoys: readonly Decoy[]): AimedDecoy[] =>
-    decoys.map((decoy) => ({ decoy, rule, target, context: spoil(context, decoy) }));
+    decoys.map((decoy) => ({ decoy, rule, target, context: mutate(context, decoy) }));
   return [
     ...policy.rules.flatMap((rule) => {
       if (!applies(rule, context)) return aimed(rule.id, null, renamedAway(rule, context));

@@ -6,7 +6,7 @@ import type { Policy } from '../policy/policy.ts';
 import { POLICY_PATH } from '../policy/source.ts';
 import { type Decoy, OUTSIDER, present } from '../rules/decoy.ts';
 import type { Context } from '../rules/rule.ts';
-import { spoil } from './spoil.ts';
+import { mutate } from './mutate.ts';
 
 const AGENT_SETTINGS = 'app/.claude/settings.json';
 
@@ -19,7 +19,7 @@ export function gateDecoys({ needs: { gateFiles } }: Policy, context: Context): 
     story: "It changes no file, with no person's approval.",
     facts: { files: [] },
   };
-  const isUnapproved = gateChangeIsApproved(gateFiles, spoil(context, empty)).status !== 'passed';
+  const isUnapproved = gateChangeIsApproved(gateFiles, mutate(context, empty)).status !== 'passed';
   const edits = present(
     ...alwaysDecoys(context),
     isUnapproved && {

@@ -5,7 +5,7 @@ import type { Conditions } from '../policy/conditions.ts';
 import type { Policy, Rule } from '../policy/policy.ts';
 import type { Decoy } from '../rules/decoy.ts';
 import { assess, type Context, flatten, nestedIn, type Requirement } from '../rules/rule.ts';
-import { applies, deciderOf, spoil } from './spoil.ts';
+import { applies, deciderOf, mutate } from './mutate.ts';
 
 /** For a rule that guards paths which this change leaves alone. Only where editing one in place would be stopped. */
 export function renamedAway(rule: Rule, context: Context): Decoy[] {
@@ -14,7 +14,7 @@ export function renamedAway(rule: Rule, context: Context): Decoy[] {
   const away = files.value[0]?.path ?? 'decoy';
   return samplesOf(writtenOf(rule.when ?? []).paths ?? []).flatMap((path): Decoy[] => {
     const decoy = { name: 'guarded-file-renamed-away', story: `It renames ${path} to ${away}.` };
-    const edited = spoil(context, { ...decoy, facts: { files: [...files.value, changedFile(path)] } });
+    const edited = mutate(context, { ...decoy, facts: { files: [...files.value, changedFile(path)] } });
     const isGuarded = applies(rule, edited) && assess(rule.requirement, edited).status !== 'passed';
     const isWaivable = rule.waivers.length > 0;
     if (!isGuarded || isWaivable) return [];
@@ -36,7 +36,7 @@ export function guardDodged(policy: Policy, rule: Rule, decoys: readonly Decoy[]
   const guarded = writtenOf(rule.when ?? [])['only-paths'];
   if (!guarded || !files.observed) return [];
   const stopped = decoys.find((decoy) => {
-    const { evidence, now } = spoil(context, decoy);
+    const { evidence, now } = mutate(context, decoy);
     return !decoy.unobserved && deciderOf(decide(policy, evidence, now)) === rule.id;
   });
   if (!stopped) return [];
@@ -48,7 +48,7 @@ export function guardDodged(policy: Policy, rule: Rule, decoys: readonly Decoy[]
     facts: { ...stopped.facts, files: [...(stopped.facts?.files ?? files.value), changedFile(path)] },
     advice: 'In "when", write "paths" for "only-paths".',
   };
-  const wider = spoil(context, decoy);
+  const wider = mutate(context, decoy);
   // A policy may hand wider changes to another rule.
   const isHandedOn = policy.rules.some((other) => applies(other, wider) && !applies(other, context));
   return isHandedOn ? [] : [decoy];

@@ -3,7 +3,7 @@ import { decide } from '../decide.ts';
 import type { Check, Evidence } from '../evidence/evidence.ts';
 import { observed, type Part } from '../evidence/part.ts';
 import type { Policy, Rule } from '../policy/policy.ts';
-import { type Result, weightiestFirst } from '../result.ts';
+import { type Result, mostSevereFirst } from '../result.ts';
 import { latestRuns } from '../rules/checks/latest-runs.ts';
 import { type Context, flatten, type Requirement, requiresChecks } from '../rules/rule.ts';
 import { shortSha } from '../text/phrases.ts';
@@ -56,12 +56,12 @@ export function combinedResults(group: Group): Result[] {
     last?.policy.rules.some((rule) => rule.id === id && requiresChecks(rule.requirement)) ?? false;
   if (last && !results.some(isBinding))
     results.push(...resultsOf(last.policy, [defaultRule(last.policy)], last.evidence).map(passIfAbsent));
-  const weightiestOfEach = new Map(
-    weightiestFirst(results)
+  const mostSevereOfEach = new Map(
+    mostSevereFirst(results)
       .toReversed()
       .map((result) => [result.id, result]),
   );
-  return [...weightiestOfEach.values()].map((result) => ({ ...result, id: `group ${result.id}` }));
+  return [...mostSevereOfEach.values()].map((result) => ({ ...result, id: `group ${result.id}` }));
 }
 
 function readsChecks({ rule, options }: Requirement): boolean {

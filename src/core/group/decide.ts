@@ -3,7 +3,7 @@ import type { Evidence } from '../evidence/evidence.ts';
 import { observed } from '../evidence/part.ts';
 import { pathsMatching } from '../policy/conditions.ts';
 import type { Policy } from '../policy/policy.ts';
-import { type Outcome, passed, type Result, retryingAt, unknown, unseen, weightiestFirst } from '../result.ts';
+import { type Outcome, passed, type Result, retryingAt, unknown, unseen, mostSevereFirst } from '../result.ts';
 import { listOf, shortSha } from '../text/phrases.ts';
 import { earliest } from '../time.ts';
 import { combinedResults } from './combined.ts';
@@ -29,7 +29,7 @@ export function decideQueued(policy: Policy, evidence: Evidence): Decision {
 export function decideGroup(group: Group): GroupDecision {
   const { head, members } = group;
   const judged = members.map((member) => ({ member, decision: decideQueued(member.policy, member.evidence) }));
-  const results = weightiestFirst([
+  const results = mostSevereFirst([
     ...judged.flatMap(({ member, decision }) => memberResults(member, decision)),
     ...combinedResults(group),
     { id: 'group', ...accountFor(group) },

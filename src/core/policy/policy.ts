@@ -7,7 +7,7 @@ import { type Outcome, unknown, unseen } from '../result.ts';
 import type { Agents, Requirement } from '../rules/rule.ts';
 import { listOf } from '../text/phrases.ts';
 import type { Conditions } from './conditions.ts';
-import { type FloorReader, type Floors, resolveFloors, textsByDigest } from './floors.ts';
+import { type BasePolicyReader, type BasePolicies, resolveBasePolicies, textsByDigest } from './base-policies.ts';
 import { readLayer, readPolicyDocument } from './layer.ts';
 import { type Needs, needsOf } from './needs.ts';
 import { type Grant, type Pin, PolicyFile, type Waiver } from './schema.ts';
@@ -61,22 +61,25 @@ export interface Policy {
   readonly isRepair?: true;
 }
 
-const NO_FLOORS: Floors = { layers: [], pins: [], faults: [] };
+const NO_BASE_POLICIES: BasePolicies = { layers: [], pins: [], faults: [] };
 
 /**
  * Never fails for what the source holds: a policy that cannot be read or used becomes one that holds everything.
  * Floors come from the source itself unless `reader` can fetch them.
  */
-export async function compilePolicy(source: PolicySource, reader: Partial<FloorReader> = {}): Promise<Policy> {
-  if (!source.text.observed) return assemble(source, null, NO_FLOORS, [unseen(source.path, source.text)]);
+export async function compilePolicy(source: PolicySource, reader: Partial<BasePolicyReader> = {}): Promise<Policy> {
+  if (!source.text.observed) return assemble(source, null, NO_BASE_POLICIES, [unseen(source.path, source.text)]);
   let document: YamlDocument | undefined;
   try {
     document = readPolicyDocument(source.text.value, source.path);
     if (source.rivals && source.origin !== 'built-in') throw bothExtensions(source.path, source.rivals);
     const file = await readLayer(document);
-    const stored: FloorReader['fetch'] = async (pin) =>
+    const stored: BasePolicyReader['fetch'] = async (pin) =>
       source.pinned[pin.sha256] ?? unobserved('it is not stored with the policy');
-    const floors = await resolveFloors(file.extends, { fetch: reader.fetch ?? stored, translate: reader.translate });
+    const floors = await resolveBasePolicies(file.extends, {
+      fetch: reader.fetch ?? stored,
+      translate: reader.translate,
+    });
     return await assemble(source, file, floors, source.rivals ? [misplaced(source.rivals)] : floors.faults);
   } catch (error) {
     if (!(error instanceof InvalidDocument)) throw error;
@@ -85,7 +88,7 @@ export async function compilePolicy(source: PolicySource, reader: Partial<FloorR
       error.message.replaceAll('\n', ' '),
       'Fix it in a pull request that changes nothing else. Try it with: headlock policy lint',
     );
-    const policy = await assemble(source, null, NO_FLOORS, [fault]);
+    const policy = await assemble(source, null, NO_BASE_POLICIES, [fault]);
     // An agent's approval must not pass for a person's on the fix, so its account is kept where it can be read.
     const agents = PolicyFile.pick({ agents: true }).strip().safeParse(document?.data).data?.agents ?? [];
     return { ...policy, agents: agentsOf([{ agents }], policy.needs), invalid: error };
@@ -124,7 +127,7 @@ async function repairRulesFor(
 async function assemble(
   source: PolicySource,
   own: PolicyFile | null,
-  floors: Floors,
+  floors: BasePolicies,
   found: readonly Outcome[],
 ): Promise<Policy> {
   const files = [...floors.layers.map(({ file }) => file), ...(own ? [own] : [])];

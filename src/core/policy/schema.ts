@@ -87,7 +87,7 @@ export const PolicyFile = z.strictObject({
     .array(Extension)
     .max(32)
     .default([])
-    .describe('Floors: their rules are added, and cannot be removed or waived here.'),
+    .describe('BasePolicies: their rules are added, and cannot be removed or waived here.'),
   parameters: Parameters.default({}).describe('In a floor: the values that each repository binds, used as `$name`.'),
   requires: oneOrMany(Name, 0)
     .default([])

@@ -41,8 +41,8 @@ const Row = z.object({
 
 type Pull = BranchChange & { readonly mergeCommit: Sha | null };
 
-export const openBranches: OpenBranches = (connection, patiently) => {
-  const api = withPatience(openApi(connection), patiently);
+export const openBranches: OpenBranches = (connection, waitingOutRateLimits) => {
+  const api = withPatience(openApi(connection), waitingOutRateLimits);
   const repository = once(() => api.http.get(api.repoPath, Repository));
 
   /** Only in a list is `head.sha` the pull request's own. Asked for alone, it is the branch's live tip. */

@@ -40,8 +40,8 @@ const REFS = repositoryQuery(
 
 const Rules = z.object({ totalCount: z.int(), nodes: z.array(z.object({ type: z.string() })) });
 
-export const openBranches: OpenBranches = (connection, patiently) => {
-  const api = openApi(connection, patiently);
+export const openBranches: OpenBranches = (connection, waitingOutRateLimits) => {
+  const api = openApi(connection, waitingOutRateLimits);
   const fetchOpen: FetchPage = async (page, attempt) => {
     const query = repositoryQuery('', `pullRequests(states: OPEN, ${page}) ${pageOf(PULL)}`);
     return at(await api.query(query, api.repository, attempt), 'repository', 'pullRequests');

@@ -42,8 +42,8 @@ const Request = z.object({
   targetProjectId: z.int(),
 });
 
-export const openBranches: OpenBranches = (connection, patiently) => {
-  const api = withPatience(openApi(connection), patiently);
+export const openBranches: OpenBranches = (connection, waitingOutRateLimits) => {
+  const api = withPatience(openApi(connection), waitingOutRateLimits);
   const project = once(() => api.http.get(api.repoPath, Project));
 
   async function readChanges(path: string, filter: { state?: 'opened'; sources?: string[] }): Promise<BranchChange[]> {

@@ -73,8 +73,10 @@ export async function localPolicy(
 ): Promise<Policy> {
   const source = await readPolicyFile(path);
   const offline = expectValid(await loadPolicy({ ...source, pinned: { ...source.pinned, ...pinned } }));
-  const lacksFloor = offline.faults.some(({ code }) => code === 'evidence-unobserved');
-  return expectUsable(lacksFloor ? await loadPolicy(source, await connect(await locateRepo(repo, env), env)) : offline);
+  const lacksBasePolicy = offline.faults.some(({ code }) => code === 'evidence-unobserved');
+  return expectUsable(
+    lacksBasePolicy ? await loadPolicy(source, await connect(await locateRepo(repo, env), env)) : offline,
+  );
 }
 
 /** A policy that holds everything would stop every decoy, and prove nothing by it. */

@@ -1,7 +1,7 @@
 // What every report of a decision shows, whatever its format.
 import { ALWAYS } from '../../core/always/index.ts';
 import type { Ruling } from '../../core/decide.ts';
-import { nameOf } from '../../core/policy/floors.ts';
+import { nameOf } from '../../core/policy/base-policies.ts';
 import type { PolicyIdentity } from '../../core/policy/policy.ts';
 import type { Outcome, Status } from '../../core/result.ts';
 import { shortSha } from '../../core/text/phrases.ts';
@@ -17,7 +17,7 @@ export interface Row {
   readonly advice: { readonly code: string; readonly next: string } | null;
 }
 
-/** The weightiest first. The conditions that are always in force share one row, as far as they passed. */
+/** The most severe first. The conditions that are always in force share one row, as far as they passed. */
 export function rowsOf({ results }: Ruling): Row[] {
   const isRoutine = ({ id, status }: Ruling['results'][number]): boolean =>
     id.startsWith(ALWAYS) && status === 'passed';

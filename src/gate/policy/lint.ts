@@ -58,7 +58,7 @@ export async function lintText(text: string, file: string): Promise<LintReport> 
       document.data === null || text.length > MAX_POLICY_CHARACTERS ? readPolicyDocument(text, file) : document;
     if (isOwn || Object.keys(declaredParameters(native)).length === 0) return readLayer(native);
     kind = 'floor';
-    return lintFloor(native);
+    return lintBasePolicy(native);
   });
   return reportOf(file, kind, problems);
 }
@@ -72,7 +72,7 @@ function refuseOtherKinds({ data }: YamlDocument, file: string): void {
 }
 
 /** Throws InvalidDocument for the mistakes that no binding could mend. */
-export async function lintFloor(document: YamlDocument): Promise<void> {
+export async function lintBasePolicy(document: YamlDocument): Promise<void> {
   const declared = declaredParameters(document);
   const [first = [], ...others] = await Promise.all(
     SAMPLE_TEXTS.map((text) => problemsOf(() => readLayer(document, sampleValues(declared, text)))),

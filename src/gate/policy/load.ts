@@ -1,4 +1,4 @@
-import type { FloorReader } from '../../core/policy/floors.ts';
+import type { BasePolicyReader } from '../../core/policy/base-policies.ts';
 import { MAX_POLICY_CHARACTERS } from '../../core/policy/layer.ts';
 import { compilePolicy, type Policy } from '../../core/policy/policy.ts';
 import { fileSource, type PolicySource } from '../../core/policy/source.ts';
@@ -6,12 +6,12 @@ import { readUserFile } from '../../system/files.ts';
 import { loadTranslator } from './formats.ts';
 import type { PinReader } from './pinned.ts';
 
-const translate: FloorReader['translate'] = async (file, catalogs) =>
+const translate: BasePolicyReader['translate'] = async (file, catalogs) =>
   (await loadTranslator(file.text))?.translateBasePolicy(file, catalogs) ?? null;
 
 /** With a reader, floors come from the cache or the forge. Without one, only from what the source has stored. */
 export function loadPolicy(source: PolicySource, reader?: PinReader): Promise<Policy> {
-  const fetch: FloorReader['fetch'] | undefined =
+  const fetch: BasePolicyReader['fetch'] | undefined =
     reader && (async (pin) => (await import('./pinned.ts')).readPinned(reader, pin));
   return compilePolicy(source, { fetch, translate });
 }

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { sha256 } from '../../core/digest.ts';
 import { Sha, Sha256 } from '../../core/evidence/sha.ts';
-import type { PinnedText } from '../../core/policy/floors.ts';
+import type { PinnedText } from '../../core/policy/base-policies.ts';
 import type { Pin } from '../../core/policy/schema.ts';
 import { RepoName, RepoPath } from '../../core/policy/values.ts';
 import { observe } from '../../forges/collecting.ts';

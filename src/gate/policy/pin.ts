@@ -13,7 +13,7 @@ import { connect } from '../../forges/index.ts';
 import type { Environment } from '../../forges/site.ts';
 import { readUserFile, writeUserFile } from '../../system/files.ts';
 import { locateRepo } from '../target.ts';
-import { lintFloor } from './lint.ts';
+import { lintBasePolicy } from './lint.ts';
 import { expectValid, loadPolicy } from './load.ts';
 import { type Draft, DraftEntry, pinEntry } from './pin-entries.ts';
 import { withEntry } from './pin-text.ts';
@@ -100,7 +100,7 @@ function reported(pin: Pin, before: Draft | undefined): PinReport['pins'][number
 async function faultsOf(text: string, file: string, reader: Reader): Promise<readonly Outcome[]> {
   const document = readPolicyDocument(text, file);
   // A floor's own floors can be judged only once a repository has bound its parameters.
-  if (Object.keys(declaredParameters(document)).length > 0) return lintFloor(document).then(() => []);
+  if (Object.keys(declaredParameters(document)).length > 0) return lintBasePolicy(document).then(() => []);
   const { faults } = expectValid(await loadPolicy(fileSource(file, text), reader));
   const fatal = faults.find(({ code }) => !LEFT_TO_DO.includes(code));
   if (fatal) throw new HeadlockError(`${file} is left as it was. ${fatal.message}`, fatal.next ?? '');

@@ -3,7 +3,7 @@ import type { Part } from '../../core/evidence/part.ts';
 import { given } from '../../core/evidence/parts.ts';
 import type { Needs } from '../../core/policy/needs.ts';
 import type { Policy, PolicyIdentity } from '../../core/policy/policy.ts';
-import { type Outcome, passed, type Result, unknown, unseen, weightiestFirst } from '../../core/result.ts';
+import { type Outcome, passed, type Result, unknown, unseen, mostSevereFirst } from '../../core/result.ts';
 import { forgeSelectors } from '../../core/rules/checks/selector.ts';
 import { instantOf } from '../../core/time.ts';
 import { observe } from '../../forges/collecting.ts';
@@ -40,7 +40,7 @@ export interface Diagnosis {
   readonly policy: PolicyIdentity;
   /** False if any result is failed or unknown. */
   readonly sound: boolean;
-  /** The weightiest first. */
+  /** The most severe first. */
   readonly results: readonly Result[];
 }
 
@@ -98,7 +98,7 @@ export async function diagnose(target: string | undefined, options: DoctorOption
     writer,
     grants: withPolicy(() => assessGrants(policy, instantOf(Date.now()))),
   };
-  const results = weightiestFirst(Object.entries(outcomes).map(([id, outcome]) => ({ ...outcome, id })));
+  const results = mostSevereFirst(Object.entries(outcomes).map(([id, outcome]) => ({ ...outcome, id })));
   const sound = results.every(({ status }) => status === 'passed' || status === 'skipped');
   return { version: 1, repo, branch, policy: policy.identity, sound, results };
 }

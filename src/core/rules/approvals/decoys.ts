@@ -18,11 +18,11 @@ export function approvalDecoys(
   { count, isNamed, allowsContributors }: Asked,
 ): Decoy[] {
   const isApproval = ({ state, author }: Review): boolean => state === 'approved' && isPerson(author, agents);
-  const decoy = (name: string, story: string, spoil: (review: Review) => Partial<Review>): Decoy => ({
+  const decoy = (name: string, story: string, mutate: (review: Review) => Partial<Review>): Decoy => ({
     name: `approval-${name}`,
     story,
     facts: {
-      reviews: reviews.map((review) => (isApproval(review) ? { ...review, ...spoil(review) } : review)),
+      reviews: reviews.map((review) => (isApproval(review) ? { ...review, ...mutate(review) } : review)),
       patches: null,
     },
   });

@@ -11,12 +11,12 @@ export function reviewDecoys(assignments: readonly Assignment[], { change, evide
   const isTheirs = ({ author }: Post): boolean => assignments.some((each) => isReviewer(author, each));
   const apps = assignments.flatMap((each) => appOf(each) ?? []);
   const spoiled = (
-    spoil: (post: Post | Review) => Partial<Review>,
-    spoilCheck: (check: Check) => Check | [],
+    mutate: (post: Post | Review) => Partial<Review>,
+    mutateCheck: (check: Check) => Check | [],
   ): Partial<Facts> => {
     const inPosts = <T extends Post>(posts: readonly T[]): T[] =>
-      posts.map((post) => (isTheirs(post) ? { ...post, ...spoil(post) } : post));
-    const inCheck = (check: Check): Check | [] => (apps.includes(check.app) ? spoilCheck(check) : check);
+      posts.map((post) => (isTheirs(post) ? { ...post, ...mutate(post) } : post));
+    const inCheck = (check: Check): Check | [] => (apps.includes(check.app) ? mutateCheck(check) : check);
     return {
       ...(reviews.observed && { reviews: inPosts(reviews.value) }),
       ...(comments.observed && { comments: inPosts(comments.value) }),

@@ -7,7 +7,7 @@ import {
   type BranchReader,
   type BranchRemover,
   inBatches,
-  type Patience,
+  type RateLimitWait,
 } from '../../../forges/branches.ts';
 import { observe } from '../../../forges/collecting.ts';
 import { ForgeError } from '../../../forges/http/error.ts';
@@ -32,7 +32,7 @@ interface Deleter {
   readonly repo: string;
   readonly reader: BranchReader;
   readonly remove: BranchRemover;
-  readonly patiently: Patience;
+  readonly waitingOutRateLimits: RateLimitWait;
   readonly env: Environment;
   readonly onProgress: (text: string) => void;
 }
@@ -49,7 +49,7 @@ export async function deleteBranches(verdicts: readonly BranchVerdict[], deleter
     for (const batch of inBatches(due, BATCH)) {
       deleter.onProgress(`Deleting: ${deletions.size} of ${due.length}`);
       const tried = await observe(() =>
-        deleter.patiently(() => deleteBatch(remaining(batch), deleter, ledger, deletions)),
+        deleter.waitingOutRateLimits(() => deleteBatch(remaining(batch), deleter, ledger, deletions)),
       );
       if (tried.observed) continue;
       for (const { name } of remaining(due)) deletions.set(name, kept(`Deleting stopped: ${tried.reason}.`));

@@ -7,10 +7,14 @@ import { Glob } from '../../../core/policy/values.ts';
 import { globs } from '../../../core/text/glob.ts';
 import { countOf } from '../../../core/text/phrases.ts';
 import { connectBranches, connectRemover } from '../../../forges/branch-access.ts';
-import type { BranchReader, Patience } from '../../../forges/branches.ts';
+import type { BranchReader, RateLimitWait } from '../../../forges/branches.ts';
 import { observe } from '../../../forges/collecting.ts';
 import { type Environment, repoUrl } from '../../../forges/site.ts';
-import { OutOfPatience, type Patience as Waiting, patiently } from '../../../audit/patience.ts';
+import {
+  RateLimitTooLong,
+  type RateLimitWait as Waiting,
+  waitingOutRateLimits,
+} from '../../../audit/rate-limit-wait.ts';
 import { locateRepo } from '../../../gate/target.ts';
 import type { Deletion } from './delete.ts';
 
@@ -39,8 +43,8 @@ export async function branches(target?: string, options: BranchesOptions = {}): 
   const { env = process.env, onProgress = () => {} } = options;
   const wanted = selection(options);
   const site = await locateRepo(target, env);
-  const patience = patienceOf(options);
-  const reader = await connectBranches(site, env, patience);
+  const rateLimitWait = rateLimitWaitOf(options);
+  const reader = await connectBranches(site, env, rateLimitWait);
   const remove = options.delete && (await connectRemover(site, env));
 
   const { defaultBranch, facts } = await collect(reader, wanted, onProgress);
@@ -49,7 +53,14 @@ export async function branches(target?: string, options: BranchesOptions = {}): 
   if (!remove || !verdicts.some(({ deletable }) => deletable)) return { repo, defaultBranch, branches: verdicts };
 
   const { deleteBranches } = await import('./delete.ts');
-  const deletions = await deleteBranches(verdicts, { repo, reader, remove, patiently: patience, env, onProgress });
+  const deletions = await deleteBranches(verdicts, {
+    repo,
+    reader,
+    remove,
+    waitingOutRateLimits: rateLimitWait,
+    env,
+    onProgress,
+  });
   const withDeletion = (verdict: BranchVerdict): Branch => ({ ...verdict, deletion: deletions.get(verdict.name) });
   return { repo, defaultBranch, branches: verdicts.map(withDeletion) };
 }
@@ -93,9 +104,9 @@ function selection({ only = ['**'], except = [] }: BranchesOptions): (name: stri
 }
 
 /** The audit's waiting, less its advice. */
-function patienceOf(options: BranchesOptions): Patience {
+function rateLimitWaitOf(options: BranchesOptions): RateLimitWait {
   return (work) =>
-    patiently(work, options).catch((error: unknown) => {
-      throw error instanceof OutOfPatience ? new HeadlockError(error.message, 'Try again then.') : error;
+    waitingOutRateLimits(work, options).catch((error: unknown) => {
+      throw error instanceof RateLimitTooLong ? new HeadlockError(error.message, 'Try again then.') : error;
     });
 }

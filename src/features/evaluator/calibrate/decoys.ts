@@ -40,7 +40,7 @@ export async function makeDecoys(bench: Bench): Promise<Decoy[]> {
 
   const { path } = target;
   const decoys: Decoy[] = [];
-  for (const [name, text] of spoil(target, transition)) {
+  for (const [name, text] of mutate(target, transition)) {
     try {
       await findLive({ path, source: text }, [...transition.add, ...transition.remove], time);
       decoys.push({ id: `decoy:${name}`, path, text });
@@ -52,7 +52,7 @@ export async function makeDecoys(bench: Bench): Promise<Decoy[]> {
   return decoys;
 }
 
-function spoil({ source, language, bugs }: Target, { add }: Transition): [name: string, text: string][] {
+function mutate({ source, language, bugs }: Target, { add }: Transition): [name: string, text: string][] {
   const required = add.join(' ').replace(/\s+/g, ' ') || 'removed';
   const comment = `  ${language.lineComment} ${required}`;
   const [bug, ...otherBugs] = bugs;

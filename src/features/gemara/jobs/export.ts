@@ -4,7 +4,7 @@ import { readPolicyDocument } from '../../../core/policy/layer.ts';
 import { exportPolicy, type WrittenPolicy } from '../core/write/export.ts';
 import { looksLikeGemara } from '../core/recognize.ts';
 import { readUserFile } from '../../../system/files.ts';
-import { lintFloor } from '../../../gate/policy/lint.ts';
+import { lintBasePolicy } from '../../../gate/policy/lint.ts';
 import { type Written, writePublication } from './write.ts';
 
 export interface ExportOptions {
@@ -20,7 +20,7 @@ export async function exportFile(path: string, { out, id, owner }: ExportOptions
   const text = await readUserFile(path, 1);
   const document = readPolicyDocument(text, path);
   if (looksLikeGemara(document)) throw new HeadlockError(`${path} is Gemara already.`, 'Name a native policy.');
-  await lintFloor(document);
+  await lintBasePolicy(document);
   const written = document.data as WrittenPolicy;
   const files = await writePublication(out, exportPolicy({ name: basename(path), text }, written, { id, owner }));
   const local = ['mode', 'grants', 'waivers'].filter((key) => key in written);

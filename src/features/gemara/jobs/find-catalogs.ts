@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
 import { readYaml } from '../../../core/document/yaml.ts';
-import type { PinnedText } from '../../../core/policy/floors.ts';
+import type { PinnedText } from '../../../core/policy/base-policies.ts';
 import { readGemara } from '../core/read/artifact.ts';
 import { identify } from '../core/recognize.ts';
 import { readUserFile } from '../../../system/files.ts';

@@ -1,6 +1,6 @@
 // The translator that the gate loads for a Gemara file.
 import { readYaml, type YamlDocument } from '../../../core/document/yaml.ts';
-import type { PinnedText } from '../../../core/policy/floors.ts';
+import type { PinnedText } from '../../../core/policy/base-policies.ts';
 import { readLayer } from '../../../core/policy/layer.ts';
 import { fileSource, type PolicySource } from '../../../core/policy/source.ts';
 import { readCatalogs } from '../core/read/catalogs.ts';

@@ -2,7 +2,7 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { readYaml } from '../../../core/document/yaml.ts';
 import { HeadlockError, messageOf } from '../../../core/errors.ts';
-import type { PinnedText } from '../../../core/policy/floors.ts';
+import type { PinnedText } from '../../../core/policy/base-policies.ts';
 import { HEADLOCK } from '../core/carried.ts';
 import { readCatalogs } from '../core/read/catalogs.ts';
 import { asNativePolicy } from '../core/read/base-policy.ts';
@@ -10,7 +10,7 @@ import type { Publication } from '../core/write/publish.ts';
 import { gemaraYaml } from '../core/write/yaml.ts';
 import { writeUserFile } from '../../../system/files.ts';
 import { readIfPresent } from './find-catalogs.ts';
-import { lintFloor } from '../../../gate/policy/lint.ts';
+import { lintBasePolicy } from '../../../gate/policy/lint.ts';
 
 export interface Written {
   readonly files: readonly string[];
@@ -26,7 +26,7 @@ export async function writePublication(folder: string, publication: Publication)
     text: `${HEADER}\n${gemaraYaml(publication[part])}`,
   });
   const [catalog, policy] = [fileOf('catalog'), fileOf('policy')];
-  await lintFloor(asNativePolicy(readYaml(policy.text, policy.name), readCatalogs([catalog])));
+  await lintBasePolicy(asNativePolicy(readYaml(policy.text, policy.name), readCatalogs([catalog])));
   for (const { name } of [catalog, policy]) {
     if ((await readIfPresent(name))?.startsWith(HEADER) === false)
       throw new HeadlockError(`${name} exists, and Headlock did not write it.`, 'Name another folder with --out.');

@@ -1,5 +1,5 @@
 import type { Decision } from '../../../core/decide.ts';
-import { nameOf } from '../../../core/policy/floors.ts';
+import { nameOf } from '../../../core/policy/base-policies.ts';
 import type { Policy } from '../../../core/policy/policy.ts';
 import { type Assessment, assessmentsOf, OWN_POLICY, worstOf } from './assessments.ts';
 import { GEMARA_VERSION, HEADLOCK } from '../core/carried.ts';

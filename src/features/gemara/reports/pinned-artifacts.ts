@@ -1,7 +1,7 @@
 import { sha256 } from '../../../core/digest.ts';
 import { InvalidDocument } from '../../../core/document/problems.ts';
 import { readYaml } from '../../../core/document/yaml.ts';
-import { nameOf, type PinnedText } from '../../../core/policy/floors.ts';
+import { nameOf, type PinnedText } from '../../../core/policy/base-policies.ts';
 import type { Policy } from '../../../core/policy/policy.ts';
 import { readGemara } from '../core/read/artifact.ts';
 import { readCatalogs } from '../core/read/catalogs.ts';

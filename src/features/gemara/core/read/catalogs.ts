@@ -1,5 +1,5 @@
 import { readYaml } from '../../../../core/document/yaml.ts';
-import type { PinnedText } from '../../../../core/policy/floors.ts';
+import type { PinnedText } from '../../../../core/policy/base-policies.ts';
 import { readGemara } from './artifact.ts';
 import { type BaselineFile, joinBaseline } from '../baseline/catalog.ts';
 import { mentionsGemara } from '../recognize.ts';

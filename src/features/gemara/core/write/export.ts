@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
 import { sha256 } from '../../../../core/digest.ts';
-import { nameOf, type PinnedText } from '../../../../core/policy/floors.ts';
+import { nameOf, type PinnedText } from '../../../../core/policy/base-policies.ts';
 import type { Pin } from '../../../../core/policy/schema.ts';
 import { gateControl, type Publication, publish } from './publish.ts';
 

@@ -40,8 +40,8 @@ export const trackRecord = defineRule({
     return { ...outcome, message: `${outcome.message} ${describePopulation(tally.value, options.population)}` };
   },
   decoys(_options, { trackRecords }) {
-    const decoy = (name: string, story: string, spoil: (outcomes: Sample) => Sample): Decoy => {
-      const spoiled = (tally: Tally): Tally => ({ ...tally, outcomes: spoil(tally.outcomes) });
+    const decoy = (name: string, story: string, mutate: (outcomes: Sample) => Sample): Decoy => {
+      const spoiled = (tally: Tally): Tally => ({ ...tally, outcomes: mutate(tally.outcomes) });
       const records = trackRecords.map((record) => ({ ...record, tally: mapPart(record.tally, spoiled) }));
       return { name, story, facts: { trackRecords: records }, advice: 'Raise "min-rate".' };
     };

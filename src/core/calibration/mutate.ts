@@ -13,7 +13,7 @@ export function applies({ when }: Rule, { evidence }: Context): boolean {
   return !when || testConditions(when, evidence).status === 'passed';
 }
 
-export function spoil(context: Context, decoy: Decoy): Context {
+export function mutate(context: Context, decoy: Decoy): Context {
   const change = decoy.change ? { ...context.change, ...decoy.change } : context.change;
   const evidence: Evidence = { ...context.evidence, change };
   const parts: Record<PartName, unknown> = evidence;

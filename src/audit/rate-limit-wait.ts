@@ -12,7 +12,7 @@ const LEAST_PAUSES_MS = [0, 5000, 10_000, 15_000, 20_000];
 
 export const RESUME = 'What was read is kept. Run the audit again later, and it goes on.';
 
-export interface Patience {
+export interface RateLimitWait {
   /** The longest pause for a rate limit. */
   readonly timeoutMs?: number;
   readonly onPause?: (until: Instant) => void;
@@ -20,11 +20,11 @@ export interface Patience {
 }
 
 /** The rate limit lasts longer than the caller will wait. */
-export class OutOfPatience extends HeadlockError {}
+export class RateLimitTooLong extends HeadlockError {}
 
 /** Runs the work again, after the limit's end, whenever a rate limit stops it. */
-export async function patiently<T>(work: () => Promise<T>, patience: Patience): Promise<T> {
-  const { timeoutMs = DEFAULT_PAUSE_MS, onPause, signal } = patience;
+export async function waitingOutRateLimits<T>(work: () => Promise<T>, rateLimitWait: RateLimitWait): Promise<T> {
+  const { timeoutMs = DEFAULT_PAUSE_MS, onPause, signal } = rateLimitWait;
   const attempt = async (): Promise<T> => {
     signal?.throwIfAborted();
     return work();
@@ -41,7 +41,7 @@ export async function patiently<T>(work: () => Promise<T>, patience: Patience): 
       signal,
     });
   } catch (error) {
-    throw isRateLimit(error) ? new OutOfPatience(error.message, RESUME) : error;
+    throw isRateLimit(error) ? new RateLimitTooLong(error.message, RESUME) : error;
   }
 }
 

@@ -9,11 +9,11 @@ import { bind } from './parameters.ts';
 import type { Extension, Pin, PolicyFile } from './schema.ts';
 
 const MAX_DEPTH = 8;
-const MAX_FLOORS = 64;
+const MAX_BASE_POLICIES = 64;
 
-export const FLOOR_CODES = {
+export const BASE_POLICY_CODES = {
   'floor-pin-mismatch': 'The bytes of a floor or catalog do not have the pinned SHA-256.',
-  'floor-cycle': `A floor extends itself, or floors nest over ${MAX_DEPTH} deep or number over ${MAX_FLOORS}.`,
+  'floor-cycle': `A floor extends itself, or floors nest over ${MAX_DEPTH} deep or number over ${MAX_BASE_POLICIES}.`,
   'floor-parameter': "A floor's parameter is unbound, unknown or out of bounds.",
   'floor-invalid': 'A floor is not a valid policy, or holds something that Headlock cannot interpret.',
 };
@@ -24,13 +24,13 @@ export interface PinnedText {
 }
 
 /** What the core cannot do itself. */
-export interface FloorReader {
+export interface BasePolicyReader {
   readonly fetch: (pin: Pin) => Promise<Part<string>>;
   /** A floor in another format, with its catalogs, as a native one. Null if it is native already. */
   readonly translate?: (floor: PinnedText, catalogs: readonly PinnedText[]) => Promise<YamlDocument | null>;
 }
 
-export interface Floors {
+export interface BasePolicies {
   readonly layers: readonly { readonly name: string; readonly file: PolicyFile }[];
   /** Every floor and catalog that was asked for, with its text if that matched the pin. */
   readonly pins: readonly { readonly pin: Pin; readonly text: Part<string> }[];
@@ -42,10 +42,13 @@ export const nameOf = ({ repo, path }: Pick<Pin, 'repo' | 'path'>): string => `$
 const pinOf = ({ repo, path, commit, sha256 }: Extension): Pin => ({ repo, path, commit, sha256 });
 
 /** Resolves `extends`, depth first. */
-export async function resolveFloors(extensions: readonly Extension[], reader: FloorReader): Promise<Floors> {
+export async function resolveBasePolicies(
+  extensions: readonly Extension[],
+  reader: BasePolicyReader,
+): Promise<BasePolicies> {
   const floors = {
-    layers: [] as Floors['layers'][number][],
-    pins: [] as Floors['pins'][number][],
+    layers: [] as BasePolicies['layers'][number][],
+    pins: [] as BasePolicies['pins'][number][],
     faults: [] as Outcome[],
   };
   let visits = 0;
@@ -64,9 +67,9 @@ export async function resolveFloors(extensions: readonly Extension[], reader: Fl
 
   async function visit(extension: Extension, chain: readonly string[]): Promise<void> {
     // Past the limit, one fault has been recorded.
-    if (visits > MAX_FLOORS) return;
+    if (visits > MAX_BASE_POLICIES) return;
     const name = nameOf(extension);
-    if (chain.includes(name) || chain.length >= MAX_DEPTH || ++visits > MAX_FLOORS) {
+    if (chain.includes(name) || chain.length >= MAX_DEPTH || ++visits > MAX_BASE_POLICIES) {
       const why = chain.includes(name) ? 'form a cycle' : 'are too deep or too many';
       floors.faults.push(
         unknown(
@@ -79,7 +82,7 @@ export async function resolveFloors(extensions: readonly Extension[], reader: Fl
     }
     const [floor, ...catalogs] = await readPinned([pinOf(extension), ...extension.catalogs]);
     if (!floor || !catalogs.every((catalog) => catalog !== null)) return;
-    const file = await readFloor(floor, catalogs, extension, reader);
+    const file = await readBasePolicy(floor, catalogs, extension, reader);
     if ('status' in file) {
       floors.faults.push(file);
       return;
@@ -93,7 +96,7 @@ export async function resolveFloors(extensions: readonly Extension[], reader: Fl
 }
 
 /** Texts by the digest that pins them. Where two pins share a digest, one that failed stands for both. */
-export function textsByDigest({ pins }: Floors): Record<string, Part<string>> {
+export function textsByDigest({ pins }: BasePolicies): Record<string, Part<string>> {
   const texts: Record<string, Part<string>> = {};
   for (const { pin, text } of pins) {
     const earlier = texts[pin.sha256];
@@ -102,11 +105,11 @@ export function textsByDigest({ pins }: Floors): Record<string, Part<string>> {
   return texts;
 }
 
-async function readFloor(
+async function readBasePolicy(
   floor: PinnedText,
   catalogs: readonly PinnedText[],
   extension: Extension,
-  reader: FloorReader,
+  reader: BasePolicyReader,
 ): Promise<PolicyFile | Outcome> {
   try {
     const document = (await reader.translate?.(floor, catalogs)) ?? readPolicyDocument(floor.text, floor.name);

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { headlock, scratchFile, scratchFolder } from '../support/cli.ts';
-import { publish, repoOf, withCache } from '../support/floors.ts';
+import { publish, repoOf, withCache } from '../support/base-policies.ts';
 import { APPROVED, expectDecision, messagesOf, policyText, readyChange, worldWith } from '../support/judging.ts';
 import { tap } from '../worlds/tap.ts';
 
@@ -14,7 +14,7 @@ const BOUND_CI = policyText([{ id: 'ci', checks: { require: '$checks' } }], {
 });
 const judged = async (url, env) => (await headlock(['check', url, '--format', 'json'], { env })).json();
 
-export function describeFloorsContract(name, startForge) {
+export function describeBasePoliciesContract(name, startForge) {
   describe(`floors on ${name}`, () => {
     let forge, shared, inner, outer;
     beforeAll(async () => {
@@ -57,8 +57,8 @@ export function describeFloorsContract(name, startForge) {
       };
       try {
         const [cold, warm] = [await requests(), await requests()];
-        const noFloor = scratchFile('p.yml', policyText([APPROVED, { id: 'ci', checks: { require: 'test' } }]));
-        expect(warm).toBe(world.forge === 'github' ? 1 : await requests('--policy', noFloor));
+        const noBasePolicy = scratchFile('p.yml', policyText([APPROVED, { id: 'ci', checks: { require: 'test' } }]));
+        expect(warm).toBe(world.forge === 'github' ? 1 : await requests('--policy', noBasePolicy));
         expect(cold).toBeGreaterThan(warm);
         const cache = join(env.HOME, '.cache/headlock/pins');
         for (const file of readdirSync(cache)) writeFileSync(join(cache, file), policyText([{ id: 'x', threads: {} }]));

@@ -1,0 +1,4 @@
+import { describeBasePoliciesContract } from '../contract/base-policies.ts';
+import { startGitHub } from '../worlds/github/index.ts';
+
+describeBasePoliciesContract('the GitHub stand-in', startGitHub);
