@@ -10,7 +10,7 @@ import type { Conditions } from './conditions.ts';
 import { type BasePolicyReader, type BasePolicies, resolveBasePolicies, textsByDigest } from './base-policies.ts';
 import { readLayer, readPolicyDocument } from './layer.ts';
 import { type Needs, needsOf } from './needs.ts';
-import { type Grant, type Pin, PolicyFile, type Waiver } from './schema.ts';
+import { type Grant, LandingMode, type Pin, PolicyFile, QueueSettings, type Waiver } from './schema.ts';
 import { BUILT_IN_POLICY, POLICY_PATH, type PolicySource } from './source.ts';
 
 export const POLICY_CODES = {
@@ -45,6 +45,8 @@ export interface Policy {
   readonly identity: PolicyIdentity;
   readonly source: PolicySource;
   readonly mode: 'shadow' | 'enforce';
+  readonly landing: LandingMode;
+  readonly queue: QueueSettings;
   readonly rules: readonly Rule[];
   readonly grants: readonly Grant[];
   readonly agents: Agents;
@@ -160,6 +162,8 @@ async function assemble(
     },
     source: { ...source, pinned: textsByDigest(floors) },
     mode: own?.mode ?? 'shadow',
+    landing: LandingMode.parse(own?.landing),
+    queue: own?.queue ?? QueueSettings.parse({}),
     rules,
     grants,
     agents: agentsOf(files, needs),

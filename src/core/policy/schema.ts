@@ -3,6 +3,7 @@ import { Sha, Sha256 } from '../evidence/sha.ts';
 import { withRequirement } from '../rules/index.ts';
 import { Duration, Instant, instantOf } from '../time.ts';
 import { Conditions } from './conditions.ts';
+import { MessageTemplate } from './message-template.ts';
 import { Bindings, Parameters } from './parameters.ts';
 import { Day, Id, Login, LoginOrTeam, Name, oneOrMany, RepoName, RepoPath } from './values.ts';
 
@@ -44,7 +45,26 @@ const Grant = z.strictObject({
     .transform((until) => (until.includes('T') ? until : instantOf(Date.parse(until) + DAY_MS)))
     .describe('The last day, in UTC, or the exact time at which the grant ends.'),
   'max-per-hour': z.int().min(1).optional().describe('The most merges under this grant in any hour.'),
+  priority: z.int().optional().describe('Pull requests under a grant with a higher number land first. Default: 0.'),
+  message: MessageTemplate.optional(),
 });
+
+export const LandingMode = z
+  .enum(['update', 'queue', 'direct'])
+  .default('update')
+  .describe(
+    '`update` brings a branch up to date and waits for CI. `queue` tests combined commits. `direct` merges onto a moved base untested.',
+  );
+
+export const QueueSettings = z
+  .strictObject({
+    parallel: z.int().min(1).max(50).default(5).describe('How many combined commits are tested at once.'),
+    'max-batch': z.int().min(1).max(500).default(50).describe('The most pull requests in one combined commit.'),
+    timeout: Duration.prefault('2h').describe(
+      "How long to wait for CI: on a combined commit, or on a branch's update.",
+    ),
+  })
+  .prefault({});
 
 const Waiver = z.strictObject({
   id: Id,
@@ -83,6 +103,8 @@ export const PolicyFile = z.strictObject({
   $schema: z.string().optional(),
   version: z.literal(1),
   mode: z.enum(['shadow', 'enforce']).default('shadow').describe('`shadow` never merges; `enforce` lets grants act.'),
+  landing: LandingMode,
+  queue: QueueSettings,
   extends: z
     .array(Extension)
     .max(32)
@@ -105,4 +127,6 @@ export type PolicyFile = z.infer<typeof PolicyFile>;
 export type Pin = z.infer<typeof Pin>;
 export type Extension = z.infer<typeof Extension>;
 export type Grant = z.infer<typeof Grant>;
+export type LandingMode = z.infer<typeof LandingMode>;
+export type QueueSettings = z.infer<typeof QueueSettings>;
 export type Waiver = z.infer<typeof Waiver>;

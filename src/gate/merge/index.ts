@@ -1,27 +1,17 @@
 import { failed, type Outcome, pending, retryingAt, unknown } from '../../core/result.ts';
 import { ForgeError } from '../../forges/http/error.ts';
 import { retry } from '../../system/retry.ts';
-import { judgeChange, type LiveJudgement } from '../check/index.ts';
+import { judgeChange } from '../check/index.ts';
 import type { Judgement } from '../check/judgement.ts';
 import { isOnlyMergeabilityUnknown, publish, standingOn } from '../check/publish.ts';
 import { replay } from '../check/replay.ts';
 import { type Attempt, lastAttempt } from './attempts.ts';
-import { type Act, type MergeResult, type Merger, nothing } from './merger.ts';
+import { type Act, type MergeOptions, type MergeResult, type Merger, nothing } from './merger.ts';
 import { grantsInForce, leaveUnmerged } from './permission.ts';
 import { followQueued, revokeIfOurs } from './queue.ts';
 import { ENQUEUE } from './records.ts';
 import { AFTER_ON_BASE, settle } from './settle.ts';
 import { write } from './write.ts';
-
-export interface MergeOptions {
-  /** Set the gate's status before the write, for a base that requires it. */
-  readonly publish?: boolean;
-  /** It is, or may be, in a merge queue: take it out if the writer put it there and it no longer qualifies. */
-  readonly queued?: boolean;
-  /** Try again what the forge refused, or what left the queue. Only for someone who asks for this pull request. */
-  readonly requeue?: boolean;
-  readonly onJudged?: (judgement: LiveJudgement) => void;
-}
 
 /** Pauses before each new judgement, while the forge is busy or the change keeps moving. Nothing was written. */
 const PAUSES_MS = [0, 250, 750, 1500, 2500];
@@ -96,7 +86,9 @@ async function actOn(
   const grants = grantsInForce(judgement);
   if (grants.length === 0) return leaveUnmerged(merger.ledger, judgement);
   const bar = barOf(last, judgement, options);
-  return bar ? nothing(bar) : write(merger, { judgement, grants, after: last }, isGreen, options.requeue);
+  return bar
+    ? nothing(bar)
+    : write(merger, { judgement, grants, after: last, tested: options.tested }, isGreen, options.requeue);
 }
 
 /** What an earlier attempt at the same head rules out. */

@@ -14,7 +14,7 @@ import { fitsIn, MAX_BODY_MEGABYTES } from '../../store/ledger/entry.ts';
 import type { Entries } from '../../store/ledger/ledger.ts';
 import type { Judgement } from '../check/judgement.ts';
 import { type Attempt, cappedRepos, filingRepo, lastAttempt as lastAttemptAt, outcomeOf } from './attempts.ts';
-import type { Merger } from './merger.ts';
+import type { Merger, Tested } from './merger.ts';
 import { thisProcess } from './process.ts';
 import { INTENT, type Intent, isOfSite } from './records.ts';
 
@@ -40,6 +40,7 @@ export interface Plan {
   readonly mergeState: MergeState;
   /** The ended attempt that was the change's last when it was judged. */
   readonly after: Attempt | null;
+  readonly tested?: Tested;
 }
 
 /** Takes the change's lock and one of a grant's merges in one step, or says why not. */
@@ -88,7 +89,7 @@ async function grantWithRoom(
 
 function intentBody(
   { env, agent = {} }: Merger,
-  { judgement, mergeState }: Plan,
+  { judgement, mergeState, tested }: Plan,
   grant: Grant,
   now: number,
 ): Intent['body'] {
@@ -103,6 +104,7 @@ function intentBody(
     authorisation: {
       head,
       base: { branch: change.base, tip: mergeState.baseTip },
+      ...(tested && { tested: { commit: tested.commit, tree: tested.tree } }),
       policy: { commit: decision.policy.commit, sha256: decision.policy.sha256 },
       decision: { verdict, decidedAt, results },
       grant: { id: grant.id, method: grant.method, until: grant.until },

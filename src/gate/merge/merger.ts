@@ -8,6 +8,7 @@ import { noWriterCredential } from '../../forges/writers.ts';
 import type { Ledger } from '../../store/ledger/ledger.ts';
 import type { Envelope } from '../../store/signing/envelope.ts';
 import type { SigningKey } from '../../store/signing/keys.ts';
+import type { LiveJudgement } from '../check/index.ts';
 import type { Agent } from '../receipt/predicate.ts';
 
 /** All that merging in one repository takes. Any number of processes may share the ledger. */
@@ -19,6 +20,27 @@ export interface Merger {
   readonly key: SigningKey;
   readonly env: Environment;
   readonly agent?: Agent;
+}
+
+/** What Headlock's queue has tested. The merge is sent only while the head and the base's tip are these. */
+export interface Tested {
+  readonly head: Sha;
+  readonly baseTip: Sha;
+  /** The combined commit that passed CI, and its tree. */
+  readonly commit: Sha;
+  readonly tree: Sha;
+}
+
+export interface MergeOptions {
+  /** Set the gate's status before the write, for a base that requires it. */
+  readonly publish?: boolean;
+  /** It is, or may be, in the forge's queue: take it out if the writer put it there and it no longer qualifies. */
+  readonly queued?: boolean;
+  /** Try again what the forge refused, or what left the queue. Only for someone who asks for this pull request. */
+  readonly requeue?: boolean;
+  /** Under `landing: queue`, nothing merges without it. */
+  readonly tested?: Tested;
+  readonly onJudged?: (judgement: LiveJudgement) => void;
 }
 
 export interface IssuedReceipt {
@@ -61,6 +83,8 @@ export const MERGE_CODES = {
   'merge-on-base': 'After an unclear write the base holds the change, though the forge shows it as open.',
   'merged-by-other': 'Someone else merged the change.',
   'merged-elsewhere': 'The change was retargeted during the write, and went into a branch that was not judged.',
+  'queue-waiting': "It waits for Headlock's queue to test it with the base.",
+  'queue-outdated': 'The head or the base is no longer the one that the queue tested.',
   'queue-left': 'The queue, or a person, took this head out of the queue.',
   'dequeue-failed': 'The change no longer qualifies, and is still in the queue.',
 };

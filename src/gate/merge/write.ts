@@ -8,7 +8,7 @@ import { purposeOf } from '../../forges/writers.ts';
 import { retry } from '../../system/retry.ts';
 import type { Judgement } from '../check/judgement.ts';
 import { type Plan, recordIntent, SEND_WITHIN_MS } from './intents.ts';
-import { type Act, type Merger, nothing, writerOf } from './merger.ts';
+import { type Act, type Merger, nothing, type Tested, writerOf } from './merger.ts';
 import { endIntent, recordLanding } from './outcomes.ts';
 import type { Intent } from './records.ts';
 import { retriedLater, standingRefusal, stateDigest } from './refusals.ts';
@@ -24,7 +24,7 @@ const STATUS_LAG_MS = [500, 1000, 2000];
 /** `isGreen`: whether the status "headlock" is green on the head. It is asked only once something stops the write. */
 export async function write(
   merger: Merger,
-  { judgement, grants, after }: Omit<Plan, 'mergeState'>,
+  { judgement, grants, after, tested }: Omit<Plan, 'mergeState'>,
   isGreen: () => Promise<boolean>,
   isAskedFor = false,
 ): Promise<Act> {
@@ -41,11 +41,13 @@ export async function write(
   if (movement) return nothing(movement);
   if (mergeState.obstacle) return nothing(await outwait(writer, number, mergeState.obstacle, await situation()));
   if (mergeState.queued) return { action: 'queued', outcome: passed('It is already in the queue.', 'queued') };
+  const untested = whyUntested(judgement, mergeState, tested);
+  if (untested) return nothing(untested);
   const digest = async (): Promise<string> => stateDigest(judgement, mergeState.baseTip, await isGreen());
   const refused = isAskedFor ? null : await standingRefusal(after, digest);
   if (refused) return nothing(refused);
 
-  const intent = await recordIntent(merger, { judgement, grants, mergeState, after });
+  const intent = await recordIntent(merger, { judgement, grants, mergeState, after, tested });
   if ('status' in intent) return nothing(intent);
 
   const late = Date.now() - lookedAt > FRESH_MS ? await lookAgain(writer, judgement, mergeState) : null;
@@ -74,6 +76,15 @@ async function outwait(
   return obstacleOutcome(last.obstacle ?? 'computing', situation);
 }
 
+function whyUntested({ policy }: Judgement, { head, baseTip, hasQueue }: MergeState, tested?: Tested): Outcome | null {
+  const next = 'Keep `headlock sweep` or `headlock serve` running, or add --wait.';
+  if (tested && (hasQueue || tested.head !== head || tested.baseTip !== baseTip))
+    return pending('queue-outdated', 'The head or the base has changed since the queue tested it.', next);
+  return policy.landing === 'queue' && !tested && !hasQueue
+    ? pending('queue-waiting', "It waits for Headlock's queue to test it with the base.", next)
+    : null;
+}
+
 function moved(what: string): Outcome {
   return pending('change-moved', `${what} after it was judged.`, 'Try again.');
 }
@@ -89,6 +100,7 @@ async function lookAgain(writer: Writer, judgement: Judgement, first: MergeState
   const second = await observe(() => writer.inspect(judgement.decision.change.number));
   if (!second.observed) return pending('merge-busy', `The last look failed: ${second.reason}.`, 'Try again.');
   if (second.value.hasQueue !== first.hasQueue) return moved('The queue changed');
+  if (second.value.baseTip !== first.baseTip) return moved('The base moved');
   return (
     movementSince(judgement, second.value) ?? (second.value.obstacle && moved('The forge stopped offering the merge'))
   );

@@ -27,6 +27,8 @@ const Agent = z.object({
 export const Authorisation = z.object({
   head: Sha,
   base: z.object({ branch: z.string(), tip: Sha.nullable() }),
+  /** Under `landing: queue`: the combined commit that passed CI, and its tree. */
+  tested: z.object({ commit: Sha, tree: Sha }).optional(),
   policy: z.object({ commit: Sha.nullable(), sha256: z.string().nullable() }),
   decision: z.object({
     verdict: z.string(),
