@@ -87,6 +87,6 @@ test("an earlier ledger goes to the branch whole, unless it holds another reposi
   expect(await branch.receipts()).toBe(1);
 
   const [env, key] = [{ ...world.env, ...newRecords() }, scratchFile('key.pub', KEYS.publicPem)];
-  expect((await headlock(['ledger', 'pull', world.repoUrl, '--key', key], { env })).stdout).toContain('up to entry 3');
-  expect((await headlock(['receipt', 'verify', '3', '--key', key], { env })).exitCode).toBe(0);
+  expect((await headlock(['ledger', 'pull', world.repoUrl, '--key', key], { env })).stdout).toContain('up to entry 4');
+  expect((await headlock(['receipt', 'verify', '4', '--key', key], { env })).exitCode).toBe(0);
 });

@@ -188,7 +188,8 @@ export function describeIdentityContract(name, startForge, { rename, takeName, m
       });
       expect(await mergeAs(world, second, 'coder')).toBe(false);
       await second.review('alice', 'approve');
-      await second.check('test', 'success');
+      // On GitHub, a run counts for the base that it tested.
+      second.suite?.({ runs: { test: 'success' } });
       expect([await publish(second), await mergeAs(world, second, 'coder')]).toEqual(['allow', true]);
     });
   });

@@ -29,7 +29,7 @@ describeIdentityContract('GitHub', startGitHub, {
       headers,
       body: '{}',
     });
-    expect([200, 405]).toContain(status);
+    if (status !== 200 && status !== 405) throw new Error(`The merge was answered with ${status}.`);
     return status === 200;
   },
 });

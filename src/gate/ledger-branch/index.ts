@@ -1,14 +1,18 @@
 // Keeps a ledger on a branch of its repository, for a writer whose disk ends with its job.
 // An entry is pushed before its transaction commits, so no merge is sent on an intent that only this disk has.
 import { HeadlockError } from '../../core/errors.ts';
+import { once } from '../../forges/collecting.ts';
 import { readCredential } from '../../forges/credentials.ts';
+import type { Connection } from '../../forges/forge.ts';
+import { fetchRepoInfo } from '../../forges/index.ts';
+import { repoKey } from '../../forges/repo-key.ts';
 import type { Environment, Site } from '../../forges/site.ts';
 import { credentialSource } from '../../forges/writers.ts';
 import type { Backend, Session } from '../../store/ledger/backend.ts';
 import type { Row } from '../../store/ledger/entry.ts';
 import { type Ledger, ledgerOn } from '../../store/ledger/ledger.ts';
 import { openLedger } from '../../store/ledger/open.ts';
-import { knownRepositories, rawRows } from '../../store/ledger/read.ts';
+import { countRows, knownRepositories, rawRows } from '../../store/ledger/read.ts';
 import { snapshotOf, verifySnapshot } from '../../store/ledger/verify.ts';
 import { storeRows, writableHead } from '../../store/ledger/write.ts';
 import { loadPublicKeys } from '../../store/ledger-keys.ts';
@@ -47,14 +51,16 @@ export function withLedgerBranch<T>(local: Ledger, mirror: Mirror, work: (ledger
   const { site, env, branch, key } = mirror;
   const { backend } = local;
   const credential = credentialSource(site, env);
+  const connect = async (): Promise<Connection> => ({ site, env, credential: await credential() });
+  const ownKey = once(async () => repoKey(site, (await fetchRepoInfo(await connect())).id));
   return withWorkspace({}, async (workspace) => {
-    const clone = cloneOf(workspace, branch, async () => ({ site, env, credential: await credential() }));
+    const clone = cloneOf(workspace, branch, connect);
     let pushed = await pull(clone, backend, [key]);
 
     async function push(session: Session): Promise<void> {
       const head = await writableHead(session);
       if (head.seq === pushed.head.seq) return;
-      await expectOnly(site, session);
+      await expectOnly([await ownKey(), ledgerRepo(site)], site, session, pushed.head);
       const rows = rowsBetween(session, pushed.head, head);
       const commit = await clone.push(await filesOf({ head, rows }, pushed.commit, key), `Record entry ${head.seq}`);
       if (!commit) throw new Overtaken(branch);
@@ -105,9 +111,10 @@ async function* rowsBetween(session: Session, after: ChainHead, upTo: ChainHead)
   for (let seq = after.seq + 1; seq <= upTo.seq; seq++) yield* rawRows(session, { seq }, upTo.seq);
 }
 
-/** Whoever can read the repository can read the branch. */
-async function expectOnly(site: Site, session: Session): Promise<void> {
-  if ((await knownRepositories(session)).every((repo) => repo === ledgerRepo(site))) return;
+/** Whoever can read the repository can read the branch. What is on it already may bear a former name. */
+async function expectOnly(own: string[], site: Site, session: Session, pushed: ChainHead): Promise<void> {
+  const others = (await knownRepositories(session)).filter((repo) => !own.includes(repo));
+  if ((await countRows(session.db, { repo: others, after: pushed.seq })) === 0) return;
   throw new HeadlockError(
     `The ledger ${session.name} has entries of other repositories, so it is not pushed to ${site.repo}.`,
     'Give this repository a ledger of its own, or use no branch.',
