@@ -4,7 +4,7 @@ import type { Part } from './evidence/part.ts';
 import type { Sha } from './evidence/sha.ts';
 
 export interface BranchChange extends Pick<Change, 'number' | 'url' | 'state' | 'draft'> {
-  /** Of a merged change, the head that was merged. Null where that cannot be established. */
+  /** Of a merged pull request, the head that was merged. Null where that cannot be established. */
   readonly head: Sha | null;
   /** Each is a branch of this repository, or null for one of another: a fork's `main` is not ours. */
   readonly from: string | null;
@@ -17,7 +17,7 @@ export interface BranchCommit {
   readonly title: string;
 }
 
-/** A tip beside the default branch. */
+/** A branch's tip compared with the default branch. */
 export interface Comparison {
   readonly relation: 'contained' | 'ahead' | 'diverged';
   /** The newest commits that the default branch lacks, oldest first. Empty unless they were asked for. */
@@ -30,11 +30,11 @@ export interface ListedBranch {
   readonly name: string;
   readonly tip: Part<Sha>;
   readonly isProtected: Part<boolean>;
-  /** Those that come from it, in any state. */
+  /** The pull requests opened from this branch, in any state. */
   readonly changes: Part<readonly BranchChange[]>;
 }
 
-/** Finds the changes that have a branch on one of the given sides. */
+/** Finds the pull requests that have a branch on one of the given sides. */
 export function changesByBranch<T extends BranchChange>(
   changes: readonly T[],
   ...sides: readonly ('from' | 'into')[]

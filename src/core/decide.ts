@@ -26,12 +26,12 @@ export interface Decision {
   readonly results: readonly Result[];
 }
 
-/** What a decision on a change shares with one on a merge group. */
+/** What a decision on a pull request shares with one on a merge group. */
 export type Ruling = Pick<Decision, 'verdict' | 'head' | 'builtIn' | 'retryAt' | 'results'>;
 
 export const DECISION_CODES = {
   'evidence-unobserved': 'A part of the evidence that the rule needs could not be read in full.',
-  'no-rule-applies': "Every rule's `when` is false, so nothing vouches for the change.",
+  'no-rule-applies': "Every rule's `when` is false, so nothing vouches for the pull request.",
 };
 
 /** The most severe result makes the verdict. */
@@ -49,7 +49,7 @@ const NO_RULE_APPLIES = unknown(
   'Add a rule with no "when" to the policy, in a pull request that changes nothing else.',
 );
 
-/** Whether the change may merge. Pure: the same policy, evidence and time always give the same decision. */
+/** Whether the pull request may merge. Pure: the same policy, evidence and time always give the same decision. */
 export function decide(written: Policy, evidence: Evidence, now: Instant | Date | number): Decision {
   const policy = policyInForce(written, evidence);
   const { change } = evidence;
@@ -79,7 +79,7 @@ export function decide(written: Policy, evidence: Evidence, now: Instant | Date 
   };
 }
 
-/** A rule that applies only for want of knowledge can stop a pull request, but cannot be all that speaks for it. */
+/** A rule that applies only because its `when` is unknown can block a pull request, but cannot allow one by itself. */
 function isVouchedFor({ rules }: Policy, results: readonly Result[], evidence: Evidence): boolean {
   return rules.some(({ when }, index) => {
     const status = results[index]?.status;
@@ -88,11 +88,14 @@ function isVouchedFor({ rules }: Policy, results: readonly Result[], evidence: E
   });
 }
 
-/** No time is after one that cannot be read, so under it nothing would ever lapse. */
+/** Rejects an invalid time: it compares as before everything, so no grant or waiver would ever expire. */
 function timeOfDecision(now: Instant | Date | number): Instant {
   const epochMs = typeof now === 'string' ? Date.parse(now) : now?.valueOf();
   if (!Number.isFinite(epochMs))
-    throw new HeadlockError('The time of the decision is no time.', 'Pass a Date, an ISO time or epoch milliseconds.');
+    throw new HeadlockError(
+      'The time of the decision is not a valid time.',
+      'Pass a Date, an ISO time or epoch milliseconds.',
+    );
   return typeof now === 'string' ? now : instantOf(epochMs);
 }
 

@@ -7,7 +7,7 @@ export type Status = 'passed' | 'failed' | 'pending' | 'unknown' | 'skipped';
 /** One node of the tree that is both the decision and its explanation. */
 export interface Outcome {
   readonly status: Status;
-  /** Stable, for programs. `passed` and `skipped` stand for themselves. */
+  /** Stable, for programs. A passed or skipped outcome has its status as its code. */
   readonly code: string;
   /** What evidence was used or discarded. */
   readonly message: string;
@@ -29,7 +29,7 @@ export interface Result extends Outcome {
   readonly id: string;
   /** The requirements, of a catalog, that the rule answers. */
   readonly satisfies?: readonly string[];
-  /** The floor that the rule comes from, as `repo:path`. */
+  /** The base policy that the rule comes from, as `repo:path`. */
   readonly floor?: string;
 }
 

@@ -174,7 +174,11 @@ test('a decoy that another branch rightly allows is explained, and is no fault',
   const { calibrated, explained } = (await calibrate([PINNED, either], [READY, docs])).json();
   expect(calibrated).toBe(true);
   expect(explained).toContainEqual(
-    expect.objectContaining({ case: 'docs', decoy: 'approval-of-old-head', why: 'It changes only docs.' }),
+    expect.objectContaining({
+      case: 'docs',
+      decoy: 'approval-of-old-head',
+      why: 'The pull request changes only docs.',
+    }),
   );
 });
 

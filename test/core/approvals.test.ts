@@ -55,7 +55,7 @@ describe('whose approval counts', () => {
 
 describe('when an approval is current', () => {
   test.each([
-    [{ commit: H1 }, 'is of 1111111'],
+    [{ commit: H1 }, 'is for 1111111, but the head is now'],
     [{ commit: null }, 'names no commit'],
     [{ commit: H2.slice(0, 10) }, 'short commit id'],
     [{ at: minute(-1) }, 'before the head'],

@@ -17,7 +17,7 @@ test.each([true, false])('an approval that GitLab keeps after a push is stale (a
   const first = change.head;
   await change.push(LATE);
   const waiting = await expectVerdict(world, change, 'wait', 'approval-stale');
-  expect(messagesOf(waiting)).toContain(`is of ${first.slice(0, 7)}`);
+  expect(messagesOf(waiting)).toContain(`is for ${first.slice(0, 7)}`);
   await change.review('alice', 'approve');
   await expectVerdict(world, change, 'allow');
 });

@@ -91,7 +91,7 @@ test("a status's link leads to the result tree, the evidence and the history", a
   expect(await page.locator('h1').innerText()).toBe('Round currency amounts half to even');
   expect(await textOf(page, 'Rules')).toMatch(/One of these must pass[^]*pending[^]*failed/);
   expect(await textOf(page, 'Evidence used')).toMatch(/success\s+check test/);
-  expect(await textOf(page, 'Evidence discarded')).toMatch(/alice\s+It is of \w{7}, but the head is[^]*a later run/);
+  expect(await textOf(page, 'Evidence discarded')).toMatch(/alice\s+It is for \w{7}, but the head is[^]*a later run/);
   expect(await textOf(page, 'History')).toContain(stale.head.slice(0, 7));
 });
 

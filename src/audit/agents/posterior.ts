@@ -1,6 +1,6 @@
 // What to believe of an agent's rate, from a uniform prior, and how to choose by it.
 import { sha256 } from '../../core/digest.ts';
-import type { BetaQuantile, Sample } from '../../core/statistics/rates.ts';
+import type { BetaQuantile, PassCount } from '../../core/statistics/rates.ts';
 
 export interface Posterior {
   readonly alpha: number;
@@ -10,7 +10,7 @@ export interface Posterior {
   readonly interval: readonly [number, number];
 }
 
-export function posteriorOf(quantile: BetaQuantile, { passed, total }: Sample): Posterior {
+export function posteriorOf(quantile: BetaQuantile, { passed, total }: PassCount): Posterior {
   const [alpha, beta] = [passed + 1, total - passed + 1];
   const interval = [quantile(0.05, alpha, beta), quantile(0.95, alpha, beta)] as const;
   return { alpha, beta, mean: alpha / (alpha + beta), interval };

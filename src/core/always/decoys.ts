@@ -21,8 +21,8 @@ export function alwaysDecoys(context: Context): Decoy[] {
   };
   const approval = given(evidence, APPROVAL_PARTS, (facts) => enough(approversOf(facts, context), 1, [], context));
   return present(
-    { name: 'draft', story: 'The change is a draft.', change: { draft: true } },
-    { name: 'conflict', story: 'The change conflicts with its base.', facts: { mergeability: 'conflict' } },
+    { name: 'draft', story: 'The pull request is a draft.', change: { draft: true } },
+    { name: 'conflict', story: 'The pull request conflicts with its base.', facts: { mergeability: 'conflict' } },
     {
       name: 'conflict-possible',
       story: 'The forge cannot tell a conflict from an unfinished check.',
@@ -51,7 +51,7 @@ export function alwaysDecoys(context: Context): Decoy[] {
     files.observed &&
       approval.status !== 'passed' && {
         name: 'policy-renamed-away',
-        story: `It renames ${POLICY_PATH} away, with no human approval.`,
+        story: `The pull request renames ${POLICY_PATH} away, with no human approval.`,
         facts: { files: [...files.value, changedFile(files.value[0]?.path ?? 'decoy', POLICY_PATH)] },
       },
   );

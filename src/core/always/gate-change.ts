@@ -13,7 +13,7 @@ import type { GateFiles } from './gate-files.ts';
 
 export const GATE_CHANGE_CODES = {
   'gate-change-unapproved':
-    'The pull request edits what governs the gate, or has too many files to tell, and no person has approved its head.',
+    'The pull request edits files that control the gate, or has too many files to tell, and no person has approved its head.',
   'empty-change-unapproved': 'The pull request changes no file, and no person has approved its head.',
 };
 
@@ -23,15 +23,15 @@ const CREDITS = ['co-authored-by', 'assisted-by', 'generated-by', 'made-with', '
 export function gateChangeIsApproved(gateFiles: GateFiles, context: Context): Outcome {
   const { change, evidence } = context;
   if (!evidence.files.observed && evidence.files.kind === 'too-large') {
-    const why = `Its files cannot be listed, so they count as governing the gate: ${evidence.files.reason}.`;
+    const why = `The changed files cannot be listed, so they count as files that control the gate: ${evidence.files.reason}.`;
     return needsPerson('gate-change-unapproved', why, context);
   }
   return given(evidence, ['files'], ({ files }) => {
-    if (files.length === 0) return needsPerson('empty-change-unapproved', 'It changes no file.', context);
+    if (files.length === 0) return needsPerson('empty-change-unapproved', 'The pull request changes no file.', context);
     const [governs, isCi] = [gateFiles.governs(change.repo), pathGlobs(evidence.capabilities.ciPaths, 'guard')];
     const touched = pathsMatching(files, (path) => governs(path) || isCi(path));
-    if (touched.length === 0) return passed('It changes nothing that governs the gate.');
-    const what = `It changes what governs the gate: ${listOf(touched)}.`;
+    if (touched.length === 0) return passed('The pull request changes no file that controls the gate.');
+    const what = `The pull request changes files that control the gate: ${listOf(touched)}.`;
     const { login } = change.author;
     if (isEditorsOwn(gateFiles, context)) return passed(`${what} ${login} is in "gate-editors", and wrote all of it.`);
     const isEditor = gateFiles.editors.includes(login.toLowerCase());

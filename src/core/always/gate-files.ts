@@ -36,7 +36,7 @@ export const GOVERNING_PATHS = {
 export interface GateFiles {
   /** The policy, and the files of this repository that it reads. */
   readonly isPolicy: (repo: string) => Matcher;
-  /** Those, and all else that governs the gate. */
+  /** Those, and every other file that controls the gate. */
   readonly governs: (repo: string) => Matcher;
   /** The lower-case logins of the people whose own edits of them need no second person. */
   readonly editors: readonly string[];
@@ -50,8 +50,8 @@ export function gateFiles(
   editors: readonly string[],
 ): GateFiles {
   const isPolicy = (repo: string): Matcher => {
-    const floors = pins.filter((pin) => pin.repo.toLowerCase() === repo.toLowerCase()).map(({ path }) => path);
-    const paths = [...readByRules, ...floors].map(foldCase);
+    const basePolicies = pins.filter((pin) => pin.repo.toLowerCase() === repo.toLowerCase()).map(({ path }) => path);
+    const paths = [...readByRules, ...basePolicies].map(foldCase);
     return (path) => isPolicyOrNearMiss(path) || (paths.length > 0 && paths.includes(foldCase(path)));
   };
   return {

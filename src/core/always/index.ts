@@ -1,4 +1,4 @@
-// The conditions that no policy can switch off.
+// The built-in checks, which no policy can switch off.
 import type { PartName } from '../evidence/evidence.ts';
 import { given } from '../evidence/parts.ts';
 import { failed, type Outcome, passed, pending, type Result, skipped, unknown } from '../result.ts';
@@ -17,7 +17,7 @@ export const ALWAYS_NEEDED: readonly PartName[] = ['mergeability', 'branchTip', 
 export const ALWAYS_CODES = {
   'change-not-open': 'The pull request is closed or merged.',
   'change-draft': 'The pull request is a draft.',
-  'head-moved': 'The branch is at another commit than the pull request reports, so the evidence is of an older head.',
+  'head-moved': 'The branch has moved past the head that the pull request reports, so the evidence is out of date.',
   'merge-conflict': 'The pull request conflicts with its base.',
   'mergeability-pending':
     'The forge has not yet worked out whether the pull request conflicts, or reports that and a conflict alike.',
@@ -45,7 +45,7 @@ function isOpen({ change }: Context): Outcome {
   if (change.state === 'closed') return failed('change-not-open', 'The pull request is closed.', 'Reopen it.');
   return change.draft
     ? failed('change-draft', 'The pull request is a draft.', 'Mark it ready for review.')
-    : passed('The pull request is open and no draft.');
+    : passed('The pull request is open and not a draft.');
 }
 
 function headIsTip({ change, evidence }: Context): Outcome {
@@ -70,8 +70,9 @@ function hasNoConflict({ change, evidence }: Context): Outcome {
         `The pull request conflicts with ${base}.`,
         `Merge ${base} into it, or rebase it.`,
       );
-    // A forge may never work it out for these, and `always:open` holds them.
-    if (change.draft || change.state !== 'open') return skipped('Conflicts are checked once it is open and no draft.');
+    // A forge may never check a draft or a closed pull request for conflicts, and `always:open` already holds those.
+    if (change.draft || change.state !== 'open')
+      return skipped('Conflicts are checked once the pull request is open and not a draft.');
     return mergeability === 'computing'
       ? pending(
           'mergeability-pending',

@@ -1,4 +1,4 @@
-// A request for changes stands until someone whom it does not restrain ends it.
+// A request for changes blocks the merge until someone independent of the pull request ends it.
 import { standingVerdicts } from '../evidence/currency.ts';
 import type { Commit, Review } from '../evidence/evidence.ts';
 import { given } from '../evidence/parts.ts';
@@ -11,7 +11,7 @@ import { isAfter } from '../time.ts';
 
 export const OBJECTION_CODES = {
   'changes-requested':
-    "Someone with write access has a standing request for changes. A person's still stands if it was dismissed by someone who is not independent.",
+    "Someone with write access has requested changes. A person's request still counts if it was dismissed by someone who is not independent.",
   'objector-unconfirmed': 'The forge would not say whether someone who requested changes can write.',
   'dismisser-unknown': "The forge would not say who dismissed a person's request for changes.",
 };

@@ -1,7 +1,7 @@
 // The groups that reports count findings by.
 import type { Outcome } from '../result.ts';
 
-/** In the order in which one explains a merge better than the next. */
+/** Ordered by how well each explains a merge, best first. */
 export const BREACHES = {
   'red-ci': 'Red CI',
   'ci-unfinished': 'CI unfinished',

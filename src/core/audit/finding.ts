@@ -16,7 +16,7 @@ export const Cause = z.object({
   message: text,
 });
 
-/** What a change or a commit says that it reverts. */
+/** What a pull request or a commit says that it reverts. */
 const Claims = z.object({ commits: z.array(text), changes: z.array(z.int()) });
 export type Claims = z.infer<typeof Claims>;
 
@@ -38,16 +38,16 @@ export const MergeFinding = z.object({
   mergeCommit: text.nullable(),
   mergedAt: Instant,
   mergedBy: text.nullable(),
-  /** The distinct trailers of the change's commits and its merge commit, with keys in lower case. */
+  /** The distinct trailers of the pull request's commits and its merge commit, with keys in lower case. */
   trailers: z.array(z.object({ key: text, value: text })),
   evidence: z.enum(['receipt', 'forge']),
   policy: z.object({ origin: text, commit: text.nullable(), sha256: text.nullable() }).nullable(),
   /** The base's tip just before the merge. */
   onto: text.optional(),
-  /** The change's commits, and the copies of them that landed. */
+  /** The pull request's commits, and the copies of them that landed. */
   commits: z.array(text).optional(),
   reverts: Claims.optional(),
-  /** Set where a read failed, so that reading again could add to the finding. */
+  /** Set if a read failed, so auditing again could find more. */
   incomplete: z.literal(true).optional(),
 });
 
@@ -55,10 +55,10 @@ export type MergeFinding = z.infer<typeof MergeFinding>;
 export type Finding = MergeFinding['finding'];
 export type Cause = z.infer<typeof Cause>;
 
-/** What took a merge back: a later change, or a commit pushed straight to the default branch. */
+/** What took a merge back: a later pull request, or a commit pushed straight to the default branch. */
 export const Revert = z.object({ byChange: z.int().nullable(), byCommit: text.nullable(), url: text });
 export type Revert = z.infer<typeof Revert>;
 
-/** A commit that reached the default branch through no change. Its author and date are its own word. */
+/** A commit that reached the default branch with no pull request. Its author and date are unverified. */
 export const DirectPush = z.object({ commit: text, url: text, headline: text, author: text, reverts: Claims });
 export type DirectPush = z.infer<typeof DirectPush>;

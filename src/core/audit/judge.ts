@@ -11,7 +11,7 @@ import type { Cause, MergeFinding } from './finding.ts';
 export type Judged = Pick<MergeFinding, 'finding' | 'causes'>;
 
 const BREACH_ORDER = Object.keys(BREACHES);
-/** The rules speak of an open change. */
+/** The rules' messages are written for an open pull request. These reword them for a merged one. */
 const IN_HINDSIGHT: Readonly<Record<string, (message: string) => string>> = {
   'review-edited': () =>
     "The reviewer's post was edited after the merge or by someone else, so what it said then is not known.",
@@ -19,7 +19,7 @@ const IN_HINDSIGHT: Readonly<Record<string, (message: string) => string>> = {
     message.replace(/did not say whether (.*) can write/, 'does not say whether $1 could write then'),
 };
 const IN_DOUBT =
-  'That rests on what has no history: protection, teams, label names, or the order of runs around the merge.';
+  'This depends on something that the forge keeps no history of: protection, teams, label names, or the order of runs around the merge.';
 
 /** Clean if the gate allows both views. Premature if some rule is broken in both, whatever else is unknown. */
 export function judgePast(policy: Policy, { strict, lenient }: Past): Judged {
@@ -60,13 +60,15 @@ function isSameRule(a: Result, b: Result): boolean {
   return a.id === b.id && a.floor === b.floor;
 }
 
-/** A waiver that cannot be read leaves a rule failed, which holds a live change but proves nothing of a past one. */
+/**
+ * A waiver that cannot be read leaves a rule failed, which holds a live pull request but proves nothing of a past one.
+ */
 function mayBeWaived({ rules }: Policy, result: Result, { labels, history }: Evidence): boolean {
   const waivers = rules.find(({ id, floor }) => id === result.id && floor === result.floor)?.waivers ?? [];
   return waivers.some(({ label }) => !labels.observed || (labels.value.includes(label) && !history.observed));
 }
 
-/** The leaves that prove an outcome broken. An `any` is broken only if every way through it is. */
+/** The leaf outcomes that prove a rule was broken. An `any` is broken only if all of its alternatives are. */
 function brokenIn(outcome: Outcome): Outcome[] {
   if (isMet(outcome)) return [];
   if (!outcome.children) return outcome.status === 'unknown' ? [] : [outcome];

@@ -1,4 +1,4 @@
-// What commit messages and descriptions say about who wrote a change, and what it takes back.
+// What commit messages and descriptions say about who wrote a pull request, and what it takes back.
 import type { Claims, MergeFinding } from './finding.ts';
 
 const TRAILER = /^([a-z][\w-]{0,60}): +(\S.{0,300})$/gim;
@@ -20,7 +20,7 @@ export function trailersOf(messages: readonly string[]): MergeFinding['trailers'
   return [...new Map(trailers.map((each) => [`${each.key} ${each.value}`, each])).values()].slice(0, MAX_TRAILERS);
 }
 
-/** A change that takes back one of its `own` commits reverts no merge. */
+/** A pull request that takes back one of its `own` commits reverts no merge. */
 export function revertClaimsOf(texts: readonly string[], repo: string, own: readonly string[] = []): Claims {
   const all = (pattern: RegExp): RegExpExecArray[] => texts.flatMap((text) => [...text.matchAll(pattern)]);
   const commits = all(REVERTED_COMMIT).flatMap(([, sha]) => (sha && !own.includes(sha) ? sha : []));

@@ -1,4 +1,4 @@
-// Runs a policy's cases and their decoys through `decide`, and sorts what comes out.
+// Runs a policy's cases and their decoys through `decide`, and classifies the results.
 import { type Decision, decide } from '../decide.ts';
 import type { Policy, PolicyIdentity } from '../policy/policy.ts';
 import { assess, nestedIn, type Requirement } from '../rules/rule.ts';
@@ -16,14 +16,14 @@ export interface AllowedDecoy {
 }
 
 export interface PolicyCalibration {
-  /** Every case passed, one at least was allowed, no decoy leaked, and every rule was shown to matter. */
+  /** Every case passed, at least one was allowed, no decoy leaked, and every rule was shown to matter. */
   readonly calibrated: boolean;
   readonly policy: PolicyIdentity;
   readonly cases: readonly CaseResult[];
   readonly decoys: number;
-  /** The rule did not notice the spoiled fact. */
+  /** The rule did not notice the mutated fact. */
   readonly leaked: readonly AllowedDecoy[];
-  /** The rule noticed, and the change is rightly allowed another way. */
+  /** The rule noticed, and the pull request is rightly allowed another way. */
   readonly explained: readonly AllowedDecoy[];
   /** Rules and branches that pass in no allowed case, so that they were shown no decoy. */
   readonly unexercised: readonly string[];
@@ -47,13 +47,13 @@ export function calibratePolicy(policy: Policy, cases: readonly Case[]): PolicyC
       for (const leaf of passingLeaves(rule.requirement, context)) exercised.add(leaf);
     for (const aimed of decoysOf(policy, context)) {
       decoys++;
-      const spoiled = decide(policy, aimed.context.evidence, aimed.context.now);
-      // Any rule that reads a part holds without it, however little it asks of it.
-      if (!aimed.decoy.unobserved) decisive.add(deciderOf(spoiled));
-      if (spoiled.verdict !== 'allow') continue;
+      const mutated = decide(policy, aimed.context.evidence, aimed.context.now);
+      // A rule holds whenever a part that it reads is unobserved, so such a decoy does not show that the rule matters.
+      if (!aimed.decoy.unobserved) decisive.add(deciderOf(mutated));
+      if (mutated.verdict !== 'allow') continue;
       const isNoticed = aimed.target !== null && assess(aimed.target, aimed.context).status !== 'passed';
       const next = isNoticed ? null : (aimed.decoy.advice ?? null);
-      (isNoticed ? explained : leaked).push({ case: each.name, ...describe(aimed, spoiled), next });
+      (isNoticed ? explained : leaked).push({ case: each.name, ...describe(aimed, mutated), next });
     }
     return resultOf(each, decision);
   });
@@ -80,7 +80,7 @@ function unprovenRules(
     const leaves = leavesOf(requirement, id);
     const idle = leaves.filter(({ leaf }) => !exercised.has(leaf));
     unexercised.push(...idle.map(({ path }) => path));
-    // A floor's rule cannot be removed, so it is no finding that a stricter one overshadows it.
+    // A base policy's rule cannot be removed, so it is not reported when a stricter rule makes it redundant.
     if (idle.length < leaves.length && !floor && !decisive.has(id)) neverDecisive.push(id);
   }
   return { unexercised, neverDecisive };

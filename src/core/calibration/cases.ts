@@ -29,7 +29,7 @@ export function resultOf({ name, expected }: Case, decision: Decision): CaseResu
   return { name, passed, expected, verdict, reasons, why: whyOf(decision) };
 }
 
-/** Each sentence that stops the change or, if none does, that lets it through. */
+/** Each sentence that stops the pull request or, if none does, that lets it through. */
 export function whyOf({ verdict, results }: Decision): string {
   return results
     .filter(({ id, status }) =>

@@ -1,4 +1,4 @@
-// Every near miss of one allowed change.
+// Every near miss of one allowed pull request.
 import type { Evidence, Facts } from '../evidence/evidence.ts';
 import type { Policy, Rule } from '../policy/policy.ts';
 import { type Decoy, OUTSIDER, pageMissing } from '../rules/decoy.ts';
@@ -14,7 +14,7 @@ export interface AimedDecoy {
   readonly rule: string;
   /** The one requirement of that rule that must notice it. Null: the rule as a whole. */
   readonly target: Requirement | null;
-  /** With the fact spoiled. */
+  /** The evidence with the fact mutated. */
   readonly context: Context;
 }
 
@@ -67,7 +67,7 @@ function waiverDecoys({ waivers }: Rule, { evidence: { labelEvents, history }, n
   return [
     {
       name: 'waiver-by-outsider',
-      story: "Someone who may not applied the waiver's label.",
+      story: "Someone without permission applied the waiver's label.",
       facts: { labelEvents: labelEvents.value.map((event) => ({ ...event, by: OUTSIDER })) },
     },
     {

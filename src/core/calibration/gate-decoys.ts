@@ -1,4 +1,4 @@
-// Near misses of what governs the gate.
+// Decoys for the check on files that control the gate.
 import { alwaysDecoys } from '../always/decoys.ts';
 import { gateChangeIsApproved, isEditorsOwn } from '../always/gate-change.ts';
 import { changedFile } from '../policy/condition-decoys.ts';
@@ -10,13 +10,13 @@ import { mutate } from './mutate.ts';
 
 const AGENT_SETTINGS = 'app/.claude/settings.json';
 
-/** The near misses of all that is always in force. */
+/** The decoys of all built-in checks. */
 export function gateDecoys({ needs: { gateFiles } }: Policy, context: Context): Decoy[] {
   const { files, commits } = context.evidence;
   if (!files.observed) return alwaysDecoys(context);
   const empty: Decoy = {
     name: 'no-file',
-    story: "It changes no file, with no person's approval.",
+    story: "The pull request changes no file, with no person's approval.",
     facts: { files: [] },
   };
   const isUnapproved = gateChangeIsApproved(gateFiles, mutate(context, empty)).status !== 'passed';
@@ -24,7 +24,7 @@ export function gateDecoys({ needs: { gateFiles } }: Policy, context: Context): 
     ...alwaysDecoys(context),
     isUnapproved && {
       name: 'agent-settings-edited',
-      story: `It also changes ${AGENT_SETTINGS}, with no person's approval.`,
+      story: `The pull request also changes ${AGENT_SETTINGS}, with no person's approval.`,
       facts: { files: [...files.value, changedFile(AGENT_SETTINGS)] },
     },
   );
@@ -42,7 +42,7 @@ export function gateDecoys({ needs: { gateFiles } }: Policy, context: Context): 
     isUnapproved && empty,
     {
       name: 'policy-made-invalid',
-      story: `It leaves ${POLICY_PATH} invalid.`,
+      story: `The pull request leaves ${POLICY_PATH} invalid.`,
       facts: { files: [...files.value, changedFile(POLICY_PATH)], proposedPolicy: { problems: ['It has a mistake.'] } },
     },
   );

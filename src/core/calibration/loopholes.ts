@@ -7,13 +7,15 @@ import type { Decoy } from '../rules/decoy.ts';
 import { assess, type Context, flatten, nestedIn, type Requirement } from '../rules/rule.ts';
 import { applies, deciderOf, mutate } from './mutate.ts';
 
-/** For a rule that guards paths which this change leaves alone. Only where editing one in place would be stopped. */
+/**
+ * For a rule that guards paths which this pull request leaves alone. Only where editing one in place would be stopped.
+ */
 export function renamedAway(rule: Rule, context: Context): Decoy[] {
   const { files } = context.evidence;
   if (!files.observed) return [];
   const away = files.value[0]?.path ?? 'decoy';
   return samplesOf(writtenOf(rule.when ?? []).paths ?? []).flatMap((path): Decoy[] => {
-    const decoy = { name: 'guarded-file-renamed-away', story: `It renames ${path} to ${away}.` };
+    const decoy = { name: 'guarded-file-renamed-away', story: `The pull request renames ${path} to ${away}.` };
     const edited = mutate(context, { ...decoy, facts: { files: [...files.value, changedFile(path)] } });
     const isGuarded = applies(rule, edited) && assess(rule.requirement, edited).status !== 'passed';
     const isWaivable = rule.waivers.length > 0;
@@ -23,7 +25,7 @@ export function renamedAway(rule: Rule, context: Context): Decoy[] {
       { ...decoy, facts: { files: [...files.value, changedFile(away, path)] } },
       {
         name: 'guarded-file-other-case',
-        story: `It changes ${otherCase}, which a checkout may take for ${path}.`,
+        story: `The pull request changes ${otherCase}, which a checkout may take for ${path}.`,
         facts: { files: [...files.value, changedFile(otherCase)] },
       },
     ];
@@ -44,7 +46,7 @@ export function guardDodged(policy: Policy, rule: Rule, decoys: readonly Decoy[]
   const decoy = {
     ...stopped,
     name: 'guard-dodged',
-    story: `${stopped.story} It also changes ${path}, so the rule does not apply.`,
+    story: `${stopped.story} The pull request also changes ${path}, so the rule does not apply.`,
     facts: { ...stopped.facts, files: [...(stopped.facts?.files ?? files.value), changedFile(path)] },
     advice: 'In "when", write "paths" for "only-paths".',
   };
@@ -54,7 +56,7 @@ export function guardDodged(policy: Policy, rule: Rule, decoys: readonly Decoy[]
   return isHandedOn ? [] : [decoy];
 }
 
-/** For `paths` as an alternative to a review: one matching file then spares all the others. */
+/** For `paths` as an alternative to a review: one matching file would exempt all the other files from review. */
 export function ridingAlong(rule: Rule, leaf: Requirement, { evidence: { files } }: Context): Decoy[] {
   if (leaf.rule.kind !== 'change' || !files.observed) return [];
   const { paths, 'only-paths': only } = writtenOf(leaf.options as Conditions);
@@ -66,7 +68,7 @@ export function ridingAlong(rule: Rule, leaf: Requirement, { evidence: { files }
   return [
     {
       name: 'file-rides-along',
-      story: `It also changes ${path}.`,
+      story: `The pull request also changes ${path}.`,
       facts: { files: [...files.value, changedFile(path)] },
       advice: 'Write "only-paths" for "paths".',
     },

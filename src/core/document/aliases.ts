@@ -25,7 +25,7 @@ export function aliasFault(document: Document, maxCharacters: number): AliasFaul
     const size = anchored.get(source)?.size;
     if (size === undefined)
       return refuse(`No anchor &${source} comes before this alias.`, 'Put a value that starts with * in quotes.');
-    if (size === null) return refuse(`The alias *${source} stands inside its own anchor.`, 'Write the value out.');
+    if (size === null) return refuse(`The alias *${source} is inside its own anchor.`, 'Write the value out.');
     if (++aliases > MAX_ALIASES) return refuse(`The file has over ${MAX_ALIASES} aliases.`, 'Write some of them out.');
     added += size;
     if (added <= maxCharacters) return size;

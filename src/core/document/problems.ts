@@ -3,7 +3,7 @@ import { HeadlockError } from '../errors.ts';
 export type KeyPath = readonly PropertyKey[];
 
 /** Something wrong in a document, located by its keys. */
-export interface Finding {
+export interface KeyProblem {
   readonly path: KeyPath;
   readonly message: string;
   readonly suggestion: string;

@@ -1,8 +1,8 @@
 import type * as z from 'zod';
 import { nearestWord } from '../text/suggest.ts';
-import { type Finding, formatKeyPath, type KeyPath } from './problems.ts';
+import { type KeyProblem, formatKeyPath, type KeyPath } from './problems.ts';
 
-export type Validated<T> = { readonly value: T } | { readonly findings: readonly Finding[] };
+export type Validated<T> = { readonly value: T } | { readonly findings: readonly KeyProblem[] };
 
 const TYPE_NAMES: Readonly<Record<string, string>> = {
   string: 'text',
@@ -100,8 +100,8 @@ function choiceAdvice(typed: string, choices: readonly string[]): string {
   return nearest ? `Did you mean "${nearest}"?` : `Use ${choices.length > 1 ? 'one of: ' : ''}${choices.join(', ')}.`;
 }
 
-function findingsOf(issues: readonly z.core.$ZodIssue[], parent: KeyPath): Finding[] {
-  return issues.flatMap((issue): Finding[] => {
+function findingsOf(issues: readonly z.core.$ZodIssue[], parent: KeyPath): KeyProblem[] {
+  return issues.flatMap((issue): KeyProblem[] => {
     const path = [...parent, ...issue.path];
     if (issue.code === 'unrecognized_keys') {
       const { known, misplaced = {} } = JSON.parse(issue.message) as KeyHelp;

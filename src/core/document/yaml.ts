@@ -2,7 +2,7 @@ import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocume
 import type * as z from 'zod';
 import { messageOf } from '../errors.ts';
 import { aliasFault } from './aliases.ts';
-import { type Finding, InvalidDocument, type KeyPath, type Problem } from './problems.ts';
+import { type KeyProblem, InvalidDocument, type KeyPath, type Problem } from './problems.ts';
 import { validate } from './validate.ts';
 
 /** Far above any real policy or catalog, and far below what exhausts the stack or the memory. */
@@ -18,18 +18,18 @@ const SYNTAX_ADVICE: Readonly<Record<string, string>> = {
   MULTIPLE_DOCS: 'Remove the extra --- line.',
 };
 const GENERAL_ADVICE = 'Check the indentation and brackets, and put text with [ ] { } : * or ! in quotes.';
-const EMPTY: Finding = {
+const EMPTY: KeyProblem = {
   path: [],
   message: 'The file is empty.',
   suggestion: 'Check that it is the right file, and saved.',
 };
 
-/** A YAML or JSON file that can say where each of its values stands. */
+/** A YAML or JSON file that can say where each of its values is. */
 export interface YamlDocument {
   readonly data: unknown;
   /** The data, or an InvalidDocument that locates every mismatch. */
   readonly as: <T>(schema: z.ZodType<T>) => T;
-  readonly reject: (findings: readonly Finding[]) => never;
+  readonly reject: (findings: readonly KeyProblem[]) => never;
 }
 
 export interface ParsedYaml extends YamlDocument {

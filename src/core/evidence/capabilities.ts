@@ -10,7 +10,7 @@ export const Capabilities = z.object({
     /** Where the forge looks for the file. The first that exists counts. */
     paths: z.array(z.string()).readonly(),
   }),
-  /** Globs of the files that configure the forge's own CI. They govern the gate. */
+  /** Globs of the files that configure the forge's own CI. They control the gate. */
   ciPaths: z.array(z.string()).readonly(),
   /** Whether the forge shows that someone else edited a comment. */
   tracksCommentEdits: z.boolean(),

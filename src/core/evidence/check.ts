@@ -56,7 +56,7 @@ const Fields = z.object({
 
 type Fields = z.infer<typeof Fields>;
 
-/** Release 0.1 stored these facts only as words. */
+/** Release 0.1 stored these flags only as words in `detail`. */
 function withFlagsOfWords(check: Fields): Fields {
   const { name, state, detail, startedAt } = check;
   const isWhole = name === '(whole run)' && startedAt === null;

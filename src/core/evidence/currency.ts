@@ -11,14 +11,14 @@ export function whyStale(commit: string | null, at: Instant, change: Change, his
   if (commit !== change.head) {
     return change.head.startsWith(commit)
       ? `names only the short commit id ${commit}`
-      : `is of ${shortSha(commit)}, but the head is ${shortSha(change.head)}`;
+      : `is for ${shortSha(commit)}, but the head is now ${shortSha(change.head)}`;
   }
   return whyEarly(at, change, history);
 }
 
 /** Why something done at `at` cannot have been about this head and base, or null. */
 export function whyEarly(at: Instant, change: Change, { headArrivedAt, baseChangedAt }: History): string | null {
-  // The base comes first: on Gitea a retarget also dates the head anew, although nobody pushed.
+  // The base comes first: on Gitea a retarget also gives the head a new date, although nobody pushed.
   if (baseChangedAt && !isAfter(at, baseChangedAt)) return `came before the base changed to ${change.base}`;
   if (headArrivedAt && !isAfter(at, headArrivedAt)) return `came before the head ${shortSha(change.head)} arrived`;
   return null;
@@ -36,7 +36,7 @@ export function standingVerdicts(reviews: readonly Review[]): Review[] {
   return [...byLogin.values()];
 }
 
-/** Of two that nothing orders, the more cautious stands. */
+/** If two reviews cannot be ordered, the more cautious one counts. */
 const CAUTION: Readonly<Record<Review['state'], number>> = {
   commented: 0,
   approved: 1,

@@ -103,7 +103,7 @@ const Dismissal = z.object({
 
 const Review = z.object({
   ...Post.shape,
-  /** Unique in the change. Orders reviews of the same second. */
+  /** Unique in the pull request. Orders reviews of the same second. */
   sequence: z.number(),
   state: z.enum(['approved', 'changes-requested', 'commented', 'dismissed']),
   /** As the forge stored it: possibly short, or gone. */
@@ -148,7 +148,7 @@ const Protection = z.object({
 /** `name` is `@org/team`, in lower case. */
 const Team = z.object({ name: text, members: partSchema(z.array(text)) });
 
-/** Digests of the change's whole patch: as it stands, and as earlier reviews (by `sequence`) saw it. */
+/** Digests of the pull request's whole patch: as it is now, and as earlier reviews (by `sequence`) saw it. */
 const Patches = z.object({
   head: text,
   reviewed: z.array(z.object({ review: z.number(), commit: text, digest: text })),
@@ -157,7 +157,7 @@ const Patches = z.object({
 const BuiltInFacts = {
   /** The last is for a forge that reports a conflict and an unfinished check alike. */
   mergeability: z.enum(['clean', 'conflict', 'computing', 'conflict-or-computing']),
-  /** Where the head branch points, read apart from the change. Null once the branch is gone. */
+  /** Where the head branch points, read apart from the pull request. Null once the branch is gone. */
   branchTip: Sha.nullable(),
   history: History,
   files: z.array(ChangedFile),
@@ -206,7 +206,7 @@ export type Facts = { readonly [Name in BuiltInPartName]: Fact<(typeof BuiltInFa
 
 export type Parts = { readonly [Name in PartName]: Part<Facts[Name]> };
 
-/** An immutable, forge-neutral, JSON-serialisable record of a change. */
+/** An immutable, forge-neutral, JSON-serialisable record of a pull request. */
 export interface Evidence extends Parts {
   readonly change: Change;
   readonly capabilities: Capabilities;

@@ -4,7 +4,7 @@ import type { BuiltInPartName, Evidence, Facts, PartName } from './evidence.ts';
 
 /** Each part as a sentence names it. */
 const PART_TITLES: Readonly<Record<BuiltInPartName, string>> = {
-  mergeability: 'whether the change conflicts',
+  mergeability: 'whether the pull request conflicts',
   branchTip: "the branch's tip",
   history: 'when the head and the base last changed',
   files: 'the changed files',
@@ -31,7 +31,7 @@ function titleOf(name: PartName): string {
   return addedParts.get(name as FeaturePartName)?.title ?? PART_TITLES[name as BuiltInPartName];
 }
 
-/** The one way that a rule gets at facts: if a part is unobserved the outcome is unknown, and `assess` never runs. */
+/** The one way that a rule reads facts: if a part is unobserved the outcome is unknown, and `assess` never runs. */
 export function given<Name extends PartName>(
   evidence: Evidence,
   names: readonly Name[],

@@ -1,7 +1,7 @@
 import { type Instant, isAfter } from '../time.ts';
 import type { Check } from './evidence.ts';
 
-/** A run as it stood then, with the one view that holds it where the forge leaves room for doubt. */
+/** A run in its state at that time. If the forge leaves it in doubt, it belongs to only one of the two views. */
 interface Placed {
   readonly check: Check;
   readonly only?: 'strict' | 'lenient';
@@ -21,13 +21,13 @@ export function rewindChecks(checks: readonly Check[], at: Instant): { strict: C
 
   function place(check: Check): Placed | Placed[] {
     const { startedAt, completedAt, triggeredAt, suite } = check;
-    // An answer that carries no time could have been any other then.
+    // A result with no timestamp could have been anything at that time.
     if (beginningOf(check) === null && check.state !== 'running') return runningOrGreen(check);
     if (isLater(beginningOf(check)) || (startedAt === null && completedAt === null)) {
       // It had not started. It was awaited only if its suite existed, and it is no rerun.
       if (isLater(triggeredAt ?? beginningOf(check)) || known.jobs.has(jobOf(check))) return [];
       const then = startedAt === null && !isLater(completedAt) ? check : { ...running(check), startedAt: null };
-      // Beside jobs that had run, it may as well have been added by hand afterwards.
+      // If other jobs of its suite had run, it may have been added by hand afterwards.
       const isDoubtful = (suite !== null && known.suites.has(suite)) || isTie(triggeredAt);
       return isDoubtful ? { check: then, only: 'strict' } : { check: then };
     }

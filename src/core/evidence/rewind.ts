@@ -10,7 +10,7 @@ export type Past = Views<Evidence>;
 
 /** Every part has a line, so that none is taken as true at the merge by default. A feature's part brings its own. */
 const REWINDERS: { readonly [Name in BuiltInPartName]: Rewinder<Name> } = {
-  // That it merged proves these two.
+  // The merge itself proves these two.
   mergeability: () => certain(observed('clean')),
   branchTip: (_tip, _at, { change }) => certain(observed(change.head)),
 
@@ -41,7 +41,7 @@ const REWINDERS: { readonly [Name in BuiltInPartName]: Rewinder<Name> } = {
     strict: part,
     lenient: mapPart(part, (teams) => teams.map((team) => withFormerMembers(team, today, at))),
   }),
-  // Patches were read for the approvals that stand today.
+  // Patches were read only for the approvals that count today.
   patches: (part, at, { reviews }) => certain(hasVerdictAfter(reviews, at) ? LOST : part),
 };
 
@@ -55,7 +55,7 @@ export function rewind(today: Evidence, at: Instant): Past {
   const evidenceIn = (view: keyof Past): Evidence => ({
     ...today,
     readAt: at,
-    // It merged, so it was open and no draft.
+    // It merged, so it was open and not a draft.
     change: { ...today.change, state: 'open', draft: false },
     ...Object.fromEntries(parts.map(({ name, views }) => [name, views[view]])),
   });
@@ -71,12 +71,12 @@ function hasVerdictAfter(reviews: Evidence['reviews'], at: Instant): boolean {
   return reviews.observed && reviews.value.some((review) => review.state !== 'commented' && isLater(review));
 }
 
-/** A head that was first sighted after the merge had nothing to date it then. */
+/** If the head was first seen after the merge, its arrival time was unknown at the merge. */
 function historyAt({ headArrivedAt, baseChangedAt }: Facts['history'], at: Instant): Facts['history'] {
   return { headArrivedAt: headArrivedAt && isAfter(headArrivedAt, at) ? null : headArrivedAt, baseChangedAt };
 }
 
-/** Text that was edited later could have said anything, which is how the rules treat an edit by persons unknown. */
+/** A post edited later could have said anything, so it is treated as edited by an unknown account. */
 function postAt<T extends Post>(post: T, at: Instant): T {
   return post.editedAt && isAfter(post.editedAt, at) ? { ...post, body: '', editedAt: at, otherEditors: null } : post;
 }

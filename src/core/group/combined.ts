@@ -10,7 +10,10 @@ import { shortSha } from '../text/phrases.ts';
 import { defaultRule, passIfAbsent } from './default-rule.ts';
 import { cumulativeFiles, type Group } from './group.ts';
 
-/** CI may skip a job by the last pull request's paths. What is red or running ahead counts until it succeeds on the group. */
+/**
+ * CI may skip a job because of the last pull request's paths. So a check that is red or running earlier in the queue
+ * counts until it succeeds on the group's commit.
+ */
 function combinedChecks({ members }: Group): Part<readonly Check[]> {
   const counted: Check[] = [];
   const proven = new Set<string>();

@@ -56,18 +56,18 @@ function accountFor(group: Group): Outcome {
   const { head, members, paths } = group;
   if (members.length === 0) {
     const next = 'Check the commit and the base branch. The queue may have dropped or rebuilt the group.';
-    return unknown('group-unmatched', `${shortSha(head)} is no commit of the merge queue.`, next);
+    return unknown('group-unmatched', `${shortSha(head)} is not a commit of the merge queue.`, next);
   }
   if (!paths.observed) return unseen("the group's diff", paths);
   for (const { files, change } of members.map(({ evidence }) => evidence))
     if (!files.observed) return unseen(`the files of #${change.number}`, files);
   const listed = new Set(pathsMatching(cumulativeFiles(group), () => true));
-  const stray = paths.value.filter((path) => !listed.has(path));
-  return stray.length === 0
+  const unlisted = paths.value.filter((path) => !listed.has(path));
+  return unlisted.length === 0
     ? passed(`${shortSha(head)} changes only what its pull requests list.`)
     : unknown(
         'group-diff-unexplained',
-        `${shortSha(head)} changes ${listOf(stray)}, which none of its pull requests lists.`,
+        `${shortSha(head)} changes ${listOf(unlisted)}, which none of its pull requests lists.`,
         'Update the branches from the base, and enqueue them again.',
       );
 }

@@ -9,7 +9,7 @@ export function defaultRule({ needs }: Policy): Rule {
   return { id: 'checks', requirement: { rule: checks, options }, waivers: [] };
 }
 
-/** The default rule asks for no check to exist. */
+/** The default rule passes when there are no checks at all. */
 export function passIfAbsent(result: Result): Result {
   return result.code === 'checks-absent' ? { id: result.id, ...passed('No check is red or running.') } : result;
 }

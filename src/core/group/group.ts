@@ -1,4 +1,4 @@
-// A merge group: the commit that a queue has built from the base and some changes, and is about to land.
+// A merge group: the commit that a queue has built from the base and some pull requests, and is about to land.
 import type { ChangedFile, Check, Evidence } from '../evidence/evidence.ts';
 import type { Part } from '../evidence/part.ts';
 import type { Sha } from '../evidence/sha.ts';

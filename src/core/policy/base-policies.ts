@@ -12,10 +12,10 @@ const MAX_DEPTH = 8;
 const MAX_BASE_POLICIES = 64;
 
 export const BASE_POLICY_CODES = {
-  'floor-pin-mismatch': 'The bytes of a floor or catalog do not have the pinned SHA-256.',
-  'floor-cycle': `A floor extends itself, or floors nest over ${MAX_DEPTH} deep or number over ${MAX_BASE_POLICIES}.`,
-  'floor-parameter': "A floor's parameter is unbound, unknown or out of bounds.",
-  'floor-invalid': 'A floor is not a valid policy, or holds something that Headlock cannot interpret.',
+  'floor-pin-mismatch': 'The bytes of a base policy or catalog do not have the pinned SHA-256.',
+  'floor-cycle': `A base policy extends itself, or base policies nest over ${MAX_DEPTH} deep or number over ${MAX_BASE_POLICIES}.`,
+  'floor-parameter': "A base policy's parameter is unbound, unknown or out of bounds.",
+  'floor-invalid': 'A base policy is not a valid policy, or holds something that Headlock cannot interpret.',
 };
 
 export interface PinnedText {
@@ -26,15 +26,15 @@ export interface PinnedText {
 /** What the core cannot do itself. */
 export interface BasePolicyReader {
   readonly fetch: (pin: Pin) => Promise<Part<string>>;
-  /** A floor in another format, with its catalogs, as a native one. Null if it is native already. */
-  readonly translate?: (floor: PinnedText, catalogs: readonly PinnedText[]) => Promise<YamlDocument | null>;
+  /** A base policy in another format, with its catalogs, as a native one. Null if it is native already. */
+  readonly translate?: (base: PinnedText, catalogs: readonly PinnedText[]) => Promise<YamlDocument | null>;
 }
 
 export interface BasePolicies {
   readonly layers: readonly { readonly name: string; readonly file: PolicyFile }[];
-  /** Every floor and catalog that was asked for, with its text if that matched the pin. */
+  /** Every base policy and catalog that was asked for, with its text if that matched the pin. */
   readonly pins: readonly { readonly pin: Pin; readonly text: Part<string> }[];
-  /** Why a floor could not be used. Each of these holds. */
+  /** Why a base policy could not be used. Each of these holds. */
   readonly faults: readonly Outcome[];
 }
 
@@ -46,7 +46,7 @@ export async function resolveBasePolicies(
   extensions: readonly Extension[],
   reader: BasePolicyReader,
 ): Promise<BasePolicies> {
-  const floors = {
+  const resolved = {
     layers: [] as BasePolicies['layers'][number][],
     pins: [] as BasePolicies['pins'][number][],
     faults: [] as Outcome[],
@@ -56,10 +56,10 @@ export async function resolveBasePolicies(
   /** Fetched at once but recorded in the order written, so that a replay gives the same decision. */
   async function readPinned(pins: readonly Pin[]): Promise<(PinnedText | null)[]> {
     const fetched = await Promise.all(pins.map(async (pin) => ({ pin, text: await reader.fetch(pin) })));
-    floors.pins.push(...fetched);
+    resolved.pins.push(...fetched);
     return fetched.map(({ pin, text }) => {
-      if (!text.observed) floors.faults.push(unseen(`${nameOf(pin)} at ${shortSha(pin.commit)}`, text));
-      else if (sha256(text.value) !== pin.sha256) floors.faults.push(pinMismatch(pin, text.value));
+      if (!text.observed) resolved.faults.push(unseen(`${nameOf(pin)} at ${shortSha(pin.commit)}`, text));
+      else if (sha256(text.value) !== pin.sha256) resolved.faults.push(pinMismatch(pin, text.value));
       else return { name: nameOf(pin), text: text.value };
       return null;
     });
@@ -71,7 +71,7 @@ export async function resolveBasePolicies(
     const name = nameOf(extension);
     if (chain.includes(name) || chain.length >= MAX_DEPTH || ++visits > MAX_BASE_POLICIES) {
       const why = chain.includes(name) ? 'form a cycle' : 'are too deep or too many';
-      floors.faults.push(
+      resolved.faults.push(
         unknown(
           'floor-cycle',
           `The base policies ${why}: ${[...chain, name].join(' -> ')}.`,
@@ -80,22 +80,22 @@ export async function resolveBasePolicies(
       );
       return;
     }
-    const [floor, ...catalogs] = await readPinned([pinOf(extension), ...extension.catalogs]);
-    if (!floor || !catalogs.every((catalog) => catalog !== null)) return;
-    const file = await readBasePolicy(floor, catalogs, extension, reader);
+    const [base, ...catalogs] = await readPinned([pinOf(extension), ...extension.catalogs]);
+    if (!base || !catalogs.every((catalog) => catalog !== null)) return;
+    const file = await readBasePolicy(base, catalogs, extension, reader);
     if ('status' in file) {
-      floors.faults.push(file);
+      resolved.faults.push(file);
       return;
     }
-    floors.layers.push({ name, file });
+    resolved.layers.push({ name, file });
     for (const nested of file.extends) await visit(nested, [...chain, name]);
   }
 
   for (const extension of extensions) await visit(extension, []);
-  return floors;
+  return resolved;
 }
 
-/** Texts by the digest that pins them. Where two pins share a digest, one that failed stands for both. */
+/** Texts by the digest that pins them. Where two pins share a digest, a failure of either counts for both. */
 export function textsByDigest({ pins }: BasePolicies): Record<string, Part<string>> {
   const texts: Record<string, Part<string>> = {};
   for (const { pin, text } of pins) {
@@ -106,18 +106,18 @@ export function textsByDigest({ pins }: BasePolicies): Record<string, Part<strin
 }
 
 async function readBasePolicy(
-  floor: PinnedText,
+  base: PinnedText,
   catalogs: readonly PinnedText[],
   extension: Extension,
   reader: BasePolicyReader,
 ): Promise<PolicyFile | Outcome> {
   try {
-    const document = (await reader.translate?.(floor, catalogs)) ?? readPolicyDocument(floor.text, floor.name);
+    const document = (await reader.translate?.(base, catalogs)) ?? readPolicyDocument(base.text, base.name);
     const { values, mistakes } = bind(declaredParameters(document), extension.with);
     if (mistakes.length === 0) return await readLayer(document, values);
     return unknown(
       'floor-parameter',
-      `The base policy ${floor.name} has wrong parameters. ${mistakes.join(' ')}`,
+      `The base policy ${base.name} has wrong parameters. ${mistakes.join(' ')}`,
       'Correct "with" in its "extends" entry.',
     );
   } catch (error) {

@@ -3,7 +3,7 @@ import { type Decoy, lookAlike, present } from '../rules/decoy.ts';
 import { expandBraces, globs, pathGlobs, splitNegated } from '../text/glob.ts';
 import type { Conditions, WrittenConditions } from './conditions.ts';
 
-/** No forge lists a change of more files in full. */
+/** No forge lists a pull request of more files in full. */
 const MOST_FILES = 100_000;
 
 export function changedFile(path: string, previousPath: string | null = null, additions = 0): ChangedFile {
@@ -32,7 +32,7 @@ export function pathOutside(patterns: readonly string[]): string {
   return outside(patterns, pathGlobs, 'src/decoy.c');
 }
 
-/** For conditions that let a change through, and that this evidence meets. */
+/** For conditions that let a pull request through, and that this evidence meets. */
 export function conditionDecoys(conditions: Conditions, { change, files }: Evidence): Decoy[] {
   const written = writtenOf(conditions);
   return [...changeDecoys(written, change), ...(files.observed ? fileDecoys(written, files.value) : [])];
@@ -44,7 +44,7 @@ function changeDecoys({ authors, base, labels, fork }: WrittenConditions, change
   return present(
     authors && {
       name: 'author-look-alike',
-      story: 'A look-alike account opened the change.',
+      story: 'A look-alike account opened the pull request.',
       change: { author: lookAlike(change.author) },
     },
     otherBase !== undefined && {
@@ -56,12 +56,12 @@ function changeDecoys({ authors, base, labels, fork }: WrittenConditions, change
     included.length > 0 && { name: 'label-removed', story: 'The label is gone.', facts: { labels: [] } },
     ...excluded.map((label) => ({
       name: 'label-excluded',
-      story: `It has the label ${label}.`,
+      story: `The pull request has the label ${label}.`,
       facts: { labels: [...included, label] },
     })),
     fork !== undefined && {
       name: 'other-origin',
-      story: `The change comes from ${fork ? 'the repository itself' : 'a fork'}.`,
+      story: `The pull request comes from ${fork ? 'the repository itself' : 'a fork'}.`,
       change: { fork: !fork },
     },
   );
@@ -80,14 +80,24 @@ function fileDecoys(written: WrittenConditions, files: readonly ChangedFile[]): 
   if (paths) {
     const path = pathOutside(paths);
     const facts = { files: [changedFile(path)] };
-    decoys.push({ name: 'other-paths', story: `It changes only ${path}.`, facts, advice: 'Narrow "paths".' });
+    decoys.push({
+      name: 'other-paths',
+      story: `The pull request changes only ${path}.`,
+      facts,
+      advice: 'Narrow "paths".',
+    });
   }
   if (only) {
     const path = pathOutside(only);
     const advice = 'Narrow "only-paths".';
     decoys.push(
-      adding('file-outside', `It also changes ${path}.`, [changedFile(path)], advice),
-      adding('file-renamed-in', `It renames ${path} to ${inScope}.`, [changedFile(inScope, path)], advice),
+      adding('file-outside', `The pull request also changes ${path}.`, [changedFile(path)], advice),
+      adding(
+        'file-renamed-in',
+        `The pull request renames ${path} to ${inScope}.`,
+        [changedFile(inScope, path)],
+        advice,
+      ),
       {
         name: 'file-is-symlink',
         story: `${inScope} is a symlink.`,
@@ -99,13 +109,15 @@ function fileDecoys(written: WrittenConditions, files: readonly ChangedFile[]): 
     const room = files.reduce((left, file) => left - file.additions - file.deletions, maxLines);
     const uncounted = { ...changedFile(inScope), noLinesChanged: undefined };
     decoys.push(
-      adding('one-line-more', `It changes ${maxLines + 1} lines.`, [changedFile(inScope, null, room + 1)]),
+      adding('one-line-more', `The pull request changes ${maxLines + 1} lines.`, [
+        changedFile(inScope, null, room + 1),
+      ]),
       adding('size-unknown', `The forge counts no lines in ${inScope}.`, [uncounted]),
     );
   }
   if (maxFiles !== undefined && maxFiles < MOST_FILES) {
     const extra = Array<ChangedFile>(maxFiles + 1 - files.length).fill(changedFile(inScope));
-    decoys.push(adding('one-file-more', `It changes ${maxFiles + 1} files.`, extra));
+    decoys.push(adding('one-file-more', `The pull request changes ${maxFiles + 1} files.`, extra));
   }
   return decoys;
 }

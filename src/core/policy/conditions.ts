@@ -3,7 +3,7 @@ import type { ChangedFile, Evidence, PartName } from '../evidence/evidence.ts';
 import { given } from '../evidence/parts.ts';
 import { allOf, failed, type Outcome, passed } from '../result.ts';
 import type { Demands } from '../rules/rule.ts';
-import { foldCase, globs, pathGlobs, type Role, splitNegated } from '../text/glob.ts';
+import { foldCase, globs, pathGlobs, type GlobRole, splitNegated } from '../text/glob.ts';
 import { listOf } from '../text/phrases.ts';
 import type { Matcher } from '../text/wildcard.ts';
 import { withinFiles, withinLines } from './size.ts';
@@ -11,7 +11,7 @@ import { Glob, LabelPattern, Login, oneOrMany } from './values.ts';
 
 interface Condition {
   readonly parts: readonly PartName[];
-  readonly test: (evidence: Evidence, role: Role) => Outcome;
+  readonly test: (evidence: Evidence, role: GlobRole) => Outcome;
   /** For `only-paths`: whether these files meet it, so that their kinds matter. */
   readonly covers?: (files: readonly ChangedFile[]) => boolean;
 }
@@ -24,9 +24,9 @@ export const CONDITION_CODES = {
   'file-kind': 'A symlink, submodule or mode change does not pass as a plain file under `only-paths`.',
   'author-unlisted': 'The author is not among `authors`.',
   'base-unlisted': 'The base branch does not match `base`.',
-  'label-missing': 'The change has none of `labels`.',
+  'label-missing': 'The pull request has none of `labels`.',
   'label-excluded': 'The pull request has a label that `labels` excludes with `!`.',
-  'fork-mismatch': 'The change does, or does not, come from a fork.',
+  'fork-mismatch': 'The pull request does, or does not, come from a fork.',
   'too-many-lines': 'More lines changed than `max-lines`.',
   'size-unknown': 'The forge counted no lines in a file, as it does for binary ones, so `max-lines` is not met.',
   'too-many-files': 'More files changed than `max-files`.',
@@ -43,12 +43,12 @@ export function pathsMatching(files: readonly ChangedFile[], matches: Matcher): 
 }
 
 /** Compiles a list for a role when it is first used in it. */
-function byRole<T>(compile: (role: Role) => T): (role: Role) => T {
-  const compiled: Partial<Record<Role, T>> = {};
+function byRole<T>(compile: (role: GlobRole) => T): (role: GlobRole) => T {
+  const compiled: Partial<Record<GlobRole, T>> = {};
   return (role) => (compiled[role] ??= compile(role));
 }
 
-function onFiles(test: (files: readonly ChangedFile[], role: Role) => Outcome): Condition {
+function onFiles(test: (files: readonly ChangedFile[], role: GlobRole) => Outcome): Condition {
   return { parts: ['files'], test: (evidence, role) => given(evidence, ['files'], ({ files }) => test(files, role)) };
 }
 
@@ -58,24 +58,25 @@ function somePath(patterns: string[]): Condition {
   return onFiles((files, role) => {
     const found = pathsMatching(files, matcher(role));
     return found.length > 0
-      ? passed(`It changes ${listOf(found)}.`)
+      ? passed(`The pull request changes ${listOf(found)}.`)
       : failed('paths-unmatched', `No changed file matches ${scope}.`, `Include a change to ${scope}.`);
   });
 }
 
 function onlyPaths(patterns: string[]): Condition {
   const matcher = byRole((role) => pathGlobs(patterns, role));
-  const outsideOf = (files: readonly ChangedFile[], role: Role): string[] =>
+  const outsideOf = (files: readonly ChangedFile[], role: GlobRole): string[] =>
     pathsMatching(files, (path) => !matcher(role)(path));
   const scope = listOf(patterns);
   const inScope = onFiles((files, role) => {
-    if (files.length === 0) return failed('paths-outside', 'It changes no file.', 'Push a change, or close it.');
+    if (files.length === 0)
+      return failed('paths-outside', 'The pull request changes no file.', 'Push a change, or close it.');
     const outside = outsideOf(files, role);
     return outside.length === 0
-      ? passed(`It changes only ${scope}.`)
+      ? passed(`The pull request changes only ${scope}.`)
       : failed(
           'paths-outside',
-          `It changes ${listOf(outside)}, outside ${scope}.`,
+          `The pull request changes ${listOf(outside)}, outside ${scope}.`,
           'Move those files to another pull request.',
         );
   });
@@ -96,7 +97,7 @@ function authors(logins: string[]): Condition {
 
 function base(patterns: string[]): Condition {
   const matcher = byRole((role) => globs(patterns, role));
-  const test = ({ change }: Evidence, role: Role): Outcome =>
+  const test = ({ change }: Evidence, role: GlobRole): Outcome =>
     matcher(role)(change.base)
       ? passed(`The base is ${change.base}.`)
       : failed(
@@ -111,17 +112,18 @@ function someLabel(patterns: string[]): Condition {
   const { included, excluded } = splitNegated(patterns);
   const among = (names: readonly string[], labels: readonly string[], isLoose: boolean): string[] =>
     labels.filter((label) => names.some((name) => (isLoose ? foldCase(name) === foldCase(label) : name === label)));
-  const test = (evidence: Evidence, role: Role): Outcome =>
+  const test = (evidence: Evidence, role: GlobRole): Outcome =>
     given(evidence, ['labels'], ({ labels }) => {
       const barred = listOf(among(excluded, labels, role === 'permission'));
-      if (barred) return failed('label-excluded', `It has the label ${barred}.`, 'Ask a maintainer to remove it.');
-      if (included.length === 0) return passed(`It has no label among ${listOf(excluded)}.`);
+      if (barred)
+        return failed('label-excluded', `The pull request has the label ${barred}.`, 'Ask a maintainer to remove it.');
+      if (included.length === 0) return passed(`The pull request has no label among ${listOf(excluded)}.`);
       const [found] = among(included, labels, role === 'guard');
-      if (found) return passed(`It has the label ${found}.`);
+      if (found) return passed(`The pull request has the label ${found}.`);
       const [misspelled] = among(included, labels, true);
       return failed(
         'label-missing',
-        `It has no label among ${listOf(included)}.`,
+        `The pull request has no label among ${listOf(included)}.`,
         misspelled
           ? `Ask a maintainer to spell the label ${misspelled} as the policy does: letter case matters here.`
           : 'Ask a maintainer for the label.',
@@ -133,7 +135,7 @@ function someLabel(patterns: string[]): Condition {
 function fork(wanted: boolean): Condition {
   const originOf = (isFork: boolean): string => (isFork ? 'a fork' : 'the repository itself');
   const test = ({ change }: Evidence): Outcome => {
-    const origin = `It comes from ${originOf(change.fork)}.`;
+    const origin = `The pull request comes from ${originOf(change.fork)}.`;
     return change.fork === wanted
       ? passed(origin)
       : failed('fork-mismatch', origin, `Have it opened from a branch of ${originOf(wanted)}.`);
@@ -152,10 +154,12 @@ const Written = z
   .strictObject({
     paths: Globs.describe('Some changed file matches one of these globs.'),
     'only-paths': Globs.describe('Every changed file matches, and there is at least one.'),
-    authors: oneOrMany(Login).describe('The change was opened by one of these accounts.'),
+    authors: oneOrMany(Login).describe('The pull request was opened by one of these accounts.'),
     base: oneOrMany(Branch).describe('The base branch matches one of these globs.'),
-    labels: oneOrMany(LabelPattern).describe('It has one of these labels, and none of those written `"!label"`.'),
-    fork: z.boolean().describe('The change does, or does not, come from a fork.'),
+    labels: oneOrMany(LabelPattern).describe(
+      'The pull request has one of these labels, and none of those written `"!label"`.',
+    ),
+    fork: z.boolean().describe('The pull request does, or does not, come from a fork.'),
     'max-lines': Limit.describe('At most this many lines were added and deleted.'),
     'max-files': Limit.describe('At most this many files changed.'),
   })
@@ -184,7 +188,7 @@ export const Conditions: z.ZodType<Conditions> = Written.refine((written) => Obj
 }).transform((written) => Object.entries(written).map(([key, value]) => compile(key as keyof Values, value)));
 
 /** Passed if every condition is true, failed if one is false, else unknown. */
-export function testConditions(conditions: Conditions, evidence: Evidence, role: Role = 'guard'): Outcome {
+export function testConditions(conditions: Conditions, evidence: Evidence, role: GlobRole = 'guard'): Outcome {
   return allOf(conditions.map((condition) => condition.test(evidence, role)));
 }
 
@@ -196,7 +200,7 @@ export function restsOnUnknownSize(conditions: Conditions, evidence: Evidence): 
 }
 
 /**
- * For conditions that let a change through. A rule's `when` must not use this: there, a false condition skips the
+ * For conditions that let a pull request through. A rule's `when` must not use this: there, a false condition skips the
  * rule, so a symlink would switch the rule off.
  */
 export function testPermittingConditions(conditions: Conditions, evidence: Evidence): Outcome {

@@ -13,19 +13,19 @@ export const GRANT_CODES = {
   'grant-expired': 'The grant has ended.',
   'grant-other-base': 'The base is not the default branch, and the grant names no `base`.',
   'grant-empty-change': 'No grant covers a pull request that changes no file.',
-  'grant-policy-change': 'No grant covers a change to the policy or to the files that it reads.',
+  'grant-policy-change': 'No grant covers a pull request that edits the policy or the files that it reads.',
 };
 
 const BY_HAND = 'Merge it by hand.';
 
 export interface Coverage {
-  /** The live grants that cover the change, in the policy's order. */
+  /** The live grants that cover the pull request, in the policy's order. */
   readonly grants: readonly Grant[];
   /** Why there is one, or why there is none. */
   readonly outcome: Outcome;
 }
 
-/** Whether the owner lets this change merge unattended. It says nothing of the verdict or the mode. */
+/** Whether the owner lets this pull request merge unattended. It says nothing of the verdict or the mode. */
 export function coverageOf(policy: Policy, evidence: Evidence, now: Instant): Coverage {
   if (policy.isRepair)
     return { grants: [], outcome: failed('grant-policy-change', 'No grant covers a fix of the policy.', BY_HAND) };
@@ -50,7 +50,8 @@ export function coverageOf(policy: Policy, evidence: Evidence, now: Instant): Co
   if (exclusion.status !== 'passed')
     return { grants: [], outcome: exclusion.failure === 'too-large' ? { ...exclusion, next: BY_HAND } : exclusion };
   const outcomes = policy.grants.map((grant) => assessGrant(grant, evidence, now));
-  // The first grant that covers a change sets its cap and method, so none may step in for one that cannot be told.
+  // The first grant that covers a pull request sets its cap and method, so a later grant must not replace one whose
+  // coverage is unknown.
   const first = outcomes.find(({ status }) => status !== 'failed');
   if (first?.status === 'unknown') return { grants: [], outcome: first };
   return {
@@ -67,10 +68,16 @@ function assessGrant({ id, when, until }: Grant, evidence: Evidence, now: Instan
     ...(when ? [testPermittingConditions(when, evidence)] : []),
     ...(namesBase ? [] : [isIntoDefaultBranch(evidence.change)]),
   ]);
-  if (scope.status === 'passed') return retryingAt(passed(`The grant ${id} covers it until ${until}.`), until);
+  if (scope.status === 'passed')
+    return retryingAt(passed(`The grant ${id} covers the pull request until ${until}.`), until);
   const { status, code, message, next } = scope;
   const canBeMet = status === 'unknown' || code === 'grant-other-base';
-  return { status, code, message: `The grant ${id} does not cover it. ${message}`, next: canBeMet ? next : BY_HAND };
+  return {
+    status,
+    code,
+    message: `The grant ${id} does not cover the pull request. ${message}`,
+    next: canBeMet ? next : BY_HAND,
+  };
 }
 
 /** Another base may be a pull request's branch, where the merge would ride on that one's approval or be lost. */

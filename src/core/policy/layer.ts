@@ -1,6 +1,6 @@
-// Reads one file of a policy: the repository's own, or a floor.
+// Reads one file of a policy: the repository's own, or a base policy.
 import * as z from 'zod';
-import type { Finding } from '../document/problems.ts';
+import type { KeyProblem } from '../document/problems.ts';
 import { validateAsync } from '../document/validate.ts';
 import { readYaml, type YamlDocument } from '../document/yaml.ts';
 import { nearestWord } from '../text/suggest.ts';
@@ -28,7 +28,8 @@ export async function readLayer(document: YamlDocument, values: Values = new Map
   const undeclared = undeclaredUses(document.data, values).map((path) => ({
     path,
     message: 'This uses a parameter that has no value here.',
-    suggestion: 'Declare it under "parameters" in a floor, and bind it in "with" where the floor is extended.',
+    suggestion:
+      'Declare it under "parameters" in a base policy, and bind it in "with" where the base policy is extended.',
   }));
   if (undeclared.length > 0) return document.reject(undeclared);
   // Substituting also copies what YAML aliases share, which zod would take for a cycle.
@@ -36,20 +37,20 @@ export async function readLayer(document: YamlDocument, values: Values = new Map
   if ('findings' in validated) return document.reject(validated.findings);
   const findings = [
     ...emptiness(validated.value),
-    ...strayWaivers(validated.value),
+    ...waiversOfUnknownRules(validated.value),
     ...machineEditors(validated.value),
   ];
   return findings.length > 0 ? document.reject(findings) : validated.value;
 }
 
-function emptiness(file: PolicyFile): Finding[] {
+function emptiness(file: PolicyFile): KeyProblem[] {
   if (file.rules.length + file.extends.length + file.requires.length > 0) return [];
   return [
     { path: ['rules'], message: 'The policy has no rules.', suggestion: 'Add one, such as: - { id: ci, checks: {} }' },
   ];
 }
 
-function machineEditors({ agents, 'gate-editors': editors }: PolicyFile): Finding[] {
+function machineEditors({ agents, 'gate-editors': editors }: PolicyFile): KeyProblem[] {
   return editors
     .filter((login) => login.endsWith('[bot]') || agents.some(({ account }) => account === login))
     .map((login) => ({
@@ -59,7 +60,7 @@ function machineEditors({ agents, 'gate-editors': editors }: PolicyFile): Findin
     }));
 }
 
-function strayWaivers({ rules, waivers }: PolicyFile): Finding[] {
+function waiversOfUnknownRules({ rules, waivers }: PolicyFile): KeyProblem[] {
   const ids = rules.map(({ id }) => id);
   return waivers.flatMap((waiver, index) =>
     waiver.rules

@@ -1,4 +1,4 @@
-// A floor declares parameters, writes them as `$name`, and each repository binds them in `with`.
+// A base policy declares parameters, writes them as `$name`, and each repository binds them in `with`.
 import * as z from 'zod';
 import { listOf } from '../text/phrases.ts';
 
@@ -19,7 +19,7 @@ type Parameter = z.infer<typeof Parameter>;
 
 const SoundParameter = Parameter.superRefine((parameter, context) => {
   const mistake = parameter.default !== undefined && whyUnfit(asDeclared(parameter.default, parameter), parameter);
-  if (mistake) context.addIssue({ code: 'custom', path: ['default'], message: `It ${mistake}\nCorrect it.` });
+  if (mistake) context.addIssue({ code: 'custom', path: ['default'], message: `The default ${mistake}\nCorrect it.` });
   if (parameter.type === 'text' && (parameter.min ?? parameter.max) !== undefined)
     context.addIssue('Text has no min or max\nBound it with "one-of", or make it a number.');
   if ((parameter.min ?? -Infinity) > (parameter.max ?? Infinity))
@@ -50,7 +50,7 @@ export function bind(
   return { values, mistakes };
 }
 
-/** Values that let a floor be linted on its own, before anything binds it. `text` stands in for any free text. */
+/** Values that let a base policy be linted on its own, before anything binds it. `text` stands in for any free text. */
 export function sampleValues(declared: z.infer<typeof Parameters>, text: string): Values {
   const sample = ({ type, min, max, ...parameter }: Parameter): Value | undefined => {
     if (parameter.default !== undefined) return parameter.default;
@@ -59,7 +59,7 @@ export function sampleValues(declared: z.infer<typeof Parameters>, text: string)
   return new Map(Object.entries(declared).map(([name, parameter]) => [name, sample(parameter)]));
 }
 
-/** A list's only item may be written bare. */
+/** A list with one item may be written without brackets. */
 function asDeclared(value: Value, { type }: Parameter): Value {
   return type === 'list' && typeof value === 'string' ? [value] : value;
 }
@@ -72,10 +72,10 @@ function whyUnfit(
   if (actual !== type) return `must be ${type === 'text' ? 'text' : `a ${type}`}`;
   if (choices && ![value].flat().every((item) => choices.includes(String(item))))
     return `must be one of ${listOf(choices, 20)}`;
-  // Spliced in after a floor's own globs, "!auth/**" would take back what the floor guards.
+  // Spliced in after a base policy's own globs, "!auth/**" would exclude what the base policy guards.
   const offered = [choices, parameter.default].flat();
   if ([value].flat().some((item) => typeof item === 'string' && /^\s*!/.test(item) && !offered.includes(item)))
-    return 'cannot start with "!", as that could exclude what the floor covers';
+    return 'cannot start with "!", as that could exclude what the base policy covers';
   if (typeof value === 'string') return null;
   const [size, least, unit] = Array.isArray(value)
     ? [new Set(value.map((item) => item.trim().toLowerCase())).size, min ?? 1, ' in length']
@@ -84,7 +84,7 @@ function whyUnfit(
   return size > max ? `must be at most ${max}${unit}` : null;
 }
 
-/** The data with each `$name` replaced. A list that stands in a list is spliced in. */
+/** The data with each `$name` replaced. A list inside a list is spliced in. */
 export function substitute(data: unknown, values: Values): unknown {
   if (typeof data === 'string')
     return data.startsWith('$') && values.has(data.slice(1)) ? values.get(data.slice(1)) : data;

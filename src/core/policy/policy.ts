@@ -16,17 +16,17 @@ import { BUILT_IN_POLICY, POLICY_PATH, type PolicySource } from './source.ts';
 export const POLICY_CODES = {
   'policy-invalid': 'The policy file is not valid, or is there under both extensions.',
   'policy-misplaced': 'There is no policy, but a file with nearly its name or place, such as `.github/headlock.yml`.',
-  'requirement-unanswered': "A floor requires something that no rule's `satisfies` answers.",
+  'requirement-unanswered': "A base policy requires something that no rule's `satisfies` answers.",
 };
 
 export interface Rule {
   readonly id: string;
   readonly when?: Conditions;
   readonly satisfies?: readonly string[];
-  /** The floor that it comes from. */
+  /** The base policy that it comes from. */
   readonly floor?: string;
   readonly requirement: Requirement;
-  /** Empty for a floor's rule, and for one that answers a floor's requirement. */
+  /** Empty for a base policy's rule, and for one that answers a base policy's requirement. */
   readonly waivers: readonly Waiver[];
 }
 
@@ -40,7 +40,7 @@ export interface PolicyIdentity {
   readonly floors: readonly Pin[];
 }
 
-/** A policy with its floors, ready for `decide`. */
+/** A policy with its base policies, ready for `decide`. */
 export interface Policy {
   readonly identity: PolicyIdentity;
   readonly source: PolicySource;
@@ -50,14 +50,16 @@ export interface Policy {
   readonly rules: readonly Rule[];
   readonly grants: readonly Grant[];
   readonly agents: Agents;
-  /** The requirement ids that floors demand. */
+  /** The requirement ids that base policies demand. */
   readonly requires: readonly string[];
   readonly needs: Needs;
   /** Why it cannot be used in full. Any of these makes every verdict a hold. */
   readonly faults: readonly Outcome[];
   /** Set where its own file is at fault. */
   readonly invalid?: InvalidDocument;
-  /** Set where it may be unable to judge a fix of its own file: the built-in rules, which then do. */
+  /**
+   * Set if the policy may be unable to judge a fix of its own file: the built-in rules, which judge the fix instead.
+   */
   readonly repairRules?: readonly Rule[];
   /** Set on the policy that judges such a pull request. */
   readonly isRepair?: true;
@@ -67,7 +69,7 @@ const NO_BASE_POLICIES: BasePolicies = { layers: [], pins: [], faults: [] };
 
 /**
  * Never fails for what the source holds: a policy that cannot be read or used becomes one that holds everything.
- * Floors come from the source itself unless `reader` can fetch them.
+ * Base policies come from the source itself unless `reader` can fetch them.
  */
 export async function compilePolicy(source: PolicySource, reader: Partial<BasePolicyReader> = {}): Promise<Policy> {
   if (!source.text.observed) return assemble(source, null, NO_BASE_POLICIES, [unseen(source.path, source.text)]);
@@ -78,11 +80,11 @@ export async function compilePolicy(source: PolicySource, reader: Partial<BasePo
     const file = await readLayer(document);
     const stored: BasePolicyReader['fetch'] = async (pin) =>
       source.pinned[pin.sha256] ?? unobserved('it is not stored with the policy');
-    const floors = await resolveBasePolicies(file.extends, {
+    const bases = await resolveBasePolicies(file.extends, {
       fetch: reader.fetch ?? stored,
       translate: reader.translate,
     });
-    return await assemble(source, file, floors, source.rivals ? [misplaced(source.rivals)] : floors.faults);
+    return await assemble(source, file, bases, source.rivals ? [misplaced(source.rivals)] : bases.faults);
   } catch (error) {
     if (!(error instanceof InvalidDocument)) throw error;
     const fault = unknown(
@@ -110,7 +112,7 @@ function misplaced(paths: readonly string[]): Outcome {
   );
 }
 
-/** None while something cannot be read: its rules may be sound, and an outage must not lift them. */
+/** There are none while something is unreadable: the policy's rules may be valid, and an outage must not lift them. */
 async function repairRulesFor(
   source: PolicySource,
   rules: readonly Rule[],
@@ -125,21 +127,23 @@ async function repairRulesFor(
   return builtIn.rules.map((rule) => ({ ...rule, id: idOf(rule.id), waivers: [] }));
 }
 
-/** A floor adds rules, requirements and agents, which only tighten. It brings no mode, grant, waiver or editor. */
+/**
+ * A base policy adds rules, requirements and agents, which only tighten. It brings no mode, grant, waiver or editor.
+ */
 async function assemble(
   source: PolicySource,
   own: PolicyFile | null,
-  floors: BasePolicies,
+  bases: BasePolicies,
   found: readonly Outcome[],
 ): Promise<Policy> {
-  const files = [...floors.layers.map(({ file }) => file), ...(own ? [own] : [])];
+  const files = [...bases.layers.map(({ file }) => file), ...(own ? [own] : [])];
   const requires = [...new Set(files.flatMap((file) => file.requires))];
   const waiversOf = ({ id, satisfies }: PolicyFile['rules'][number]): Waiver[] =>
     satisfies?.some((answered) => requires.includes(answered))
       ? []
       : (own?.waivers.filter((waiver) => waiver.rules.includes(id)) ?? []);
   const rules: Rule[] = [
-    ...floors.layers.flatMap(({ name, file }) => file.rules.map((rule) => ({ ...rule, floor: name, waivers: [] }))),
+    ...bases.layers.flatMap(({ name, file }) => file.rules.map((rule) => ({ ...rule, floor: name, waivers: [] }))),
     ...(own?.rules.map((rule) => ({ ...rule, waivers: waiversOf(rule) })) ?? []),
   ];
   const grants = own?.grants ?? [];
@@ -148,7 +152,7 @@ async function assemble(
   const needs = needsOf(
     [...rules, ...(repairRules ?? [])],
     grants,
-    floors.pins.map(({ pin }) => pin),
+    bases.pins.map(({ pin }) => pin),
     own?.['gate-editors'] ?? [],
   );
   const { origin, path, commit, text } = source;
@@ -158,9 +162,9 @@ async function assemble(
       path,
       commit,
       sha256: text.observed ? sha256(text.value) : null,
-      floors: floors.pins.map(({ pin }) => pin),
+      floors: bases.pins.map(({ pin }) => pin),
     },
-    source: { ...source, pinned: textsByDigest(floors) },
+    source: { ...source, pinned: textsByDigest(bases) },
     mode: own?.mode ?? 'shadow',
     landing: LandingMode.parse(own?.landing),
     queue: own?.queue ?? QueueSettings.parse({}),

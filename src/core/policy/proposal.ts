@@ -27,10 +27,10 @@ export function proposalIsValid(evidence: Evidence): Outcome {
     proposedPolicy?.problems.length
       ? failed(
           'policy-change-invalid',
-          `It would leave the policy invalid. ${proposedPolicy.problems.join(' ')}`,
+          `The pull request would leave the policy invalid. ${proposedPolicy.problems.join(' ')}`,
           'Fix that, and push. Try it with: headlock policy lint',
         )
-      : passed('It leaves the policy valid.'),
+      : passed('The pull request leaves the policy valid.'),
   );
 }
 
@@ -40,8 +40,9 @@ export const REPAIR = passed(
 );
 
 /**
- * The policy that judges this pull request. One that is broken, or has no rule that applies, holds everything but its
- * own fix. That meets the built-in rules and any that could still be read, and has no grant and no editor.
+ * The policy that judges this pull request. A policy that is broken, or has no rule that applies, holds everything
+ * except a fix of itself. The fix must pass the built-in rules and any rules that are still readable; grants and
+ * `gate-editors` do not apply to it.
  */
 export function policyInForce(policy: Policy, evidence: Evidence): Policy {
   const { repairRules, invalid: _, ...rest } = policy;
@@ -58,7 +59,8 @@ function isRepair({ source, faults, rules }: Policy, evidence: Evidence): boolea
     when !== undefined && testConditions(when, evidence).status === 'failed';
   if (faults.length === 0 && !rules.every(isSkipped)) return false;
   if (files.value.some(({ path, status }) => isPolicyPath(path) && status !== 'deleted')) return true;
-  // Deleting one of two rivals, or a near miss, is a fix. Deleting the policy would drop every rule for good.
+  // Deleting one of two policy files, or a misnamed one, is a fix. Deleting the only policy would drop every rule for
+  // good.
   const paths = pathsMatching(files.value, () => true);
   const candidates = [source.path, ...(source.rivals ?? [])];
   return candidates.some((path) => paths.includes(path)) && !candidates.every((path) => paths.includes(path));

@@ -1,7 +1,7 @@
 // The conditions on a pull request's size.
 import type { ChangedFile } from '../evidence/evidence.ts';
 import { failed, type Outcome, passed } from '../result.ts';
-import type { Role } from '../text/glob.ts';
+import type { GlobRole } from '../text/glob.ts';
 import { countOf, listOf } from '../text/phrases.ts';
 
 /** A forge counts no lines in what it takes to be binary, and one NUL byte in a script is enough for that. */
@@ -13,8 +13,8 @@ export function withinFiles(files: readonly ChangedFile[], limit: number): Outco
   return within(files.length, limit, 'file', 'too-many-files');
 }
 
-/** A size that is not known meets no limit of a permission, and switches no guard off. */
-export function withinLines(files: readonly ChangedFile[], limit: number, role: Role): Outcome {
+/** An unknown size fails a permission's limit, and never switches a guard off. */
+export function withinLines(files: readonly ChangedFile[], limit: number, role: GlobRole): Outcome {
   const lines = files.reduce((sum, file) => sum + file.additions + file.deletions, 0);
   const counted = within(lines, limit, 'line', 'too-many-lines');
   const unsized = counted.status === 'passed' && unknownSize(files);
@@ -31,6 +31,6 @@ export function unknownSize(files: readonly ChangedFile[]): Outcome | null {
 }
 
 function within(size: number, limit: number, noun: string, code: string): Outcome {
-  const message = `It changes ${countOf(size, noun)}; the limit is ${limit}.`;
+  const message = `The pull request changes ${countOf(size, noun)}; the limit is ${limit}.`;
   return size <= limit ? passed(message) : failed(code, message, 'Split the pull request.');
 }

@@ -4,10 +4,10 @@ import type { Sha } from '../evidence/sha.ts';
 export const POLICY_PATH = '.headlock.yml';
 /** Either is the policy. */
 export const POLICY_PATHS = [POLICY_PATH, '.headlock.yaml'] as const;
-/** The folders, beside the root, in which people put a policy by mistake. */
+/** The folders, other than the root, in which people put a policy by mistake. */
 export const CONFIG_FOLDERS = ['.github', '.gitlab', '.gitea', '.forgejo', '.config'] as const;
 
-/** Whether a file's name could be a try at the policy's, such as `headlock.yml` or `.Headlock.json`. */
+/** Whether a file's name looks like an attempt at the policy's, such as `headlock.yml` or `.Headlock.json`. */
 export function looksLikePolicy(path: string): boolean {
   return /(^|\/)\.?head[-_]?lock(\.(ya?ml|json)(\.txt)?)?$/i.test(path);
 }
@@ -22,16 +22,16 @@ export function isPolicyOrNearMiss(path: string): boolean {
   return looksLikePolicy(path) && ['', ...CONFIG_FOLDERS].includes(folder());
 }
 
-/** Everything that a policy is made from. It is stored beside evidence, so that a decision can be made again. */
+/** Everything that a policy is made from. It is stored with the evidence, so that a decision can be made again. */
 export interface PolicySource {
   readonly origin: 'repository' | 'file' | 'built-in';
   readonly path: string;
   /** The tip of the default branch when it was read. Null for a local file. */
   readonly commit: Sha | null;
   readonly text: Part<string>;
-  /** The text of each floor and catalog, by the digest that pins it. */
+  /** The text of each base policy and catalog, by the digest that pins it. */
   readonly pinned: Readonly<Record<string, Part<string>>>;
-  /** Files that leave the policy in doubt: its other extension beside it or, where there is none, near misses. */
+  /** Files that make the policy ambiguous: a copy with the other extension or, if there is no policy, misnamed ones. */
   readonly rivals?: readonly string[];
 }
 

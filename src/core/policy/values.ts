@@ -10,17 +10,17 @@ export const Name = Text.refine(
   'A leading ! excludes nothing here\nList only what is meant.',
 );
 
-const STRAY_NEGATION = 'A ! excludes only at the very start, with a name right after it';
+const MISPLACED_NEGATION = 'A ! excludes only at the very start, with a name right after it';
 
 /** A label, or with a leading `!` its absence. */
 export const LabelPattern = Text.refine(
   (label) => !/^!([!\s]|$)/.test(label),
-  `${STRAY_NEGATION}\nWrite, for example, "!trivial".`,
+  `${MISPLACED_NEGATION}\nWrite, for example, "!trivial".`,
 );
 
 export const Id = z.string().regex(/^\w[\w./ -]{0,99}$/, 'Not a usable id\nUse letters, digits, "-", "_" and ".".');
 
-/** A list, or its only item written bare. */
+/** A list, or a single item without brackets. */
 export function oneOrMany<Item>(item: z.ZodType<Item>, least = 1): z.ZodType<Item[]> {
   const list = z.array(item).min(least, 'Cannot be an empty list\nAdd an item, or remove the key.').max(1000);
   return z.union([list, item.transform((only) => [only])]);
@@ -43,10 +43,10 @@ function globMistake(glob: string): string | null {
   if (/[?*+@!]\(.*\)/.test(glob))
     return 'Extended globs are not supported\nUse {a,b} for a choice, and a leading ! to exclude.';
   if (/^!([!\s]|$)|[/{,]\s*!|^!\.?\/$/.test(glob))
-    return `${STRAY_NEGATION}\nWrite the exclusion as an item of its own, or \\! for a name that starts with one.`;
+    return `${MISPLACED_NEGATION}\nWrite the exclusion as an item of its own, or \\! for a name that starts with one.`;
   if (/^!?\^|\\\.|\.\*\$$/.test(glob))
     return 'Looks like a regular expression\nWrite a glob, such as "auth/**" or "**/*.sql".';
-  if (/\\[\w*]/.test(glob)) return 'A backslash is no separator\nSeparate folders with /.';
+  if (/\\[\w*]/.test(glob)) return 'A backslash is not a separator\nSeparate folders with /.';
   if (/\*\*[^/,}]|[^/{,!]\*\*/.test(glob))
     return '** must stand alone between slashes\nWrite, for example, "**/*.md" or "docs/**".';
   if (/^[^{]*(\*,|, .*\*)/.test(glob))
@@ -59,14 +59,14 @@ const LOGIN = String.raw`@?\w[\w.-]{0,254}(\[bot\])?`;
 /** In lower case, with no leading `@`. */
 export const Login = z
   .string()
-  .regex(new RegExp(`^${LOGIN}$`), 'Not a login\nWrite one login an item, such as octocat or "renovate[bot]".')
+  .regex(new RegExp(`^${LOGIN}$`), 'Not a login\nWrite one login per item, such as octocat or "renovate[bot]".')
   .transform((login) => login.toLowerCase().replace(/^@/, ''));
 
 export const LoginOrTeam = z
   .string()
   .regex(
     new RegExp(String.raw`^(${LOGIN}|@[\w.-]+(/[\w.-]+)+)$`),
-    'Not a login or a team\nWrite one an item, such as octocat or "@org/team".',
+    'Not a login or a team\nWrite one per item, such as octocat or "@org/team".',
   );
 
 export const RepoName = Text.regex(

@@ -10,7 +10,7 @@ import type { Waiver } from './schema.ts';
 
 export const WAIVER_CODES = {
   waived: 'The rule did not pass, but a waiver covers it. The status is `passed`.',
-  'waiver-void': "A waiver's label is on the change, but does not count.",
+  'waiver-void': "A waiver's label is on the pull request, but does not count.",
 };
 
 const PARTS = ['labels', 'labelEvents', 'history'] as const;
@@ -42,12 +42,12 @@ function assessWaiver(waiver: Waiver, facts: Pick<Facts, (typeof PARTS)[number]>
     failed('waiver-void', `The waiver ${waiver.id} does not count: ${why}.`, next);
   if (!facts.labels.includes(waiver.label))
     return isVoid(
-      `the change's label differs from ${waiver.label} in letter case`,
+      `the pull request's label differs from ${waiver.label} in letter case`,
       `Rename the label to ${waiver.label}. ${afresh}`,
     );
   const events = facts.labelEvents.filter(({ label }) => label === waiver.label);
   const lastMs = events.reduce((last, { at }) => Math.max(last, Date.parse(at)), -Infinity);
-  // Events of one instant have no order, so each of them must be good.
+  // Events with the same timestamp cannot be ordered, so all of them must be valid.
   const newest = events.filter(({ at }) => Date.parse(at) === lastMs);
   const [applied] = newest;
   if (!applied) return isVoid('nothing records who applied its label');
@@ -81,7 +81,7 @@ function whyVoid(
     .map((name) => membersOf(name, context.evidence.teams))
     .some((members) => members.observed && members.value.includes(login));
   if (!mayApply) return `${event.by.login} is not known to be among ${listOf(waiver.by)}`;
-  if (history.headArrivedAt === null) return "nothing dates the head's arrival yet, so the label may be older";
+  if (history.headArrivedAt === null) return 'it is not yet known when the head was pushed, so the label may be older';
   const early = whyEarly(event.at, context.change, history);
   if (early) return `its label ${early}`;
   return isAfter(endsAt, context.now) ? null : `it ended at ${endsAt}`;

@@ -7,7 +7,7 @@ import {
   declined,
   hasFindings,
   isReview,
-  type Reading,
+  type PostReading,
   type Reviewer,
   running,
   unrecognised,
@@ -21,7 +21,7 @@ const FOUND = /found (\d{1,6}) potential issue/g;
 const NOTHING_NEW = /found no (?:new issues|issues|bugs)/;
 const STILL_OPEN = /\b[1-9]\d{0,5} (?:[a-z]{1,12} ){0,6}unresolved/;
 const FOOTER = /for commit `?([0-9a-f]{7,64})/g;
-/** A heading or an emoji may open it, but no mark of a quotation. */
+/** A heading or an emoji may come first, but not a quotation mark. */
 const REFUSAL =
   /^(?:<h3>|#{1,4} |\*\*)?(?:\p{Extended_Pictographic}\S? ?)?(?:Skipping Bugbot|Bugbot (?:couldn['’]t run|is paused|free trial expired))/u;
 
@@ -44,7 +44,8 @@ export const bugbot: Reviewer = {
   read(post, { head }) {
     const { opening, rest } = splitOpening(post.body);
     const commit = commitOf(post);
-    if (opening.includes('<!-- BUGBOT_TOO_LARGE_TO_REVIEW -->')) return declined('found the change too large', commit);
+    if (opening.includes('<!-- BUGBOT_TOO_LARGE_TO_REVIEW -->'))
+      return declined('found the pull request too large', commit);
     if (opening.includes('<!-- BUGBOT_REVIEW_STALE -->'))
       return { verdict: 'withdrawn', commit, said: 'marked its review as superseded' };
     // Cursor's coding agents share the account, so nothing else that it posts is Bugbot's verdict.
@@ -61,14 +62,14 @@ export const bugbot: Reviewer = {
   },
 };
 
-function findingsIn(text: string, commit: string | null): Reading | null {
+function findingsIn(text: string, commit: string | null): PostReading | null {
   const count = highestCount(text, FOUND);
   if (count > 0) return hasFindings(`found ${countOf(count, 'potential issue')}`, commit);
   return STILL_OPEN.test(text) ? hasFindings('has unresolved issues from an earlier review', commit) : null;
 }
 
 /** An automatic run that finds nothing posts no review. */
-function readRun({ state, outputSummary = '' }: Check, head: string): Reading {
+function readRun({ state, outputSummary = '' }: Check, head: string): PostReading {
   if (state === 'running') return running(head);
   const findings = findingsIn(outputSummary, head);
   if (findings) return findings;

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Check } from '../evidence/evidence.ts';
 import { countOf } from '../text/phrases.ts';
 import { linesOf, markerJson } from './markers.ts';
-import { clean, declined, hasFindings, type Reading, type Reviewer, running, unrecognised } from './reviewer.ts';
+import { clean, declined, hasFindings, type PostReading, type Reviewer, running, unrecognised } from './reviewer.ts';
 
 const CHECK = 'Claude Code Review';
 const SEVERITY = /^<!-- bughunter-severity: (.*) -->$/;
@@ -45,12 +45,12 @@ function isCarried({ state, outputTitle = '' }: Check): boolean {
   return state !== 'failure' && CARRIED.test(outputTitle);
 }
 
-function readRun(check: Check, head: string): Reading {
+function readRun(check: Check, head: string): PostReading {
   const { state, detail, outputTitle = '', output } = check;
   if (state === 'running') return running(head);
   if (STILL_OPEN.test(outputTitle))
     return hasFindings('has important findings still open from an earlier review', head);
-  // Findings quote the author's code, so only the last line is the reviewer's for certain.
+  // Findings quote the author's code, so only the last line is certainly the reviewer's own.
   const lastLine = linesOf(output?.trimEnd() ?? '').at(-1) ?? '';
   const important = markerJson(SEVERITY.exec(lastLine)?.[1], Severity)?.normal;
   if (important) return hasFindings(`has ${countOf(important, 'important finding')}`, head);

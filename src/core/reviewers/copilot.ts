@@ -8,7 +8,7 @@ import {
   hasFindings,
   isReview,
   objects,
-  type Reading,
+  type PostReading,
   type Reviewer,
   unrecognised,
 } from './reviewer.ts';
@@ -59,7 +59,7 @@ function findingsIn(body: string): number {
   return highestCount(body, COUNTED) || threadless.length;
 }
 
-function readOverview(body: string, commit: string | null): Reading {
+function readOverview(body: string, commit: string | null): PostReading {
   const words = ownWords(body);
   const heading = HEADING.exec(body)?.[1]?.trim() ?? '';
   if (OBJECTIONS.includes(heading)) return objects('recommended changes', commit);
@@ -69,8 +69,8 @@ function readOverview(body: string, commit: string | null): Reading {
     : unrecognised('posted an overview with no known verdict', commit);
 }
 
-/** The older body. Of several tallies the worst counts, so that an imitation can only do harm. */
-function readTally(body: string, commit: string | null): Reading {
+/** The older format. The worst tally counts, so an imitated one cannot improve the verdict. */
+function readTally(body: string, commit: string | null): PostReading {
   const tallies = captures(body, TALLY);
   const count = Math.max(...tallies.map((tally) => numbersIn(tally)[2] ?? 0));
   if (count > 0) return hasFindings(`made ${countOf(count, 'comment')}`, commit);
@@ -79,7 +79,7 @@ function readTally(body: string, commit: string | null): Reading {
 }
 
 /** Each tally opens with the number of files that it read, and the number that changed. */
-function whyPartial(tallies: readonly string[], commit: string | null): Reading | null {
+function whyPartial(tallies: readonly string[], commit: string | null): PostReading | null {
   const partial = tallies.map(numbersIn).find(([read = 0, files = 0]) => read < files || read === 0);
   return partial ? unrecognised(`read only ${partial[0]} of the ${partial[1]} changed files`, commit) : null;
 }

@@ -6,7 +6,7 @@ import {
   declined,
   hasFindings,
   isReview,
-  type Reading,
+  type PostReading,
   type Reviewer,
   running,
   unrecognised,
@@ -38,7 +38,7 @@ export const cubic: Reviewer = {
   },
 };
 
-function readReview({ body, commit, editedAt }: Review, head: string): Reading {
+function readReview({ body, commit, editedAt }: Review, head: string): PostReading {
   const count = highestCount(body, FOUND);
   if (count > 0) return hasFindings(`found ${countOf(count, 'issue')}`, commit);
   const { rest } = splitOpening(body);

@@ -11,7 +11,7 @@ const Sources = z.strictObject({
   clean: Text.describe('Found in a clean verdict, outside code and quotations.'),
   commit: Text.optional().describe("Its one group captures the full commit id. Default: a formal review's commit."),
   objects: Text.optional().describe('Found in an objection. It outranks the others.'),
-  declined: Text.optional().describe('Found in a notice that it is out of quota, skipped the change or failed.'),
+  declined: Text.optional().describe('Found in a notice that it is out of quota, skipped the pull request or failed.'),
   ignore: Text.optional().describe('Found in posts that carry no verdict.'),
 });
 type Key = keyof z.infer<typeof Sources>;

@@ -4,7 +4,7 @@ import { clean, hasFindings, isReview, type Reviewer, unrecognised } from './rev
 import { sampleReview } from './sample.ts';
 
 const FOUND = /found (\d{1,6}) (?:new )?potential (?:issue|bug)/g;
-/** What the repository's settings kept off the pull request. */
+/** Findings that the repository's settings keep off the pull request. */
 const FLAGS = /\b(\d{1,6}) (?:new )?flags?\b/g;
 const NOTHING_FOUND = /^(?:#{1,4} )?(?:[^\w\s>]{1,4} )?\*{0,2}Devin Review\*{0,2}: No Issues Found\b/;
 const SUPERSEDED = /\*\*(?:This report is out of date|Newer findings are available)/;

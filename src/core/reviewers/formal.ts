@@ -1,9 +1,9 @@
 import type { Post, Review } from '../evidence/evidence.ts';
-import { clean, isReview, objects, type Reading, type Reviewer } from './reviewer.ts';
+import { clean, isReview, objects, type PostReading, type Reviewer } from './reviewer.ts';
 import { sampleFormalReview } from './sample.ts';
 
 /** What a request for changes or a dismissal says, whoever the reviewer is and whatever the body holds. */
-export function formalObjection(post: Post | Review): Reading | null {
+export function formalObjection(post: Post | Review): PostReading | null {
   if (!isReview(post)) return null;
   const { state, commit } = post;
   if (state === 'dismissed') return { verdict: 'withdrawn', commit, said: 'had its review dismissed' };

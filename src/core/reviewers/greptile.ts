@@ -6,9 +6,9 @@ import {
   hasFindings,
   isReview,
   objects,
-  type Reading,
+  type PostReading,
   type Reviewer,
-  standing,
+  separateFromVerdict,
   unrecognised,
 } from './reviewer.ts';
 import { sampleReview } from './sample.ts';
@@ -28,7 +28,7 @@ const REFUSALS = [
 ];
 const LONGEST_NOTICE = 600;
 const UNMARKED_FINDINGS = /^<details>\s{0,9}<summary>Additional Comments \([1-9]/;
-/** Comments beside the score: the tests that it ran, and findings on lines outside the diff. */
+/** Comments posted separately from the score: the tests that it ran, and findings on lines outside the diff. */
 const ASIDES = [
   {
     marker: '<!-- greptile_trex_summary -->',
@@ -71,19 +71,23 @@ export const greptile: Reviewer = {
 
     // Taking the lowest means that an imitation can only lower the score.
     const score = lowestScore(words);
-    const floor = thresholds['min-score'] ?? BEST_SCORE;
+    const minScore = thresholds['min-score'] ?? BEST_SCORE;
     if (score > BEST_SCORE) return unrecognised(`gave the impossible score ${score}/5`, commit);
-    if (score < floor) return objects(`scored ${score}/5, below the ${floor} needed`, commit, 'review-score-low');
+    const rating = `${score}/5`;
+    if (score < minScore)
+      return { ...objects(`scored ${rating}, below the ${minScore} needed`, commit, 'review-score-low'), rating };
     // Quoted code can unbalance the fences, and so make the real score look like the quoted one.
-    return lowestScore(summary) < floor
-      ? unrecognised(`gave ${score}/5 beside a lower score in quoted text`, commit)
-      : clean(`scored ${score}/5`, commit);
+    return lowestScore(summary) < minScore
+      ? unrecognised(`gave ${rating}, but quoted text has a lower score`, commit)
+      : { ...clean(`scored ${rating}`, commit), rating };
   },
 };
 
-function readAside(body: string, { what, findings, none }: (typeof ASIDES)[number]): Reading | null {
-  if (findings.test(body)) return standing(hasFindings(`has findings ${what}`, null));
-  return none.test(ownWords(body)) ? null : standing(unrecognised(`posted results ${what} in an unknown form`));
+function readAside(body: string, { what, findings, none }: (typeof ASIDES)[number]): PostReading | null {
+  if (findings.test(body)) return separateFromVerdict(hasFindings(`has findings ${what}`, null));
+  return none.test(ownWords(body))
+    ? null
+    : separateFromVerdict(unrecognised(`posted results ${what} in an unknown form`));
 }
 
 function lowestScore(text: string): number {
@@ -96,11 +100,11 @@ function reviewedCommit(footer: string): string | null {
   return isInlineCode ? null : ([...footer.matchAll(COMMIT_LINK)].at(-1)?.[1] ?? null);
 }
 
-function readNotice(post: Post): Reading | null {
+function readNotice(post: Post): PostReading | null {
   const { opening, rest } = splitOpening(post.body);
-  if (UNMARKED_FINDINGS.test(rest)) return standing(hasFindings('has findings outside the diff', null));
+  if (UNMARKED_FINDINGS.test(rest)) return separateFromVerdict(hasFindings('has findings outside the diff', null));
   const [firstLine = ''] = linesOf(rest);
-  // A review that only carries inline comments is empty or counts them in a line, beside the scored summary.
+  // A review that only carries inline comments is empty or counts them in a line, and the score is in the summary.
   if (isReview(post) && (rest === '' || /\d files? reviewed/.test(firstLine))) return null;
   const isNotice = opening.includes('<!-- greptile-status -->') || REFUSALS.some((refusal) => refusal.test(firstLine));
   return isNotice && rest.length <= LONGEST_NOTICE

@@ -32,7 +32,7 @@ export const REVIEWERS: readonly Reviewer[] = [
 /** Globs of the files that steer any known reviewer. */
 export const REVIEWER_CONFIG_PATHS: readonly string[] = [...new Set(REVIEWERS.flatMap((each) => each.configPaths))];
 
-/** Review bots whose verdicts Headlock does not read. Their checks are no CI either. */
+/** Review bots whose verdicts Headlock does not read. Their checks do not count as CI either. */
 const UNREAD_APPS = [
   'amazon-q-developer',
   'augmentcode',

@@ -6,11 +6,11 @@ import {
   clean,
   declined,
   hasFindings,
-  type Reading,
+  type PostReading,
   type Reviewer,
   running,
-  type Situation,
-  standing,
+  type ReviewContext,
+  separateFromVerdict,
   unrecognised,
 } from './reviewer.ts';
 
@@ -42,7 +42,7 @@ export const macroscope: Reviewer = {
   },
 };
 
-function readCorrectness({ state, outputTitle = '' }: Check, head: string): Reading {
+function readCorrectness({ state, outputTitle = '' }: Check, head: string): PostReading {
   if (state === 'running') return running(head);
   const count = FOUND.exec(outputTitle)?.[1];
   if (count) return hasFindings(`identified ${countOf(Number(count), 'issue')}`, head);
@@ -52,8 +52,8 @@ function readCorrectness({ state, outputTitle = '' }: Check, head: string): Read
     : unrecognised('ended its check with no count of issues', head);
 }
 
-/** Where it is switched on, its latest run can object. It vouches for nothing. */
-function readApprovability({ state, startedAt }: Check, { head, activity }: Situation): Reading | null {
+/** If enabled, its latest run can object, but never counts as a pass. */
+function readApprovability({ state, startedAt }: Check, { head, activity }: ReviewContext): PostReading | null {
   const isReplaced = activity.checks.some(
     (other) =>
       other.name === APPROVABILITY &&
@@ -63,5 +63,5 @@ function readApprovability({ state, startedAt }: Check, { head, activity }: Situ
       isAfter(other.startedAt, startedAt),
   );
   if (isReplaced || state === 'success' || state === 'skipped') return null;
-  return standing(state === 'running' ? running(head) : asksForPerson(head));
+  return separateFromVerdict(state === 'running' ? running(head) : asksForPerson(head));
 }

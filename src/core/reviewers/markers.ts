@@ -10,7 +10,7 @@ export function linesOf(body: string): string[] {
   return body.split(/\r?\n/).map((line) => line.replace(/[\r\u2028\u2029]/g, ' '));
 }
 
-/** The lines that stand in no code block and no quotation. One that is never closed hides the rest. */
+/** The lines outside code blocks and quotations. A code block that is never closed hides the rest. */
 export function ownLines(body: string): string[] {
   let fence: string | null = null;
   let htmlDepth = 0;
@@ -42,7 +42,7 @@ function withoutInlineCode(line: string): string {
   return start < 0 ? line : `${line.slice(0, start)}…${line.slice(line.lastIndexOf('`') + 1)}`;
 }
 
-/** The run of HTML comments that opens a body, and the rest. Nothing of the author's can come before or among them. */
+/** The HTML comments that open a body, and the rest. The author's text cannot appear before or among them. */
 export function splitOpening(body: string): { opening: string[]; rest: string } {
   const opening: string[] = [];
   let rest = body.trimStart();
@@ -83,7 +83,7 @@ export function withoutSection(body: string, startMarker: string, endMarker: str
   return start < 0 ? body : body.slice(0, start) + (end > start ? body.slice(end) : '');
 }
 
-/** What the marker holds, if the reviewer wrote it and no other value of it stands anywhere in the body. */
+/** What the marker holds, if the reviewer wrote it and no other value of it appears anywhere in the body. */
 export function soleMarker(body: string, pattern: RegExp): string | undefined {
   const [only, other] = captures(body, pattern);
   return other === undefined && only !== undefined && captures(ownWords(body), pattern).includes(only)

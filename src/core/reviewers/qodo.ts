@@ -5,7 +5,7 @@ import {
   commitOf,
   declined,
   hasFindings,
-  type Reading,
+  type PostReading,
   type Reviewer,
   running,
   unrecognised,
@@ -51,7 +51,7 @@ export const qodo: Reviewer = {
   },
 };
 
-function readReview(text: string): Reading {
+function readReview(text: string): PostReading {
   const commit = soleMarker(text, REVIEWED) ?? null;
   const findings = linesOf(text).filter((line) => FINDING.test(line));
   const open = Math.max(highestCount(text, COUNT), findings.filter((line) => !FIXED.test(line)).length);

@@ -1,7 +1,7 @@
 import type { Check, Post, Review } from '../evidence/evidence.ts';
 import type { Outcome } from '../result.ts';
 import type { Instant } from '../time.ts';
-import type { Opinion, Sample } from './sample.ts';
+import type { Opinion, SamplePost } from './sample.ts';
 
 export const SEVERITIES = ['info', 'low', 'medium', 'high', 'critical'] as const;
 
@@ -16,11 +16,13 @@ export interface Thresholds {
  * What one post says of `commit`. `said` completes "Greptile …", as in "scored 4/5". `declined` means out of quota,
  * skipped or failed: the one case in which a fallback reviewer counts. A `withdrawn` verdict was dismissed or superseded.
  */
-export type Reading = {
+export type PostReading = {
   readonly commit: string | null;
   readonly said: string;
-  /** Set on what it says apart from its verdict, which no later verdict on the same head replaces. */
-  readonly stands?: true;
+  /** Set on a finding that is separate from the verdict. A later verdict on the same head does not replace it. */
+  readonly isSeparate?: true;
+  /** Its score, such as "5/5". */
+  readonly rating?: string;
 } & (
   | { readonly verdict: 'clean' | 'declined' | 'running' | 'withdrawn' | 'unrecognised' }
   | { readonly verdict: 'objects'; readonly code: string; readonly next?: string }
@@ -32,7 +34,7 @@ export type Channel = 'comment' | 'review' | 'approval' | 'check';
 /** For a pull request that the reviewer will not pass, however often it is asked. */
 export const ASK_ANOTHER = 'get a review that the policy accepts in its place';
 
-/** Everything that the reviewer's own account put on the change. */
+/** Everything that the reviewer's own account put on the pull request. */
 export interface Activity {
   readonly comments: readonly Post[];
   readonly reviews: readonly Review[];
@@ -40,7 +42,7 @@ export interface Activity {
   readonly checks: readonly Check[];
 }
 
-export interface Situation {
+export interface ReviewContext {
   readonly head: string;
   readonly thresholds: Thresholds;
   readonly activity: Activity;
@@ -67,56 +69,59 @@ export interface Reviewer {
   /** Set where a clean pass means only that it found nothing new, so that its earlier findings may be open. */
   readonly incremental?: true;
   readonly thresholds: readonly (keyof Thresholds)[];
-  /** Globs of the files that steer it. They govern the gate, since a pull request could talk it round there. */
+  /**
+   * Globs of the files that configure it. They control the gate, since a pull request could edit them to sway the
+   * review.
+   */
   readonly configPaths: readonly string[];
   /** The next step that gets a new review. */
   readonly askAgain: string;
-  /** The least that it could post to give this opinion. */
-  sample(opinion: Opinion): Sample;
+  /** The smallest post that gives this opinion. */
+  sample(opinion: Opinion): SamplePost;
   /**
    * What a comment or review says, or null for one that is known to carry no verdict. It is not asked about a request
    * for changes or a dismissed review.
    */
-  read(post: Post | Review, situation: Situation): Reading | null;
-  readCheck?(check: Check, situation: Situation): Reading | null;
+  read(post: Post | Review, situation: ReviewContext): PostReading | null;
+  readCheck?(check: Check, situation: ReviewContext): PostReading | null;
   /** Further conditions on a clean, current reading of `post`. Null if they are met. */
-  corroborate?(post: Post, situation: Situation): Outcome | null;
+  corroborate?(post: Post, situation: ReviewContext): Outcome | null;
 }
 
 export function isReview(post: Post | Review): post is Review {
   return 'state' in post;
 }
 
-export function clean(said: string, commit: string | null): Reading {
+export function clean(said: string, commit: string | null): PostReading {
   return { verdict: 'clean', commit, said };
 }
 
-export function objects(said: string, commit: string | null, code = 'review-objects'): Reading {
+export function objects(said: string, commit: string | null, code = 'review-objects'): PostReading {
   return { verdict: 'objects', commit, said, code };
 }
 
-export function hasFindings(said: string, commit: string | null): Reading {
+export function hasFindings(said: string, commit: string | null): PostReading {
   return objects(said, commit, 'review-findings-open');
 }
 
-export function asksForPerson(commit: string | null): Reading {
+export function asksForPerson(commit: string | null): PostReading {
   const next = `Push a version that it can approve, or ${ASK_ANOTHER}.`;
   return { verdict: 'objects', commit, said: 'asked for a person to review', code: 'review-objects', next };
 }
 
-export function standing(reading: Reading): Reading {
-  return { ...reading, stands: true };
+export function separateFromVerdict(reading: PostReading): PostReading {
+  return { ...reading, isSeparate: true };
 }
 
-export function declined(said: string, commit: string | null = null): Reading {
+export function declined(said: string, commit: string | null = null): PostReading {
   return { verdict: 'declined', commit, said };
 }
 
-export function running(commit: string | null = null): Reading {
+export function running(commit: string | null = null): PostReading {
   return { verdict: 'running', commit, said: 'is still reviewing' };
 }
 
-export function unrecognised(said: string, commit: string | null = null): Reading {
+export function unrecognised(said: string, commit: string | null = null): PostReading {
   return { verdict: 'unrecognised', commit, said };
 }
 

@@ -8,7 +8,7 @@ import {
   declined,
   hasFindings,
   isReview,
-  type Reading,
+  type PostReading,
   type Reviewer,
   unrecognised,
 } from './reviewer.ts';
@@ -38,7 +38,7 @@ export const sourcery: Reviewer = {
     ),
   read(post, { activity }) {
     if (!isReview(post)) return null;
-    // It also approves once the author has resolved its threads, which takes back nothing that it found in that commit.
+    // It also approves once the author has resolved its threads, which does not cancel its findings in that commit.
     const hasObjected = (review: Review): boolean =>
       review.commit === post.commit && (formalObjection(review) !== null || readReview(review)?.verdict === 'objects');
     const reading = readReview(post);
@@ -47,7 +47,7 @@ export const sourcery: Reviewer = {
   },
 };
 
-function readReview({ body, commit }: Review): Reading | null {
+function readReview({ body, commit }: Review): PostReading | null {
   const { rest } = splitOpening(body);
   if (rest === '') return null;
   const count = highestCount(body, FOUND);

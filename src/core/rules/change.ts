@@ -5,7 +5,7 @@ import { defineRule } from './rule.ts';
 export const change = defineRule({
   kind: 'change',
   summary:
-    'The change meets every condition given. Unlike `when`, a false condition fails, so it never grants anything.',
+    'The pull request meets every condition given. Unlike `when`, a false condition fails, so it never grants anything.',
   options: Conditions,
   codes: CONDITION_CODES,
   needs: [],

@@ -2,11 +2,11 @@ import type { Account, Change, Facts, PartName } from '../evidence/evidence.ts';
 import type { Sha } from '../evidence/sha.ts';
 import type { Instant } from '../time.ts';
 
-/** A near miss: what to alter in allowed evidence, so that one fact is spoiled and a rule must stop passing. */
+/** A near miss: one fact to mutate in allowed evidence, so that a rule must stop passing. */
 export interface Decoy {
   /** Stable, for programs. */
   readonly name: string;
-  /** A sentence that says what was spoiled. */
+  /** A sentence that says what was mutated. */
   readonly story: string;
   readonly facts?: Partial<Facts>;
   readonly unobserved?: PartName;

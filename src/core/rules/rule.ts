@@ -5,7 +5,7 @@ import type { Outcome } from '../result.ts';
 import type { Instant } from '../time.ts';
 import type { Decoy } from './decoy.ts';
 
-/** The accounts that are no humans, whatever the forge says, each with its operators. Logins are in lower case. */
+/** The accounts that are not humans, whatever the forge says, each with its operators. Logins are in lower case. */
 export type Agents = ReadonlyMap<string, readonly string[]>;
 
 export interface Context {
@@ -16,11 +16,11 @@ export interface Context {
   readonly agents: Agents;
 }
 
-/** What collectors and the always-in-force conditions must know about one use of a rule. */
+/** What collectors and the built-in checks must know about one use of a rule. */
 export interface Demands {
   /** Parts beyond the rule's `needs`. */
   readonly parts?: readonly PartName[];
-  /** Files on the default branch that the rule reads. They govern the gate, as the policy does. */
+  /** Files on the default branch that the rule reads. They control the gate, as the policy does. */
   readonly files?: readonly string[];
   /** Accounts whose words the rule reads as a machine's. */
   readonly reviewers?: readonly string[];
@@ -59,7 +59,7 @@ export interface RuleKind<Options = unknown, Needed extends PartName = PartName>
   readonly needs: readonly Needed[];
   demands?(options: Options): Demands;
   assess(options: Options, facts: Pick<Facts, Needed>, context: Context): Outcome;
-  /** Null where its outcome on the pull request's own head stands. */
+  /** Null if its outcome on the pull request's own head is enough. */
   onCombinedCommit(options: Options): OnCombinedCommit | null;
   /** Near misses of evidence on which the rule passes. Each of its `needs` going unobserved is one already. */
   decoys?(options: Options, facts: Pick<Facts, Needed>, context: Context): Decoy[];

@@ -50,12 +50,12 @@ export const threads = defineRule({
   ],
 });
 
-/** The unresolved threads, and those that an agent resolved over a person's head. */
+/** The unresolved threads, and people's threads that an agent resolved. */
 export function openThreads(threads: readonly Thread[], reviews: readonly Review[], agents: Agents): Thread[] {
   const approvals = standingVerdicts(reviews).filter(({ state }) => state === 'approved');
   return threads.filter(({ resolved, opened, resolvedBy }) => {
     if (!resolved) return true;
-    // Evidence of release 0.1 names neither side.
+    // Evidence of release 0.1 does not say who opened or resolved a thread.
     if (!opened || resolvedBy === undefined) return false;
     if (!isPerson(opened.by, agents) || (resolvedBy && isPerson(resolvedBy, agents))) return false;
     return !approvals.some(({ author, at }) => sameLogin(author.login, opened.by.login) && isAfter(at, opened.at));

@@ -1,6 +1,6 @@
 // What a count of passes says about the true pass rate.
 
-export interface Sample {
+export interface PassCount {
   readonly passed: number;
   readonly total: number;
 }
@@ -19,12 +19,12 @@ export async function loadBetaQuantile(): Promise<BetaQuantile> {
 }
 
 /** The exact one-sided lower confidence bound of Clopper and Pearson. */
-export function lowerBound(quantile: BetaQuantile, { passed, total }: Sample, confidence: number): number {
+export function lowerBound(quantile: BetaQuantile, { passed, total }: PassCount, confidence: number): number {
   return passed === 0 ? 0 : quantile(1 - confidence, passed, total - passed + 1);
 }
 
 /** The fewest further passes after which the sample is enough. Null if no number within reach is. */
-export function passesNeeded({ passed, total }: Sample, isEnough: (sample: Sample) => boolean): number | null {
+export function passesNeeded({ passed, total }: PassCount, isEnough: (sample: PassCount) => boolean): number | null {
   const suffices = (more: number): boolean => isEnough({ passed: passed + more, total: total + more });
   let [tooFew, enough] = [0, 1];
   for (; !suffices(enough); [tooFew, enough] = [enough, enough * 2]) if (enough >= MOST_OUTCOMES) return null;

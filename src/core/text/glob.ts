@@ -1,4 +1,4 @@
-import { longestLiteral, type Matcher, matchesSteps, RUN, type Step, wildcard } from './wildcard.ts';
+import { longestLiteral, type Matcher, matchesSteps, RUN, type PatternStep, wildcard } from './wildcard.ts';
 
 const MAX_ALTERNATIVES = 256;
 const INNERMOST_BRACES = /(?<!\\)\{([^{}]*,[^{}]*)\}/;
@@ -22,13 +22,13 @@ export function expandBraces(pattern: string): string[] | null {
 /** Matches a `/`-separated name. `*` stays inside one segment, `**` spans any number, and dotfiles match. */
 export function segmentGlob(pattern: string): Matcher {
   const literal = longestLiteral(pattern);
-  let steps: Step<string>[] | undefined;
+  let steps: PatternStep<string>[] | undefined;
   return (name) => name.includes(literal) && matchesSteps((steps ??= stepsOf(pattern)), name.split('/'));
 }
 
-function stepsOf(pattern: string): Step<string>[] {
+function stepsOf(pattern: string): PatternStep<string>[] {
   const segments = pattern.split('/');
-  return segments.flatMap((segment, index): Step<string>[] => {
+  return segments.flatMap((segment, index): PatternStep<string>[] => {
     if (segment === '**') return index === segments.length - 1 ? [() => true, RUN] : [RUN];
     const matches = wildcard(segment);
     // Routes such as app/[id]/page.tsx are named with brackets.
@@ -53,12 +53,12 @@ export function foldCase(name: string): string {
  * A guard makes a rule apply, and a permission lets something through. Letter case is ignored on the side that is
  * safe: in what a guard includes, and in what a permission excludes.
  */
-export type Role = 'guard' | 'permission';
+export type GlobRole = 'guard' | 'permission';
 
 type Spellings = (glob: string, isLoose: boolean) => string[];
 
 /** Matches a name that one of the globs matches and no `!glob` excludes. With no role, letter case always matters. */
-export function globs(patterns: readonly string[], role?: Role, spellings: Spellings = (glob) => [glob]): Matcher {
+export function globs(patterns: readonly string[], role?: GlobRole, spellings: Spellings = (glob) => [glob]): Matcher {
   const anyOf = (chosen: readonly string[], isLoose: boolean): Matcher => {
     const spelled = chosen.flatMap((glob) => expandBraces(glob) ?? []).flatMap((glob) => spellings(glob, isLoose));
     return isLoose ? anyGlobInAnyCase(spelled) : anyGlob(spelled);
@@ -74,7 +74,7 @@ export function globs(patterns: readonly string[], role?: Role, spellings: Spell
  * Globs of paths from the repository's root. One that names a folder covers all that is in it. Read loosely, `auth/`
  * also matches `auth` itself: a submodule or symlink in its place changes all that is in it.
  */
-export function pathGlobs(patterns: readonly string[], role?: Role): Matcher {
+export function pathGlobs(patterns: readonly string[], role?: GlobRole): Matcher {
   const endsInWildcard = (glob: string): boolean => /[*?][^/]*$/.test(glob);
   return globs(patterns, role, (typed, isLoose) => {
     const glob = typed.replace(/^\.?\//, '').replace(/\/$/, '/**');

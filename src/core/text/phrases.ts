@@ -6,7 +6,7 @@ export function countOf(count: number, noun: string, plural = `${noun}s`): strin
   return `${count} ${count === 1 ? noun : plural}`;
 }
 
-/** "a, b and c", cut to a few names so that a huge change still gives a short sentence. */
+/** "a, b and c", cut to a few names so that a huge pull request still gives a short sentence. */
 export function listOf(names: readonly string[], most = 5): string {
   const shown = names.length > most ? [...names.slice(0, most), `${names.length - most} more`] : names;
   return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;

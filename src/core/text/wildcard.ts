@@ -3,10 +3,10 @@
 /** Matches any run of items, even an empty one. */
 export const RUN = Symbol('run');
 
-export type Step<Item> = typeof RUN | ((item: Item) => boolean);
+export type PatternStep<Item> = typeof RUN | ((item: Item) => boolean);
 
 /** After a mismatch only the latest RUN needs to grow, so nothing is ever tried twice. */
-export function matchesSteps<Item>(steps: readonly Step<Item>[], items: readonly Item[]): boolean {
+export function matchesSteps<Item>(steps: readonly PatternStep<Item>[], items: readonly Item[]): boolean {
   let stepIndex = 0;
   let itemIndex = 0;
   let afterRun = -1;
@@ -52,7 +52,7 @@ export function longestLiteral(pattern: string): string {
     .reduce((longest, run) => (run.length > longest.length ? run : longest));
 }
 
-function stepOf(token: string): Step<string> {
+function stepOf(token: string): PatternStep<string> {
   if (token === '*') return RUN;
   if (token === '?') return () => true;
   if (token.startsWith('[') && token.length > 1) return characterClass(token.slice(1, -1));

@@ -17,22 +17,22 @@ export interface Row {
   readonly advice: { readonly code: string; readonly next: string } | null;
 }
 
-/** The most severe first. The conditions that are always in force share one row, as far as they passed. */
+/** The most severe first. The built-in checks that passed share one row. */
 export function rowsOf({ results }: Ruling): Row[] {
-  const isRoutine = ({ id, status }: Ruling['results'][number]): boolean =>
+  const isPassedBuiltIn = ({ id, status }: Ruling['results'][number]): boolean =>
     id.startsWith(ALWAYS) && status === 'passed';
-  const routine = results.filter(isRoutine).map(({ id }) => id.slice(ALWAYS.length));
+  const builtIn = results.filter(({ id }) => id.startsWith(ALWAYS));
   const rows = results
-    .filter((result) => !isRoutine(result))
-    .flatMap((result) => treeRows(result, result.floor ? `${result.id} (floor)` : result.id, 0));
+    .filter((result) => !isPassedBuiltIn(result))
+    .flatMap((result) => treeRows(result, result.floor ? `${result.id} (base policy)` : result.id, 0));
   const summary: Row = {
     depth: 0,
     id: 'always',
     status: 'passed',
-    message: `In order: ${routine.join(', ')}.`,
+    message: builtIn.every(isPassedBuiltIn) ? 'Built-in checks passed.' : 'The other built-in checks passed.',
     advice: null,
   };
-  return routine.length > 0 ? [...rows, summary] : rows;
+  return builtIn.some(isPassedBuiltIn) ? [...rows, summary] : rows;
 }
 
 function treeRows({ status, code, message, next, needs, children }: Outcome, id: string, depth: number): Row[] {

@@ -2,7 +2,7 @@
 import type { Review } from '../../evidence/evidence.ts';
 import { countOf } from '../../text/phrases.ts';
 import { captures, highestCount, leastCurrent, splitOpening } from '../markers.ts';
-import { clean, hasFindings, type Reading, unrecognised } from '../reviewer.ts';
+import { clean, hasFindings, type PostReading, unrecognised } from '../reviewer.ts';
 
 export const RANGE = /between [0-9a-f]{7,64} and ([0-9a-f]{7,64})/g;
 const ACTIONABLE = /Actionable comments posted:[ *]{0,4}(\d{1,6})/g;
@@ -13,8 +13,8 @@ const HARMLESS_SECTIONS = ['Nitpick', 'Additional'];
 /** An icon, as an emoji or as tags, comes before the title. */
 const OPENS_WITH_NITPICKS = /^(?:<[^<>]{1,600}>|[^\w<>]){0,30}Nitpick comments(?: \(|: )\d/;
 
-export function readReview({ body, commit }: Review, head: string): Reading | null {
-  // Its approval is empty, and the author can order one.
+export function readReview({ body, commit }: Review, head: string): PostReading | null {
+  // Its approvals have no body, and the author can ask it for one, so they do not count.
   if (body.trim() === '') return null;
   const count = highestCount(body, ACTIONABLE);
   if (count > 0) return hasFindings(`posted ${countOf(count, 'actionable comment')}`, commit);

@@ -9,10 +9,10 @@ import {
   declined,
   hasFindings,
   objects,
-  type Reading,
+  type PostReading,
   running,
-  type Situation,
-  standing,
+  type ReviewContext,
+  separateFromVerdict,
   unrecognised,
 } from '../reviewer.ts';
 import { RANGE, readReview } from './review.ts';
@@ -46,13 +46,16 @@ const Coverage = z.lazy(() =>
   }),
 );
 
-/** A notice counts only where nothing of the author's can come before it. */
+/** A notice counts only at the start of the body, where the author's text cannot appear. */
 export function openingNotices(body: string): string[] {
   const { opening, rest } = splitOpening(body);
   return [...captures(opening.join(''), NOTICE), ...captures(rest, NOTICE_HEADING)];
 }
 
-/** A summary's notices may follow a link, and each other. Their text is quoted, so their markers then stand in a row. */
+/**
+ * A summary's notices may follow a link, and each other. Their text is block-quoted, so outside quotations their
+ * markers are adjacent.
+ */
 function noticesOf(body: string): string[] {
   const [top = ''] = body.split(WALKTHROUGH_START, 1);
   const unlinked = top.replace(STACK_LINK, '');
@@ -65,21 +68,24 @@ function otherCommitIn(body: string, head: string): string | null {
   return captures(body.slice(0, Math.max(0, end)), RANGE).find((commit) => !head.startsWith(commit)) ?? null;
 }
 
-export function readNotice(notices: readonly string[], commit: string | null): Reading | null {
+export function readNotice(notices: readonly string[], commit: string | null): PostReading | null {
   if (notices.some((notice) => notice.includes('in progress'))) return running();
   const refusal = REFUSALS.find(([pattern]) => notices.some((notice) => pattern.test(notice)));
   return refusal ? declined(refusal[1], commit) : null;
 }
 
 /** It can rate the whole pull request as unsafe while its recent review has no comment. */
-function readRisk({ body }: Post, commit: string | null): Reading | null {
+function readRisk({ body }: Post, commit: string | null): PostReading | null {
   const risk = captures(body, RISK).find((level) => !TOLERATED_RISKS.includes(level.toLowerCase()));
-  if (risk) return standing(objects(`rates the merge risk as ${risk.toLowerCase()}`, commit, 'review-risk-high'));
-  return CONCERNS.test(body) ? standing(hasFindings('retains concerns about the architecture', commit)) : null;
+  if (risk)
+    return separateFromVerdict(objects(`rates the merge risk as ${risk.toLowerCase()}`, commit, 'review-risk-high'));
+  return CONCERNS.test(body)
+    ? separateFromVerdict(hasFindings('retains concerns about the architecture', commit))
+    : null;
 }
 
-export function readSummary(summary: Post, { head, activity }: Situation): Reading | null {
-  // The walkthrough retells the author's change, so no verdict or notice is read in it.
+export function readSummary(summary: Post, { head, activity }: ReviewContext): PostReading | null {
+  // The walkthrough repeats the author's text, so verdicts and notices inside it are ignored.
   const body = withoutSection(summary.body, WALKTHROUGH_START, WALKTHROUGH_END);
   const recent = blockOf(body, 'recent_review');
   const commit = reviewedCommit(body, recent, soleMarker(summary.body, ASSESSED), head);
@@ -90,7 +96,7 @@ export function readSummary(summary: Post, { head, activity }: Situation): Readi
   if (notice) return notice;
   if (readNotice(captures(ownWords(body), NOTICE), null))
     return unrecognised('has a notice in the middle of its summary, where others could have put it');
-  // A pause stays on show after a review that was asked for.
+  // The pause notice remains after a review that was requested by hand.
   if (commit !== head && notices.some((each) => /paused/i.test(each))) return declined('has paused its reviews');
   // The summary is edited for many reasons, so an edit does not show that its verdict is newer than a review's.
   const reviews = activity.reviews.filter((review) => review.commit === (commit ?? head));

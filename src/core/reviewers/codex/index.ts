@@ -7,9 +7,9 @@ import {
   declined,
   hasFindings,
   isReview,
-  type Reading,
+  type PostReading,
   type Reviewer,
-  type Situation,
+  type ReviewContext,
   unrecognised,
 } from '../reviewer.ts';
 import { securityVerdictOf, whyInsecure } from './security.ts';
@@ -49,7 +49,7 @@ export const codex: Reviewer = {
     const security = securityVerdictOf(post);
     if (security) return security === 'clean' ? null : hasFindings('posted security findings', commit);
     if (isReview(post) ? post.body.trim() === '' : TASK_REPORT.test(text)) return null;
-    if (answersTask(post)) return unrecognised('answered a task, which is no review', commit);
+    if (answersTask(post)) return unrecognised('answered a task, which is not a review', commit);
     if (NOTHING_FOUND.test(text)) return readCleanPass(text, situation);
     return LIMIT.test(text) || FAILURE.test(text)
       ? declined('is out of quota, or could not review', commit)
@@ -59,7 +59,7 @@ export const codex: Reviewer = {
 };
 
 /** Its summary can turn to completed after a limit, with no review made. Only a clean pass shows that one was. */
-function isOutOfQuota({ head, activity, whyStale }: Situation): boolean {
+function isOutOfQuota({ head, activity, whyStale }: ReviewContext): boolean {
   const opening = (pattern: RegExp): Post[] =>
     activity.comments.filter(
       (post) => pattern.test(splitOpening(post.body).rest) && !answersTask(post) && whyStale(head, post.at) === null,
@@ -70,8 +70,8 @@ function isOutOfQuota({ head, activity, whyStale }: Situation): boolean {
   return opening(LIMIT).some((limit) => !passes.some((pass) => isAfter(pass.at, limit.at)));
 }
 
-/** This comment names ten digits of the commit. Where the summary names all of them, the summary speaks for it. */
-function readCleanPass(text: string, { head, activity }: Situation): Reading | null {
+/** This comment names ten digits of the commit. A summary that names the full commit takes precedence. */
+function readCleanPass(text: string, { head, activity }: ReviewContext): PostReading | null {
   const prefix = REVIEWED.exec(text)?.[1];
   if (prefix === undefined) return unrecognised('found no major issue, but named no commit');
   if (activity.comments.some((post) => summaryOf(post)?.code_review.commit_sha?.startsWith(prefix))) return null;

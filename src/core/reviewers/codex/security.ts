@@ -10,14 +10,14 @@ const HEADING = /^(?:#{1,4} |\*\*)(?:[^\w\s]{1,4} )?Codex Security Review\b[^\n]
 const NOTHING_FOUND = /^(?:Security review completed\. )?No security issues were found in this pull request\./;
 const ASK_AGAIN = '@codex security review';
 
-/** Null for a post that is no security review. */
+/** Null for a post that is not a security review. */
 export function securityVerdictOf(post: Post): 'clean' | 'objects' | null {
   const { rest } = splitOpening(post.body);
   if (NOTHING_FOUND.test(rest.replace(HEADING, '')) && !answersTask(post)) return 'clean';
   return HEADING.test(rest) ? 'objects' : null;
 }
 
-/** The summary knows whether findings were resolved. Where it has no word on them, the latest post stands. */
+/** The summary says whether findings were resolved. If it does not mention them, the latest post counts. */
 export function whyInsecure({ comments, reviews }: Activity): Outcome | null {
   const states = comments
     .filter((post) => isSummary(post) && isUntouched(post))

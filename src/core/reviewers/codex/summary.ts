@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import type { Post } from '../../evidence/evidence.ts';
 import { linesOf, markerJson, opensWith, soleMarker } from '../markers.ts';
-import { clean, declined, hasFindings, type Reading, running, unrecognised } from '../reviewer.ts';
+import { clean, declined, hasFindings, type PostReading, running, unrecognised } from '../reviewer.ts';
 
 const SUMMARY = '<!-- codex-pull-request-review-summary -->';
 const STATE = /<!-- codex-review-state:v1 (.{1,2000}?) -->/g;
@@ -46,9 +46,9 @@ export function saysNothingOfFindings({ has_any_findings: any, has_unresolved_fi
   return (any ?? open ?? null) === null;
 }
 
-export function readSummary(post: Post, head: string): Reading | null {
+export function readSummary(post: Post, head: string): PostReading | null {
   const summary = summaryOf(post);
-  // An older summary is only a table of progress, and the verdict is posted beside it.
+  // An older summary is only a table of progress, and the verdict is posted separately.
   const isTable = !post.body.includes('codex-review-state') && post.body.includes('| Status |');
   if (!summary) return isTable ? null : unrecognised('posted a summary with no readable state');
   const code = summary.code_review;
@@ -61,7 +61,7 @@ export function readSummary(post: Post, head: string): Reading | null {
 }
 
 /** Null where it adds nothing to the code review. One that found nothing often leaves both flags null. */
-function readSecurity(security: State | undefined, code: State, head: string): Reading | null {
+function readSecurity(security: State | undefined, code: State, head: string): PostReading | null {
   if (!security?.commit_sha || ![head, code.commit_sha].includes(security.commit_sha)) return null;
   return security.status === 'completed' && saysNothingOfFindings(security) ? null : readState(security);
 }
@@ -71,10 +71,10 @@ export function readState({
   status,
   has_any_findings: any,
   has_unresolved_findings: open,
-}: State): Reading {
+}: State): PostReading {
   const commit = commit_sha ?? null;
   if (open) return hasFindings('has unresolved findings', commit);
-  // The author can resolve a finding with no word from the reviewer.
+  // The author can resolve a finding without the reviewer's agreement.
   if (any) return hasFindings('had findings, which were resolved with no new commit', commit);
   if (status === 'failed') return declined('failed to review', commit);
   if (status !== 'completed') return running(commit);

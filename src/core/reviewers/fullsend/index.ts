@@ -3,8 +3,8 @@ import type { Post } from '../../evidence/evidence.ts';
 import { type Outcome, pending } from '../../result.ts';
 import { isAfter } from '../../time.ts';
 import { isApproval } from '../formal.ts';
-import { type Reviewer, type Situation, unrecognised, writtenAt } from '../reviewer.ts';
-import { type Opinion, type Sample, sampleFormalReview } from '../sample.ts';
+import { type Reviewer, type ReviewContext, unrecognised, writtenAt } from '../reviewer.ts';
+import { type Opinion, type SamplePost, sampleFormalReview } from '../sample.ts';
 import { ASK_AGAIN, isReport, readReport, statesApproval } from './report.ts';
 import { whyTooRisky } from './risk.ts';
 
@@ -28,7 +28,7 @@ export const fullsend: Reviewer = {
 };
 
 /** A worse second run may post no review, so a report that states no action needs an approval that follows it. */
-function whyUnapproved(report: Post, { activity, whyStale }: Situation): Outcome | null {
+function whyUnapproved(report: Post, { activity, whyStale }: ReviewContext): Outcome | null {
   const [verdict] = standingVerdicts(activity.reviews);
   const isApproved =
     verdict?.state === 'approved' &&
@@ -39,7 +39,7 @@ function whyUnapproved(report: Post, { activity, whyStale }: Situation): Outcome
     : pending('review-missing', 'Fullsend Review reported on the head, but has not approved it since.', ASK_AGAIN);
 }
 
-function sample(opinion: Opinion): Sample {
+function sample(opinion: Opinion): SamplePost {
   const { commit, findings, risk } = opinion;
   const listed = encode({ version: 2, findings: Array.from({ length: findings }, () => ({ severity: 'high' })) });
   const rating = encode({ version: 1, head_sha: commit, score: risk });

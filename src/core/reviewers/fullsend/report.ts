@@ -8,7 +8,7 @@ import {
   declined,
   hasFindings,
   objects,
-  type Reading,
+  type PostReading,
   SEVERITIES,
   type Thresholds,
   unrecognised,
@@ -47,18 +47,18 @@ export function statesApproval(report: Post): boolean {
   return decode(runsOf(report)[0], FINDINGS, Findings)?.action === 'approve';
 }
 
-export function readReport(report: Post, head: string, thresholds: Thresholds): Reading {
+export function readReport(report: Post, head: string, thresholds: Thresholds): PostReading {
   const [current, ...history] = runsOf(report);
   const reading = readRun(current, thresholds);
   if (reading.verdict !== 'declined') return reading;
-  // A run that fails takes back no objection to the same head, nor what may have been one.
+  // A failed run does not cancel an earlier objection to the same head, or a report that may have been one.
   const earlier = history
     .map((run) => readRun(run, thresholds))
     .find(({ verdict, commit }) => verdict !== 'declined' && commit === head);
   return earlier && earlier.verdict !== 'clean' ? earlier : reading;
 }
 
-function readRun(run: string, thresholds: Thresholds): Reading {
+function readRun(run: string, thresholds: Thresholds): PostReading {
   const commit = soleMarker(run, HEAD) ?? null;
   const findings = decode(run, FINDINGS, Findings);
   const action = findings?.action;

@@ -3,7 +3,7 @@ import type { Post } from '../../evidence/evidence.ts';
 import { failed, type Outcome, pending, unknown } from '../../result.ts';
 import { isAfter } from '../../time.ts';
 import { captures, opensWith } from '../markers.ts';
-import { ASK_ANOTHER, type Situation, writtenAt } from '../reviewer.ts';
+import { ASK_ANOTHER, type ReviewContext, writtenAt } from '../reviewer.ts';
 import { ASK_AGAIN, decode, isReport, runsOf } from './report.ts';
 
 const RISK = /<!-- fullsend:review-risk-v1:(\S*) -->/g;
@@ -25,7 +25,7 @@ function unusable(why: string, next: string): Outcome {
   return unknown('review-risk-unknown', `Fullsend Review's risk assessment ${why}.`, next);
 }
 
-export function whyTooRisky({ activity, thresholds, whyStale }: Situation): Outcome | null {
+export function whyTooRisky({ activity, thresholds, whyStale }: ReviewContext): Outcome | null {
   const limit = thresholds['max-risk'];
   if (limit === undefined) return null;
   const posts = [...activity.comments, ...activity.reviews];

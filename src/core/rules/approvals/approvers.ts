@@ -50,22 +50,22 @@ export function approversOf(
     const carriedFrom = staleness && identicalPatch(review, facts, patches);
     if (dependence) {
       someDiscounted = true;
-      notes.push(`The approval of ${login} does not count: ${dependence}.`);
+      notes.push(`${login}'s approval does not count: ${dependence}.`);
     } else if (staleness && !carriedFrom) {
       someStale = true;
-      notes.push(`The approval of ${login} ${staleness}.`);
+      notes.push(`${login}'s approval ${staleness}.`);
     } else if (review.canWrite === null) unconfirmed.push(login);
     else {
       logins.push(login.toLowerCase());
       if (carriedFrom)
-        notes.push(`The approval of ${login} is carried over from ${shortSha(carriedFrom)}, whose patch is identical.`);
+        notes.push(`${login}'s approval is carried over from ${shortSha(carriedFrom)}, whose patch is identical.`);
     }
   }
   const isEligible = (login: string): boolean => whyDependent({ login, id: null, bot: false }) === null;
   return { logins, notes, someStale, someDiscounted, isEligible, unconfirmed };
 }
 
-/** The commit that the review saw, if its patch is the head's. The same patch on another base is another change. */
+/** The commit that the review saw, if its patch is the head's. The same patch on another base is a different change. */
 function identicalPatch(review: Review, { history }: ApprovalFacts, patches: Patches | null): string | null {
   if (!patches || (history.baseChangedAt && !isAfter(review.at, history.baseChangedAt))) return null;
   return (

@@ -32,7 +32,7 @@ const PARSERS: Readonly<Record<Dialect, (lines: readonly string[], compileRegex:
 
 /** Reads CODEOWNERS in the forge's own dialect. Throws where a line cannot be understood. */
 export function parseCodeowners(text: string, dialect: Dialect, compileRegex: CompileRegex): OwnersOf {
-  // Read as it stands, such a file would own nothing, and anyone's approval would do.
+  // Read as it is, such a file would own nothing, and anyone's approval would do.
   if (/\0|\r(?![\r\n]|$)/.test(text)) throw new Error('save it as UTF-8, with LF or CRLF line endings');
   const lines = text
     .split('\n')

@@ -11,7 +11,7 @@ interface Asked {
   readonly allowsContributors: boolean;
 }
 
-/** Each decoy spoils every human approval, so that no spare one hides it. */
+/** Each decoy mutates every human approval, so that no spare one hides it. */
 export function approvalDecoys(
   { reviews, commits, history: { headArrivedAt } }: ApprovalFacts,
   { change, agents }: Context,
@@ -33,7 +33,7 @@ export function approvalDecoys(
       decoy('one-short', 'One approval is lacking.', ({ author }) =>
         tooFew.includes(author.login) ? {} : { state: 'dismissed' },
       ),
-    decoy('of-old-head', 'The approval is of an older head.', () => ({ commit: olderHead(change.head) })),
+    decoy('of-old-head', 'The approval is for an older head.', () => ({ commit: olderHead(change.head) })),
     headArrivedAt !== null &&
       decoy('before-head', 'The approval names the head, but came before it arrived.', () => ({ at: headArrivedAt })),
     decoy('dismissed', 'The approval was dismissed.', () => ({ state: 'dismissed' })),
@@ -51,7 +51,7 @@ export function approvalDecoys(
     !allowsContributors &&
       commits.length > 0 && {
         name: 'approval-by-co-author',
-        story: 'The approver wrote a commit of the change.',
+        story: 'The approver wrote a commit of the pull request.',
         facts: { commits: commits.map((commit) => ({ ...commit, writers: [...commit.writers, ...approvers] })) },
       },
   );

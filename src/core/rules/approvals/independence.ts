@@ -11,7 +11,7 @@ function loginsOf(agent: string): readonly string[] {
   return COPILOT.includes(login) ? COPILOT : [login];
 }
 
-/** Why an account is no second pair of eyes on the pull request, or null if it is. */
+/** Why an account does not count as an independent reviewer of the pull request, or null if it does. */
 export function whyNotIndependent(
   account: Account,
   commits: readonly Commit[],

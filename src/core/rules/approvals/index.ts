@@ -30,7 +30,9 @@ const Options = z
       .describe('How many approvals.'),
     from: oneOrMany(LoginOrTeam)
       .default([])
-      .describe('Whose count: logins, `"@org/team"`, or `codeowners`, which needs an owner for each owned path.'),
+      .describe(
+        'Whose approvals count: logins, `"@org/team"`, or `codeowners`, which needs an owner for each owned path.',
+      ),
     carry: z
       .boolean()
       .default(false)
@@ -56,11 +58,11 @@ const Options = z
 export const approvals = defineRule({
   kind: 'approvals',
   summary:
-    'Enough humans with write access approved the head. The author, anyone who wrote a commit of the change, and the operators of an agent that did, do not count. A merge of the base that leaves the patch the same makes nobody a writer.',
+    'Enough humans with write access approved the head. The author, anyone who wrote a commit of the pull request, and the operators of an agent that did, do not count. A merge of the base that leaves the patch the same makes nobody a writer.',
   options: Options,
   codes: {
     'approval-missing': 'Too few approvals count.',
-    'approval-stale': 'Too few approvals count, and one is of an older head or base.',
+    'approval-stale': 'Too few approvals count, and one is for an older head or base.',
     'approver-unconfirmed': 'The forge would not say whether an approver can write.',
     'codeowners-unusable': 'CODEOWNERS is missing from the default branch, or cannot be understood.',
   },
@@ -90,7 +92,9 @@ export const approvals = defineRule({
   },
 });
 
-/** Whether `count` of the approvers are among `names`; with no names, anyone counts. `subject` says of what. */
+/**
+ * Whether `count` of the approvers are among `names`; with no names, anyone counts. `subject` names what they approved.
+ */
 export function enough(
   approvers: Approvers,
   count: number,
@@ -126,7 +130,7 @@ export function enough(
   const next =
     names.length === 0 || eligible.size >= count
       ? `Ask for an approval of ${head}${whose || ' from an independent maintainer'}.`
-      : `Too few of ${listOf(names)} are independent of it and named by login. Have someone else write and open it, or name more approvers in another pull request.`;
+      : `Too few of ${listOf(names)} are independent of the pull request and named by login. Have someone else write and open it, or name more approvers in another pull request.`;
   if (approvers.someStale) return pending('approval-stale', message, next);
   return { ...pending('approval-missing', message, next), ...(approvers.someDiscounted && { discounted: true }) };
 }
@@ -142,7 +146,7 @@ function fromOwners(
   return given(context.evidence, ['codeowners', 'files'], ({ codeowners, files }) => {
     const paths = pathsMatching(files, () => true);
     const { dialect, paths: places } = context.evidence.capabilities.codeowners;
-    // The repair must be able to merge, and has no owner to ask.
+    // A fix of CODEOWNERS must be able to merge, and has no owner to ask.
     const isRepair =
       paths.length > 0 && paths.every((path) => places.includes(path) || CODEOWNERS_FILES.includes(path));
     const unusable = (why: string): Outcome =>

@@ -26,11 +26,11 @@ export function checkDecoys(
       facts: { checks: [...checks, STRANGE_FAILURE] },
       advice: 'Narrow "ignore" to the checks that may be red.',
     },
-    ...(required.length > 0 ? required : [EVERY_CHECK]).flatMap((selector) => spoiled(selector, checks)),
+    ...(required.length > 0 ? required : [EVERY_CHECK]).flatMap((selector) => mutated(selector, checks)),
   ];
 }
 
-function spoiled({ label, selects, name }: Selector, checks: readonly Check[]): Decoy[] {
+function mutated({ label, selects, name }: Selector, checks: readonly Check[]): Decoy[] {
   const altered = (fields: Partial<Check>): Pick<Facts, 'checks'> => ({
     checks: checks.map((check) => (selects(check) ? { ...check, ...fields } : check)),
   });

@@ -38,7 +38,7 @@ export type ChecksOptions = z.infer<typeof Options>;
 export const checks = defineRule({
   kind: 'checks',
   summary:
-    'Every check in `require`, and every check that the forge requires, succeeded on the head; no other check is red or running; and at least one check of CI succeeded.',
+    'Every check in `require`, and every check that the forge requires, succeeded on the head; no other check is red or running; and at least one CI check succeeded.',
   options: Options,
   codes: {
     'check-failed': 'A check is red: it failed, was cancelled, timed out or could not start.',
@@ -48,7 +48,7 @@ export const checks = defineRule({
     'check-stale': 'A check succeeded before the base changed, so it tested another merge.',
     'check-overdue': 'A check is still missing, or its run has not started, after the `deadline`.',
     'check-reruns': 'A check succeeded only after more failures than `max-reruns`.',
-    'checks-absent': 'No check of CI has succeeded on the head.',
+    'checks-absent': 'No CI check has succeeded on the head.',
   },
   needs: ['checks', 'requiredChecks', 'history'],
   onCombinedCommit: (options) => ({

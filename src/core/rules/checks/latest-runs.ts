@@ -39,15 +39,15 @@ export function latestRuns(
     successes.some(
       (other) => passedInstead(other, check) && required.every(({ selects }) => !selects(check) || selects(other)),
     );
-  return latest.filter(({ check }) => hasFound(check) || !givesWay(check));
+  return latest.filter(({ check }) => hasResult(check) || !givesWay(check));
 }
 
-/** A job that was skipped or cancelled says nothing about the code. */
-function hasFound({ state, cancelled }: Check): boolean {
+/** Whether the run has a result. A job that was skipped or cancelled says nothing about the code. */
+function hasResult({ state, cancelled }: Check): boolean {
   return state !== 'skipped' && !cancelled;
 }
 
-/** It stands for jobs that were never made: a whole suite, or a matrix that was not expanded. */
+/** Whether the run represents jobs that were never created: a whole suite, or a matrix that was not expanded. */
 function isPlaceholder({ wholeSuite, name }: Check): boolean {
   return wholeSuite === true || name.includes('${{');
 }
@@ -56,7 +56,7 @@ function isOpen({ state }: Check): boolean {
   return state === 'failure' || state === 'running';
 }
 
-/** A suite that did something outweighs one that was stopped before its first job, and that one a suite of skips. */
+/** Ranks suites: one that ran a job, then one stopped before its first job, then one in which every job was skipped. */
 function weightOf(suite: readonly Check[]): number {
   const unskipped = suite.filter(({ state }) => state !== 'skipped');
   if (unskipped.some((run) => !(isParked(run) || (run.wholeSuite && run.cancelled)))) return 2;
@@ -81,12 +81,14 @@ function latestOfSource(source: Source): LatestRun[] {
   });
 }
 
-/** Of one name's runs, oldest first, those that count: at most one, unless jobs share the name. */
+/**
+ * The runs that count among those with one name, given oldest first: at most one, unless several jobs share the name.
+ */
 function countingOf(sameName: readonly Check[], source: Source): Check[] {
   const last = sameName.at(-1);
   if (!last) return [];
-  const findings = standingFindings(sameName);
-  const open = findings.filter((run) => isOpen(run) && !hasLapsed(run, last, source));
+  const results = currentResults(sameName);
+  const open = results.filter((run) => isOpen(run) && !hasLapsed(run, last, source));
   if (open.length > 0) return open.map((run) => awaitingRerun(run, last, source));
   if (source.rankOf(last) !== source.newest) return [];
   const lastOwn = sameName.findLast((run) => !run.maybeOtherPull);
@@ -94,22 +96,22 @@ function countingOf(sameName: readonly Check[], source: Source): Check[] {
     (run) => run.cancelled && (run === last || run === lastOwn || (run.sharesName && run.suite === last.suite)),
   );
   if (cancelled.length > 0) return cancelled;
-  return [findings.findLast((run) => !isOpen(run)) ?? last];
+  return [results.findLast((run) => !isOpen(run)) ?? last];
 }
 
-/** Each finding replaces those before it, but for another job's. Another pull request's takes back nothing. */
-function standingFindings(sameName: readonly Check[]): Check[] {
+/** Each result replaces earlier ones of the same job. A result for another pull request replaces nothing. */
+function currentResults(sameName: readonly Check[]): Check[] {
   // A pending status only announces the next one.
   const isAnnouncement = (run: Check, next?: Check): boolean =>
     run.state === 'running' && !run.sharesName && next !== undefined && (next.suite === run.suite || !run.workflow);
   const outlasts = (old: Check, run: Check): boolean =>
     old.suite === run.suite ? old.sharesName === true : run.maybeOtherPull === true && isOpen(old);
   return sameName
-    .filter((run, index) => hasFound(run) && !isAnnouncement(run, sameName[index + 1]))
-    .reduce<Check[]>((standing, run) => [...standing.filter((old) => outlasts(old, run)), run], []);
+    .filter((run, index) => hasResult(run) && !isAnnouncement(run, sameName[index + 1]))
+    .reduce<Check[]>((kept, run) => [...kept.filter((old) => outlasts(old, run)), run], []);
 }
 
-/** Whether what an older suite left red or running has ended, though no run of its name found anything since. */
+/** Whether a red or running job of an older suite no longer counts, although it has no newer result. */
 function hasLapsed(run: Check, last: Check, { runs, rankOf }: Source): boolean {
   const since = runs.filter((other) => rankOf(other) > rankOf(run) && !other.maybeOtherPull);
   if (isPlaceholder(run)) return since.length > 0;
@@ -139,11 +141,11 @@ function withEarlier(check: Check, sameName: readonly Check[]): LatestRun {
   return { check, earlier, announced: before[before.findLastIndex(({ state }) => state !== 'running') + 1] };
 }
 
-const TWIN_EVENTS: Readonly<Record<string, string>> = { push: 'pull_request', pull_request: 'push' };
+const OTHER_EVENT: Readonly<Record<string, string>> = { push: 'pull_request', pull_request: 'push' };
 
-/** Whether one workflow ran for both a push and the pull request, and `success` is the other run's of this job. */
+/** Whether one workflow ran for both a push and the pull request, and `success` is this job in the other run. */
 function passedInstead(success: Check, idle: Check): boolean {
-  if (!isSameWorkflow(success, idle) || success.event !== TWIN_EVENTS[idle.event ?? ''] || success.maybeOtherPull)
+  if (!isSameWorkflow(success, idle) || success.event !== OTHER_EVENT[idle.event ?? ''] || success.maybeOtherPull)
     return false;
   const [passed, job] = [success.job ?? success.name, idle.job ?? idle.name];
   // A matrix that did not run has its bare name.

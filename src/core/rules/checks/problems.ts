@@ -4,7 +4,7 @@ import { failed, type Outcome, pending } from '../../result.ts';
 import { isReviewerApp } from '../../reviewers/index.ts';
 import { countOf, listOf, shortSha } from '../../text/phrases.ts';
 import { isAfter } from '../../time.ts';
-import type { Deadline } from './deadline.ts';
+import type { StartDeadline } from './deadline.ts';
 import type { LatestRun } from './latest-runs.ts';
 
 export const APPROVE_THE_RUN = 'Approve the run: a maintainer must, before it starts.';
@@ -21,7 +21,7 @@ export function stateProblems(
   all: readonly Check[],
   history: History,
   change: Change,
-  deadline: Deadline,
+  deadline: StartDeadline,
 ): Outcome[] {
   const checks = runs.map(({ check }) => check);
   const red = checks.filter(({ state }) => state === 'failure');
@@ -95,7 +95,7 @@ export function absenceOf(runs: readonly LatestRun[], head: string): Outcome {
     ? pending('checks-absent', `No check has succeeded on ${head}.`, 'Wait for CI, or push a commit to start it.')
     : pending(
         'checks-absent',
-        `No check of CI has succeeded on ${head}. Not taken for CI: ${describe(others)}.`,
+        `No CI check has succeeded on ${head}. Not counted as CI: ${describe(others)}.`,
         'Wait for CI, or push a commit to start it. If one of those is your CI, name it in "require".',
       );
 }

@@ -3,7 +3,7 @@ import type { Change, Check } from '../../evidence/evidence.ts';
 import { failed, type Outcome, pending } from '../../result.ts';
 import { shortSha } from '../../text/phrases.ts';
 import { nearestWord } from '../../text/suggest.ts';
-import type { Deadline } from './deadline.ts';
+import type { StartDeadline } from './deadline.ts';
 import { type LatestRun, latestRuns } from './latest-runs.ts';
 import { APPROVE_THE_RUN, describe } from './problems.ts';
 import { isSameSource } from './run-order.ts';
@@ -38,7 +38,7 @@ export function skipProblems(
     unproven.length > 0 &&
       failed(
         'check-skipped',
-        `Required, but proved nothing on ${head}: ${describe(unproven)}.`,
+        `Required, but skipped or neutral on ${head}: ${describe(unproven)}.`,
         'Fix what kept it from running, such as a job that it needs or its condition, and run it again.',
       ),
     unsettled.length > 0 &&
@@ -55,7 +55,7 @@ export function missingProblems(
   required: readonly Selector[],
   all: readonly Check[],
   change: Change,
-  deadline: Deadline,
+  deadline: StartDeadline,
 ): Outcome[] {
   const checks = runs.map(({ check }) => check);
   const hasRun = (selector: Selector): boolean =>
@@ -63,7 +63,7 @@ export function missingProblems(
   const missing = new Map(required.filter((each) => !hasRun(each)).map((selector) => [selector.label, selector]));
   return [...missing.values()].map((selector) => {
     const message = `The required check ${selector.label} has not reported on ${shortSha(change.head)}.`;
-    // The deadline is for CI that will never start, and this will once a person lets it.
+    // The deadline is for CI that will never start. This run will start once a person approves it.
     if (checks.some(({ awaitingApproval }) => awaitingApproval))
       return pending('check-missing', message, APPROVE_THE_RUN);
     const { hint, next } = whyMissing(selector, checks, all);
@@ -84,7 +84,7 @@ function whyMissing(
     };
   if (pinsApp && checks.some((check) => check.appUnknown && check.name.toLowerCase() === name?.toLowerCase()))
     return {
-      hint: ' A check of that name has, but its source cannot be verified, as the forge will not name its app.',
+      hint: ' A check with that name has reported, but its source cannot be verified, as the forge will not name its app.',
       next: 'Make the app public, or require the check without pinning its app.',
     };
   const names = checks.map((check) => check.name);

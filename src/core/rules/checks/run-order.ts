@@ -1,7 +1,7 @@
 // Which runs belong together, and which came later.
 import type { Check, CheckState } from '../../evidence/evidence.ts';
 
-/** Of two runs that nothing orders, the more cautious is the later. */
+/** If two runs cannot be ordered, the more cautious one counts as the later. */
 const CAUTION: Readonly<Record<CheckState, number>> = { success: 0, neutral: 1, skipped: 2, running: 3, failure: 4 };
 
 export function groupBy<Item, Key>(items: readonly Item[], keyOf: (item: Item) => Key): Item[][] {

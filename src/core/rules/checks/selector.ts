@@ -7,7 +7,10 @@ import { type Matcher, wildcard } from '../../text/wildcard.ts';
 /** The commit status that Headlock publishes. */
 export const GATE_STATUS = 'headlock';
 
-/** A status belongs to a commit. This one speaks only for pull requests into one branch, and is set where required. */
+/**
+ * A status belongs to a commit. This one applies only to pull requests into one branch, and is set if that branch
+ * requires it.
+ */
 export function boundStatus(base: string): string {
   return `${GATE_STATUS}/${base}`;
 }
@@ -28,7 +31,7 @@ export interface Selector {
   /** A required workflow may skip some of its jobs. */
   readonly wholeWorkflow?: true;
   /** Whether a skip will do in a run with no failure: always, or only where another of its jobs succeeded. */
-  readonly acceptsSkip?: 'always' | 'beside-success';
+  readonly acceptsSkip?: 'always' | 'if-another-succeeded';
   /** Set where it names the event, and so takes a run that was started by hand. */
   readonly pinsEvent?: true;
   readonly pinsApp?: true;
@@ -69,7 +72,10 @@ function isFrom(check: Check, app: string | number): boolean {
   return typeof app === 'number' ? check.appId === app : check.app.toLowerCase() === app.toLowerCase();
 }
 
-/** What the forge requires, but for Headlock's own status, which waits for this very verdict. With no `base`, that is any base's. */
+/**
+ * The checks that the forge requires, except Headlock's own status, which waits for this verdict. With no `base`,
+ * Headlock's status for every base is left out.
+ */
 export function forgeSelectors(
   required: readonly RequiredCheck[],
   checks: readonly Check[],
@@ -86,7 +92,7 @@ export function forgeSelectors(
         ? matched.every((check) => check.own)
         : matches(GATE_STATUS) || (base === undefined ? hasGateName(name) : name === boundStatus(base));
     if (isOnlyTheGate) return [];
-    const selector: Selector = { label: name, name, selects, acceptsSkip: 'beside-success' };
+    const selector: Selector = { label: name, name, selects, acceptsSkip: 'if-another-succeeded' };
     return [appId === undefined ? selector : { ...selector, label: `${name} (from app ${appId})`, pinsApp: true }];
   });
 }

@@ -34,10 +34,10 @@ export function dependencyDecoys(allowsMajor: boolean, facts: ApprovalFacts, con
     withCommit('bump-unsigned', "A commit has the bot's address, but not its signature.", { signedBy: null }),
     {
       name: 'bump-by-look-alike',
-      story: 'A look-alike account opened the change.',
+      story: 'A look-alike account opened the pull request.',
       change: { author: lookAlike(context.change.author) },
     },
-    { name: 'bump-from-fork', story: 'The change comes from a fork.', change: { fork: true } },
+    { name: 'bump-from-fork', story: 'The pull request comes from a fork.', change: { fork: true } },
     isUnapproved && withCommit('bump-unstated', 'A commit of the bot states no bump.', { message: 'Update things' }),
     isUnapproved &&
       withCommit('bump-hidden-digest', "A group's table lists a patch, and omits a digest.", {
@@ -45,6 +45,6 @@ export function dependencyDecoys(allowsMajor: boolean, facts: ApprovalFacts, con
       }),
     isUnapproved &&
       !allowsMajor &&
-      withCommit('bump-major', 'A major bump rides along.', { message: 'Bumps decoy from 1.0.0 to 2.0.0.' }),
+      withCommit('bump-major', 'A major bump is included too.', { message: 'Bumps decoy from 1.0.0 to 2.0.0.' }),
   );
 }

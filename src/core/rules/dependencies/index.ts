@@ -13,7 +13,7 @@ import { SIZES } from './versions.ts';
 export const dependencies = defineRule({
   kind: 'dependencies',
   summary:
-    "The change is a dependency bot's own, every commit but a clean merge of the base signed by it, and its largest bump is at most `max-bump`. A larger or unreadable bump needs a human approval. Below version 1, a bump of the first number that is not zero is major.",
+    "The pull request is a dependency bot's own, every commit but a clean merge of the base signed by it, and its largest bump is at most `max-bump`. A larger or unreadable bump needs a human approval. Below version 1, a bump of the first number that is not zero is major.",
   options: z.strictObject({
     by: oneOrMany(Login).describe(
       'The bots, such as `"dependabot[bot]"`. Renovate needs `commitBodyTable: true` to state its bumps. Its table omits digest updates, so a group is sized only if the subject names the version that all of it goes to.',
@@ -21,7 +21,7 @@ export const dependencies = defineRule({
     'max-bump': z.enum(SIZES).default('patch').describe('The largest bump that needs no human.'),
   }),
   codes: {
-    'dependency-foreign': 'The change, or one of its commits, is not provably by the bot.',
+    'dependency-foreign': 'The pull request, or one of its commits, is not provably by the bot.',
     'bump-too-large': 'A bump is larger than `max-bump`, and no human has approved.',
     'bump-unreadable': 'The size of a bump cannot be read from the commit messages, and no human has approved.',
   },
@@ -33,7 +33,7 @@ export const dependencies = defineRule({
     if (!by.includes(author.login.toLowerCase()))
       return failed(
         'dependency-foreign',
-        `It is no dependency update: its author, ${author.login}, is not among ${listOf(by)}.`,
+        `The pull request is not a dependency update: its author, ${author.login}, is not among ${listOf(by)}.`,
         `Leave the update to ${listOf(by)}. Other pull requests need a policy that gives this rule a "when", or an alternative under "any".`,
       );
     const foreign = (message: string): Outcome =>
@@ -43,7 +43,9 @@ export const dependencies = defineRule({
         `Have ${author.login} recreate it in this repository, with signed commits, and put other edits in a pull request of their own.`,
       );
     if (fork || commits.length === 0)
-      return foreign(`It is no dependency update: it ${fork ? 'comes from a fork' : 'has no commit'}.`);
+      return foreign(
+        `The pull request is not a dependency update: it ${fork ? 'comes from a fork' : 'has no commit'}.`,
+      );
     // Anyone can type the bot's address into a commit. Only a signature shows who made it.
     const unproven = commits.filter(
       (commit) => ![commit.author, commit.signedBy].every((login) => login && sameLogin(login, author.login)),

@@ -34,7 +34,8 @@ export const expr = defineRule({
   options: Options,
   codes: {
     'expr-false': 'The expression is false.',
-    'size-unknown': 'It reads `additions` or `deletions`, and the forge counted no lines in a file that changed.',
+    'size-unknown':
+      'The pull request reads `additions` or `deletions`, and the forge counted no lines in a file that changed.',
     'expr-error': 'The expression failed, as on an index out of range.',
   },
   needs: [],

@@ -33,7 +33,7 @@ export const RECORD_TYPES: Readonly<Record<string, Readonly<Record<string, strin
 export const VARIABLES: Readonly<Record<string, Variable>> = {
   change: {
     type: 'Change',
-    meaning: 'The change itself.',
+    meaning: 'The pull request itself.',
     parts: [],
     value: (_facts, { change: { title, author, base, headBranch, head, fork, openedAt } }) => ({
       title,

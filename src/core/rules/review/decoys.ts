@@ -5,12 +5,12 @@ import { type Decoy, lookAlike, OUTSIDER, olderHead, pageMissing, present } from
 import type { Context } from '../rule.ts';
 import { type Assignment, appOf, isReviewer } from './identity.ts';
 
-/** Each decoy spoils the words of every listed reviewer, so that no second one hides it. */
+/** Each decoy mutates the posts of every listed reviewer, so that a second reviewer cannot mask it. */
 export function reviewDecoys(assignments: readonly Assignment[], { change, evidence, now }: Context): Decoy[] {
   const { reviews, comments, checks } = evidence;
   const isTheirs = ({ author }: Post): boolean => assignments.some((each) => isReviewer(author, each));
   const apps = assignments.flatMap((each) => appOf(each) ?? []);
-  const spoiled = (
+  const mutated = (
     mutate: (post: Post | Review) => Partial<Review>,
     mutateCheck: (check: Check) => Check | [],
   ): Partial<Facts> => {
@@ -33,11 +33,11 @@ export function reviewDecoys(assignments: readonly Assignment[], { change, evide
     (each) => !each.reviewer.ignoresText && posts.some(({ author }) => isReviewer(author, each)),
   );
   return present(
-    { name: 'review-of-old-head', story: 'The AI review is of an older head.', facts: spoiled(moved, () => []) },
+    { name: 'review-of-old-head', story: 'The AI review is for an older head.', facts: mutated(moved, () => []) },
     {
       name: 'review-by-look-alike',
       story: 'A look-alike account posted the AI review.',
-      facts: spoiled(
+      facts: mutated(
         ({ author }) => ({ author: lookAlike(author) }),
         (check) => ({ ...check, appId: null }),
       ),
@@ -45,7 +45,7 @@ export function reviewDecoys(assignments: readonly Assignment[], { change, evide
     isTextRead && {
       name: 'review-edited',
       story: "Someone else edited the reviewer's post.",
-      facts: spoiled(
+      facts: mutated(
         () => ({ editedAt: now, otherEditors: [OUTSIDER.login] }),
         () => [],
       ),

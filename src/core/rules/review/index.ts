@@ -56,7 +56,7 @@ function assignmentsOf(
   return reviewers.map((reviewer) => ({ reviewer, thresholds, account: account ?? (reviewer.bot ? null : by) }));
 }
 
-/** A slip in a known reviewer's name reads as a login, whose review would be awaited for ever. */
+/** A misspelled reviewer name would be read as a login, whose review would never come. */
 function otherAccount(login: string): Reviewer {
   const reviewer = formalReviewer(login);
   const meant = REVIEWERS.find(
@@ -87,8 +87,8 @@ export const review = defineRule({
       'The reviewer has given no verdict on the head, or its own account opened or wrote the pull request.',
     'review-running': 'The reviewer is still at work on the head.',
     'review-withdrawn': "The reviewer's verdict on the head was dismissed or superseded.",
-    'review-stale': "The reviewer's verdict is of an older head or base.",
-    'review-declined': 'The reviewer is out of quota, skipped the change or failed.',
+    'review-stale': "The reviewer's verdict is for an older head or base.",
+    'review-declined': 'The reviewer is out of quota, skipped the pull request or failed.',
     'review-objects': 'The reviewer requested changes, or would not approve.',
     'review-score-low': 'The score is below `min-score`.',
     'review-findings-open': 'The reviewer has open findings.',

@@ -1,19 +1,19 @@
-// All that a reviewer has said, dated and in order. Tampering and currency are settled here, for every reviewer.
+// Everything that a reviewer has said, in order. Tampering and staleness are checked here, for every reviewer.
 import { whyEarly, whyStale } from '../../evidence/currency.ts';
 import type { Change, Check, History, Post, Review } from '../../evidence/evidence.ts';
 import { formalObjection } from '../../reviewers/formal.ts';
-import { isReview, type Reading, type Reviewer, type Situation, writtenAt } from '../../reviewers/reviewer.ts';
+import { isReview, type PostReading, type Reviewer, type ReviewContext, writtenAt } from '../../reviewers/reviewer.ts';
 import { listOf } from '../../text/phrases.ts';
 
 interface Tampering {
   readonly verdict: 'tampered';
   readonly commit: null;
   readonly said: string;
-  readonly stands?: undefined;
+  readonly isSeparate?: undefined;
 }
 
-export interface Statement {
-  readonly reading: Reading | Tampering;
+export interface ReviewerStatement {
+  readonly reading: PostReading | Tampering;
   /** Why it does not cover the head, or null. */
   readonly stale: string | null;
   readonly time: number;
@@ -22,19 +22,25 @@ export interface Statement {
   readonly post: Post | null;
 }
 
-/** Of two statements that nothing orders, the more cautious counts. */
+/** If two statements cannot be ordered, the more cautious one counts. */
 const CAUTION = { clean: 0, declined: 1, running: 2, withdrawn: 3, unrecognised: 4, tampered: 5, objects: 6 };
 
 /** The newest first. */
-export function statementsOf(reviewer: Reviewer, situation: Situation, change: Change, history: History): Statement[] {
-  const fromPost = (post: Post | Review): Statement | [] => {
+export function statementsOf(
+  reviewer: Reviewer,
+  situation: ReviewContext,
+  change: Change,
+  history: History,
+): ReviewerStatement[] {
+  const fromPost = (post: Post | Review): ReviewerStatement | [] => {
     const formal = formalObjection(post);
     const reading = formal ?? tamperingOf(post, reviewer) ?? reviewer.read(post, situation);
     if (!reading) return [];
-    // An edit dates a comment anew. It does not renew a review, whose commit the forge may have moved.
+    // An edit gives a comment a new date. It does not renew a review, whose commit the forge may have moved.
     const isRenewed = !formal && (!isReview(post) || reviewer.rewritesReviews || reading.verdict === 'tampered');
     const at = isRenewed ? writtenAt(post) : post.at;
-    // A clean verdict must name the head. Anything else that names no commit is about the head of its time.
+    // A clean verdict must name the head. Anything else that names no commit applies to whatever was the head when it
+    // was posted.
     const isAboutItsTime = reading.commit === null && reading.verdict !== 'clean';
     return {
       reading,
@@ -44,7 +50,7 @@ export function statementsOf(reviewer: Reviewer, situation: Situation, change: C
       post,
     };
   };
-  const fromCheck = (check: Check): Statement | [] => {
+  const fromCheck = (check: Check): ReviewerStatement | [] => {
     const reading = reviewer.readCheck?.(check, situation);
     if (!reading) return [];
     const { startedAt, completedAt } = check;
@@ -71,9 +77,9 @@ function tamperingOf({ otherEditors }: Post, reviewer: Reviewer): Tampering | nu
 }
 
 /** A total order, so that the order in which the forge listed them changes nothing. */
-function newestFirst(statements: readonly Statement[]): Statement[] {
+function newestFirst(statements: readonly ReviewerStatement[]): ReviewerStatement[] {
   const unordered = new Set(statements.filter(({ sequence }) => sequence === null).map(({ time }) => time));
-  const wording = ({ reading, stale, post }: Statement): string => `${reading.said} ${stale} ${post?.body}`;
+  const wording = ({ reading, stale, post }: ReviewerStatement): string => `${reading.said} ${stale} ${post?.body}`;
   return statements.toSorted(
     (a, b) =>
       b.time - a.time ||

@@ -2,11 +2,11 @@
 import { whyStale } from '../../evidence/currency.ts';
 import { given } from '../../evidence/parts.ts';
 import { failed, type Outcome, passed, pending, unknown } from '../../result.ts';
-import { ASK_ANOTHER, commitOf, isReview, type Reviewer, type Situation } from '../../reviewers/reviewer.ts';
+import { ASK_ANOTHER, commitOf, isReview, type Reviewer, type ReviewContext } from '../../reviewers/reviewer.ts';
 import { countOf, shortSha } from '../../text/phrases.ts';
 import type { Context } from '../rule.ts';
 import { type Assignment, activityOf, commitBy, imitations, isReviewer, type ReviewFacts } from './identity.ts';
-import { type Statement, statementsOf } from './statements.ts';
+import { type ReviewerStatement, statementsOf } from './statements.ts';
 
 /** A reviewer does not vouch for its own work, but it can still object to it. */
 export function assessReviewer(assignment: Assignment, facts: ReviewFacts, context: Context): Outcome {
@@ -30,7 +30,7 @@ function assessStatements(assignment: Assignment, facts: ReviewFacts, context: C
   const { reviewer, thresholds } = assignment;
   const { title, askAgain } = reviewer;
   const { change } = context;
-  const situation: Situation = {
+  const situation: ReviewContext = {
     head: change.head,
     thresholds,
     activity: activityOf(assignment, facts),
@@ -48,50 +48,67 @@ function assessStatements(assignment: Assignment, facts: ReviewFacts, context: C
     const message = `${title} has not reviewed ${shortSha(change.head)}.${imitations(assignment, facts, context.evidence.capabilities)}`;
     return pending('review-missing', message, askAgain);
   }
-  const why = newest.stale?.replace(', but', ' and');
-  return pending('review-stale', `${subjectOf(newest, reviewer)} ${newest.reading.said}, but that ${why}.`, askAgain);
+  return pending('review-stale', describeStale(newest, reviewer, change.head), askAgain);
 }
 
-/** What a reviewer says apart from its verdict counts unless that verdict is an objection already. */
-function decisive(current: readonly Statement[], head: string): Statement | undefined {
+function describeStale(statement: ReviewerStatement, reviewer: Reviewer, head: string): string {
+  const { reading, stale } = statement;
+  const subject = subjectOf(statement, reviewer);
+  if (reading.commit === null || head.startsWith(reading.commit))
+    return `${subject} ${reading.said}, but that ${stale}.`;
+  const commit = shortSha(reading.commit);
+  const what =
+    reading.verdict === 'clean' || reading.verdict === 'objects'
+      ? `${subject} reviewed ${commit} (${reading.rating ?? reading.said})`
+      : `${subject} ${reading.said} (commit ${commit})`;
+  return `${what}, but the head is now ${shortSha(head)}.`;
+}
+
+/** A finding that is separate from the verdict decides, unless the verdict is already an objection. */
+function decisive(current: readonly ReviewerStatement[], head: string): ReviewerStatement | undefined {
   const verdict = latestVerdict(
-    current.filter(({ reading }) => !reading.stands),
+    current.filter(({ reading }) => !reading.isSeparate),
     head,
   );
   if (verdict?.reading.verdict === 'objects') return verdict;
-  const asides = current.filter(({ reading }) => reading.stands);
-  return asides.find(({ reading }) => reading.verdict === 'objects') ?? asides[0] ?? verdict;
+  const separate = current.filter(({ reading }) => reading.isSeparate);
+  return separate.find(({ reading }) => reading.verdict === 'objects') ?? separate[0] ?? verdict;
 }
 
 /** The latest wins, with two exceptions. */
-function latestVerdict(current: readonly Statement[], head: string): Statement | undefined {
+function latestVerdict(current: readonly ReviewerStatement[], head: string): ReviewerStatement | undefined {
   const [latest] = current;
-  // A review that cannot be read may be an objection, and a comment, which is edited for many reasons, takes none back.
+  // An unreadable review may be an objection. A comment does not cancel it, since comments are edited for many reasons.
   if (latest?.reading.verdict === 'clean') {
     const review = current.find((each) => !isComment(each) && isVerdict(each));
     const isUnreadable = review?.reading.verdict === 'unrecognised' || review?.reading.verdict === 'tampered';
     const commit = (review?.post && commitOf(review.post)) ?? head;
     return isUnreadable && commit === head ? review : latest;
   }
-  // Running out of quota takes back no objection, and must not open the door to a fallback.
+  // Running out of quota does not cancel an objection, and must not let the fallback reviewer count instead.
   if (latest?.reading.verdict !== 'declined') return latest;
   const earlier = current.find(isVerdict);
   return earlier && earlier.reading.verdict !== 'clean' ? earlier : latest;
 }
 
-function isVerdict({ reading }: Statement): boolean {
+function isVerdict({ reading }: ReviewerStatement): boolean {
   return reading.verdict !== 'declined' && reading.verdict !== 'running';
 }
 
-function isComment({ post }: Statement): boolean {
+function isComment({ post }: ReviewerStatement): boolean {
   return post !== null && !isReview(post);
 }
 
-function subjectOf({ reading }: Statement, { title }: Reviewer): string {
-  return reading.verdict === 'tampered' ? `A post of ${title}` : title;
+function subjectOf({ reading }: ReviewerStatement, { title }: Reviewer): string {
+  return reading.verdict === 'tampered' ? `${title}'s post` : title;
 }
 
-function outcomeOf(statement: Statement, reviewer: Reviewer, situation: Situation, context: Context): Outcome {
+function outcomeOf(
+  statement: ReviewerStatement,
+  reviewer: Reviewer,
+  situation: ReviewContext,
+  context: Context,
+): Outcome {
   const { reading, post } = statement;
   const { askAgain } = reviewer;
   const message = `On ${shortSha(situation.head)}, ${reviewer.title} ${reading.said}.`;

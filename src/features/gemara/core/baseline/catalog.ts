@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Finding } from '../../../../core/document/problems.ts';
+import type { KeyProblem } from '../../../../core/document/problems.ts';
 import { readYaml, type YamlDocument } from '../../../../core/document/yaml.ts';
 import { crossCheck } from '../read/artifact.ts';
 import { ControlCatalog } from '../schemas/control-catalog.ts';
@@ -37,10 +37,10 @@ function readPart<Content>({ file, text }: BaselineFile, schema: z.ZodType<Conte
 
 /** Moves a finding from the joined catalog to the file that its group or control came from. */
 function traceBack(
-  finding: Finding,
+  finding: KeyProblem,
   parts: readonly Part<Family>[],
   head: YamlDocument,
-): Finding & { readonly document: YamlDocument } {
+): KeyProblem & { readonly document: YamlDocument } {
   const [list, position, ...rest] = finding.path;
   if ((list === 'groups' || list === 'controls') && typeof position === 'number') {
     let index = position;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Finding } from '../../../../core/document/problems.ts';
+import type { KeyProblem } from '../../../../core/document/problems.ts';
 import type { YamlDocument } from '../../../../core/document/yaml.ts';
 import { AuditLog, auditLogFindings } from '../schemas/audit-log.ts';
 import { ControlCatalog, controlCatalogFindings } from '../schemas/control-catalog.ts';
@@ -20,7 +20,7 @@ export type GemaraType = keyof GemaraArtifacts;
 interface Kind<Artifact> {
   readonly schema: z.ZodType<Artifact>;
   /** What is wrong between the parts of a well-formed artifact. */
-  readonly findings: (artifact: Artifact) => Finding[];
+  readonly findings: (artifact: Artifact) => KeyProblem[];
 }
 
 const KINDS: { readonly [Type in GemaraType]: Kind<GemaraArtifacts[Type]> } = {
@@ -58,7 +58,7 @@ export function readGemara<Type extends GemaraType = GemaraType>(
 }
 
 /** Repeated ids, dangling references and values that contradict each other. */
-export function crossCheck<Type extends GemaraType>(type: Type, artifact: GemaraArtifacts[Type]): Finding[] {
+export function crossCheck<Type extends GemaraType>(type: Type, artifact: GemaraArtifacts[Type]): KeyProblem[] {
   return [...metadataFindings(artifact.metadata), ...KINDS[type].findings(artifact)];
 }
 

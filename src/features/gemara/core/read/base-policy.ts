@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type Finding, InvalidDocument, type KeyPath } from '../../../../core/document/problems.ts';
+import { type KeyProblem, InvalidDocument, type KeyPath } from '../../../../core/document/problems.ts';
 import { documentOf, readYaml, type YamlDocument } from '../../../../core/document/yaml.ts';
 import { MAX_POLICY_CHARACTERS } from '../../../../core/policy/layer.ts';
 import { readGemara } from './artifact.ts';
@@ -45,7 +45,7 @@ export function asNativePolicy(document: YamlDocument, catalogs: readonly Contro
       satisfies: [...new Set([requirement, ...(content.satisfies ?? [])])],
     })),
   };
-  const locate = ({ path: [key, index], ...finding }: Finding): Finding => ({
+  const locate = ({ path: [key, index], ...finding }: KeyProblem): KeyProblem => ({
     ...finding,
     path: (key === 'rules' ? rules[Number(index)] : settings)?.path ?? PLANS,
   });

@@ -1,5 +1,5 @@
 // Ties a Policy's assessment plans to the requirements of its catalogs. Gemara's own schemas check none of this.
-import type { Finding, KeyPath } from '../../../../core/document/problems.ts';
+import type { KeyProblem, KeyPath } from '../../../../core/document/problems.ts';
 import { HeadlockError } from '../../../../core/errors.ts';
 import { listOf } from '../../../../core/text/phrases.ts';
 import { declaredIn, quotedId, repeatedIds } from './references.ts';
@@ -11,7 +11,7 @@ export const PLANS = ['adherence', 'assessment-plans'] as const;
 
 type CatalogImport = NonNullable<GemaraPolicy['imports']['catalogs']>[number];
 
-export function planFindings(policy: GemaraPolicy, catalogs: readonly ControlCatalog[]): Finding[] {
+export function planFindings(policy: GemaraPolicy, catalogs: readonly ControlCatalog[]): KeyProblem[] {
   const plans = policy.adherence['assessment-plans'];
   if (!plans)
     return [
@@ -32,8 +32,8 @@ export function planFindings(policy: GemaraPolicy, catalogs: readonly ControlCat
   const requirements = indexRequirements(imported);
   return [
     ...repeatedIds(plans, PLANS),
-    ...plans.flatMap(({ 'requirement-id': id }, index): Finding[] => {
-      const at = (message: string, suggestion: string): Finding[] => [
+    ...plans.flatMap(({ 'requirement-id': id }, index): KeyProblem[] => {
+      const at = (message: string, suggestion: string): KeyProblem[] => [
         { path: [...PLANS, index, 'requirement-id'], message, suggestion },
       ];
       try {
@@ -60,8 +60,8 @@ function importFindings(
   path: KeyPath,
   { metadata }: GemaraPolicy,
   catalogs: readonly ControlCatalog[],
-): Finding[] {
-  const at = (message: string, suggestion: string): Finding[] => [
+): KeyProblem[] {
+  const at = (message: string, suggestion: string): KeyProblem[] => [
     { path: [...path, 'reference-id'], message, suggestion },
   ];
   const reference = metadata['mapping-references']?.find((each) => each.id === id);

@@ -1,4 +1,4 @@
-import { type Finding, formatKeyPath, type KeyPath } from '../../../../core/document/problems.ts';
+import { type KeyProblem, formatKeyPath, type KeyPath } from '../../../../core/document/problems.ts';
 import { listOf, truncated } from '../../../../core/text/phrases.ts';
 
 export function quotedId(id: string): string {
@@ -6,7 +6,7 @@ export function quotedId(id: string): string {
 }
 
 /** A finding for each entry whose id an earlier entry has taken. */
-export function repeatedIds(entries: readonly { readonly id: string }[] | undefined, list: KeyPath): Finding[] {
+export function repeatedIds(entries: readonly { readonly id: string }[] | undefined, list: KeyPath): KeyProblem[] {
   const taken = new Set<string>();
   return (entries ?? []).flatMap(({ id }, index) => {
     const isRepeat = taken.has(id);
@@ -18,7 +18,7 @@ export function repeatedIds(entries: readonly { readonly id: string }[] | undefi
 }
 
 /** A check that a reference names one of the ids that `list` declares. */
-export function declaredIn(list: string, ids: readonly string[]): (id: string, path: KeyPath) => Finding[] {
+export function declaredIn(list: string, ids: readonly string[]): (id: string, path: KeyPath) => KeyProblem[] {
   const declared = new Set(ids);
   const suggestion = `Declare it there, or use an id that is: ${listOf(ids.map(quotedId), 8)}.`;
   return (id, path) =>

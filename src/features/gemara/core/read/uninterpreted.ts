@@ -1,12 +1,12 @@
 // What a Gemara Policy may say that Headlock cannot act on. Passing over any of it could allow what the policy forbids.
-import { type Finding, formatKeyPath, type KeyPath } from '../../../../core/document/problems.ts';
+import { type KeyProblem, formatKeyPath, type KeyPath } from '../../../../core/document/problems.ts';
 import { ALWAYS_REQUIREMENT, HEADLOCK, RULE_PARAMETER, SETTINGS_PARAMETER } from '../carried.ts';
 import { quotedId } from './references.ts';
 import type { AssessmentPlan, GemaraPolicy, Method } from '../schemas/policy.ts';
 
 const ELSEWHERE = 'Remove it, or keep it in a policy that Headlock does not extend.';
 
-export function uninterpreted(policy: GemaraPolicy): Finding[] {
+export function uninterpreted(policy: GemaraPolicy): KeyProblem[] {
   const { metadata, scope, imports, risks, adherence } = policy;
   const version = metadata['gemara-version'];
   return [
@@ -43,12 +43,12 @@ export function uninterpreted(policy: GemaraPolicy): Finding[] {
   ];
 }
 
-function refuse(present: unknown, path: KeyPath, suggestion = ELSEWHERE, detail?: string): Finding[] {
+function refuse(present: unknown, path: KeyPath, suggestion = ELSEWHERE, detail?: string): KeyProblem[] {
   const message = `Headlock cannot interpret ${formatKeyPath(path)}${detail ? ` (${detail})` : ''}.`;
   return present ? [{ path, message, suggestion }] : [];
 }
 
-function uninterpretedInPlan(plan: AssessmentPlan, path: KeyPath): Finding[] {
+function uninterpretedInPlan(plan: AssessmentPlan, path: KeyPath): KeyProblem[] {
   const methods = plan['evaluation-methods'];
   const known = plan['requirement-id'] === ALWAYS_REQUIREMENT ? SETTINGS_PARAMETER : RULE_PARAMETER;
   // With no method that Headlock can follow, the plan needs the others, required or not.
@@ -61,7 +61,7 @@ function uninterpretedInPlan(plan: AssessmentPlan, path: KeyPath): Finding[] {
   ];
 }
 
-function foreignMethods(methods: readonly Method[], path: KeyPath): Finding[] {
+function foreignMethods(methods: readonly Method[], path: KeyPath): KeyProblem[] {
   return methods.flatMap((method, index) => {
     const why = method.required && whyForeign(method);
     const suggestion = 'Headlock follows automated evaluations and gates, with no executor but itself.';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Finding } from '../../../../core/document/problems.ts';
+import type { KeyProblem } from '../../../../core/document/problems.ts';
 import { declaredIn, repeatedIds } from '../read/references.ts';
 import { Raci, Resource } from './entities.ts';
 import { ArtifactMapping, CitedEvidence, MultiEntryMapping } from './mappings.ts';
@@ -28,7 +28,7 @@ export const AuditLog = z.strictObject({
 });
 export type AuditLog = z.infer<typeof AuditLog>;
 
-export function auditLogFindings({ criteria, results }: AuditLog): Finding[] {
+export function auditLogFindings({ criteria, results }: AuditLog): KeyProblem[] {
   const ids = criteria.map((criterion) => criterion['reference-id']);
   const check = declaredIn('criteria', ids);
   return [

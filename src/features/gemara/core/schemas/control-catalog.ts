@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type Finding, formatKeyPath, type KeyPath } from '../../../../core/document/problems.ts';
+import { type KeyProblem, formatKeyPath, type KeyPath } from '../../../../core/document/problems.ts';
 import { declaredIn, quotedId, repeatedIds } from '../read/references.ts';
 import { ArtifactMapping, EntryMapping, MultiEntryMapping } from './mappings.ts';
 import { Groups, Metadata } from './metadata.ts';
@@ -41,7 +41,7 @@ export const ControlCatalog = z.strictObject({
 });
 export type ControlCatalog = z.infer<typeof ControlCatalog>;
 
-export function controlCatalogFindings(catalog: ControlCatalog): Finding[] {
+export function controlCatalogFindings(catalog: ControlCatalog): KeyProblem[] {
   return [
     ...repeatedIds(catalog.groups, ['groups']),
     ...repeatedIds(catalog.controls, ['controls']),
@@ -52,8 +52,8 @@ export function controlCatalogFindings(catalog: ControlCatalog): Finding[] {
   ];
 }
 
-function missingDeclarations(catalog: ControlCatalog): Finding[] {
-  const needs = (key: keyof ControlCatalog, list: KeyPath, declared: unknown, fields: string): Finding[] => {
+function missingDeclarations(catalog: ControlCatalog): KeyProblem[] {
+  const needs = (key: keyof ControlCatalog, list: KeyPath, declared: unknown, fields: string): KeyProblem[] => {
     if (catalog[key] === undefined || declared !== undefined) return [];
     const message = `A catalog with ${key} needs ${formatKeyPath(list)}.`;
     return [{ path: list, message, suggestion: `Add that list, and give each entry ${fields}.` }];
@@ -69,14 +69,14 @@ function missingDeclarations(catalog: ControlCatalog): Finding[] {
   ];
 }
 
-function undeclaredGroups({ groups, controls = [] }: ControlCatalog): Finding[] {
+function undeclaredGroups({ groups, controls = [] }: ControlCatalog): KeyProblem[] {
   if (!groups) return [];
   const ids = groups.map(({ id }) => id);
   const check = declaredIn('groups', ids);
   return controls.flatMap(({ group }, index) => check(group, ['controls', index, 'group']));
 }
 
-function undeclaredApplicability(catalog: ControlCatalog): Finding[] {
+function undeclaredApplicability(catalog: ControlCatalog): KeyProblem[] {
   const ids = catalog.metadata['applicability-groups']?.map(({ id }) => id);
   if (!ids) return [];
   const check = declaredIn('metadata.applicability-groups', ids);
@@ -85,7 +85,7 @@ function undeclaredApplicability(catalog: ControlCatalog): Finding[] {
   );
 }
 
-function retiredRecommendations(catalog: ControlCatalog): Finding[] {
+function retiredRecommendations(catalog: ControlCatalog): KeyProblem[] {
   return requirementsOf(catalog)
     .filter(({ requirement }) => requirement.state === 'Retired' && requirement.recommendation !== undefined)
     .map(({ requirement, path }) => ({

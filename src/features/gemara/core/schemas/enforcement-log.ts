@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Finding } from '../../../../core/document/problems.ts';
+import type { KeyProblem } from '../../../../core/document/problems.ts';
 import { Resource } from './entities.ts';
 import { ArtifactMapping, EntryMapping } from './mappings.ts';
 import { Metadata } from './metadata.ts';
@@ -34,7 +34,7 @@ export const EnforcementLog = z.strictObject({
 export type EnforcementLog = z.infer<typeof EnforcementLog>;
 
 /** A Clear log rests on passes alone. Gemara ties this to the log's disposition, not to each action's. */
-export function enforcementLogFindings({ disposition, actions }: EnforcementLog): Finding[] {
+export function enforcementLogFindings({ disposition, actions }: EnforcementLog): KeyProblem[] {
   if (disposition !== 'Clear') return [];
   return actions.flatMap(({ justification }, actionIndex) =>
     justification.assessments.flatMap(({ result }, index) => {

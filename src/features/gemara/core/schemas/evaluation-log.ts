@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Finding } from '../../../../core/document/problems.ts';
+import type { KeyProblem } from '../../../../core/document/problems.ts';
 import { quotedId } from '../read/references.ts';
 import { Resource } from './entities.ts';
 import { CitedEvidence, EntryMapping } from './mappings.ts';
@@ -40,7 +40,7 @@ export const EvaluationLog = z.strictObject({
 export type EvaluationLog = z.infer<typeof EvaluationLog>;
 
 /** A requirement comes from the same catalog as the control that it is assessed under. */
-export function evaluationLogFindings({ evaluations }: EvaluationLog): Finding[] {
+export function evaluationLogFindings({ evaluations }: EvaluationLog): KeyProblem[] {
   return evaluations.flatMap(({ control, 'assessment-logs': logs }, evaluationIndex) =>
     logs.flatMap(({ requirement }, index) => {
       const catalog = control['reference-id'];

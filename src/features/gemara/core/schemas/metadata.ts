@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Finding } from '../../../../core/document/problems.ts';
+import type { KeyProblem } from '../../../../core/document/problems.ts';
 import { repeatedIds } from '../read/references.ts';
 import { Actor } from './entities.ts';
 import { ArtifactMapping } from './mappings.ts';
@@ -29,7 +29,7 @@ export const Metadata = z.strictObject({
   lexicon: ArtifactMapping.optional(),
 });
 
-export function metadataFindings(metadata: z.infer<typeof Metadata>): Finding[] {
+export function metadataFindings(metadata: z.infer<typeof Metadata>): KeyProblem[] {
   return (['mapping-references', 'applicability-groups'] as const).flatMap((key) =>
     repeatedIds(metadata[key], ['metadata', key]),
   );

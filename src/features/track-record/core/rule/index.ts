@@ -1,7 +1,7 @@
 import { mapPart, NOT_COLLECTED, unobserved } from '../../../../core/evidence/part.ts';
 import type { Tally } from '../evidence.ts';
 import { failed, type Outcome, passed, retryingAt, unknown, unseen } from '../../../../core/result.ts';
-import { lowerBound, passesNeeded, type Sample } from '../../../../core/statistics/rates.ts';
+import { lowerBound, passesNeeded, type PassCount } from '../../../../core/statistics/rates.ts';
 import { countOf } from '../../../../core/text/phrases.ts';
 import { formatDuration, type Instant, instantOf, isAfter } from '../../../../core/time.ts';
 import type { Decoy } from '../../../../core/rules/decoy.ts';
@@ -40,7 +40,7 @@ export const trackRecord = defineRule({
     return { ...outcome, message: `${outcome.message} ${describePopulation(tally.value, options.population)}` };
   },
   decoys(_options, { trackRecords }) {
-    const decoy = (name: string, story: string, mutate: (outcomes: Sample) => Sample): Decoy => {
+    const decoy = (name: string, story: string, mutate: (outcomes: PassCount) => PassCount): Decoy => {
       const spoiled = (tally: Tally): Tally => ({ ...tally, outcomes: mutate(tally.outcomes) });
       const records = trackRecords.map((record) => ({ ...record, tally: mapPart(record.tally, spoiled) }));
       return { name, story, facts: { trackRecords: records }, advice: 'Raise "min-rate".' };
@@ -58,8 +58,8 @@ function assessTally(tally: Tally, options: Options, now: Instant): Outcome {
   if (outcomes.total === 0 || newest === null) return whyEmpty(tally);
 
   const { quantile, confidence, measure, 'min-rate': minRate, 'min-samples': minSamples, 'max-age': maxAge } = options;
-  const boundOf = (each: Sample): number => lowerBound(quantile, each, confidence);
-  const isEnough = (each: Sample): boolean =>
+  const boundOf = (each: PassCount): number => lowerBound(quantile, each, confidence);
+  const isEnough = (each: PassCount): boolean =>
     (measure === 'rate' ? each.passed / each.total : boundOf(each)) >= minRate;
   const sample = { passed: outcomes.passed, total: outcomes.total + unreadable.count };
   const worstCase = { passed: sample.passed, total: sample.total + unjudged };

@@ -1,5 +1,5 @@
 import type { Tally } from '../evidence.ts';
-import { percent, type Sample } from '../../../../core/statistics/rates.ts';
+import { percent, type PassCount } from '../../../../core/statistics/rates.ts';
 import { countOf, listOf, shortSha } from '../../../../core/text/phrases.ts';
 import { formatDuration } from '../../../../core/time.ts';
 import type { Options, Population } from './options.ts';
@@ -18,7 +18,7 @@ export function sourceName({ source }: Population): string {
   return 'mlflow' in source ? `the MLflow experiment ${source.mlflow.experiment}` : 'the ledger';
 }
 
-export function describeFigures(sample: Sample, bound: number, options: Options): string {
+export function describeFigures(sample: PassCount, bound: number, options: Options): string {
   const shown = (rate: number): string => percent(rate, options['min-rate']);
   const rate = shown(sample.passed / sample.total);
   return `${sample.passed} of ${sample.total} passed (${rate}, lower bound ${shown(bound)} at ${share(options.confidence)} confidence)`;
