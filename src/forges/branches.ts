@@ -6,7 +6,6 @@ import { HeadlockError } from '../core/errors.ts';
 import { observed, type Part, unobserved } from '../core/evidence/part.ts';
 import { Sha } from '../core/evidence/sha.ts';
 import type { Connection } from './forge.ts';
-import type { HttpClient } from './http/client.ts';
 import type { WriteAnswer } from './writer.ts';
 
 /** The most commits of one branch that are listed. */
@@ -44,16 +43,6 @@ export type BranchRemover = (branches: readonly BranchAt[]) => Promise<WriteAnsw
 export type RateLimitWait = <T>(read: () => Promise<T>) => Promise<T>;
 
 export type OpenBranches = (connection: Connection, waitingOutRateLimits: RateLimitWait) => BranchReader;
-
-/** The API, with every read going through `waitingOutRateLimits`. */
-export function withPatience<Api extends { readonly http: HttpClient }>(
-  api: Api,
-  waitingOutRateLimits: RateLimitWait,
-): Api {
-  const read = api.http.read.bind(api.http);
-  api.http.read = (...call) => waitingOutRateLimits(() => read(...call));
-  return api;
-}
 
 export function inBatches<T>(items: readonly T[], size: number): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_unused, n) => items.slice(n * size, (n + 1) * size));

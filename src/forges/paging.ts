@@ -41,14 +41,25 @@ export function fetchByCursor<P extends CursorPage>(
 export async function fetchByNumber<P extends NumberedPage>(
   what: string,
   fetchPage: (page: number) => Promise<P>,
-  knownPages = 1,
+  { knownPages = 1, maxItems = MAX_ITEMS } = {},
 ): Promise<P[]> {
   const fetchAfter = (read: number, lastPage: number): Promise<P>[] => {
-    if (lastPage > MAX_PAGES) throw tooLong(what);
-    return Array.from({ length: lastPage - read }, (_unused, index) => fetchPage(read + index + 1));
+    if (lastPage > MAX_PAGES) throw tooLong(what, maxItems);
+    return numbersAfter(read, lastPage - read).map((page) => fetchPage(page));
   };
   const first = await Promise.all(fetchAfter(0, Math.max(knownPages, 1)));
-  return fetchPages<P>(what, first, (pages, { lastPage }) => fetchAfter(pages.length, lastPage));
+  return fetchPages<P>(what, first, (pages, { lastPage }) => fetchAfter(pages.length, lastPage), maxItems);
+}
+
+/** For a numbered list whose answers do not show its end. It reads `step` pages at a time, until `isEnd`. */
+export async function fetchUntil<P extends Page>(
+  what: string,
+  fetchPage: (page: number) => Promise<P>,
+  { step, isEnd }: { readonly step: number; readonly isEnd: (pages: readonly P[]) => boolean },
+): Promise<P[]> {
+  const fetchAfter = (read: number): Promise<P>[] => numbersAfter(read, step).map((page) => fetchPage(page));
+  const first = await Promise.all(fetchAfter(0));
+  return fetchPages<P>(what, first, (pages) => (isEnd(pages) ? [] : fetchAfter(pages.length)));
 }
 
 /** The items of all pages. Throws unless they are as many as every page says. */
@@ -73,11 +84,12 @@ async function fetchPages<P extends Page>(
   what: string,
   first: readonly P[],
   fetchNext: (pages: readonly P[], last: P) => Promise<P>[],
+  maxItems = MAX_ITEMS,
 ): Promise<P[]> {
   const pages = [...first];
   for (;;) {
     const last = pages.at(-1) as P;
-    if (Math.max(countOf(pages), last.total ?? 0) > MAX_ITEMS || pages.length > MAX_PAGES) throw tooLong(what);
+    if (Math.max(countOf(pages), last.total ?? 0) > maxItems || pages.length > MAX_PAGES) throw tooLong(what, maxItems);
     const next = await Promise.all(fetchNext(pages, last));
     if (next.length === 0) return pages;
     pages.push(...next);
@@ -88,9 +100,13 @@ function countOf(pages: readonly Page[]): number {
   return pages.reduce((count, { items }) => count + items.length, 0);
 }
 
-function tooLong(what: string): ForgeError {
+function numbersAfter(last: number, count: number): number[] {
+  return Array.from({ length: count }, (_unused, index) => last + index + 1);
+}
+
+function tooLong(what: string, maxItems: number): ForgeError {
   return new ForgeError(
-    `The list of ${what} does not end within ${MAX_ITEMS} entries or ${MAX_PAGES} pages, the most that Headlock reads.`,
+    `The list of ${what} does not end within ${maxItems} entries or ${MAX_PAGES} pages, the most that Headlock reads.`,
     'Remove some of them, or split the work into smaller pull requests.',
     { kind: 'too-large' },
   );

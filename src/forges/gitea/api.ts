@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import type { Account } from '../../core/evidence/evidence.ts';
+import { decodeText } from '../../core/text/encoding.ts';
 import { DELETED_ACCOUNT } from '../collecting.ts';
 import type { Connection } from '../forge.ts';
 import { expectDiff } from '../history.ts';
-import { HttpClient } from '../http/client.ts';
+import { type ClientSettings, HttpClient } from '../http/client.ts';
 import { timeoutOf } from '../site.ts';
 
 /** Leaves out of a commit what is slow to compute. */
@@ -14,12 +15,16 @@ export interface GiteaApi {
   readonly repoPath: string;
 }
 
-export function openApi({ site, credential, env }: Connection): GiteaApi {
+export function openApi(
+  { site, credential, env }: Connection,
+  waitOutLimits?: ClientSettings['waitOutLimits'],
+): GiteaApi {
   const http = new HttpClient({
     baseUrl: `${site.baseUrl}/api/v1`,
     headers: { authorization: `token ${credential.token}`, accept: 'application/json' },
     credential,
     timeoutMs: timeoutOf(env),
+    waitOutLimits,
   });
   return { http, repoPath: `/repos/${site.repo}` };
 }
@@ -42,5 +47,7 @@ export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
 
 /** `path` names a pull request or a commit of the repository. */
 export function readDiff({ http, repoPath }: GiteaApi, path: string): Promise<string> {
-  return http.read(`${repoPath}/${path}.diff`, {}, ({ text }) => expectDiff(text));
+  return http.read(`${repoPath}/${path}.diff`, {}, ({ bytes }) =>
+    expectDiff(decodeText(bytes, `The patch of ${path}`)),
+  );
 }

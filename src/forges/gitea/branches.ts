@@ -10,7 +10,6 @@ import {
   RestBranch,
   sideBySide,
   tipOf,
-  withPatience,
 } from '../branches.ts';
 import { observe, once, valueOf } from '../collecting.ts';
 import { RestCommit } from '../comparison.ts';
@@ -42,7 +41,7 @@ const Row = z.object({
 type Pull = BranchChange & { readonly mergeCommit: Sha | null };
 
 export const openBranches: OpenBranches = (connection, waitingOutRateLimits) => {
-  const api = withPatience(openApi(connection), waitingOutRateLimits);
+  const api = openApi(connection, waitingOutRateLimits);
   const repository = once(() => api.http.get(api.repoPath, Repository));
 
   /** Only in a list is `head.sha` the pull request's own. Asked for alone, it is the branch's live tip. */

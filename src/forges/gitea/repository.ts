@@ -3,14 +3,16 @@ import * as z from 'zod';
 import type { Protection, RequiredCheck } from '../../core/evidence/evidence.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import { boundStatus, GATE_STATUS } from '../../core/rules/checks/selector.ts';
-import { expectCount } from '../collecting.ts';
+import { decodeText } from '../../core/text/encoding.ts';
 import { encodePath } from '../http/client.ts';
 import { ForgeError, onStatus } from '../http/error.ts';
+import { fetchByNumber, type NumberedPage, wholeList } from '../paging.ts';
 import { type Consumer, streamListed } from '../streaming.ts';
 import { type GiteaApi, listOf, User } from './api.ts';
-import { readPaged, tooMany } from './paging.ts';
+import { readPaged } from './paging.ts';
 
 const MAX_TREE_ENTRIES = 200_000;
+const LEAST_LIKELY_TREE_PAGE = 100;
 
 export async function defaultTip({ http }: GiteaApi, repo: string): Promise<Sha> {
   const path = `/repos/${repo}/commits?limit=1&page=1&stat=false&verification=false&files=false`;
@@ -33,15 +35,14 @@ export async function readTree(
   sha: string,
   recursive: boolean,
 ): Promise<TreeEntry[]> {
-  const readPage = (page: number): Promise<z.infer<typeof TreePage>> =>
-    http.get(`/repos/${repo}/git/trees/${encodeURIComponent(sha)}?recursive=${recursive}&page=${page}`, TreePage);
-  const { tree, total_count: total } = await readPage(1);
-  if (total > MAX_TREE_ENTRIES) throw tooMany('files and folders in the tree', MAX_TREE_ENTRIES);
-  const morePages = tree.length >= 100 ? Math.ceil(total / tree.length) - 1 : 0;
-  const rest = await Promise.all(Array.from({ length: morePages }, (_unused, index) => readPage(index + 2)));
-  const entries = [...tree, ...rest.flatMap((page) => page.tree)];
-  expectCount('tree entries', entries.length, total);
-  return entries;
+  async function readPage(page: number): Promise<NumberedPage<TreeEntry>> {
+    const path = `/repos/${repo}/git/trees/${encodeURIComponent(sha)}?recursive=${recursive}&page=${page}`;
+    const { tree, total_count: total } = await http.get(path, TreePage);
+    // Only the first page shows how long a page is.
+    const isFull = page === 1 && tree.length >= LEAST_LIKELY_TREE_PAGE;
+    return { items: tree, total, lastPage: isFull ? Math.ceil(total / tree.length) : page };
+  }
+  return wholeList('tree entries', await fetchByNumber('tree entries', readPage, { maxItems: MAX_TREE_ENTRIES }));
 }
 
 const Contents = z.object({ type: z.string(), sha: z.string(), size: z.int(), content: z.string().nullable() });
@@ -69,7 +70,7 @@ export async function readFile(api: GiteaApi, repo: string, path: string, commit
 export function textOf(file: Contents | null, entry: TreeEntry, path: string, commit: Sha): string {
   if (file?.sha !== entry.sha) throw servedFromElsewhere(path, commit);
   const bytes = Buffer.from(file.content ?? '', 'base64');
-  if (file.type === 'file' && bytes.length === file.size) return bytes.toString();
+  if (file.type === 'file' && bytes.length === file.size) return decodeText(bytes, path);
   throw new ForgeError(
     `Gitea does not give ${path} whole: it is too large, or not a plain file.`,
     'Make it a smaller, plain file.',

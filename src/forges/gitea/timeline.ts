@@ -5,8 +5,9 @@ import { markerJson } from '../../core/reviewers/markers.ts';
 import { earliest, Instant, instantOf, isAfter, latest } from '../../core/time.ts';
 import { bodyToKeep, expectCount } from '../collecting.ts';
 import { unusableAnswer } from '../http/error.ts';
+import { fetchUntil } from '../paging.ts';
 import { type GiteaApi, User } from './api.ts';
-import { type Counted, readCounted, readPages } from './paging.ts';
+import { type Counted, readCounted, readPage } from './paging.ts';
 
 const Event = z.object({
   id: z.int(),
@@ -46,8 +47,8 @@ function eventsIn(pages: readonly Page[]): Event[] {
  */
 async function readEvents(api: GiteaApi, number: number, updatedAt: () => Promise<Instant>): Promise<Event[]> {
   const path = `${api.repoPath}/issues/${number}/timeline`;
-  const readUntil = async (batch: number, isEnd: (pages: readonly Page[]) => boolean): Promise<Event[]> =>
-    eventsIn(await readPages(api, 'timeline events', path, Row, (pages) => (isEnd(pages) ? 0 : batch)));
+  const readUntil = async (step: number, isEnd: (pages: readonly Page[]) => boolean): Promise<Event[]> =>
+    eventsIn(await fetchUntil('timeline events', (page) => readPage(api, path, Row, page), { step, isEnd }));
   const endEmpty = (pages: readonly Page[], count: number): boolean =>
     pages.length >= count && pages.slice(-count).every(({ items }) => items.length === 0);
 

@@ -61,7 +61,10 @@ async function fetchRestFiles(pull: Pull, total: number): Promise<ChangedFile[]>
     lastPage,
     total,
   });
-  const files = wholeList('changed files', await fetchByNumber('changed files', fetchPage, lastPage)).map(
+  const files = wholeList(
+    'changed files',
+    await fetchByNumber('changed files', fetchPage, { knownPages: lastPage }),
+  ).map(
     ({ filename, previous_filename, status, additions, deletions }): ChangedFile => ({
       path: filename,
       previousPath: previous_filename ?? null,

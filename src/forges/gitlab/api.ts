@@ -3,12 +3,12 @@ import type { Account } from '../../core/evidence/evidence.ts';
 import { instantOf } from '../../core/time.ts';
 import { DELETED_ACCOUNT, expectCount } from '../collecting.ts';
 import type { Connection } from '../forge.ts';
-import { expectShape, HttpClient, parseJson } from '../http/client.ts';
+import { type ClientSettings, expectShape, HttpClient, parseJson } from '../http/client.ts';
 import { ForgeError, unusableAnswer } from '../http/error.ts';
+import { type CursorPage, fetchByCursor, fetchByNumber, PageInfo, wholeList } from '../paging.ts';
 import { timeoutOf } from '../site.ts';
 
 export const PAGE = 100;
-const MAX_PAGES = 200;
 
 export interface GitLabApi {
   readonly http: HttpClient;
@@ -22,13 +22,17 @@ export function projectPath(project: string | number): string {
   return `/v4/projects/${encodeURIComponent(project)}`;
 }
 
-export function openApi({ site, credential, env }: Connection): GitLabApi {
+export function openApi(
+  { site, credential, env }: Connection,
+  waitOutLimits?: ClientSettings['waitOutLimits'],
+): GitLabApi {
   const http = new HttpClient({
     baseUrl: `${site.baseUrl}/api`,
     // As a bearer token it can be of either kind: an access token or an OAuth one.
     headers: { authorization: `Bearer ${credential.token}`, accept: 'application/json' },
     credential,
     timeoutMs: timeoutOf(env),
+    waitOutLimits,
   });
   return { http, repo: site.repo, repoPath: projectPath(site.repo) };
 }
@@ -61,32 +65,18 @@ export async function readPaged<T>(
   item: z.ZodType<T>,
   { filtered = false } = {},
 ): Promise<T[]> {
-  const readPage = (page: number): Promise<{ items: T[]; total: number; hasNext: boolean }> =>
+  const pages = await fetchByNumber(what, (page) =>
     http.read(`${path}${path.includes('?') ? '&' : '?'}per_page=${PAGE}&page=${page}`, {}, (answer) => {
-      const next = answer.headers['x-next-page'];
-      const total = Number.parseInt(String(answer.headers['x-total']), 10);
       const items = parseJson(answer, z.array(item));
       // A proxy may drop the header when it is empty, and GitLab states no total above 10,000.
-      return { items, total, hasNext: Boolean(next) || (next === undefined && items.length === PAGE) };
-    });
-  const pages = [await readPage(1)];
-  const stated = Math.ceil((pages[0]?.total || 0) / PAGE);
-  if (stated > 1 && stated <= MAX_PAGES)
-    pages.push(...(await Promise.all(Array.from({ length: stated - 1 }, (_unused, index) => readPage(index + 2)))));
-  while (pages.at(-1)?.hasNext) {
-    if (pages.length >= MAX_PAGES) throw tooLong(what);
-    pages.push(await readPage(pages.length + 1));
-  }
-  const items = pages.flatMap((page) => page.items);
-  for (const { total } of pages) if (!filtered && !Number.isNaN(total)) expectCount(what, items.length, total);
-  return items;
-}
-
-function tooLong(what: string): ForgeError {
-  const message = `The list of ${what} does not end within ${MAX_PAGES * PAGE} entries.`;
-  return new ForgeError(message, 'Headlock reads no more than that. Open a new, smaller merge request.', {
-    kind: 'too-large',
-  });
+      const next = answer.headers['x-next-page'];
+      const hasNext = Boolean(next) || (next === undefined && items.length === PAGE);
+      const stated = Number.parseInt(String(answer.headers['x-total']), 10);
+      const lastPage = Math.max(Math.ceil((stated || 0) / PAGE), hasNext ? page + 1 : page);
+      return { items, lastPage, total: filtered || Number.isNaN(stated) ? undefined : stated };
+    }),
+  );
+  return wholeList(what, pages);
 }
 
 const Envelope = z.object({
@@ -108,12 +98,10 @@ export function query<T>(
   });
 }
 
-export const PAGE_INFO = 'pageInfo { hasNextPage endCursor }';
-
 /** One page of a GraphQL connection. Only some state a count. */
 export const Page = z.object({
   count: z.int().optional(),
-  pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
+  pageInfo: PageInfo,
   nodes: z.array(z.unknown()),
 });
 export type Page = z.infer<typeof Page>;
@@ -125,19 +113,14 @@ export async function allNodes<T>(
   first: Page | null,
   readPage: (after: string) => Promise<Page | null>,
 ): Promise<T[]> {
-  const nodes: T[] = [];
-  for (let page = first, pages = 1; page !== null; pages++) {
-    nodes.push(...page.nodes.map((each) => expectShape(node, each)));
-    const { hasNextPage, endCursor } = page.pageInfo;
-    if (!hasNextPage) {
-      expectAtLeast(what, nodes.length, page.count ?? 0);
-      return nodes;
-    }
-    if (!endCursor) throw unusableAnswer(`GitLab does not say where the list of ${what} goes on`);
-    if (pages >= MAX_PAGES) throw tooLong(what);
-    page = await readPage(endCursor);
+  function shown(page: Page | null): Page & CursorPage<T> {
+    if (!page) throw hidden(`the ${what}`);
+    return { ...page, items: page.nodes.map((each) => expectShape(node, each)) };
   }
-  throw hidden(`the ${what}`);
+  const pages = await fetchByCursor(what, shown(first), async (after) => shown(await readPage(after)));
+  const nodes = pages.flatMap(({ items }) => items);
+  expectAtLeast(what, nodes.length, pages.at(-1)?.count ?? 0);
+  return nodes;
 }
 
 /** For counts that GitLab caps, or that cover only part of a list. */

@@ -11,11 +11,11 @@ import {
   RestBranch,
   sideBySide,
   tipOf,
-  withPatience,
 } from '../branches.ts';
 import { observe, once } from '../collecting.ts';
 import { ForgeError, unusableAnswer } from '../http/error.ts';
-import { allNodes, type GitLabApi, openApi, PAGE, PAGE_INFO, Page, query, readPaged } from './api.ts';
+import { PAGE_INFO } from '../paging.ts';
+import { allNodes, type GitLabApi, openApi, PAGE, Page, query, readPaged } from './api.ts';
 
 const STATES = { opened: 'open', locked: 'open', closed: 'closed', merged: 'merged' } as const;
 
@@ -43,7 +43,7 @@ const Request = z.object({
 });
 
 export const openBranches: OpenBranches = (connection, waitingOutRateLimits) => {
-  const api = withPatience(openApi(connection), waitingOutRateLimits);
+  const api = openApi(connection, waitingOutRateLimits);
   const project = once(() => api.http.get(api.repoPath, Project));
 
   async function readChanges(path: string, filter: { state?: 'opened'; sources?: string[] }): Promise<BranchChange[]> {

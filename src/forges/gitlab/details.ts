@@ -1,7 +1,8 @@
 // One GraphQL query, for what REST does not say: who is a bot, who edited a note, whose a commit is.
 import * as z from 'zod';
 import { expectShape } from '../http/client.ts';
-import { allNodes, type GitLabApi, hidden, notSettled, PAGE, PAGE_INFO, Page, query, USER, User } from './api.ts';
+import { PAGE_INFO } from '../paging.ts';
+import { allNodes, type GitLabApi, hidden, notSettled, PAGE, Page, query, USER, User } from './api.ts';
 
 const SIGNER = 'user { username }';
 

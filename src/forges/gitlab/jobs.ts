@@ -4,7 +4,8 @@ import type { Check, CheckState } from '../../core/evidence/evidence.ts';
 import { Instant } from '../../core/time.ts';
 import { expectShape } from '../http/client.ts';
 import { ForgeError, unusableAnswer } from '../http/error.ts';
-import { allNodes, type GitLabApi, GlobalId, hidden, numberIn, PAGE, PAGE_INFO, Page, query } from './api.ts';
+import { PAGE_INFO } from '../paging.ts';
+import { allNodes, type GitLabApi, GlobalId, hidden, numberIn, PAGE, Page, query } from './api.ts';
 import type { PipelineRow } from './request.ts';
 
 const MAX_DEPTH = 8;

@@ -2,7 +2,8 @@
 import * as z from 'zod';
 import type { Sha } from '../../core/evidence/sha.ts';
 import { CONFIG_FOLDERS, looksLikePolicy, POLICY_PATHS, type PolicyLookup } from '../../core/policy/source.ts';
-import { allNodes, type GitLabApi, hidden, notSettled, PAGE, PAGE_INFO, Page, query } from './api.ts';
+import { PAGE_INFO } from '../paging.ts';
+import { allNodes, type GitLabApi, hidden, notSettled, PAGE, Page, query } from './api.ts';
 import { readCommit, readFile } from './repository.ts';
 
 const FOLDERS = ['', ...CONFIG_FOLDERS];
