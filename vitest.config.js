@@ -9,6 +9,10 @@ export default defineConfig({
       {
         test: {
           name: 'local',
+          // Files share workers, so modules load, and GitHub's schema is built, once in each.
+          isolate: false,
+          // Without it, graphql checks each type test for a second copy of itself.
+          env: { NODE_ENV: 'production' },
           setupFiles: 'test/support/setup.ts',
           include: ['test/**/*.test.ts'],
           exclude: [...configDefaults.exclude, 'test/real/**'],

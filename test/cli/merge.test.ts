@@ -55,10 +55,10 @@ test('the exit code says whether it merged, and --wait goes on until it does', a
   const merged = await run('--wait', '--harness', 'harness-1');
   expect([merged.exitCode, merged.json()]).toMatchObject([
     0,
-    { action: 'merged', verdict: 'allow', head: change.head, receipt: 3 },
+    { action: 'merged', verdict: 'allow', head: change.head, receipt: 4 },
   ]);
   expect((await run()).exitCode).toBe(1);
-  const shown = await headlock(['receipt', 'show', '3', '--format', 'json'], { env });
+  const shown = await headlock(['receipt', 'show', '4', '--format', 'json'], { env });
   expect(shown.json().receipt.agent).toEqual({ harness: 'harness-1', model: 'model-1' });
   await wire.stop();
 });
@@ -124,10 +124,10 @@ test.each([
   const run = (...args) => headlock(args, { env });
   const made = makesKey && (await run('keygen', '--format', 'json')).json().publicPath;
   await run('merge', change.url);
-  const keyless = await run('receipt', 'verify', '3');
+  const keyless = await run('receipt', 'verify', '4');
   const [, named] = /--key (\S+\.pub)/.exec(keyless.stderr);
   expect([keyless.exitCode, named]).toEqual([2, made || named]);
   const checkpoint = scratchFile('checkpoint.json', (await run('ledger', 'checkpoint')).stdout);
-  expect((await run('receipt', 'verify', '3', '--key', named)).exitCode).toBe(0);
+  expect((await run('receipt', 'verify', '4', '--key', named)).exitCode).toBe(0);
   expect((await run('ledger', 'verify', '--checkpoint', checkpoint, '--key', named)).exitCode).toBe(0);
 });

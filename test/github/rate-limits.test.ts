@@ -1,10 +1,12 @@
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterAll, afterEach, expect, test, vi } from 'vitest';
 import { openApi } from '../../src/forges/github/api.ts';
 import { lowestBudget } from '../../src/forges/http/budget.ts';
 import { useGitHub } from './reading.ts';
 
 const forge = useGitHub();
 afterEach(() => void vi.useRealTimers());
+// A pause is remembered by host and port, and a later file's stand-in may get the same port.
+afterAll(() => void vi.resetModules());
 
 /** Each call makes a new client, as each job does. */
 async function limitedTo(limits, who = 'writer') {

@@ -1,6 +1,7 @@
 // Every request of a check is spoiled in every way, one at a time.
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { HeadlockError } from '../../src/core/errors.ts';
+import { pace } from '../../src/system/retry.ts';
 import { describeFaultContract } from '../contract/faults.ts';
 import { APPROVED, CI } from '../support/judging.ts';
 import { greptileSummary } from '../support/reviewer-bodies.ts';
@@ -9,7 +10,7 @@ import { dropElement, FAULTS, failField, fieldPaths, listPaths, rateLimit, respo
 import { useGitLab } from './support.ts';
 
 // Retries still happen, without their pauses.
-vi.mock('node:timers/promises', () => ({ setTimeout: async () => {} }));
+pace.factor = 0;
 
 const { opened, tapped } = useGitLab();
 

@@ -1,8 +1,14 @@
-import { afterAll, expect } from 'vitest';
+import { afterAll, expect, vi } from 'vitest';
 import { pace } from '../../src/system/retry.ts';
-import { removeScratch } from './cli.ts';
+import { hosting, removeScratch } from './cli.ts';
 
+const isReal = expect.getState().testPath.includes('/test/real/');
+hosting.isOn = !isReal;
 // Stand-ins lag by a count of reads, so nothing is gained by waiting for them. Real servers need the real pauses.
-if (!expect.getState().testPath.includes('/test/real/')) pace.factor = 0.02;
+pace.factor = isReal ? 1 : 0.02;
 
-afterAll(removeScratch);
+// The next file runs in the same worker.
+afterAll(() => {
+  vi.useRealTimers().unstubAllEnvs().restoreAllMocks();
+  removeScratch();
+});

@@ -1,0 +1,10 @@
+// The tests of the pure code. They need no build, server or child process.
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/core/*.test.ts'],
+    isolate: false,
+    testTimeout: 60_000,
+  },
+});
