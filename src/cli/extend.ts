@@ -7,9 +7,9 @@ const OUTPUT_FORMATS = new Map(FEATURES.flatMap(({ outputFormats = {} }) => Obje
 
 export const FEATURE_FORMATS: readonly string[] = [...OUTPUT_FORMATS.keys()];
 
-/** Undefined for a built-in format. */
-export async function loadFeatureFormat(name: string): Promise<OutputFormat | undefined> {
-  return OUTPUT_FORMATS.get(name)?.();
+/** A renderer for each format that a feature adds. */
+export function featureRenderers(render: (format: OutputFormat) => string): Record<string, () => Promise<string>> {
+  return Object.fromEntries([...OUTPUT_FORMATS].map(([name, load]) => [name, async () => render(await load())]));
 }
 
 export function commandNamed(program: Command, name: string): Command {

@@ -4,6 +4,8 @@ import { COLOURED, PLAIN, type Style } from '../system/style.ts';
 
 export const EXIT = { ok: 0, hold: 1, error: 2, wait: 8 } as const;
 
+export type TextOrJson = 'text' | 'json';
+
 /** The first format is the default. */
 export function formatOption(...formats: readonly [string, ...string[]]): Option {
   return new Option('--format <format>', 'how to print the result').choices(formats).default(formats[0]);
@@ -22,7 +24,7 @@ export function collect(value: string, earlier: readonly string[] = []): string[
 }
 
 export function timeoutOption(): Option {
-  return new Option('--timeout <duration>', 'how long --wait goes on (default: 30m)').argParser(parseDuration);
+  return new Option('--timeout <duration>', 'how long to wait (default: 30m)').argParser(parseDuration);
 }
 
 /** The text for `addHelpText('after', …)`. */
@@ -34,12 +36,24 @@ export function print(text: string): void {
   process.stdout.write(text.endsWith('\n') ? text : `${text}\n`);
 }
 
-export function printJson(value: unknown): void {
-  print(JSON.stringify(value, null, 2));
-}
+/** Writes a result in one format. `width` is the terminal's, if there is one. */
+type Renderer<T> = (result: T, style: Style, width?: number) => string | Promise<string>;
 
-export function terminalStyle(): Style {
-  return process.stdout.isTTY && process.stdout.hasColors() ? COLOURED : PLAIN;
+type Renderers<T, Format extends string> = Readonly<Record<Exclude<Format, 'json'>, Renderer<T>>> & {
+  /** What to print as JSON. Default: the result itself. */
+  readonly json?: (result: T) => unknown;
+};
+
+/** Prints a result in the format that `--format` chose. Every format but JSON needs a renderer. */
+export async function printResult<T, Format extends string>(
+  result: T,
+  format: Format,
+  renderers: NoInfer<Renderers<T, Format>>,
+): Promise<void> {
+  if (format === 'json') return print(JSON.stringify(renderers.json ? renderers.json(result) : result, null, 2));
+  const style = process.stdout.isTTY && process.stdout.hasColors() ? COLOURED : PLAIN;
+  const render = renderers[format as Exclude<Format, 'json'>];
+  print(await render(result, style, process.stdout.columns || undefined));
 }
 
 /** Runs work that reports its progress: on stderr, and only on a terminal. `show` takes escaped text. */

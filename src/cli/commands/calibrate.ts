@@ -6,24 +6,24 @@ import type { CalibrateFlags as Flags } from '../../features/hooks.ts';
 import { FEATURES } from '../../features/index.ts';
 import type { PolicyReport } from '../../gate/calibrate/index.ts';
 import { readUserFile } from '../../system/files.ts';
-import { EXIT, examples, formatOption, print, printJson, terminalStyle } from '../output.ts';
+import { EXIT, examples, formatOption, printResult } from '../output.ts';
 
-const USUAL_CASES = '.headlock.cases.yml';
+const DEFAULT_CASES = '.headlock.cases.yml';
 const MAX_FILE_MEGABYTES = 4;
 
 export function registerCalibrate(program: Command): void {
   program
     .command('calibrate')
-    .description('prove that a gate tells the real thing from a near miss')
-    .argument('[file]', `cases, or an evaluator's candidates (default: ${USUAL_CASES}, else the last allowed merges)`)
+    .description('test that a policy allows good pull requests and blocks near misses')
+    .argument('[file]', `cases, or an evaluator's candidates (default: ${DEFAULT_CASES}, else the last allowed merges)`)
     .option('--policy <file>', 'calibrate this policy')
     .option('--against <file>', 'show what the policy allows that this older one did not')
-    .option('--repo <url>', "where past merges and floors come from (default: this clone's repository)")
+    .option('--repo <url>', "where past merges and base policies come from (default: this clone's repository)")
     .addOption(formatOption('text', 'json', 'junit'))
-    .addHelpText('after', '\nExit codes: 0 calibrated, 1 not calibrated, 2 a wrong call or file.')
+    .addHelpText('after', '\nExit codes: 0 calibrated, 1 not calibrated, 2 a usage error or an invalid file.')
     .addHelpText('after', examples('headlock calibrate examples/policies/agent-code.cases.yml'))
     .action(async (named: string | undefined, flags: Flags) => {
-      const file = named ?? (existsSync(USUAL_CASES) ? USUAL_CASES : undefined);
+      const file = named ?? (existsSync(DEFAULT_CASES) ? DEFAULT_CASES : undefined);
       const isCalibrated = await (file === undefined ? fromMerges(flags) : fromFile(file, flags));
       process.exitCode = isCalibrated ? EXIT.ok : EXIT.hold;
     });
@@ -52,7 +52,10 @@ async function fromFile(file: string, flags: Flags): Promise<boolean> {
 
 async function printPolicyReport(report: PolicyReport, { format }: Flags): Promise<boolean> {
   const { calibrationJunit, calibrationText, GRANTS_NOTHING } = await import('../../gate/calibrate/report.ts');
-  if (format === 'json') printJson({ ...report, notice: GRANTS_NOTHING });
-  else print(format === 'junit' ? await calibrationJunit(report) : calibrationText(report, terminalStyle()));
+  await printResult(report, format, {
+    text: calibrationText,
+    json: () => ({ ...report, notice: GRANTS_NOTHING }),
+    junit: calibrationJunit,
+  });
   return report.calibrated;
 }

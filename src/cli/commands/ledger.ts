@@ -1,15 +1,13 @@
 import type { Command } from 'commander';
 import type { ListOptions } from '../../gate/ledger/index.ts';
+import { renderEntry, renderKeyFiles, renderListing, renderMove, renderVerdict } from '../../gate/ledger/report.ts';
 import type { VerifyOptions } from '../../gate/ledger/verify.ts';
-import type { Style } from '../../system/style.ts';
 import { wholeNumber } from '../numbers.ts';
-import { collect, EXIT, examples, formatOption, print, printJson, terminalStyle } from '../output.ts';
+import { collect, EXIT, examples, formatOption, print, printResult, type TextOrJson } from '../output.ts';
 
 interface Formatted {
-  readonly format: 'text' | 'json';
+  readonly format: TextOrJson;
 }
-
-type Reports = typeof import('../../gate/ledger/report.ts');
 
 export function registerLedger(program: Command): void {
   const ledger = program
@@ -30,14 +28,14 @@ function addList(ledger: Command): void {
     .description('list entries, newest first')
     .option('--kind <kind>', 'only this kind; may be repeated', collect)
     .option('--repo <repo>', 'only this repository: its URL, or owner/name')
-    .option('--number <number>', 'only this change', wholeNumber)
+    .option('--number <number>', 'only this pull request', wholeNumber)
     .option('--since <time>', 'only from this time on: 30d, 2027-01-31 or an ISO time')
     .option('--limit <count>', 'at most this many', wholeNumber, 50)
     .addOption(formatOption('text', 'json'))
     .addHelpText('after', examples('headlock ledger list --repo acme/app --since 7d'))
     .action(async (options: ListOptions & Formatted) => {
       const { listEntries } = await import('../../gate/ledger/index.ts');
-      await report(await listEntries(process.env, options), options, (reports) => reports.renderListing);
+      await printResult(await listEntries(process.env, options), options.format, { text: renderListing });
     });
 }
 
@@ -45,12 +43,12 @@ function addShow(ledger: Command): void {
   ledger
     .command('show')
     .description('print one entry with its body')
-    .argument('<seq>', 'its place in the ledger, as `list` shows it', wholeNumber)
+    .argument('<seq>', 'its number in the ledger, as `list` shows it', wholeNumber)
     .addOption(formatOption('text', 'json'))
     .addHelpText('after', examples('headlock ledger show 2'))
     .action(async (seq: number, options: Formatted) => {
       const { showEntry } = await import('../../gate/ledger/index.ts');
-      await report(await showEntry(process.env, seq), options, (reports) => reports.renderEntry);
+      await printResult(await showEntry(process.env, seq), options.format, { text: renderEntry });
     });
 }
 
@@ -59,7 +57,7 @@ function addVerify(ledger: Command): void {
     .command('verify')
     .description('check that no entry was edited, removed or reordered; exits 1 if one was')
     .argument('[file]', 'an export to check in place of the ledger')
-    .option('--checkpoint <file>', 'signed checkpoints that the chain must pass through; may be repeated', collect)
+    .option('--checkpoint <file>', 'signed checkpoints that the ledger must match; may be repeated', collect)
     .option('--key <file>', 'a public key trusted to sign checkpoints; may be repeated', collect)
     .addOption(formatOption('text', 'json'))
     .addHelpText('after', examples('headlock ledger verify --checkpoint checkpoints.jsonl --key signing.key.pub'))
@@ -67,7 +65,7 @@ function addVerify(ledger: Command): void {
       const { verifyLedgerOrExport } = await import('../../gate/ledger/verify.ts');
       const verdict = await verifyLedgerOrExport(process.env, { ...options, file });
       process.exitCode = verdict.intact ? EXIT.ok : EXIT.hold;
-      await report(verdict, options, (reports) => reports.renderVerdict);
+      await printResult(verdict, options.format, { text: renderVerdict });
     });
 }
 
@@ -100,7 +98,7 @@ function addPull(ledger: Command): void {
     .command('pull')
     .description("copy the entries on a repository's ledger branch into this ledger, verified")
     .argument('[repo]', "the repository's URL (default: this clone's)")
-    .requiredOption('--key <file>', "the public half of the writer's signing key; may be repeated", collect)
+    .requiredOption('--key <file>', "the writer's public key; may be repeated", collect)
     .option('--branch <name>', 'the branch', 'headlock/ledger')
     .addOption(formatOption('text', 'json'))
     .addHelpText('after', examples('headlock ledger pull https://github.com/OWNER/REPO --key signing.key.pub'))
@@ -108,8 +106,9 @@ function addPull(ledger: Command): void {
       async (repo: string | undefined, { key, branch, format }: Formatted & { key: string[]; branch: string }) => {
         const { pullLedger } = await import('../../gate/ledger-branch/index.ts');
         const pulled = await pullLedger(repo, { env: process.env, branch, keys: key });
-        if (format === 'json') printJson(pulled);
-        else print(`${pulled.ledger} has all of ${branch}, up to entry ${pulled.head.seq}.`);
+        await printResult(pulled, format, {
+          text: ({ ledger: name, head }) => `${name} has all of ${branch}, up to entry ${head.seq}.`,
+        });
       },
     );
 }
@@ -117,7 +116,7 @@ function addPull(ledger: Command): void {
 function addRebuild(ledger: Command): void {
   ledger
     .command('rebuild')
-    .description('verify the entries, then work out the summary of merges from them again')
+    .description('verify the entries, then rebuild the summary of merges from them')
     .addHelpText('after', examples('headlock ledger rebuild'))
     .action(async () => {
       const { rebuildLedger } = await import('../../gate/ledger/index.ts');
@@ -135,7 +134,7 @@ function addMove(ledger: Command): void {
     .addHelpText('after', examples('headlock ledger move postgres://headlock@localhost/headlock'))
     .action(async (url: string, options: Formatted) => {
       const { moveLedger } = await import('../../gate/ledger/index.ts');
-      await report(await moveLedger(process.env, url), options, (reports) => reports.renderMove);
+      await printResult(await moveLedger(process.env, url), options.format, { text: renderMove });
     });
 }
 
@@ -148,15 +147,6 @@ function addKeygen(program: Command): void {
     .addHelpText('after', examples('headlock keygen signing.key'))
     .action(async (file: string | undefined, options: Formatted) => {
       const { generateKeyFiles } = await import('../../store/ledger-keys.ts');
-      await report(await generateKeyFiles(file), options, (reports) => reports.renderKeyFiles);
+      await printResult(await generateKeyFiles(file), options.format, { text: renderKeyFiles });
     });
-}
-
-async function report<T>(
-  result: T,
-  { format }: Formatted,
-  pick: (reports: Reports) => (result: T, style: Style) => string,
-): Promise<void> {
-  if (format === 'json') printJson(result);
-  else print(pick(await import('../../gate/ledger/report.ts'))(result, terminalStyle()));
 }

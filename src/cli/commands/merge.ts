@@ -1,17 +1,18 @@
 import type { Command } from 'commander';
 import { plainText } from '../../core/text/escape.ts';
+import { mergeJson, mergeMarkdown, mergeText, sweepJson, sweepMarkdown, sweepText } from '../../gate/merge/report.ts';
 import type { MergeRequest } from '../../gate/merge/run.ts';
+import { receiptText, receiptVerdictText } from '../../gate/receipt/report.ts';
 import { DECISION_FORMATS, type DecisionFormat, VERDICT_EXIT } from '../decision.ts';
-import { loadFeatureFormat } from '../extend.ts';
+import { featureRenderers } from '../extend.ts';
 import { wholeNumber } from '../numbers.ts';
 import {
   collect,
   EXIT,
   examples,
   formatOption,
-  print,
-  printJson,
-  terminalStyle,
+  printResult,
+  type TextOrJson,
   timeoutOption,
   withProgress,
 } from '../output.ts';
@@ -46,17 +47,16 @@ function withWriterOptions(command: Command): Command {
 
 function addMerge(program: Command): void {
   withWriterOptions(program.command('merge'))
-    .description('judge a change afresh, and merge or enqueue that very head if a grant allows it')
-    .argument('[change]', "a change's URL or number (default: this branch's change)")
+    .description('check a pull request again, and merge or enqueue that exact head if a grant allows it')
+    .argument('[pull-request]', "a pull request's URL or number (default: this branch's)")
     .option('--wait', 'try again for as long as the answer is "wait"')
     .addOption(timeoutOption())
     .option('--receipt <file>', 'also write the receipt to this file')
     .addOption(formatOption(...DECISION_FORMATS))
-    .addHelpText('after', 'Exit codes: 0 merged or queued, 1 not merged, 8 wait, 2 a wrong call or policy.')
+    .addHelpText('after', 'Exit codes: 0 merged or queued, 1 not merged, 8 wait, 2 a usage error or an invalid policy.')
     .addHelpText('after', examples('headlock merge https://github.com/OWNER/REPO/pull/7 --wait'))
     .action(async (target: string | undefined, { format, timeout, receipt, ...flags }: Flags) => {
       const { merge, saveReceipt, verdictOfMerge } = await import('../../gate/merge/run.ts');
-      const reports = await import('../../gate/merge/report.ts');
       const { result, judgement } = await withProgress((show) =>
         merge(target, {
           ...flags,
@@ -66,35 +66,34 @@ function addMerge(program: Command): void {
         }),
       );
       process.exitCode = VERDICT_EXIT[verdictOfMerge(result)];
-      const added = await loadFeatureFormat(format);
-      if (added) print(added.formatMerge(result, judgement.policy));
-      else if (format === 'json') printJson(reports.mergeJson(result));
-      else if (format === 'markdown') print(reports.mergeMarkdown(result));
-      else print(reports.mergeText(result, terminalStyle(), process.stdout.columns || undefined));
+      await printResult(result, format, {
+        text: mergeText,
+        json: mergeJson,
+        markdown: mergeMarkdown,
+        ...featureRenderers((added) => added.formatMerge(result, judgement.policy)),
+      });
       if (receipt !== undefined) await saveReceipt(receipt, result);
     });
 }
 
 function addSweep(program: Command): void {
   withWriterOptions(program.command('sweep'))
-    .description('judge every open change, merge the granted ones, and dequeue those that no longer qualify')
+    .description('check every open pull request, merge the granted ones, and dequeue those that no longer qualify')
     .argument('[repo]', "the repository's URL (default: this clone's)")
     .option('--only <number>', 'sweep only this pull request', wholeNumber)
     .addOption(formatOption('text', 'json', 'markdown'))
-    .addHelpText('after', 'Exit codes: 0 done, 1 something could not be read or done, 2 a wrong call.')
+    .addHelpText('after', 'Exit codes: 0 done, 1 something could not be read or done, 2 a usage error.')
     .addHelpText('after', examples('headlock sweep https://github.com/OWNER/REPO'))
     .action(async (target: string | undefined, { format, ...flags }: Flags) => {
       const { needsAttention, sweep } = await import('../../gate/sweep/run.ts');
-      const reports = await import('../../gate/merge/report.ts');
       const swept = await withProgress((onProgress) => sweep(target, { ...flags, env: process.env, onProgress }));
       process.exitCode = needsAttention(swept) ? EXIT.hold : EXIT.ok;
-      if (format === 'json') printJson(reports.sweepJson(swept));
-      else print(format === 'markdown' ? reports.sweepMarkdown(swept) : reports.sweepText(swept, terminalStyle()));
+      await printResult(swept, format, { text: sweepText, json: sweepJson, markdown: sweepMarkdown });
     });
 }
 
 function addReceipt(program: Command): void {
-  const source = ['<receipt>', 'a file, or the place of a receipt in the ledger'] as const;
+  const source = ['<receipt>', 'a file, or the number of a receipt in the ledger'] as const;
   const receipt = program
     .command('receipt')
     .description('read and verify the signed receipt of a merge')
@@ -106,10 +105,9 @@ function addReceipt(program: Command): void {
     .option('--out <file>', 'also write its DSSE envelope to this file')
     .addOption(formatOption('text', 'json'))
     .addHelpText('after', examples('headlock receipt show 3 --out receipt.json'))
-    .action(async (from: string, { out, format }: { out?: string; format: string }) => {
+    .action(async (from: string, { out, format }: { out?: string; format: TextOrJson }) => {
       const shown = await (await import('../../gate/receipt/index.ts')).showReceipt(from, process.env, out);
-      if (format === 'json') printJson(shown);
-      else print((await import('../../gate/receipt/report.ts')).receiptText(shown, terminalStyle()));
+      await printResult(shown, format, { text: receiptText });
     });
   receipt
     .command('verify')
@@ -118,10 +116,9 @@ function addReceipt(program: Command): void {
     .option('--key <file>', 'a public key that you trust; required, and may be repeated', collect)
     .addOption(formatOption('text', 'json'))
     .addHelpText('after', examples('headlock receipt verify receipt.json --key signing.key.pub'))
-    .action(async (from: string, { key = [], format }: { key?: string[]; format: string }) => {
+    .action(async (from: string, { key = [], format }: { key?: string[]; format: TextOrJson }) => {
       const verdict = await (await import('../../gate/receipt/index.ts')).verifyReceipt(from, key, process.env);
       process.exitCode = verdict.valid ? EXIT.ok : EXIT.hold;
-      if (format === 'json') printJson(verdict);
-      else print((await import('../../gate/receipt/report.ts')).receiptVerdictText(verdict, terminalStyle()));
+      await printResult(verdict, format, { text: receiptVerdictText });
     });
 }

@@ -2,7 +2,8 @@ import type { Command } from 'commander';
 import { isPolicyPath, POLICY_PATH } from '../../core/policy/source.ts';
 import { plainText } from '../../core/text/escape.ts';
 import { policyNameIn } from '../../gate/policy/find.ts';
-import { EXIT, examples, formatOption, print, printJson } from '../output.ts';
+import type { Draft } from '../../gate/setup/init.ts';
+import { EXIT, examples, formatOption, printResult, type TextOrJson } from '../output.ts';
 
 export function registerPolicyInit(policy: Command): void {
   policy
@@ -13,22 +14,24 @@ export function registerPolicyInit(policy: Command): void {
     .addOption(formatOption('text', 'json'))
     .addHelpText(
       'after',
-      '\nExit codes: 0 drafted, 1 drafted without something that could not be read, 2 a wrong call, a file that exists, or a repository that cannot be read.',
+      '\nExit codes: 0 drafted, 1 drafted without something that could not be read, 2 a usage error, a file that exists, or a repository that cannot be read.',
     )
     .addHelpText(
       'after',
       examples('headlock policy init', 'headlock policy init https://github.com/OWNER/REPO --out -'),
     )
-    .action(async (target: string | undefined, { format, out }: { format: string; out: string }) => {
+    .action(async (target: string | undefined, { format, out }: { format: TextOrJson; out: string }) => {
       const draft = await (await import('../../gate/setup/init.ts')).initPolicy(target, { out });
-      const { file, branch, replaces, unread } = draft;
-      process.exitCode = unread.length > 0 ? EXIT.hold : EXIT.ok;
-      if (format === 'json') return printJson(draft);
-      if (file === null) return print(draft.policy);
-      const steps = [
-        `Wrote ${file}. Check each line marked "Guess", and try it with: headlock check --policy ${file}`,
-        `It takes effect as ${isPolicyPath(file) ? file : POLICY_PATH} at the root of ${branch}${replaces ? ', in place of the policy that is there' : ''}.`,
-      ];
-      print([draft.policy, ...steps.map(plainText)].join('\n'));
+      process.exitCode = draft.unread.length > 0 ? EXIT.hold : EXIT.ok;
+      await printResult(draft, format, { text: draftText });
     });
+}
+
+function draftText({ policy, file, branch, replaces }: Draft): string {
+  if (file === null) return policy;
+  const steps = [
+    `Wrote ${file}. Check each line marked "Guess", and try it with: headlock check --policy ${file}`,
+    `It takes effect as ${isPolicyPath(file) ? file : POLICY_PATH} at the root of ${branch}${replaces ? ', in place of the policy that is there' : ''}.`,
+  ];
+  return [policy, ...steps.map(plainText)].join('\n');
 }

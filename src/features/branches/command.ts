@@ -1,15 +1,6 @@
 import type { Command } from 'commander';
-import {
-  collect,
-  EXIT,
-  examples,
-  formatOption,
-  parseDuration,
-  print,
-  printJson,
-  terminalStyle,
-  withProgress,
-} from '../../cli/output.ts';
+import { collect, EXIT, examples, formatOption, parseDuration, printResult, withProgress } from '../../cli/output.ts';
+import { renderBranches } from './report.ts';
 
 interface Flags {
   readonly delete?: boolean;
@@ -46,8 +37,7 @@ export function registerCommands(program: Command): void {
         announced.add(until);
       };
       const result = await withProgress((onProgress) => branches(target, { ...flags, timeoutMs, onProgress, onPause }));
-      if (format === 'json') printJson(result);
-      else print((await import('./report.ts')).renderBranches(result, terminalStyle()));
+      await printResult(result, format, { text: renderBranches });
       process.exitCode = result.branches.some(needsAttention) ? EXIT.hold : EXIT.ok;
     });
 }

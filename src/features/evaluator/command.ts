@@ -1,11 +1,12 @@
 // The evaluator's share of `headlock calibrate`.
 import type { Command } from 'commander';
 import { commandNamed } from '../../cli/extend.ts';
-import { print, printJson, terminalStyle, withProgress } from '../../cli/output.ts';
+import { printResult, withProgress } from '../../cli/output.ts';
 import type { ParsedYaml } from '../../core/document/yaml.ts';
 import { HeadlockError } from '../../core/errors.ts';
 import { plainText } from '../../core/text/escape.ts';
 import type { CalibrateFlags } from '../hooks.ts';
+import { evaluatorText } from './calibrate/report.ts';
 
 export function registerCommands(program: Command): void {
   commandNamed(program, 'calibrate')
@@ -28,7 +29,6 @@ export async function calibrate(
   const report = await withProgress((show) =>
     calibrateEvaluator(file, document, { decoys, onCandidate: (id) => show(plainText(`Trying ${id}`)) }),
   );
-  if (format === 'json') printJson(report);
-  else print((await import('./calibrate/report.ts')).evaluatorText(report, terminalStyle()));
+  await printResult(report, format, { text: evaluatorText });
   return report.calibrated;
 }

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { PublishRequest } from './job/publish.ts';
-import { EXIT, examples, formatOption, print, printJson, terminalStyle } from '../../cli/output.ts';
+import { EXIT, examples, formatOption, printResult } from '../../cli/output.ts';
+import { verifyMarkdown, verifyText } from './report.ts';
 
 interface Options extends Omit<PublishRequest, 'keyPins'> {
   readonly keyPin?: string[];
@@ -11,7 +12,7 @@ export function registerCommands(program: Command): void {
   program
     .command('verify')
     .description('run a pinned verifier on private snapshots of a base and a head')
-    .requiredOption('--base <folder|revision>', 'the contents before the change')
+    .requiredOption('--base <folder|revision>', 'the contents before the pull request')
     .requiredOption('--head <folder|revision>', 'the contents after it')
     .option('--repo <folder>', 'take base and head as revisions of this repository')
     .requiredOption('--policy <file>', 'the profile to meet and the steps to run')
@@ -35,10 +36,11 @@ export function registerCommands(program: Command): void {
     )
     .action(async ({ format, keyPin, ...request }: Options) => {
       const { verifyToFolder } = await import('./job/publish.ts');
-      const { verifyMarkdown, verifyText } = await import('./report.ts');
       const { result, written } = await verifyToFolder({ ...request, keyPins: keyPin }, process.env, verifyMarkdown);
-      if (format === 'json') printJson(result);
-      else print(format === 'markdown' ? verifyMarkdown(result) : verifyText(result, written, terminalStyle()));
+      await printResult(result, format, {
+        text: (_, style) => verifyText(result, written, style),
+        markdown: verifyMarkdown,
+      });
       process.exitCode = result.verdict === 'pass' ? EXIT.ok : EXIT.hold;
     });
 }

@@ -1,12 +1,16 @@
 import { type Command, Option } from 'commander';
 import type { RecordOptions } from './index.ts';
-import { examples, formatOption, print, printJson } from '../../../cli/output.ts';
+import { examples, formatOption, printResult, type TextOrJson } from '../../../cli/output.ts';
+import { renderRecorded } from '../trust/report.ts';
 
 export function registerRecord(program: Command): void {
   program
     .command('record')
-    .description('store which agent merged a change, or import a file of merge records')
-    .argument('[target]', "a change's URL or number, a repository's URL, or a JSON Lines file (- for standard input)")
+    .description('store which agent merged a pull request, or import a file of merge records')
+    .argument(
+      '[target]',
+      "a pull request's URL or number, a repository's URL, or a JSON Lines file (- for standard input)",
+    )
     .option('--harness <name>', 'the program that ran the agent, such as claude-code')
     .option('--model <name>', "the agent's model")
     .option('--session <id>', "the agent's session")
@@ -22,9 +26,8 @@ export function registerRecord(program: Command): void {
         'headlock record merges.jsonl',
       ),
     )
-    .action(async (target: string | undefined, { format, ...options }: RecordOptions & { format: string }) => {
+    .action(async (target: string | undefined, { format, ...options }: RecordOptions & { format: TextOrJson }) => {
       const recorded = await (await import('./index.ts')).record(target, options, process.env);
-      if (format === 'json') printJson(recorded);
-      else print((await import('../trust/report.ts')).renderRecorded(recorded));
+      await printResult(recorded, format, { text: renderRecorded });
     });
 }

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { plainText } from '../../../core/text/escape.ts';
 import type { TrustOptions } from './index.ts';
-import { examples, formatOption, print, printJson, terminalStyle } from '../../../cli/output.ts';
+import { examples, formatOption, printResult } from '../../../cli/output.ts';
+import { renderMerges, renderTrust } from './report.ts';
 
 interface Flags extends TrustOptions {
   readonly format: 'text' | 'json';
@@ -31,15 +32,19 @@ export function registerTrust(program: Command): void {
 
 async function showTrust({ format, merges: isListing, ...options }: Flags): Promise<void> {
   const result = await (await import('./index.ts')).trust(process.env, options);
-  if (format === 'json') return printJson(isListing ? result : { ...result, merges: undefined });
-  const { renderMerges, renderTrust } = await import('./report.ts');
-  print(isListing ? renderMerges(result.merges, terminalStyle()) : renderTrust(result, terminalStyle()));
+  await printResult(result, format, {
+    text: (_, style) => (isListing ? renderMerges(result.merges, style) : renderTrust(result, style)),
+    json: () => (isListing ? result : { ...result, merges: undefined }),
+  });
 }
 
 async function showPick(candidates: readonly string[], { format, ...options }: Flags): Promise<void> {
   const picked = await (await import('./index.ts')).pickAgent(process.env, candidates, options);
-  if (format === 'json') return printJson(picked);
-  for (const { candidate, cohort } of picked.draws)
-    if (cohort === null) console.error(plainText(`The ledger has no merge by ${candidate}, so it starts even.`));
-  print(plainText(picked.pick));
+  await printResult(picked, format, {
+    text: ({ draws, pick }) => {
+      for (const { candidate, cohort } of draws)
+        if (cohort === null) console.error(plainText(`The ledger has no merge by ${candidate}, so it starts even.`));
+      return plainText(pick);
+    },
+  });
 }
