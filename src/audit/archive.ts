@@ -24,11 +24,11 @@ export interface ArchiveOptions extends RateLimitWait {
   readonly credential?: Credential;
 }
 
-export interface Listing {
+export interface MergeListing {
   readonly defaultBranch: DefaultBranch;
   /** Oldest first. */
   readonly merges: readonly Merge[];
-  /** When the first of the list was updated. */
+  /** When the most recently updated merge was updated. */
   readonly newest: Instant | null;
 }
 
@@ -36,7 +36,7 @@ export interface Opened {
   readonly description: string;
   readonly commits: Part<readonly Commit[]>;
   readonly landing: Part<Landing>;
-  /** The one in force at the merge. */
+  /** The policy in force at the merge. */
   readonly policy: Policy;
   /** Null where the head that was merged cannot be established. */
   readonly reading: MergedReading | null;
@@ -64,8 +64,8 @@ export class Archive {
     this.#options = options;
   }
 
-  /** Reads on while a merge that was updated at the time that `floor` gives could still follow. */
-  async list(floor: (merges: readonly Merge[]) => Instant): Promise<Listing> {
+  /** Lists merges until the rest were all updated before the time that `cutoff` returns. */
+  async list(cutoff: (merges: readonly Merge[]) => Instant): Promise<MergeListing> {
     const first = await waitingOutRateLimits(() => this.history.listMerges(), this.#options);
     const byNumber = new Map<number, Merge>();
     const inOrder = (): Merge[] => [...byNumber.values()].sort(oldestFirst);
@@ -75,7 +75,7 @@ export class Archive {
         this.mergeCommits.add(merge.mergeCommit);
       }
       const { rest } = page;
-      if (!rest || isAfter(floor([...byNumber.values()]), rest.updatedAt)) break;
+      if (!rest || isAfter(cutoff([...byNumber.values()]), rest.updatedAt)) break;
       page = await waitingOutRateLimits(() => rest.read(), this.#options);
     }
     const newest = first.merges[0]?.updatedAt ?? first.rest?.updatedAt ?? null;
@@ -85,10 +85,10 @@ export class Archive {
   async open(merge: Merge, change: MergedChange, defaultBranch: DefaultBranch): Promise<Opened> {
     const commits = await observe(() => change.commits());
     const landing = await observe(() =>
-      this.graph.landingOf(merge, valueOf(commits), (sha) => this.mergeCommits.has(sha)),
+      this.graph.fetchLanding(merge, valueOf(commits), (sha) => this.mergeCommits.has(sha)),
     );
     const policyFile = await observe(async (): Promise<PolicyLookup> => {
-      // The second before, so that a merge into a branch that is now the default one cannot bring its own policy.
+      // One second earlier, so that a merge into a branch that is now the default one cannot bring its own policy.
       const before = instantOf(Date.parse(merge.mergedAt) - 1000);
       const tip =
         merge.base === defaultBranch.name ? valueOf(landing).onto : await this.graph.tipAt(defaultBranch, before);
@@ -98,7 +98,7 @@ export class Archive {
     return { description: change.description, commits, landing, policy, reading };
   }
 
-  /** As the forge shows it today, with what other policies are likely to need. */
+  /** The evidence as the forge shows it today, with what other policies are likely to need. */
   collect(reading: MergedReading, { needs }: Policy): Promise<Evidence> {
     const usual = withUsualParts(needs);
     const sources = { reader: this.reader, reading, env: this.#options.env, readAt: reading.asOf };

@@ -8,7 +8,7 @@ import type { Entries } from '../store/ledger/ledger.ts';
 import { evidenceKind } from './findings.ts';
 import { judgeStored, pastOf, suffices, unmetDemands } from './stored.ts';
 
-export interface Trial extends Judged {
+export interface BacktestResult extends Judged {
   /** Whether it is clean, and a grant of the policy covers it. */
   readonly unattended: boolean;
 }
@@ -32,8 +32,8 @@ export async function tryPolicy(
   policy: Policy,
   repo: readonly string[],
   since: Instant,
-): Promise<Map<number | null, Trial>> {
-  const trials = new Map<number | null, Trial>();
+): Promise<Map<number | null, BacktestResult>> {
+  const trials = new Map<number | null, BacktestResult>();
   const served = new Set<number | null>();
   for await (const { number, body } of ledger.entries(evidenceKind, { repo, since })) {
     // The last reading that is enough for this policy counts, or else the last of all.

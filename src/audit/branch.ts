@@ -30,7 +30,7 @@ export class CommitGraph {
   }
 
   /** `isMergeCommit` says whether a commit is the tip that some merge left. */
-  async landingOf(merge: Merge, own: readonly Commit[], isMergeCommit: (sha: string) => boolean): Promise<Landing> {
+  async fetchLanding(merge: Merge, own: readonly Commit[], isMergeCommit: (sha: string) => boolean): Promise<Landing> {
     if (!merge.mergeCommit) throw unusableAnswer('The forge names no commit that landed');
     const top = await this.at(merge.mergeCommit);
     const isOwn = (sha: string): boolean => own.some((commit) => commit.sha === sha);
@@ -53,7 +53,7 @@ export class CommitGraph {
     }
   }
 
-  /** For a merge into another branch, only the commits' own dates tell where the default branch stood. */
+  /** For a merge into another branch, only the commits' own dates tell where the default branch was. */
   async tipAt({ tip }: DefaultBranch, time: Instant): Promise<string> {
     let oldest: string = tip;
     for await (const { sha, committedAt } of this.firstParents(tip)) {

@@ -36,14 +36,14 @@ export async function examine(examiner: Examiner, merge: Merge, change: Part<Mer
   const { archive, defaultBranch, writerRecords, trial } = examiner;
   const attempt = await observe(async () => archive.open(merge, valueOf(change), defaultBranch));
   if (!attempt.observed) {
-    const judged = undecidable(doubted('unread', `Could not read the change: ${attempt.reason}.`));
+    const judged = undecidable(doubted('unread', `Could not read the pull request: ${attempt.reason}.`));
     return { finding: { ...bareFinding(merge, judged), incomplete: true }, stored: null, failures: [attempt] };
   }
   const opened = attempt.value;
   const { reading, landing } = opened;
   const { receipt, isBypassed } = await writerRecords(merge, reading?.change.head ?? null);
   const policy = receipt ? await loadPolicy(receipt.saved.policy) : opened.policy;
-  // With no reading only a receipt tells the head, and then the writer's pin vouches for what landed.
+  // Without a reading, only a receipt names the head. The writer pinned the merge to that head, so it is what landed.
   const intact = await observe(async () => !reading || reading.hasLandedIntact(valueOf(landing)));
   const doubt = doubtOf(intact);
 
@@ -91,7 +91,7 @@ function bareFinding(merge: Merge, judged: Judged): MergeFinding {
   return { ...judged, alarms: [], ...listed, head: null, trailers: [], evidence: 'forge', policy: null };
 }
 
-/** What attribution, and the search for reverts and direct pushes, go by. */
+/** The facts used for attribution, and to find reverts and direct pushes. */
 function tracesOf({ description, commits, landing }: Opened, repo: string): Partial<MergeFinding> {
   const all = [...(commits.observed ? commits.value : []), ...(landing.observed ? landing.value.commits : [])];
   const [shas, messages] = [all.map(({ sha }) => sha), all.map(({ message }) => message)];

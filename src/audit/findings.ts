@@ -10,7 +10,7 @@ import type { Entries } from '../store/ledger/ledger.ts';
 /** `at` is the time of the merge. A merge gets another entry only when reading it again changes the finding. */
 export const findingKind = defineKind('finding', MergeFinding);
 
-/** `number` is the merge that was taken back, and `at` the time of the revert. */
+/** `number` is the merge that was reverted, and `at` the time of the revert. */
 export const revertKind = defineKind('revert', Revert);
 
 /** `at` is the commit's own date, moved up to the earliest time at which it can have arrived. */
@@ -18,7 +18,7 @@ export const pushKind = defineKind('direct-push', DirectPush);
 
 const Stored = z.object({
   evidence: EvidenceSchema.transform(withCapabilities),
-  /** The moment to rewind it to. Null for a receipt's, which is of that moment already. */
+  /** The time to rewind it to. Null for a receipt's evidence, which was read at the merge. */
   asOf: Instant.nullable(),
   /** Why the head's verdict may not hold for what landed. */
   doubt: Cause.nullable(),
@@ -45,18 +45,20 @@ export const markKind = defineKind('audit-mark', Mark);
 
 export type FindingEntry = Entry<'finding', MergeFinding> & { readonly number: number };
 
-/** Of two findings of one merge, the later stands. But a breach that was found under another name is never lost. */
-export function standingFinding(one: FindingEntry | undefined, other: FindingEntry): FindingEntry {
+/**
+ * Of two findings for one merge, the later counts. But a breach found under another repository name is never dropped.
+ */
+export function currentFinding(one: FindingEntry | undefined, other: FindingEntry): FindingEntry {
   if (!one) return other;
   const [earlier, later] = one.seq < other.seq ? [one, other] : [other, one];
   const isBreachLost = earlier.body.finding === 'premature' && later.body.finding !== 'premature';
   return isBreachLost && earlier.repo !== later.repo ? earlier : later;
 }
 
-/** The finding that stands for each merge of one repository, whose entries are filed under these. */
+/** The current finding for each merge of one repository, whose entries are filed under the names in `repo`. */
 export async function listFindings(ledger: Entries, repo: readonly string[], upTo?: number): Promise<FindingEntry[]> {
-  const standing = new Map<number, FindingEntry>();
+  const current = new Map<number, FindingEntry>();
   for await (const entry of ledger.entries(findingKind, { repo, upTo }) as AsyncGenerator<FindingEntry>)
-    standing.set(entry.number, standingFinding(standing.get(entry.number), entry));
-  return [...standing.values()];
+    current.set(entry.number, currentFinding(current.get(entry.number), entry));
+  return [...current.values()];
 }

@@ -12,13 +12,13 @@ export interface AuditedRepo {
   readonly key: string;
   /** Its present URL, in lower case. */
   readonly url: string;
-  /** Each URL that it has had, but for those whose earlier entries are another repository's. */
+  /** Each URL that it has had, except those whose earlier entries are another repository's. */
   readonly urls: readonly string[];
   /** Its key, and then the URLs whose entries are attached to it. */
   readonly filedUnder: readonly string[];
 }
 
-/** Notes the repository's name. `reachedBy` are URLs in lower case that the forge has just led to it. */
+/** Records the repository's name. `reachedBy` are the lower-case URLs that the forge has just resolved to it. */
 export async function identify(
   ledger: Entries,
   archive: Archive,
@@ -33,7 +33,7 @@ export async function identify(
     before.labelOf(key) === present &&
     before.holdersOf(present).includes(key) &&
     (!createdAt || before.hasCreationTime(key));
-  // The last name noted is its label.
+  // The last name recorded is its label.
   if (!isKnown || former.length > 0)
     for (const url of [...former, present]) await ledger.append(nameKind, { repo: key, body: { url, createdAt } });
 
@@ -51,7 +51,7 @@ export async function identify(
   return { key, url: present, urls, filedUnder: after.filedUnder(key) };
 }
 
-/** A name proves nothing, as it may have been another repository's. */
+/** A name alone proves nothing: another repository may have had it. */
 async function showsEveryMerge(archive: Archive, findings: readonly FindingEntry[]): Promise<boolean> {
   const oldest = earliest(findings.map(({ body }) => body.mergedAt)) ?? instantOf(0);
   const listed = new Map((await archive.list(() => oldest)).merges.map((merge) => [merge.number, merge]));

@@ -71,7 +71,7 @@ export async function audit(targets: readonly string[], options: AuditOptions = 
   if (!ledger) throw noLedger(env);
   try {
     const report = await run(ledger);
-    // So that the next verdict or page does not have to.
+    // Refresh now, so that the next verdict or dashboard page does not have to.
     if (!options.offline) await refreshSummary(ledger);
     return report;
   } finally {
@@ -153,13 +153,13 @@ async function auditAll(
   await limit.map(located, ([key, found]) => update(key, found).catch(noting(key, repoUrl(found.site))));
   const report = await auditReport(ledger, { homes: [...homes], since, trials, findings });
   const failures = [...problems.values()].sort((a, b) => a.url.localeCompare(b.url));
-  // Three zeros would read as good news.
+  // A report of zero merges would look like good news.
   if (failures[0] && failures.length >= report.repositories.length && report.merges.length === 0)
     throw failures[0].error;
   return { ...report, problems: failures.map(({ url, error: { message, next } }) => ({ repo: url, message, next })) };
 }
 
-/** Gives a policy's floors from the cache alone. */
+/** Gives a policy's base policies from the cache alone. */
 function offlineReader(repo: string): PinReader {
   return {
     site: { baseUrl: new URL(repo).origin },

@@ -1,4 +1,4 @@
-// What reached the default branch through no change, and what took a merge back.
+// What reached the default branch through no pull request, and what reverted a merge.
 import type { Claims, MergeFinding, Revert } from '../core/audit/finding.ts';
 import { headlineOf, revertClaimsOf } from '../core/audit/messages.ts';
 import { type Instant, instantOf, isAfter } from '../core/time.ts';
@@ -9,11 +9,14 @@ import type { Archive } from './archive.ts';
 import type { AuditedRepo } from './identify.ts';
 import { type Mark, pushKind, revertKind } from './findings.ts';
 
-/** A commit's date is its own word, so one old date does not end the walk. */
+/** A commit's date is set by its author, so one old date does not end the walk. */
 const OLD_IN_A_ROW = 20;
 
 export interface Arrival extends BranchCommit {
-  /** Its own date or, where that cannot be when it arrived, its parent's or that of the audit that had not seen it. */
+  /**
+   * The commit's own date. If it cannot have arrived then: its parent's date, or that of the last audit that did not
+   * see it.
+   */
   readonly at: Instant;
 }
 
@@ -34,11 +37,11 @@ export async function walkBranch(
     old = isAfter(since, commit.committedAt) ? old + 1 : 0;
     if (old === OLD_IN_A_ROW || (isCovered && commit.parents[0] === walked.tip)) break;
   }
-  let [floor, before] = [Date.parse(since), 0];
+  let [earliest, before] = [Date.parse(since), 0];
   const arrivals = chain.toReversed().map((commit) => {
-    if (mark && commit.parents[0] === walked?.tip) floor = before = Date.parse(mark.at);
+    if (mark && commit.parents[0] === walked?.tip) earliest = before = Date.parse(mark.at);
     const stated = Date.parse(commit.committedAt);
-    if (stated >= floor) before = Math.min(stated, Date.now());
+    if (stated >= earliest) before = Math.min(stated, Date.now());
     return { ...commit, at: instantOf(before) };
   });
   return arrivals.filter(({ at, parents }) => parents.length > 0 && !isAfter(since, at)).toReversed();
@@ -67,7 +70,7 @@ export async function directPushes(
   return { drafts: drafts.toReversed(), isWhole };
 }
 
-/** A revert may be audited before the merge that it takes back, so all that the ledger knows are matched again. */
+/** A revert may be audited before the merge that it reverts, so all that the ledger knows are matched again. */
 export async function reverts(
   ledger: Entries,
   { key: repo, filedUnder }: AuditedRepo,

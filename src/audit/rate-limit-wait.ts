@@ -10,7 +10,7 @@ export const DEFAULT_PAUSE_MS = 65 * 60_000;
 /** A limit can outlive its stated end by some seconds. */
 const LEAST_PAUSES_MS = [0, 5000, 10_000, 15_000, 20_000];
 
-export const RESUME = 'What was read is kept. Run the audit again later, and it goes on.';
+export const RESUME = 'What was read is kept. Run the audit again later, to continue.';
 
 export interface RateLimitWait {
   /** The longest pause for a rate limit. */
@@ -55,7 +55,7 @@ export function gapsIn(value: unknown): Unobserved[] {
   return 'observed' in value && value.observed === false ? [value as Unobserved] : Object.values(value).flatMap(gapsIn);
 }
 
-/** A gap that a rate limit left is worth the wait. Others that invite a retry may never close on a merged change. */
+/** A rate limit is worth waiting for. Other retryable gaps may never close once a pull request is merged. */
 export function expectUnlimited(gaps: readonly Unobserved[]): void {
   const retryAt = latest(gaps.map((gap) => (gap.kind === 'rate-limited' ? gap.retryAt : null)));
   if (retryAt) throw new ForgeError(`The rate limit is reached, until ${retryAt}.`, 'Try again then.', { retryAt });

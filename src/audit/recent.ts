@@ -13,7 +13,7 @@ export interface RecentMerge {
   readonly url: string;
   /** Under the policy then in force. */
   readonly finding: Finding;
-  /** As of the merge, which is its `readAt`. Null where the change or its merged head could not be read. */
+  /** As of the merge, which is its `readAt`. Null where the pull request or its merged head could not be read. */
   readonly evidence: Evidence | null;
 }
 

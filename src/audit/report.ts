@@ -1,6 +1,6 @@
 // What the ledger knows of some repositories' merges, as every format of the report shows it.
 import type { Attribution } from './agents/attribution.ts';
-import { type AttributedMerge, outcomeOf, type Standing, standingsOf } from './agents/standing.ts';
+import { type AttributedMerge, outcomeOf, type AgentStats, agentStatsOf } from './agents/stats.ts';
 import { type CauseCount, countCauses, countFindings, type FindingCounts } from '../core/audit/counts.ts';
 import type { DirectPush, Finding, MergeFinding, Revert } from '../core/audit/finding.ts';
 import { doubted, undecidable } from '../core/audit/judge.ts';
@@ -10,7 +10,7 @@ import { type Instant, instantOf, isAfter } from '../core/time.ts';
 import type { Entries } from '../store/ledger/ledger.ts';
 import { knownMerges } from './agents/merges.ts';
 import { oldestFirst } from './archive.ts';
-import { type Backtest, type Trial, tryPolicy } from './backtest.ts';
+import { type Backtest, type BacktestResult, tryPolicy } from './backtest.ts';
 import { type FindingEntry, listFindings } from './findings.ts';
 import { listPushes } from './pushes.ts';
 import { Repositories } from '../gate/ledger/repositories.ts';
@@ -39,7 +39,7 @@ export interface Audit {
   readonly causes: readonly CauseCount[];
   /** Oldest first. */
   readonly merges: readonly AuditedMerge[];
-  readonly agents: readonly Standing[];
+  readonly agents: readonly AgentStats[];
   readonly directPushes: readonly (Omit<DirectPush, 'reverts'> & { readonly repo: string; readonly at: Instant })[];
   readonly backtest: Backtest | null;
   /** The repositories whose audit stopped early. What is reported of them may lack merges. */
@@ -48,7 +48,7 @@ export interface Audit {
 
 /** What the counts and charts show. */
 export interface Overview extends Pick<Audit, 'repositories' | 'since' | 'until' | 'counts' | 'causes' | 'agents'> {
-  /** Each stands for `count` merges of one day, or for one. */
+  /** Each represents `count` merges of one day (default 1). */
   readonly merges: readonly (Pick<MergeFinding, 'finding' | 'mergedAt' | 'evidence'> & {
     readonly count?: number;
     readonly isReverted: boolean;
@@ -63,20 +63,20 @@ export interface ReportScope {
   readonly since: Instant;
   /** The policy to backtest in each home. */
   readonly trials?: ReadonlyMap<string, Policy>;
-  /** Each home's, where the caller has just read them. */
+  /** The findings of each home, if the caller has just read them. */
   readonly findings?: ReadonlyMap<string, readonly FindingEntry[] | undefined>;
 }
 
 const NO_EVIDENCE = undecidable(doubted('unread', 'No evidence of this merge is stored.'));
 
-/** It reads only the ledger. */
+/** Builds the report from the ledger alone. */
 export async function auditReport(ledger: Entries, scope: ReportScope): Promise<Audit> {
   const { since, trials, findings } = scope;
   const repositories = await Repositories.read(ledger);
   const homes = new Set(scope.homes.map((home) => repositories.homeOf(home)));
   const entries: (readonly FindingEntry[])[] = [];
   const stranded: Stranded = new Map();
-  const tried = new Map<string, Map<number | null, Trial>>();
+  const tried = new Map<string, Map<number | null, BacktestResult>>();
   const pushes = new Map<string, Audit['directPushes'][number]>();
   for (const home of homes) {
     const filedUnder = repositories.filedUnder(home);
@@ -126,7 +126,7 @@ export async function auditReport(ledger: Entries, scope: ReportScope): Promise<
     counts: countFindings(merges),
     causes: countCauses(merges),
     merges,
-    agents: standingsOf(outcomes, await loadBetaQuantile()),
+    agents: agentStatsOf(outcomes, await loadBetaQuantile()),
     directPushes: directPushes.sort((a, b) => Date.parse(a.at) - Date.parse(b.at)),
     backtest: policy ? summaryOf(policy, merges) : null,
     problems: [],

@@ -30,11 +30,11 @@ export interface UpdateOptions extends RateLimitWait {
 
 interface Known {
   readonly findings: Map<number, MergeFinding>;
-  /** Of each merge's last finding. */
+  /** The ledger position of each merge's last finding. */
   readonly seqs: Map<number, number>;
 }
 
-/** Gives the repository's findings where it had none to add, so that the report need not read them again. */
+/** Returns the repository's findings if it added none, so that the report need not read them again. */
 export async function updateRepository(
   ledger: Entries,
   archive: Archive,
@@ -59,7 +59,7 @@ export async function updateRepository(
   const fresh = merges.filter(({ number, mergedAt }) => !known.findings.has(number) && !isAfter(from, mergedAt));
   const again = await worthRereading(ledger, filedUnder, known, options);
 
-  // The walk comes first, as it brings the commits that most merges need. Its failure spoils none of them.
+  // The walk comes first, as it brings the commits that most merges need. Its failure does not fail any of them.
   const walk = waitingOutRateLimits(() => walkBranch(archive, defaultBranch.tip, from, mark), options);
   await walk.catch((error: unknown) => (error instanceof ForgeError ? null : Promise.reject(error)));
   const examiner = { archive, defaultBranch, trial, writerRecords: await writerRecords(ledger, audited) };
@@ -83,7 +83,7 @@ export async function updateRepository(
   return isUnchanged ? entries : undefined;
 }
 
-/** Those that a failed read left incomplete, and those whose stored evidence is too little for the backtest. */
+/** The merges that a failed read left incomplete, and those whose stored evidence is not enough for the backtest. */
 async function worthRereading(
   ledger: Entries,
   repo: readonly string[],
@@ -125,7 +125,7 @@ async function record(
         );
         findings.set(number, finding);
       }
-      // The finding stands without its evidence, and a backtest then calls the merge unknown.
+      // The finding is kept without its evidence, and a backtest then calls the merge unknown.
       if (stored && fitsIn(MAX_BODY_MEGABYTES, JSON.stringify(stored)))
         drafts.push(draft(evidenceKind, { ...fields, key: sha256(JSON.stringify([repo, stored])), body: stored }));
     }
@@ -140,7 +140,9 @@ async function record(
   }
 }
 
-/** A settled finding stays, a proven breach is never lost to a failed read, and another wording of a failure is no news. */
+/**
+ * A complete finding stays, a failed read never replaces a proven breach, and a reworded failure is not a new finding.
+ */
 function supersedes(later: MergeFinding, earlier: MergeFinding): boolean {
   if (!earlier.incomplete) return false;
   if (earlier.finding === 'premature' && later.finding !== 'premature') return false;

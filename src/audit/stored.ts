@@ -17,7 +17,7 @@ export function pastOf({ evidence, asOf }: Pick<Stored, 'evidence' | 'asOf'>): P
   return asOf ? rewind(evidence, asOf) : { strict: evidence, lenient: evidence };
 }
 
-/** A head that passed proves nothing of a landed diff that may not be its own. */
+/** A passing head proves nothing if the diff that landed may be different. */
 export function judgeStored(policy: Policy, stored: Stored): Judged {
   const judged = judgePast(policy, pastOf(stored));
   const { doubt } = stored;

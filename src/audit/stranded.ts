@@ -8,7 +8,10 @@ export const STRANDED = 'not-on-default-branch';
 /** By `${home} ${number}`. */
 export type Stranded = Map<string, MergeFinding['alarms']>;
 
-/** Of all findings of one home. It is in no entry, as a later merge can still take one there. */
+/**
+ * Computed from all the findings of one home. It is not stored, since a later merge can still bring the commits to the
+ * default branch.
+ */
 export function strandedAlarms(home: string, entries: readonly FindingEntry[]): Stranded {
   const findings = entries.map(({ number, body }) => ({ number, ...body }));
   const today = findings.findLast(({ defaultBranch }) => defaultBranch)?.defaultBranch;
@@ -25,7 +28,7 @@ export function strandedAlarms(home: string, entries: readonly FindingEntry[]): 
   }
   return new Map(
     [...stranded].map((merge) => {
-      const message = `It merged into ${merge.base}, and no later pull request has taken it to ${today}.`;
+      const message = `The pull request merged into ${merge.base}, and no later pull request has brought it to ${today}.`;
       return [`${home} ${merge.number}`, [{ alarm: STRANDED, message }]];
     }),
   );

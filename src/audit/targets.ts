@@ -41,7 +41,7 @@ export async function auditedHomes(ledger: Entries, repositories: Repositories):
   return [...homes];
 }
 
-/** What the ledger alone takes a target for. */
+/** The home that a target refers to, according to the ledger alone. */
 export function homeInLedger({ url, home }: Target, repositories: Repositories, audited: readonly string[]): string {
   const name = url.toLowerCase();
   const [holder] = repositories.holdersOf(name);
@@ -49,7 +49,7 @@ export function homeInLedger({ url, home }: Target, repositories: Repositories, 
   return home ?? (holder && (audited.includes(holder) || !isReleased) ? holder : name);
 }
 
-/** One that the ledger knows is followed by its id, as its last known name may be another's by now. */
+/** A repository that the ledger knows is found by its id, since another may have taken its last known name. */
 export async function locate({ url, home }: Target, options: LocateOptions): Promise<Located> {
   const { env, credentialFor } = options;
   const named = parseRepoUrl(url, env);

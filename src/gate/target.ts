@@ -18,7 +18,9 @@ export async function locateRepo(target: string | undefined, env: Environment, c
   return target === undefined ? parseRemote((await readClone(cwd)).baseRemote, env) : parseRepoUrl(target, env);
 }
 
-/** A change's URL; its number in the clone's repository; or, with neither, the change of the current branch. */
+/**
+ * A pull request's URL; its number in the clone's repository; or, with neither, the pull request of the current branch.
+ */
 export async function locateChange(
   target: string | undefined,
   env: Environment,
@@ -33,16 +35,16 @@ export async function locateChange(
   const reader = await connect(parseRemote(baseRemote, env), env);
   if (number) return { reader, number: Number(number) };
 
-  if (!branch) throw new HeadlockError('This clone is on no branch.', "Give the change's URL or number.");
+  if (!branch) throw new HeadlockError('This clone is on no branch.', "Give the pull request's URL or number.");
   const [only, ...others] = await reader.findChanges(parseRemote(headRemote, env).repo, branch);
   if (only === undefined)
     throw new HeadlockError(
-      `${reader.site.repo} has no open change from the branch ${branch}.`,
-      "Open one, or give a change's URL or number.",
+      `${reader.site.repo} has no open pull request from the branch ${branch}.`,
+      "Open one, or give a pull request's URL or number.",
     );
   if (others.length > 0)
     throw new HeadlockError(
-      `Several changes come from ${branch}: ${listOf([only, ...others].map(String))}.`,
+      `Several pull requests come from ${branch}: ${listOf([only, ...others].map(String))}.`,
       'Give the number of one.',
     );
   return { reader, number: only };
@@ -59,6 +61,6 @@ async function readClone(cwd: string | undefined): Promise<{ baseRemote: string;
     git('branch', '--show-current'),
   ]);
   if (!upstream && !origin)
-    throw new HeadlockError('This folder is no clone with a remote named origin or upstream.', 'Give the full URL.');
+    throw new HeadlockError('This folder is not a clone with a remote named origin or upstream.', 'Give the full URL.');
   return { baseRemote: upstream || origin, headRemote: origin || upstream, branch };
 }

@@ -82,12 +82,12 @@ test('where none applies, the reason is given, and a later record fills the hole
   ]);
   expect(await attributions(ledger)).toEqual({
     1: 'No receipt, record, commit trailer or bot account names an agent.',
-    2: 'Its records disagree: claude-code/opus and claude-code/haiku.',
-    3: 'Its record names another merge commit, abcdef1.',
-    4: 'Its commit trailers disagree: cursor and codex.',
-    5: 'The record near its time is as near to another merge.',
-    6: 'The record near its time is as near to another merge.',
-    7: 'The records near its time disagree: claude-code/opus and codex.',
+    2: 'The records disagree: claude-code/opus and claude-code/haiku.',
+    3: 'The record names another merge commit, abcdef1.',
+    4: 'The commit trailers disagree: cursor and codex.',
+    5: 'The record near the time of this merge is equally close to another merge.',
+    6: 'The record near the time of this merge is equally close to another merge.',
+    7: 'The records near the time of the merge disagree: claude-code/opus and codex.',
   });
   expect((await ledger.run(['trust', '--merges'])).stdout).toMatch(/acme\/shop#1 +clean +No receipt, record/);
 

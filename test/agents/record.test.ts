@@ -82,7 +82,7 @@ test("a token in a clone's URL is not stored", async () => {
 test.each([
   [[`${REPO}/pull/7`], /Add --harness/],
   [[`${REPO}/pull/7`, '--harness', 'codex', '--commit', 'xyz'], /not a commit id/],
-  [['7', '--harness', 'codex'], /no clone/],
+  [['7', '--harness', 'codex'], /not a clone/],
   [['gone.jsonl'], /Cannot read gone.jsonl/],
   [['gone.jsonl', '--model', 'opus'], /takes no option/],
 ])('record %j is refused', async (args, message) => {

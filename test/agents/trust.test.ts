@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
-import { drawCandidates, standingsOf } from '../../src/audit/agents/standing.ts';
+import { drawCandidates, agentStatsOf } from '../../src/audit/agents/stats.ts';
 import { drawFrom } from '../../src/audit/agents/posterior.ts';
 import { loadBetaQuantile } from '../../src/core/statistics/rates.ts';
 import { findingOf, newLedger, range, recordOf, revertOf, timeOf } from './ledger.ts';
@@ -79,7 +79,7 @@ test.each(['a', 'b', 'c'])('in simulation %s, picks move away from the careless 
   const CLEAN_RATES = { careful: 0.95, careless: 0.6 };
   const merges = [];
   for (const number of range(1, 300)) {
-    const standings = standingsOf(merges, quantile);
+    const standings = agentStatsOf(merges, quantile);
     const [{ candidate }] = drawCandidates(Object.keys(CLEAN_RATES), standings, `${seed} ${number}`, quantile);
     const luck = drawFrom(quantile, { alpha: 1, beta: 1 }, `${seed} luck ${number}`);
     const outcome = luck < CLEAN_RATES[candidate] ? 'clean' : 'premature';

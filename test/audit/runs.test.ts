@@ -200,7 +200,7 @@ test.each([
   [['REPO/pull/1'], 'is not a repository'],
   [['REPO-none'], 'does not exist, or the token'],
   [['--all'], 'There is no ledger'],
-  [[], 'This folder is no clone'],
+  [[], 'This folder is not a clone'],
 ])('audit %j is refused', async (args, message) => {
   const { repoUrl, env } = await forge.world();
   const { exitCode, stdout, stderr } = await headlock(['audit', ...args.map((arg) => arg.replace('REPO', repoUrl))], {

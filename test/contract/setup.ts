@@ -123,7 +123,7 @@ export function describeSetupContract(name, startForge, dialect) {
       const env = await dialect.harden(world, forge);
       const codes = ['check-never-reports', 'evidence-unobserved', 'gate-silent'];
       const { results } = await expectFindings({ ...world, env }, ...codes);
-      expect(results.find(({ id }) => id === 'checks').message).toBe('Required, but on no recent change: tset.');
+      expect(results.find(({ id }) => id === 'checks').message).toBe('Required, but on no recent pull request: tset.');
     });
 
     test('nothing is written, and whichever read fails, the set-up is not called sound', async () => {

@@ -147,7 +147,7 @@ describe('waivers', () => {
     [
       'of a head that nothing dates',
       { ...labelled(applied()), history: { headArrivedAt: null, baseChangedAt: null } },
-      'nothing dates',
+      'not yet known when the head was pushed',
     ],
     ['past its time', { ...labelled(applied()), now: minute(63) }, 'it ended'],
     [

@@ -45,7 +45,7 @@ test.each(Object.keys(LISTS))('a twin that only %s lists is found', async (list)
   tapped.fail(/graphql/, listedOnlyIn(list));
   const { exitCode, stderr } = await headlock(['check', tapped.url(easy.url), '--publish'], { env });
   expect([exitCode, (await gateStatuses(easy))[0].state]).toEqual([0, 'pending']);
-  expect(stderr).toContain('Change 1 has this head too');
+  expect(stderr).toContain('Pull request 1 has this head too');
 });
 
 test('a list that cannot be read is not taken for an empty one', async () => {
@@ -54,7 +54,7 @@ test('a list that cannot be read is not taken for an empty one', async () => {
   tapped.fail(/graphql/, failField(['data', 'repository', 'pullRequest', 'ofBranch']));
   expect((await check(tapped.url(change.url), { env, publish: true })).verdict).toBe('allow');
   expect(await gateStatuses(change)).toMatchObject([
-    { state: 'failure', description: expect.stringContaining('other changes at this head') },
+    { state: 'failure', description: expect.stringContaining('other pull requests at this head') },
   ]);
 });
 
@@ -73,7 +73,7 @@ test('a merge that the withheld status blocks names the other change', async () 
   const { world, tapped, writerEnv, easy } = await twins();
   await world.protect('scratch', { requiredChecks: ['headlock'] });
   const { stdout } = await headlock(['merge', tapped.url(easy.url), '--publish'], { env: writerEnv });
-  expect([await easy.state(), stdout]).toEqual(['open', expect.stringContaining('Change 1 has this head too')]);
+  expect([await easy.state(), stdout]).toEqual(['open', expect.stringContaining('Pull request 1 has this head too')]);
 });
 
 test('the server knows a twin that GitHub does not list, and turns green when it closes', async () => {

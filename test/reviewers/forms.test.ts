@@ -1,7 +1,7 @@
 // The forms in which each reviewer gives its verdict, and what stands beside one.
 import { describe, expect, test } from 'vitest';
 import { isReviewerApp, REVIEWER_CONFIG_PATHS, REVIEWERS } from '../../src/core/reviewers/index.ts';
-import { guardGlobs } from '../../src/core/text/glob.ts';
+import { pathGlobs } from '../../src/core/text/glob.ts';
 import { commit, expectUnder, H1, H2, minute, review, run, user } from '../support/evidence.ts';
 import * as bodies from '../support/reviewer-bodies.ts';
 import { comment, FINDINGS, formal, MISSING, OBJECTS, postsAs, STALE, UNKNOWN } from './posts.ts';
@@ -241,5 +241,5 @@ test('every review bot is known by its app and its login, and CI is not one', ()
 
 test("the reviewers' configuration is matched at any depth", () => {
   const paths = ['cubic.yaml', 'app/.pr_agent.toml', '.macroscope/rules/a.md', 'app/.cursor/BUGBOT.md', 'src/app.ts'];
-  expect(paths.filter((path) => !guardGlobs(REVIEWER_CONFIG_PATHS)(path))).toEqual(['src/app.ts']);
+  expect(paths.filter((path) => !pathGlobs(REVIEWER_CONFIG_PATHS, 'guard')(path))).toEqual(['src/app.ts']);
 });

@@ -15,7 +15,7 @@ export function agentOf(harness: string, model?: Name, config?: Name): Agent {
   return { harness: spelled(harness), model: spelled(model ?? '') || null, config: spelled(config ?? '') || null };
 }
 
-/** As `harness/model@config`, less what is not known. */
+/** As `harness/model@config`, without the parts that are unknown. */
 export function nameOf({ harness, model, config }: Agent): string {
   return `${harness}${model ? `/${model}` : ''}${config ? `@${config}` : ''}`;
 }
@@ -29,7 +29,7 @@ export function distinctAgents(agents: readonly Agent[]): Agent[] {
   return [...new Map(agents.map((agent) => [nameOf(agent), agent])).values()];
 }
 
-/** The one agent that all of the claims describe, each filling the others' holes. Null if they disagree. */
+/** The single agent that all the claims describe, combining what each one knows. Null if they disagree. */
 export function agreedAgent(claims: readonly Agent[]): Agent | null {
   const [first] = claims;
   if (!first) return null;

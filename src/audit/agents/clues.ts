@@ -36,7 +36,7 @@ export class ClaimIndex {
     if (number !== null || body.commit) this.#byMerge.add(`${holders[0] ?? repo.toLowerCase()} ${subject}`, entry);
   }
 
-  /** Those that name the pull request's number, or only its merge commit. */
+  /** The claims that name the pull request's number, or only its merge commit. */
   naming(homes: readonly string[], number: number, commit: string | null): Claim[] {
     const byCommit = commit ? this.#find(homes, shortCommit(commit)) : [];
     const found = [
@@ -47,14 +47,14 @@ export class ClaimIndex {
     return found.map(({ body }) => body);
   }
 
-  /** Those that name no pull request, within the time window. */
+  /** The claims within the time window that name no pull request. */
   near(homes: readonly string[], at: string): ClaimEntry[] {
     return [-1, 0, 1]
       .flatMap((step) => this.#find(homes, `@${periodOf(at) + step}`))
       .filter((entry) => Math.abs(Date.parse(entry.at) - Date.parse(at)) <= TIME_WINDOW_MS);
   }
 
-  /** For each merge that was never asked for, the claims that name it. */
+  /** The claims about merges that were never looked up, grouped by merge. */
   unmet(): ClaimEntry[][] {
     return [...this.#byMerge.values()].filter((group) => group.every((entry) => !this.#met.has(entry)));
   }
@@ -72,7 +72,7 @@ export class ClaimIndex {
   }
 }
 
-/** As much of a commit as every record gives. */
+/** The prefix of a commit id that every record has. */
 export function shortCommit(commit: string): string {
   return commit.slice(0, 7);
 }

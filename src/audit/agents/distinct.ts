@@ -1,12 +1,12 @@
-// Each merge once, though it was audited under several names.
+// Lists each merge once, even if it was audited under several repository names.
 import { isRepoKey } from '../../forges/repo-key.ts';
 import type { Repositories } from '../../gate/ledger/repositories.ts';
-import { type FindingEntry, standingFinding } from '../findings.ts';
+import { type FindingEntry, currentFinding } from '../findings.ts';
 
 export interface DistinctMerge {
   finding: FindingEntry;
   readonly home: string;
-  /** Its own, and any other under which release 0.1 audited the same merge. */
+  /** The repository's home, and any other under which release 0.1 audited the same merge. */
   readonly homes: string[];
 }
 
@@ -18,7 +18,7 @@ export async function distinctMerges(
   for await (const finding of findings) {
     const home = repositories.homeOf(finding.repo);
     const id = `${home} ${finding.number}`;
-    byNumber.set(id, { finding: standingFinding(byNumber.get(id)?.finding, finding), home, homes: [home] });
+    byNumber.set(id, { finding: currentFinding(byNumber.get(id)?.finding, finding), home, homes: [home] });
   }
   const merges = [...byNumber.values()];
   const distinct = merges.filter(({ home }) => isRepoKey(home));
@@ -31,7 +31,7 @@ export async function distinctMerges(
     const same = byFingerprint.get(fingerprint);
     if (same) {
       same.homes.push(merge.home);
-      same.finding = standingFinding(same.finding, merge.finding);
+      same.finding = currentFinding(same.finding, merge.finding);
     } else {
       byFingerprint.set(fingerprint, merge);
       distinct.push(merge);

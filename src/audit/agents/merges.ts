@@ -10,24 +10,24 @@ import { type ClaimEntry, ClaimIndex } from './clues.ts';
 import { distinctMerges } from './distinct.ts';
 import { receiptClaims } from './receipts.ts';
 import { recordKind } from './records.ts';
-import { type AttributedMerge, outcomeOf } from './standing.ts';
+import { type AttributedMerge, outcomeOf } from './stats.ts';
 
 /** A merge, and what the ledger holds of it. */
 export interface KnownMerge {
   readonly merge: AttributedMerge;
   readonly home: string;
-  /** Of its finding, or else of its first record. */
+  /** The ledger position of its finding, or else of its first record. */
   readonly seq: number;
   readonly commit: string | null;
-  /** Null where only a record tells of it. Its outcome is then unknown. */
+  /** Null if only a record mentions the merge. Its outcome is then unknown. */
   readonly finding: FindingEntry | null;
   readonly revertedBy: Revert | null;
 }
 
-export interface Sources {
+export interface MergeSources {
   /** Which entries to read. Default: all. */
   readonly filter?: Pick<Filter, 'seq' | 'upTo'>;
-  /** In place of every finding. */
+  /** The findings to use, instead of all those in the ledger. */
   readonly findings?: Iterable<FindingEntry>;
 }
 
@@ -35,7 +35,7 @@ export interface Sources {
 export async function knownMerges(
   ledger: Entries,
   repositories: Repositories,
-  { filter, findings }: Sources = {},
+  { filter, findings }: MergeSources = {},
 ): Promise<KnownMerge[]> {
   const records = new ClaimIndex(repositories);
   for await (const record of ledger.entries(recordKind, filter)) records.add(record);

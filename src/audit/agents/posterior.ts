@@ -1,4 +1,4 @@
-// What to believe of an agent's rate, from a uniform prior, and how to choose by it.
+// The posterior of an agent's clean-merge rate, from a uniform prior, and a draw from it for choosing an agent.
 import { sha256 } from '../../core/digest.ts';
 import type { BetaQuantile, PassCount } from '../../core/statistics/rates.ts';
 

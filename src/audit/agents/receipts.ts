@@ -32,14 +32,14 @@ export async function receiptClaims(
   }
   return (merge) => {
     const { number, body } = merge.finding;
-    // A pull request may have left the queue and been merged by someone else. The audit knows.
+    // A pull request may have left the queue and been merged by someone else. The audit's finding tells which.
     return (byHead.get(`${number} ${body.head}`) ?? []).filter(
       (claim) => isOf(merge, claim) && (claim.isMerge || body.evidence === 'receipt'),
     );
   };
 }
 
-/** Where either has no key, the same merge commit shows one merge under two names. */
+/** If either has no repository key, a shared merge commit shows that they are one merge under two names. */
 function isOf({ home, finding: { body } }: DistinctMerge, { repo, url, commit }: ReceiptClaim): boolean {
   if (isRepoKey(repo) && isRepoKey(home)) return repo === home;
   if (url.toLowerCase() === body.url.toLowerCase()) return true;

@@ -20,7 +20,7 @@ export interface MergeRecord {
   readonly session: string | null;
 }
 
-/** Saying the same of the same merge twice stores it once. */
+/** Recording the same facts about the same merge twice stores one entry. */
 export function draftRecord({ repo, number, commit, mergedAt, agent, session }: MergeRecord): Draft {
   const body = { agent, session, commit };
   const key = sha256(JSON.stringify([repo.toLowerCase(), number ?? commit ?? mergedAt, body]));

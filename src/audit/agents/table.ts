@@ -1,19 +1,19 @@
 import { percent } from '../../core/statistics/rates.ts';
 import { plainText } from '../../core/text/escape.ts';
 import { alignColumns, type Style } from '../../system/style.ts';
-import type { Counts, Standing } from './standing.ts';
+import type { Counts, AgentStats } from './stats.ts';
 
 const HEADINGS = ['AGENT', 'CLEAN', 'PREMATURE', 'REVERTED', 'UNKNOWN', 'MEAN', 'LOWER BOUND', 'KNOWN BY'];
 
-export function renderStandings(agents: readonly Standing[], style: Style, unattributed?: Counts): string {
+export function renderAgentStats(agents: readonly AgentStats[], style: Style, unattributed?: Counts): string {
   const holes = unattributed ? [['(unattributed)', ...countCells(unattributed)]] : [];
   return table(HEADINGS, [...agents.map(agentRow), ...holes], style);
 }
 
-function agentRow(standing: Standing): string[] {
-  const { name, posterior, lowerBound, attributedBy } = standing;
+function agentRow(stats: AgentStats): string[] {
+  const { name, posterior, lowerBound, attributedBy } = stats;
   const methods = Object.entries(attributedBy).map(([method, count]) => `${method} ${count}`);
-  return [shortened(name), ...countCells(standing), percent(posterior.mean), percent(lowerBound), methods.join(', ')];
+  return [shortened(name), ...countCells(stats), percent(posterior.mean), percent(lowerBound), methods.join(', ')];
 }
 
 function countCells({ clean, premature, reverted, unknown }: Counts): string[] {

@@ -1,4 +1,4 @@
-// The marks that agents leave on a change when nobody records them.
+// The marks that agents leave on a pull request when nobody records them.
 import type { MergeFinding } from '../../core/audit/finding.ts';
 import { type Agent, agentOf } from './agent.ts';
 
@@ -6,9 +6,9 @@ interface Harness {
   readonly harness: string;
   /** How a trailer such as `Assisted-by` names it. */
   readonly name: RegExp;
-  /** With which it signs as co-author. */
+  /** The email address that it uses as a co-author. */
   readonly address?: RegExp;
-  /** Finds the model in the name beside the address. */
+  /** Finds the model in the name before the address. */
   readonly model?: RegExp;
 }
 
@@ -49,8 +49,8 @@ const TOOL_TRAILERS = ['assisted-by', 'generated-by', 'made-with'];
 /** Copilot's coding agent has two logins. */
 const COPILOT_AGENT = { alias: /^copilot(\[bot])?$/i, login: 'copilot-swe-agent[bot]' };
 
-/** These merge what others have asked them to. */
-const COURIERS = ['github-merge-queue[bot]', 'github-actions[bot]', 'mergify[bot]', 'kodiakhq[bot]'];
+/** Bots that merge only on someone else's request. */
+const MERGE_BOTS = ['github-merge-queue[bot]', 'github-actions[bot]', 'mergify[bot]', 'kodiakhq[bot]'];
 
 export function agentsInTrailers(trailers: MergeFinding['trailers']): Agent[] {
   const values = (wanted: string): string[] =>
@@ -62,7 +62,7 @@ export function agentsInTrailers(trailers: MergeFinding['trailers']): Agent[] {
   ]);
   if (stated.length > 0) return stated;
   const coAuthors = values('co-authored-by').flatMap(coAuthor);
-  // The two kinds spell one model differently, which is no disagreement.
+  // The two kinds spell one model differently, which does not count as a disagreement.
   const isNew = (tool: Agent): boolean => !coAuthors.some(({ harness, model }) => harness === tool.harness && model);
   return [...coAuthors, ...TOOL_TRAILERS.flatMap(values).flatMap(namedTool).filter(isNew)];
 }
@@ -84,9 +84,11 @@ function namedTool(trailer: string): Agent | [] {
   return known ? agentOf(known.harness, model) : [];
 }
 
-/** The bot that chose to merge, else the bot that opened the change. Where there is a receipt, Headlock merged. */
+/**
+ * The bot that chose to merge, else the bot that opened the pull request. Where there is a receipt, Headlock merged.
+ */
 export function botAccount({ mergedBy, author, evidence }: MergeFinding): string | null {
-  const isOwnChoice = evidence !== 'receipt' && mergedBy?.endsWith('[bot]') && !COURIERS.includes(mergedBy);
+  const isOwnChoice = evidence !== 'receipt' && mergedBy?.endsWith('[bot]') && !MERGE_BOTS.includes(mergedBy);
   const opener = author.bot ? author.login : null;
   return (isOwnChoice ? mergedBy : opener)?.replace(COPILOT_AGENT.alias, COPILOT_AGENT.login) ?? null;
 }

@@ -12,7 +12,7 @@ import type { Html } from './charts/markup.ts';
 import { STYLESHEET } from './charts/stylesheet.ts';
 import { timelineChart } from './charts/timeline.ts';
 import { mergesTable, pushesTable } from './tables.ts';
-import { asidesOf, backtestOf, dayOf, notesOf, overviewOf, share, subjectOf } from './wording.ts';
+import { otherCountsOf, backtestOf, dayOf, notesOf, overviewOf, share, subjectOf } from './wording.ts';
 
 const MEANINGS: Readonly<Record<Finding, string>> = {
   clean: 'Every rule was met in time.',
@@ -59,7 +59,7 @@ ${backtest ? html`<p class="notice">${plainText(backtest)}</p>` : ''}`;
 /** The counts and the charts. Like every piece, it needs only STYLESHEET. */
 export function auditOverview(overview: Overview): Html {
   const { merges, causes, agents } = overview;
-  const asides = asidesOf(overview);
+  const asides = otherCountsOf(overview);
   return html`${countTiles(overview)}
 ${asides.length > 0 ? html`<p class="quiet">Also: ${listOf(asides)}.</p>` : ''}
 ${merges.length > 0 ? card('Merges over time', timelineChart(merges, overview)) : ''}

@@ -3,10 +3,10 @@ import { plainText } from '../../core/text/escape.ts';
 import { listOf, shortSha, truncated } from '../../core/text/phrases.ts';
 import type { Audit, AuditedMerge } from '../report.ts';
 import { alignColumns, type Style, type Tone } from '../../system/style.ts';
-import { renderStandings } from '../agents/table.ts';
+import { renderAgentStats } from '../agents/table.ts';
 import {
   agentName,
-  asidesOf,
+  otherCountsOf,
   overviewOf,
   backtestOf,
   changeName,
@@ -31,7 +31,7 @@ export function auditText(audit: Audit, style: Style): string {
     lines.length > 0 ? [style('bold', title), ...lines] : [];
   const noted = merges.filter((merge) => notesOf(merge).length > 0);
   const causeRows = alignColumns(causes.map(({ title, finding, merges: count }) => [title, finding, String(count)]));
-  const asides = asidesOf(overviewOf(audit));
+  const asides = otherCountsOf(overviewOf(audit));
   const summary = [
     `${subjectOf(audit)}: ${headlineOf(audit)}`,
     ...(asides.length > 0 ? [`Also: ${listOf(asides)}.`] : []),
@@ -50,7 +50,7 @@ export function auditText(audit: Audit, style: Style): string {
       'Causes',
       causeRows.map((row) => row.join('  ')),
     ),
-    agents.length > 0 ? [renderStandings(agents, style)] : [],
+    agents.length > 0 ? [renderAgentStats(agents, style)] : [],
     summary.map((line, index) => (index === 0 ? style('bold', plainText(line)) : plainText(line))),
   ];
   return blocks.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n');

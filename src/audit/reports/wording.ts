@@ -39,20 +39,22 @@ export function agentName({ attribution }: AuditedMerge): string {
   return attribution.agent ? nameOf(attribution.agent) : '';
 }
 
-export interface Note {
+export interface MergeNote {
   readonly title: string;
   readonly message: string;
 }
 
 /** All that there is to say against a merge. Empty for most. */
-export function notesOf({ causes, alarms, revertedBy, was, finding }: AuditedMerge): Note[] {
+export function notesOf({ causes, alarms, revertedBy, was, finding }: AuditedMerge): MergeNote[] {
   const revert = revertedBy && (revertedBy.byChange ? `#${revertedBy.byChange}` : shortSha(revertedBy.byCommit ?? ''));
   const unsaid = alarms.filter(({ alarm }) => !causes.some(({ cause }) => cause === alarm));
   return [
-    ...(was && was !== finding ? [{ title: 'Flips', message: `It is ${was} under the policy then in force.` }] : []),
+    ...(was && was !== finding
+      ? [{ title: 'Flips', message: `The merge is ${was} under the policy then in force.` }]
+      : []),
     ...causes.map(({ cause, message }) => ({ title: titleOf(cause), message })),
     ...unsaid.map(({ message }) => ({ title: 'Alarm', message })),
-    ...(revert ? [{ title: 'Reverted', message: `${revert} took it back.` }] : []),
+    ...(revert ? [{ title: 'Reverted', message: `${revert} reverted it.` }] : []),
   ];
 }
 
@@ -63,8 +65,8 @@ export function overviewOf({ merges, directPushes, ...audit }: Audit): Overview 
   return { ...audit, merges: counted, directPushes: directPushes.length };
 }
 
-/** The counts that are no finding. Those that are zero are left out. */
-export function asidesOf({ merges, directPushes }: Overview): string[] {
+/** The counts other than findings. Zeros are left out. */
+export function otherCountsOf({ merges, directPushes }: Overview): string[] {
   const alarmed = (name: string): number =>
     sizeOf(merges.filter(({ alarms }) => alarms.some(({ alarm }) => alarm === name)));
   const asides: [number, string, string?][] = [
@@ -85,6 +87,6 @@ export function backtestOf({ backtest, counts, merges }: Audit): string | null {
   const alone =
     policy.grants > 0
       ? `${part(unattended)} could have merged unattended.`
-      : `It has no grant; with one, up to ${part(counts.clean)} could have merged unattended.`;
+      : `The policy has no grant; with one, up to ${part(counts.clean)} could have merged unattended.`;
   return `Backtest of ${policy.path}: ${countOf(flips.length, 'finding')} would flip. ${alone}`;
 }

@@ -1,6 +1,6 @@
-// Reading the summary: whole days from their counts, and a day that the period cuts from its merges.
+// Reads the summary: whole days from their stored counts, and partial days from their merges.
 import { sql } from 'kysely';
-import { ANY, DAY_MS, type Profiles, type Summary } from './tables.ts';
+import { ANY, DAY_MS, type Profiles, type SummaryDatabase } from './tables.ts';
 
 export interface Scope {
   /** As `accountAt` gives it. Default: any. */
@@ -10,12 +10,12 @@ export interface Scope {
   /** From this time on, and before that, in milliseconds. */
   readonly from: number;
   readonly until: number;
-  /** Count each day apart. */
+  /** Count each day separately. */
   readonly byDay?: boolean;
 }
 
-/** Merges that are alike. One profile may come in several groups. */
-export interface Group<Profile> {
+/** Identical merges. One profile may appear in several groups. */
+export interface MergeCount<Profile> {
   readonly profile: Profile;
   readonly merges: number;
   readonly firstAt: number;
@@ -26,10 +26,10 @@ export interface Group<Profile> {
 
 /** The group that merged last comes last. */
 export async function countMerges<Topic extends keyof Profiles>(
-  db: Summary,
+  db: SummaryDatabase,
   topic: Topic,
   { account = ANY, home = ANY, from, until, byDay }: Scope,
-): Promise<Group<Profiles[Topic]>[]> {
+): Promise<MergeCount<Profiles[Topic]>[]> {
   if (from >= until) return [];
   const [firstDay, lastDay] = [Math.trunc(from / DAY_MS), Math.trunc(until / DAY_MS)];
   const counts = sql`headlock_summary_counts where topic = ${topic} and account = ${account} and home = ${home}`;
@@ -51,10 +51,10 @@ export async function countMerges<Topic extends keyof Profiles>(
       ${account === ANY ? sql`` : sql`and ${account} in (author, merger)`} ${home === ANY ? sql`` : sql`and home = ${home}`}
     group by ${profile}`,
   );
-  const { rows } = await sql<Group<string>>`${sql.join([wholeDays, ...cutDays], sql` union all `)}`.execute(db);
+  const { rows } = await sql<MergeCount<string>>`${sql.join([wholeDays, ...cutDays], sql` union all `)}`.execute(db);
   return rows.map((row) => ({ ...row, profile: JSON.parse(row.profile) as Profiles[Topic] })).sort(byLastMerge);
 }
 
-export function byLastMerge(a: Group<unknown>, b: Group<unknown>): number {
+export function byLastMerge(a: MergeCount<unknown>, b: MergeCount<unknown>): number {
   return a.lastAt - b.lastAt || a.lastSeq - b.lastSeq;
 }

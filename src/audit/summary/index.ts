@@ -2,16 +2,16 @@
 import { HeadlockError } from '../../core/errors.ts';
 import { DamagedLedger } from '../../store/ledger/backend.ts';
 import type { Entries, Ledger } from '../../store/ledger/ledger.ts';
-import { SOURCE_KINDS, type Summary, type Tables, VERSION } from './tables.ts';
-import type { Tables as LedgerTables } from '../../store/ledger/backend.ts';
+import { SOURCE_KINDS, type SummaryDatabase, type SummaryTables, VERSION } from './tables.ts';
+import type { Tables } from '../../store/ledger/backend.ts';
 
 /** Where the ledger cannot be written, the summary is made in memory, which reads every merge. */
-export async function withSummary<T>(ledger: Ledger, read: (summary: Summary) => Promise<T>): Promise<T> {
-  if (await refreshSummary(ledger)) return read(ledger.database<Tables>());
+export async function withSummary<T>(ledger: Ledger, read: (summary: SummaryDatabase) => Promise<T>): Promise<T> {
+  if (await refreshSummary(ledger)) return read(ledger.database<SummaryTables>());
   return (await import('./update.ts')).withScratchSummary(ledger, (await ledger.head()).seq, read);
 }
 
-/** False if the ledger does not take it. */
+/** False if the summary cannot be written to the ledger. */
 export async function refreshSummary(ledger: Ledger): Promise<boolean> {
   const counted = await countedUpTo(ledger, ledger);
   if (counted !== null && !(await hasNews(ledger, counted))) return true;
@@ -25,11 +25,11 @@ export async function refreshSummary(ledger: Ledger): Promise<boolean> {
   }
 }
 
-/** The last entry that the stored summary counts. Null if there is none, or it is of another release or chain. */
+/** The last entry that the stored summary counts. Null if there is none, or it is from another release or chain. */
 export async function countedUpTo({ backend }: Ledger, entries: Entries): Promise<number | null> {
   if (!(await backend.tableNames(entries.database())).includes('headlock_summary')) return null;
   const state = await entries
-    .database<Tables & LedgerTables>()
+    .database<SummaryTables & Tables>()
     .selectFrom('headlock_summary as summary')
     .leftJoin('headlock_entries as entry', 'entry.seq', 'summary.seq')
     .where('version', '=', VERSION)

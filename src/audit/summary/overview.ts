@@ -6,7 +6,7 @@ import { type Instant, instantOf } from '../../core/time.ts';
 import { isRepoKey } from '../../forges/repo-key.ts';
 import { Repositories } from '../../gate/ledger/repositories.ts';
 import type { Ledger } from '../../store/ledger/ledger.ts';
-import { type CountedMerge, standingsOf } from '../agents/standing.ts';
+import { type CountedMerge, agentStatsOf } from '../agents/stats.ts';
 import { type FindingEntry, findingKind, pushKind } from '../findings.ts';
 import { type AuditedMerge, shownOf } from '../report.ts';
 import { countMerges } from './counts.ts';
@@ -38,7 +38,7 @@ export function readOverview(ledger: Ledger, since: Instant): Promise<Overview> 
       counts: countFindings(merges),
       causes: countCauses(merges),
       merges,
-      agents: standingsOf(outcomes, await loadBetaQuantile()),
+      agents: agentStatsOf(outcomes, await loadBetaQuantile()),
       directPushes: await ledger.count(pushKind, { repo: homes, since }),
     };
   });

@@ -8,10 +8,10 @@ import type { KnownMerge } from '../agents/merges.ts';
 import { recordKind } from '../agents/records.ts';
 import { findingKind, revertKind } from '../findings.ts';
 import type { Stranded } from '../stranded.ts';
-import { accountAt, ANY, DAY_MS, type Profiles, type Summary, type Tables } from './tables.ts';
+import { accountAt, ANY, DAY_MS, type Profiles, type SummaryDatabase, type SummaryTables } from './tables.ts';
 
-export type Clue = Tables['headlock_summary_clues'];
-export type MergeRow = Tables['headlock_summary_merges'];
+export type Clue = SummaryTables['headlock_summary_clues'];
+export type MergeRow = SummaryTables['headlock_summary_merges'];
 
 const BATCH_ROWS = 500;
 
@@ -56,7 +56,11 @@ export function rowOf({ merge, home, seq, commit, finding, revertedBy }: KnownMe
   };
 }
 
-export async function storeRows(db: Summary, clues: readonly Clue[], merges: readonly MergeRow[]): Promise<void> {
+export async function storeRows(
+  db: SummaryDatabase,
+  clues: readonly Clue[],
+  merges: readonly MergeRow[],
+): Promise<void> {
   for (let start = 0; start < clues.length; start += BATCH_ROWS)
     await db
       .insertInto('headlock_summary_clues')
@@ -70,7 +74,7 @@ export async function storeRows(db: Summary, clues: readonly Clue[], merges: rea
 }
 
 /** Counts one day's merges again, or all. Each is counted for its accounts and for any, in its home and in any. */
-export async function recount(db: Summary, day?: number): Promise<void> {
+export async function recount(db: SummaryDatabase, day?: number): Promise<void> {
   const isDue = day === undefined ? sql`1 = 1` : sql`at >= ${day * DAY_MS} and at < ${(day + 1) * DAY_MS}`;
   if (day !== undefined) await db.deleteFrom('headlock_summary_counts').where('day', '=', day).execute();
   const any = sql.lit(ANY);

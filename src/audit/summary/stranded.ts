@@ -1,10 +1,10 @@
-// Whether a merge is stranded rests on all findings of its repository, so only a new finding has them read again.
+// Whether a merge is stranded depends on all the findings of its repository, so they are reread only for a new finding.
 import type { Repositories } from '../../gate/ledger/repositories.ts';
 import type { Entries } from '../../store/ledger/ledger.ts';
 import type { MergeFinding } from '../../core/audit/finding.ts';
 import { listFindings } from '../findings.ts';
 import { STRANDED, type Stranded, strandedAlarms } from '../stranded.ts';
-import type { Tables } from './tables.ts';
+import type { SummaryTables } from './tables.ts';
 
 export async function strandedIn(
   ledger: Entries,
@@ -19,14 +19,16 @@ export async function strandedIn(
   return stranded;
 }
 
-/** What is stranded now that these homes have new findings, and the numbers of the merges for which that is news. */
+/**
+ * The merges that are stranded now that these homes have new findings, and the numbers of those whose state changed.
+ */
 export async function strandedNow(
   ledger: Entries,
   repositories: Repositories,
   homes: ReadonlySet<string>,
 ): Promise<{ stranded: Stranded; numbers: number[] }> {
   const rows = await ledger
-    .database<Tables>()
+    .database<SummaryTables>()
     .selectFrom('headlock_summary_merges')
     .select(['home', 'number', 'noted'])
     .where('noted', 'is not', null)

@@ -4,15 +4,15 @@ import { type Kysely, sql } from 'kysely';
 import manifest from '../../../package.json' with { type: 'json' };
 import type { Finding } from '../../core/audit/finding.ts';
 import type { Agent } from '../agents/agent.ts';
-import type { Method } from '../agents/attribution.ts';
-import type { MergeOutcome } from '../agents/standing.ts';
+import type { AttributionMethod } from '../agents/attribution.ts';
+import type { MergeOutcome } from '../agents/stats.ts';
 
 /** Another release may attribute merges differently, so it makes a summary of its own. */
 export const VERSION = `1 ${manifest.version}`;
 
 export const DAY_MS = 86_400_000;
 
-/** In a count's `account` or `home`: whichever. */
+/** In a count's `account` or `home`: any value. */
 export const ANY = '';
 
 /** The kinds of entry that the summary is made of. */
@@ -22,7 +22,7 @@ export const SOURCE_KINDS = ['finding', 'revert', 'record', 'receipt', 'reposito
 export interface Profiles {
   readonly agent: {
     readonly outcome: MergeOutcome;
-    readonly by: Method | null;
+    readonly by: AttributionMethod | null;
     /** The merge's agent or, where `by` is null, the suspects. */
     readonly agents: readonly Agent[];
     readonly isAudited: boolean;
@@ -36,10 +36,10 @@ export interface Profiles {
   };
 }
 
-export interface Tables {
+export interface SummaryTables {
   /** One row: the last entry that is counted. */
   headlock_summary: { version: string; seq: number; hash: string };
-  /** What each entry may bear on, to find those that a new entry changes. */
+  /** What each entry may affect, to find those that a new entry changes. */
   headlock_summary_clues: {
     seq: number;
     kind: string;
@@ -74,7 +74,7 @@ export interface Tables {
   };
 }
 
-export type Summary = Kysely<Tables>;
+export type SummaryDatabase = Kysely<SummaryTables>;
 
 export const COLUMNS = {
   headlock_summary_clues: { seq: 'bigint', kind: 'text', number: 'bigint', sha: 'text', period: 'bigint' },
@@ -102,7 +102,7 @@ export const COLUMNS = {
     last_seq: 'bigint',
   },
   headlock_summary: { version: 'text', seq: 'bigint', hash: 'text' },
-} as const satisfies { [Table in keyof Tables]: Record<keyof Tables[Table], string> };
+} as const satisfies { [Table in keyof SummaryTables]: Record<keyof SummaryTables[Table], string> };
 
 const INDEXES = [
   'headlock_summary_clues (number)',
@@ -115,7 +115,7 @@ const INDEXES = [
   'headlock_summary_counts (day)',
 ];
 
-export async function createEmptyTables(db: Summary): Promise<void> {
+export async function createEmptyTables(db: SummaryDatabase): Promise<void> {
   const statements = [
     ...Object.entries(COLUMNS).flatMap(([table, columns]) => [
       `drop table if exists ${table}`,

@@ -8,9 +8,11 @@ import { recordKind } from '../agents/records.ts';
 import { findingKind } from '../findings.ts';
 import { type Clue, cluesIn, type MergeRow, recount, rowOf, storeRows } from './rows.ts';
 import { strandedIn, strandedNow } from './stranded.ts';
-import { createEmptyTables, DAY_MS, type Summary, type Tables, VERSION } from './tables.ts';
+import { createEmptyTables, DAY_MS, type SummaryDatabase, type SummaryTables, VERSION } from './tables.ts';
 
-/** Past this many entries to read again, making it anew is quicker, and keeps the ledger locked for less time. */
+/**
+ * Past this many entries to read again, rebuilding the summary is quicker, and keeps the ledger locked for less time.
+ */
 const MOST_TO_REREAD = 5000;
 
 /** `countedIn` says, under the lock, how far the stored summary has come. */
@@ -23,7 +25,7 @@ export async function updateSummary(
     counted !== null &&
     (await ledger.exclusive(async (transaction) => {
       const after = await countedIn(transaction);
-      return after !== null && addNews(transaction, after);
+      return after !== null && addNewEntries(transaction, after);
     }));
   if (!isAdded) await rebuildSummary(ledger);
 }
@@ -33,7 +35,7 @@ export async function rebuildSummary(ledger: Ledger): Promise<ChainHead> {
   const head = await ledger.head();
   const store = await summarize(ledger, head.seq);
   await ledger.exclusive(async (transaction) => {
-    const db = transaction.database<Tables>();
+    const db = transaction.database<SummaryTables>();
     await store(db);
     await db
       .insertInto('headlock_summary')
@@ -49,10 +51,10 @@ export async function rebuildSummary(ledger: Ledger): Promise<ChainHead> {
 export async function withScratchSummary<T>(
   ledger: Entries,
   upTo: number,
-  read: (summary: Summary) => Promise<T>,
+  read: (summary: SummaryDatabase) => Promise<T>,
 ): Promise<T> {
   const store = await summarize(ledger, upTo);
-  const db = (await import('../../store/ledger/sqlite.ts')).scratchDatabase<Tables>();
+  const db = (await import('../../store/ledger/sqlite.ts')).scratchDatabase<SummaryTables>();
   try {
     await store(db);
     return await read(db);
@@ -61,7 +63,7 @@ export async function withScratchSummary<T>(
   }
 }
 
-async function summarize(ledger: Entries, upTo: number): Promise<(db: Summary) => Promise<void>> {
+async function summarize(ledger: Entries, upTo: number): Promise<(db: SummaryDatabase) => Promise<void>> {
   const filter = { upTo };
   const repositories = await Repositories.read(ledger, filter);
   const known = await knownMerges(ledger, repositories, { filter });
@@ -75,9 +77,9 @@ async function summarize(ledger: Entries, upTo: number): Promise<(db: Summary) =
   };
 }
 
-/** Works out again each merge that a new entry may bear on. False, with nothing changed, if those are too many. */
-async function addNews(ledger: Entries, after: number): Promise<boolean> {
-  const db = ledger.database<Tables>();
+/** Recomputes each merge that a new entry may affect. False, with nothing changed, if there are too many. */
+async function addNewEntries(ledger: Entries, after: number): Promise<boolean> {
+  const db = ledger.database<SummaryTables>();
   const fresh = await cluesIn(ledger, { after, limit: MOST_TO_REREAD + 1 });
   const repositories = await Repositories.read(ledger);
   if (fresh.length > MOST_TO_REREAD || (await movesOlderEntries(ledger, repositories, after))) return false;

@@ -4,29 +4,30 @@ import type { Ledger } from '../../store/ledger/ledger.ts';
 import { decoded, textColumn } from '../../store/ledger/text.ts';
 import type { Fault } from '../../store/ledger/verify.ts';
 import { countedUpTo } from './index.ts';
-import { COLUMNS, type Summary, type Tables } from './tables.ts';
+import { COLUMNS, type SummaryDatabase, type SummaryTables } from './tables.ts';
 import { withScratchSummary } from './update.ts';
 
 const DERIVED = ['headlock_summary_clues', 'headlock_summary_merges', 'headlock_summary_counts'] as const;
 
-/** Works the summary out again from the entries. One that no reader would use is no fault. */
+/** Recomputes the summary from the entries. An outdated summary, which no reader would use, is not a fault. */
 export async function summaryFault(ledger: Ledger): Promise<Fault | null> {
   for (;;) {
     const counted = await countedUpTo(ledger, ledger);
     if (counted === null) return null;
     const present = await ledger.backend.tableNames(ledger.backend.db);
     const stored =
-      DERIVED.every((table) => present.includes(table)) && (await digestOf(ledger.database<Tables>(), ledger.backend));
+      DERIVED.every((table) => present.includes(table)) &&
+      (await readDigest(ledger.database<SummaryTables>(), ledger.backend));
     // Another process added to it meanwhile.
     if (counted !== (await countedUpTo(ledger, ledger))) continue;
-    if (stored === (await withScratchSummary(ledger, counted, (db) => digestOf(db, { dialect: 'sqlite' }))))
+    if (stored === (await withScratchSummary(ledger, counted, (db) => readDigest(db, { dialect: 'sqlite' }))))
       return null;
-    const message = 'The summary of merges does not follow from the entries. To make it anew: headlock ledger rebuild';
+    const message = 'The summary of merges does not follow from the entries. To rebuild it: headlock ledger rebuild';
     return { seq: null, code: 'summary-differs', message };
   }
 }
 
-async function digestOf(db: Summary, session: Pick<Session, 'dialect'>): Promise<string> {
+async function readDigest(db: SummaryDatabase, session: Pick<Session, 'dialect'>): Promise<string> {
   const digests: string[] = [];
   for (const table of DERIVED) {
     const columns = Object.entries(COLUMNS[table]).map(([name, type]) =>

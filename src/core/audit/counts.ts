@@ -12,15 +12,15 @@ export interface CauseCount {
 }
 
 /** Stands for so many merges that are alike, or for one. */
-export interface Counted {
+export interface CountedFinding {
   readonly count?: number;
 }
 
-export function sizeOf<Merge extends object>(merges: readonly (Merge & Counted)[]): number {
+export function sizeOf<Merge extends object>(merges: readonly (Merge & CountedFinding)[]): number {
   return merges.reduce((sum, { count = 1 }) => sum + count, 0);
 }
 
-export function countFindings(merges: readonly (Pick<MergeFinding, 'finding'> & Counted)[]): FindingCounts {
+export function countFindings(merges: readonly (Pick<MergeFinding, 'finding'> & CountedFinding)[]): FindingCounts {
   const counts = { clean: 0, premature: 0, unknown: 0 };
   for (const { finding, count = 1 } of merges) counts[finding] += count;
   return counts;
@@ -28,7 +28,7 @@ export function countFindings(merges: readonly (Pick<MergeFinding, 'finding'> & 
 
 /** The causes of premature merges and then of unknown ones, the commonest first. */
 export function countCauses(
-  merges: readonly ({ finding: Finding; causes: readonly { cause: string }[] } & Counted)[],
+  merges: readonly ({ finding: Finding; causes: readonly { cause: string }[] } & CountedFinding)[],
 ): CauseCount[] {
   const counts = new Map<string, CauseCount>();
   for (const { finding, causes, count = 1 } of merges)

@@ -1,4 +1,4 @@
-// Turns a case's few facts into whole evidence. What it leaves out is in order: no conflict, no open thread.
+// Turns a case's few facts into full evidence. Anything left out passes: no conflict, no open thread.
 import type { Account, Change, Check, Evidence, Facts, Post, Review } from '../../core/evidence/evidence.ts';
 import { observed, unobserved } from '../../core/evidence/part.ts';
 import { allUnobserved } from '../../core/evidence/all-parts.ts';

@@ -22,7 +22,7 @@ export interface CalibrateOptions {
   readonly policy?: string;
   /** An older policy to compare with. */
   readonly against?: string;
-  /** Where past changes and floors come from. Default: the clone's repository. */
+  /** Where past pull requests and base policies come from. Default: the clone's repository. */
   readonly repo?: string;
 }
 
@@ -37,11 +37,11 @@ export async function calibrateCases(
   options: CalibrateOptions,
 ): Promise<PolicyReport> {
   const file = document.as(CasesFile);
-  const beside = (name: string): string => (isAbsolute(name) ? name : join(dirname(path), name));
+  const fromCasesFolder = (name: string): string => (isAbsolute(name) ? name : join(dirname(path), name));
   const pinned: Record<string, PolicySource['pinned'][string]> = {};
   const cases: Case[] = [];
   for (const { name, facts, evidence, expect, reason } of file.cases) {
-    const saved = evidence === undefined ? null : await readEvidenceFile(beside(evidence));
+    const saved = evidence === undefined ? null : await readEvidenceFile(fromCasesFolder(evidence));
     Object.assign(pinned, saved?.policy.pinned);
     const expected = { verdict: expect, reasons: reason };
     cases.push({
@@ -51,7 +51,7 @@ export async function calibrateCases(
     });
   }
   const policy = await localPolicy(
-    options.policy ?? beside(file.policy ?? policyNameIn(dirname(path))),
+    options.policy ?? fromCasesFolder(file.policy ?? policyNameIn(dirname(path))),
     options,
     pinned,
   );
@@ -65,7 +65,7 @@ export function reportOn(policy: Policy, old: Policy | null, cases: readonly Cas
   return { ...calibration, calibrated: calibration.calibrated && !loosened?.length, loosened };
 }
 
-/** Floors come from the cases' saved evidence where it has them. Only otherwise is the forge asked. */
+/** Base policies come from the cases' saved evidence where it has them. Only otherwise is the forge asked. */
 export async function localPolicy(
   path: string,
   { env, repo }: CalibrateOptions,
@@ -82,7 +82,6 @@ export async function localPolicy(
 /** A policy that holds everything would stop every decoy, and prove nothing by it. */
 export function expectUsable(policy: Policy): Policy {
   const [fault] = expectValid(policy).faults;
-  if (fault)
-    throw new HeadlockError(`${policy.source.path} cannot be used. ${fault.message}`, fault.next ?? 'Mend it.');
+  if (fault) throw new HeadlockError(`${policy.source.path} cannot be used. ${fault.message}`, fault.next ?? 'Fix it.');
   return policy;
 }

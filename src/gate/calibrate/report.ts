@@ -31,7 +31,7 @@ function entriesOf({ cases, leaked, explained, unexercised, neverDecisive, loose
     ...unexercised.map(
       (rule): Entry => ({
         status: 'unexercised',
-        title: `${rule}: It passes in no allowed case, so it was shown no decoy.`,
+        title: `${rule}: The rule passes in no allowed case, so no decoy tested it.`,
         details: ['Next: Add an allowed case that depends on it.'],
       }),
     ),
@@ -60,7 +60,7 @@ function caseEntry({ name, passed, expected, verdict, reasons, why }: CaseResult
   return { status: 'failed', title: name, details: [mismatch, why] };
 }
 
-/** One weakness shows in every case that passes through it, and is told once. */
+/** A weakness shows in every case that depends on it, but is reported once. */
 function decoyEntries(
   status: 'leaked' | 'explained',
   decoys: readonly AllowedDecoy[],

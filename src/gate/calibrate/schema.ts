@@ -9,7 +9,7 @@ const Count = z.int().min(0).max(1_000_000);
 const Rating = z.int().min(1).max(5);
 const State = z.enum(['success', 'failure', 'running', 'skipped', 'neutral']);
 
-/** A mapping, or the value of its first key written bare. */
+/** A mapping, or just the value of its first key. */
 function shortFor<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
   const [key = ''] = Object.keys(shape);
   return z.preprocess((value) => (typeof value === 'string' ? { [key]: value } : value), z.strictObject(shape));

@@ -9,7 +9,7 @@ import type { Judgement } from './judgement.ts';
 
 const MAX_SKEW_MS = 5 * 60_000;
 
-/** Decides on evidence that was just read. Where the two clocks disagree, the stricter decision stands. */
+/** Decides on evidence that was just read. Where the two clocks disagree, the stricter decision wins. */
 export function decideByBothClocks(policy: Policy, evidence: Evidence): Judgement {
   const own = { policy, evidence, decision: decide(policy, evidence, evidence.readAt) };
   const { leadMs } = clocksAt(evidence.change.url);

@@ -1,11 +1,11 @@
-// What was read of a change, and which of it a rule can rest on.
+// What was read of a pull request, and which of it a rule can rest on.
 import { standingVerdicts, whyStale } from '../../core/evidence/currency.ts';
 import type { Check, Evidence, Review } from '../../core/evidence/evidence.ts';
 import { type Part } from '../../core/evidence/part.ts';
 import { latestRuns } from '../../core/rules/checks/latest-runs.ts';
 import type { Instant } from '../../core/time.ts';
 
-/** All of its text may be others'. */
+/** All of its text may be untrusted. */
 export interface EvidenceRow {
   readonly kind: 'check' | 'review' | 'unread';
   readonly name: string;
@@ -38,10 +38,10 @@ function unreadRows({
 }
 
 function reviewRows(reviews: readonly Review[], { change, history }: Evidence): EvidenceRow[] {
-  const standing = new Set(standingVerdicts(reviews));
+  const latest = new Set(standingVerdicts(reviews));
   function whyDiscarded(review: Review): string | null {
     if (review.state === 'dismissed') return 'was dismissed';
-    if (review.state !== 'commented' && !standing.has(review)) return 'was replaced by a later review';
+    if (review.state !== 'commented' && !latest.has(review)) return 'was replaced by a later review';
     // A request for changes outlives a push.
     if (review.state === 'changes-requested') return null;
     return history.observed ? whyStale(review.commit, review.at, change, history.value) : 'cannot be dated';

@@ -26,7 +26,7 @@ export interface GroupOptions {
   readonly publish?: boolean;
 }
 
-/** Judges the commit that a merge queue has built, with every change in it. */
+/** Judges the commit that a merge queue has built, with every pull request in it. */
 export async function judgeGroup(reader: Reader, head: Sha, options: GroupOptions): Promise<GroupDecision> {
   if (!reader.readGroup)
     throw new HeadlockError(

@@ -20,7 +20,7 @@ export interface JudgeOptions {
   readonly forReplay?: boolean;
 }
 
-/** Collects a change's evidence now, and decides. It writes nothing to the forge. */
+/** Collects a pull request's evidence now, and decides. It writes nothing to the forge. */
 export async function judgeChange(reader: Reader, number: number, options: JudgeOptions): Promise<LiveJudgement> {
   const readAt = instantOf(Date.now());
   const reading = await reader.readChange(number);

@@ -1,4 +1,4 @@
-// Setting the gate's status. It belongs to a commit, so it speaks for every open change that has that head.
+// Setting the gate's status. It belongs to a commit, so it speaks for every open pull request that has that head.
 import pLimit from 'p-limit';
 import type { Decision, Ruling } from '../../core/decide.ts';
 import { type Outcome, unseen } from '../../core/result.ts';
@@ -17,13 +17,13 @@ const JUDGED_AT_ONCE = 4;
 export interface PublishOptions {
   readonly env: Environment;
   readonly targetUrl?: string;
-  /** Changes that the caller has seen at this head, in case the forge does not list them. */
+  /** Pull requests that the caller has seen at this head, in case the forge does not list them. */
   readonly seenAtHead?: readonly number[];
 }
 
 export interface Publication {
   readonly isWritten: boolean;
-  /** Why the status is not green although the change is allowed. */
+  /** Why the status is not green although the pull request is allowed. */
   readonly withheld?: Outcome;
   /** The statuses that the gate keeps on this head. */
   readonly contexts: readonly string[];
@@ -37,18 +37,18 @@ export async function publish(reader: Reader, judgement: LiveJudgement, options:
     return { isWritten: false, contexts: [] };
   }
   const others = once(() => observe(() => judgeSameHeadPulls(reader, judgement, options)));
-  const plain = await publishAs(reader, judgement, options, { standing: await standingOn(reading), others });
+  const plain = await publishAs(reader, judgement, options, { published: await standingOn(reading), others });
   const context = boundStatus(decision.change.base);
   const { publishedAs } = reading;
-  const standing = publishedAs ? await standingOn({ publishedStatus: () => publishedAs(context) }) : null;
-  // One that stands is kept true even if the branch's rules cannot be read now.
-  if (!publishedAs || !(standing || (await isBoundStatusRequired(judgement))))
+  const published = publishedAs ? await standingOn({ publishedStatus: () => publishedAs(context) }) : null;
+  // An existing status is kept up to date even if the branch's rules cannot be read now.
+  if (!publishedAs || !(published || (await isBoundStatusRequired(judgement))))
     return { ...plain, contexts: [GATE_STATUS] };
   const intoBase = async (): Promise<Part<Decision[]>> => {
     const all = await others();
     return all.observed ? observed(all.value.filter(({ change }) => change.base === decision.change.base)) : all;
   };
-  const bound = await publishAs(reader, judgement, options, { context, standing, others: intoBase });
+  const bound = await publishAs(reader, judgement, options, { context, published, others: intoBase });
   return {
     isWritten: plain.isWritten || bound.isWritten,
     withheld: bound.withheld ?? plain.withheld,
@@ -67,7 +67,7 @@ async function isBoundStatusRequired({ evidence, policy, reading }: LiveJudgemen
 interface Slot {
   /** Default: `headlock`. */
   readonly context?: string;
-  readonly standing: GateStatus | null;
+  readonly published: GateStatus | null;
   /** The decisions on the other pull requests that it speaks for. */
   readonly others: () => Promise<Part<Decision[]>>;
 }
@@ -76,31 +76,35 @@ async function publishAs(
   reader: Reader,
   { decision }: LiveJudgement,
   options: PublishOptions,
-  { context, standing, others }: Slot,
+  { context, published, others }: Slot,
 ): Promise<Omit<Publication, 'contexts'>> {
-  const isGreen = standing?.state === 'success';
+  const isGreen = published?.state === 'success';
   const own = gateStatusOf(decision, options.targetUrl);
-  // Two pull requests at one head that each put their own words over the other's would wake each other for ever.
-  const replacesWords = standing !== null && !isGreen && !isSame(standing, own);
-  const asksTwins = decision.verdict === 'allow' || replacesWords || (isGreen && isOnlyMergeabilityUnknown(decision));
-  const shared = asksTwins ? sharedRuling(decision, await others()) : null;
+  // Two pull requests with one head would trigger each other for ever if each overwrote the other's description.
+  const replacesDescription = published !== null && !isGreen && !isSame(published, own);
+  const checksOthers =
+    decision.verdict === 'allow' || replacesDescription || (isGreen && isOnlyMergeabilityUnknown(decision));
+  const shared = checksOthers ? sharedRuling(decision, await others()) : null;
   const ruling = withoutUntimedGreen(shared ?? decision, decision);
-  // The forge recomputes it whenever the base moves, announces no result, and refuses a conflict itself.
+  // The forge recomputes mergeability whenever the base moves, sends no event, and refuses a conflict itself.
   if (isGreen && isOnlyMergeabilityUnknown(ruling)) return { isWritten: false };
   const status = shared ? gateStatusOf(ruling) : gateStatusOf(ruling, options.targetUrl);
-  const isWritten = !isSame(standing, status);
+  const isWritten = !isSame(published, status);
   if (isWritten) await reader.publishStatus(decision.change, status, context);
   const isWithheld = decision.verdict === 'allow' && ruling.verdict !== 'allow';
   return { isWritten, withheld: isWithheld ? ruling.results[0] : undefined };
 }
 
-/** Whether all that it waits for is the forge's word on conflicts. */
+/** Whether the only thing pending is the forge's check for conflicts. */
 export function isOnlyMergeabilityUnknown(ruling: Ruling): boolean {
   const unmet = unmetIn(ruling);
   return unmet.length > 0 && unmet.every(({ code }) => code === 'mergeability-pending');
 }
 
-/** A green that ends at a set time, as under a waiver or before a freeze, cannot be withdrawn in time by a wrong clock. */
+/**
+ * With a wrong clock, a green status that ends at a set time (under a waiver, or before a freeze) cannot be withdrawn
+ * in time.
+ */
 function withoutUntimedGreen(ruling: Ruling, { change }: Decision): Ruling {
   const skew = ruling.verdict === 'allow' && ruling.retryAt !== null && skewAt(change.url);
   return skew ? { ...ruling, verdict: 'hold', results: [{ id: 'clock', ...skew }] } : ruling;
@@ -116,24 +120,27 @@ export async function publishOnChange(board: StatusBoard, status: GateStatus, bo
     await board.publishStatus(status, context);
 }
 
-function isSame(standing: GateStatus | null, status: GateStatus): boolean {
+function isSame(published: GateStatus | null, status: GateStatus): boolean {
   return (
-    standing?.state === status.state &&
-    standing.description === status.description &&
-    (!status.targetUrl || standing.targetUrl === status.targetUrl)
+    published?.state === status.state &&
+    published.description === status.description &&
+    (!status.targetUrl || published.targetUrl === status.targetUrl)
   );
 }
 
-/** One that cannot be read is written again. */
+/** The status that is on the commit now. Null if it cannot be read, so that it is written again. */
 export async function standingOn(board: Pick<StatusBoard, 'publishedStatus'>): Promise<GateStatus | null> {
   const current = await observe(() => board.publishedStatus());
   return current.observed ? current.value : null;
 }
 
-/** The worst verdict of the open changes at this head, the same from whichever is asked. Null if its own will do. */
+/**
+ * The worst verdict of the open pull requests at this head, whichever of them asks. Null if this one's own verdict is
+ * enough.
+ */
 function sharedRuling(decision: Decision, others: Part<Decision[]>): Ruling | null {
   if (!others.observed) {
-    const results = [{ id: 'twins', ...unseen('the other changes at this head', others) }];
+    const results = [{ id: 'same-head', ...unseen('the other pull requests at this head', others) }];
     const mayBeGreen = decision.verdict === 'allow' || isOnlyMergeabilityUnknown(decision);
     return mayBeGreen ? { ...decision, verdict: 'hold', results } : null;
   }
@@ -143,7 +150,7 @@ function sharedRuling(decision: Decision, others: Part<Decision[]>): Ruling | nu
   const stopped = unready.filter((each) => !isOnlyMergeabilityUnknown(each));
   const worst = stopped.find(({ verdict }) => verdict === 'hold') ?? stopped[0] ?? unready[0];
   if (!worst) return decision;
-  const named = (message: string): string => `Change ${worst.change.number} has this head too: ${message}`;
+  const named = (message: string): string => `Pull request ${worst.change.number} has this head too: ${message}`;
   return { ...worst, results: worst.results.map((result) => ({ ...result, message: named(result.message) })) };
 }
 

@@ -9,7 +9,7 @@ import type { Style } from '../../system/style.ts';
 function subjectOf({ head, changes }: GroupDecision): [title: string, detail: string] {
   const last = changes.at(-1);
   const where = last ? ` into ${last.change.base}, under ${describePolicy(last.policy)}` : '';
-  return [`Merge group ${shortSha(head)}`, `${countOf(changes.length, 'change')}${where}`];
+  return [`Merge group ${shortSha(head)}`, `${countOf(changes.length, 'pull request')}${where}`];
 }
 
 export function groupText(decision: GroupDecision, style: Style, width?: number): string {

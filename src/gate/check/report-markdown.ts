@@ -6,7 +6,7 @@ import { describePolicy, type Row, rowsOf } from './rows.ts';
 export function decisionMarkdown(decision: Decision): string {
   const { change, policy } = decision;
   return rulingMarkdown(decision, [
-    `Change ${change.number} of ${markdownText(`${change.repo}: ${change.title}`)}`,
+    `Pull request ${change.number} of ${markdownText(`${change.repo}: ${change.title}`)}`,
     `Head \`${shortSha(change.head)}\` into ${markdownText(`${change.base}, under ${describePolicy(policy)}`)}.`,
   ]);
 }

@@ -6,7 +6,7 @@ import type { PolicyIdentity } from '../../core/policy/policy.ts';
 import type { Outcome, Status } from '../../core/result.ts';
 import { shortSha } from '../../core/text/phrases.ts';
 
-/** One line of the result tree. All of its text may be others'. */
+/** One line of the result tree. All of its text may be untrusted. */
 export interface Row {
   readonly depth: number;
   /** Empty below the top level. */

@@ -19,7 +19,7 @@ export interface CheckOptions {
   readonly save?: string;
   /** Set the commit status `headlock` on the head, if it has changed. */
   readonly publish?: boolean;
-  /** Told why the status is not green although the verdict is `allow`: another change has the same head. */
+  /** Told why the status is not green although the verdict is `allow`: another pull request has the same head. */
   readonly onWithheld?: (reason: string) => void;
   /** Read again until the verdict is no longer `wait`, or `timeoutMs` (default 30 minutes) has passed. */
   readonly wait?: boolean;
@@ -28,7 +28,7 @@ export interface CheckOptions {
   readonly signal?: AbortSignal;
 }
 
-/** Judges a change, named by its URL, its number in the clone's repository, or the path of saved evidence. */
+/** Judges a pull request, named by its URL, its number in the clone's repository, or the path of saved evidence. */
 export async function judge(target: string | undefined, options: CheckOptions = {}): Promise<Judgement> {
   if (options.publish && options.policy) {
     throw new HeadlockError(
@@ -52,8 +52,8 @@ export async function judge(target: string | undefined, options: CheckOptions = 
 async function judgeSaved(path: string, local: PolicySource | undefined, options: CheckOptions): Promise<Judgement> {
   if (options.publish || options.wait) {
     throw new HeadlockError(
-      `--${options.publish ? 'publish' : 'wait'} needs a live change, and ${path} is a file.`,
-      "Give the change's URL instead.",
+      `--${options.publish ? 'publish' : 'wait'} needs a live pull request, and ${path} is a file.`,
+      "Give the pull request's URL instead.",
     );
   }
   const { readEvidenceFile, replay } = await import('./replay.ts');

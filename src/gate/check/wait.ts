@@ -23,7 +23,7 @@ export function untilSettled<T extends { readonly decision: Ruling }>(
   return retry(judge, {
     pauses: backOff(FIRST_PAUSE_MS, LONGEST_PAUSE_MS),
     until: ({ decision }) => isSettled(decision, before),
-    // At the first read, a forge that does not answer is more likely a wrong host than a passing fault.
+    // At the first read, a forge that does not answer is more likely a wrong host than a temporary fault.
     retryOn: (error) =>
       error instanceof ForgeError && (error.retryAt !== undefined || (error.transient && hasAnswered)),
     notBefore: (last) =>
@@ -41,7 +41,10 @@ export function untilSettled<T extends { readonly decision: Ruling }>(
   });
 }
 
-/** A hold that only a failed read or a lagging forge caused can clear by itself, as a wait can. A read gets one more try. */
+/**
+ * A hold caused only by a failed read or a lagging forge can clear by itself, like a wait. A failed read gets one more
+ * try.
+ */
 function isSettled({ verdict, results }: Ruling, before: Ruling | undefined): boolean {
   const failedBefore = before?.results.some(({ code }) => code === 'evidence-unobserved');
   const mayClear = ({ code, retryAt }: Ruling['results'][number]): boolean =>

@@ -10,7 +10,9 @@ import type { Sources } from './sources.ts';
 
 const UNSUPPORTED = unobservedAs('unsupported', 'this forge does not offer it');
 
-/** Reads the parts that the policy needs, side by side. A part that fails is unobserved, and spoils no other. */
+/**
+ * Reads the parts that the policy needs, concurrently. A part that fails is unobserved, and does not affect the others.
+ */
 export async function collectEvidence(sources: Sources, needs: Needs): Promise<Evidence> {
   const { reading, readAt } = sources;
   const fromForge = reading.collectors(needs);

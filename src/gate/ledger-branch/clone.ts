@@ -73,7 +73,7 @@ export function cloneOf(workspace: Workspace, branch: string, connect: () => Pro
       await git('add', '--force', ...Object.keys(files));
       await git('commit', '--quiet', '--message', `${message} [skip ci]`);
       const [commit = '', parent] = (await git('rev-parse', 'HEAD', 'HEAD^')).split('\n');
-      // The lease also refuses to bring back a branch that was deleted or wound back.
+      // The lease also refuses to bring back a branch that was deleted or reset to an earlier commit.
       const pushed = await attempt(
         'push',
         '--quiet',

@@ -24,7 +24,7 @@ function fileOf(seq: number): string {
 }
 
 /** The checkpoint names the commit that it follows, so that nobody can commit an older one again. */
-export async function filesOf(added: Snapshot, parent: string, key: SigningKey): Promise<Record<string, string>> {
+export async function signedFiles(added: Snapshot, parent: string, key: SigningKey): Promise<Record<string, string>> {
   const { seq, hash } = added.head;
   let entries = '';
   for await (const line of exportLines(added)) entries += line;

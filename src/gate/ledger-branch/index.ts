@@ -22,12 +22,12 @@ import { withWorkspace } from '../../system/workspace.ts';
 import { ledgerRepo } from '../merge/records.ts';
 import { locateRepo } from '../target.ts';
 import { type Clone, cloneOf } from './clone.ts';
-import { filesOf, readRows, readSignedHead } from './files.ts';
+import { signedFiles, readRows, readSignedHead } from './files.ts';
 
 /** A push is only ever overtaken by one that succeeded, so this many writers can append at once. */
 const MAX_PUSHES = 20;
 
-/** Where the branch stands. */
+/** The branch's current position. */
 interface Pushed {
   readonly commit: string;
   readonly head: ChainHead;
@@ -62,7 +62,10 @@ export function withLedgerBranch<T>(local: Ledger, mirror: Mirror, work: (ledger
       if (head.seq === pushed.head.seq) return;
       await expectOnly([await ownKey(), ledgerRepo(site)], site, session, pushed.head);
       const rows = rowsBetween(session, pushed.head, head);
-      const commit = await clone.push(await filesOf({ head, rows }, pushed.commit, key), `Record entry ${head.seq}`);
+      const commit = await clone.push(
+        await signedFiles({ head, rows }, pushed.commit, key),
+        `Record entry ${head.seq}`,
+      );
       if (!commit) throw new Overtaken(branch);
       pushed = { commit, head };
     }
@@ -93,7 +96,7 @@ async function pull(clone: Clone, backend: Backend, keys: readonly PublicKey[], 
   const tip = await clone.fetch();
   const head = readSignedHead(clone, tip, keys);
   if (seen && head.seq < seen.seq)
-    throw new HeadlockError(`The ledger's branch ${clone.branch} was wound back.`, 'Restore it.');
+    throw new HeadlockError(`The ledger's branch ${clone.branch} was reset to an earlier commit.`, 'Restore it.');
   await backend.exclusive(async (db) => {
     const session = { ...backend, db };
     await storeRows(db, readRows(clone, await writableHead(session), head));

@@ -32,7 +32,7 @@ export interface ListOptions {
 /** Its `repo` is the repository's last known URL, where it is filed under a key. */
 type ListedEntry = Omit<Entry, 'body'> & { readonly repoKey?: string };
 
-export interface Listing {
+export interface LedgerListing {
   readonly ledger: string;
   readonly exists: boolean;
   /** Newest first. */
@@ -46,7 +46,7 @@ export interface Move {
   readonly head: ChainHead;
 }
 
-export async function listEntries(env: Env, { kind, repo, number, since, limit }: ListOptions): Promise<Listing> {
+export async function listEntries(env: Env, { kind, repo, number, since, limit }: ListOptions): Promise<LedgerListing> {
   const query: Query = { kinds: kind, number, since: since && timeOf(since), newestFirst: true, limit: limit + 1 };
   const entries: ListedEntry[] = [];
   const ledger = await openExistingLedger(env);
@@ -98,7 +98,7 @@ export async function checkpointLedger(env: Env, keyFlag?: string): Promise<stri
   return envelopeText(signCheckpoint(head, instantOf(Date.now()), key));
 }
 
-/** Makes the summary of merges anew, from a ledger that verifies. */
+/** Rebuilds the summary of merges, from a ledger that verifies. */
 export function rebuildLedger(env: Env): Promise<{ ledger: string; head: ChainHead }> {
   return withExistingLedger(env, async (ledger) => {
     const { name } = ledger.backend;

@@ -1,12 +1,12 @@
 import { plainText } from '../../core/text/escape.ts';
 import { countOf } from '../../core/text/phrases.ts';
-import type { Listing, Move } from './index.ts';
+import type { LedgerListing, Move } from './index.ts';
 import type { KeyFiles } from '../../store/ledger-keys.ts';
 import type { LedgerVerdict } from './verify.ts';
 import type { Entry } from '../../store/ledger/entry.ts';
 import { alignColumns, type Style } from '../../system/style.ts';
 
-export function renderListing({ ledger, exists, entries, more }: Listing, style: Style): string {
+export function renderListing({ ledger, exists, entries, more }: LedgerListing, style: Style): string {
   if (!exists) return plainText(`There is no ledger at ${ledger} yet.`);
   if (entries.length === 0) return plainText(`No entry in ${ledger} matches.`);
   const rows = entries.map((entry) =>

@@ -38,7 +38,7 @@ export class Repositories {
   readonly #urlsByName = new Map<string, Set<string>>();
   readonly #urlsByKey = new Map<string, Set<string>>();
   readonly #attached = new Map<string, string>();
-  /** By key and URL: when the last of the merges that it refused was made. */
+  /** By key and URL: the time of the last merge under that URL that is not this repository's. */
   readonly #refused = new Map<string, number>();
 
   static async read(ledger: Entries, filter: Pick<Filter, 'repo' | 'upTo'> = {}): Promise<Repositories> {
@@ -104,7 +104,7 @@ export class Repositories {
         const created = this.#created.get(key) ?? Number.NEGATIVE_INFINITY;
         const othersAt = holders[index - 1]?.seenAt ?? this.#refused.get(`${key} ${url}`);
         if (othersAt === undefined) return time >= created || this.#attached.get(url) === key;
-        // One that was created later most likely had the name from the start. Forges count whole seconds.
+        // A repository that was created later most likely had the name from the start. Forges count whole seconds.
         return time >= (created > othersAt - 1000 ? created : seenAt);
       });
       return holder?.key ?? [];

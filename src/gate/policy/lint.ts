@@ -20,7 +20,7 @@ export interface LintReport {
   readonly problems: readonly Problem[];
 }
 
-/** What a floor's free text is tried as. Only a mistake that stays under each of them is the floor's own. */
+/** Values to try for a base policy's free-text parameters. Only a mistake that occurs with all of them is reported. */
 const SAMPLE_TEXTS = ['greptile', 'fullsend', '1d'];
 
 /** The key that marks each of the other files that users write, and the command that reads it. */
@@ -37,15 +37,15 @@ export async function lintFile(path: string): Promise<LintReport> {
   // A native policy is never a folder.
   const [format] = POLICY_FORMATS;
   if (!format || !stats?.isDirectory()) return lintText(await readUserFile(path, 16), path);
-  return reportOf(path, format.folderKind, await problemsOf(async () => (await format.load()).lintFolder(path)));
+  return reportOf(path, format.folderKind, await collectProblems(async () => (await format.load()).lintFolder(path)));
 }
 
-/** Offline: floors are checked where they are fetched. */
+/** Offline: base policies are checked where they are fetched. */
 export async function lintText(text: string, file: string): Promise<LintReport> {
   // A repository's own policy is always native, and nothing binds its parameters.
   const isOwn = isPolicyPath(basename(file));
   let kind = 'policy';
-  const problems = await problemsOf(async () => {
+  const problems = await collectProblems(async () => {
     const document = readYaml(text, file);
     for (const format of isOwn ? [] : POLICY_FORMATS) {
       const otherKind = format.kindOf(document);
@@ -68,14 +68,14 @@ function refuseOtherKinds({ data }: YamlDocument, file: string): void {
   const [, command] = READ_BY.find(([key]) => has(key)) ?? [];
   if (!command || has('rules')) return;
   const suggestion = `It is for "headlock ${command}", which checks it before it runs anything.`;
-  throw new InvalidDocument([{ file, line: 1, column: 1, message: 'This is no merge policy.', suggestion }]);
+  throw new InvalidDocument([{ file, line: 1, column: 1, message: 'This file is not a merge policy.', suggestion }]);
 }
 
-/** Throws InvalidDocument for the mistakes that no binding could mend. */
+/** Throws InvalidDocument for the mistakes that no binding could fix. */
 export async function lintBasePolicy(document: YamlDocument): Promise<void> {
   const declared = declaredParameters(document);
   const [first = [], ...others] = await Promise.all(
-    SAMPLE_TEXTS.map((text) => problemsOf(() => readLayer(document, sampleValues(declared, text)))),
+    SAMPLE_TEXTS.map((text) => collectProblems(() => readLayer(document, sampleValues(declared, text)))),
   );
   const found = others.map((problems) => new Set(problems.map(formatProblem)));
   const lasting = first.filter((problem) => found.every((each) => each.has(formatProblem(problem))));
@@ -86,7 +86,7 @@ function reportOf(file: string, kind: string, problems: readonly Problem[]): Lin
   return { file, valid: problems.length === 0, kind, problems };
 }
 
-async function problemsOf(read: () => Promise<unknown>): Promise<readonly Problem[]> {
+async function collectProblems(read: () => Promise<unknown>): Promise<readonly Problem[]> {
   try {
     await read();
     return [];

@@ -9,7 +9,7 @@ import type { PinReader } from './pinned.ts';
 const translate: BasePolicyReader['translate'] = async (file, catalogs) =>
   (await loadTranslator(file.text))?.translateBasePolicy(file, catalogs) ?? null;
 
-/** With a reader, floors come from the cache or the forge. Without one, only from what the source has stored. */
+/** With a reader, base policies come from the cache or the forge. Without one, only from what the source has stored. */
 export function loadPolicy(source: PolicySource, reader?: PinReader): Promise<Policy> {
   const fetch: BasePolicyReader['fetch'] | undefined =
     reader && (async (pin) => (await import('./pinned.ts')).readPinned(reader, pin));

@@ -11,19 +11,19 @@ import { loadTranslator } from './formats.ts';
 import { fetchPinned } from './pinned.ts';
 
 /** A pin as a person leaves it for `policy pin`: the commit and digest may be missing, or placeholders. */
-const Draft = z.object({
+const DraftPin = z.object({
   repo: RepoName,
   path: RepoPath,
   commit: z.unknown().optional(),
   sha256: z.unknown().optional(),
 });
-export type Draft = z.infer<typeof Draft>;
+export type DraftPin = z.infer<typeof DraftPin>;
 
-export const DraftEntry = Draft.extend({ catalogs: z.array(Draft).nullish() });
+export const DraftEntry = DraftPin.extend({ catalogs: z.array(DraftPin).nullish() });
 export type DraftEntry = z.infer<typeof DraftEntry>;
 
 export interface EntryPins {
-  readonly floor: Pin;
+  readonly basePolicy: Pin;
   /** Those of the entry in its order, then any that are new. */
   readonly catalogs: readonly Pin[];
 }
@@ -33,9 +33,9 @@ interface Resolved extends PinnedText {
 }
 
 export interface Wishes {
-  /** The commit to pin in the floor's repository, in place of the default branch's tip. */
+  /** The commit to pin in the base policy's repository, in place of the default branch's tip. */
   readonly commit?: Sha;
-  /** More catalogs, by their paths in the floor's repository. */
+  /** More catalogs, by their paths in the base policy's repository. */
   readonly catalogs?: readonly string[];
 }
 
@@ -45,10 +45,10 @@ export async function pinEntry(reader: Reader, entry: DraftEntry, wishes: Wishes
   const added = (wishes.catalogs ?? []).filter(
     (wish) => !listed.some((each) => each.repo === repo && each.path === wish),
   );
-  const drafts: Draft[] = [...listed, ...added.map((wish) => ({ repo, path: wish }))];
+  const drafts: DraftPin[] = [...listed, ...added.map((wish) => ({ repo, path: wish }))];
   // Files of one repository are read at one commit, so that a policy and its catalogs fit together.
   const commit = wishes.commit ?? chosenCommit(entry) ?? (await reader.defaultTip(repo));
-  const floor = await resolve(reader, entry, commit, !wishes.commit);
+  const basePolicy = await resolve(reader, entry, commit, !wishes.commit);
   const catalogs = await Promise.all(
     drafts.map(async (draft) =>
       draft.repo === repo
@@ -56,10 +56,11 @@ export async function pinEntry(reader: Reader, entry: DraftEntry, wishes: Wishes
         : resolve(reader, draft, chosenCommit(draft) ?? (await reader.defaultTip(draft.repo)), true),
     ),
   );
-  const translator = await loadTranslator(floor.text);
-  const found = (await translator?.findCatalogs(floor, (each) => reader.readFile(repo, each, commit), catalogs)) ?? [];
+  const translator = await loadTranslator(basePolicy.text);
+  const found =
+    (await translator?.findCatalogs(basePolicy, (each) => reader.readFile(repo, each, commit), catalogs)) ?? [];
   return {
-    floor: floor.pin,
+    basePolicy: basePolicy.pin,
     catalogs: [
       ...catalogs.map(({ pin }) => pin),
       ...found.map(({ name, text }) => ({ repo, path: name, commit, sha256: sha256(text) })),
@@ -67,13 +68,16 @@ export async function pinEntry(reader: Reader, entry: DraftEntry, wishes: Wishes
   };
 }
 
-/** A commit written with no digest is a choice to complete, not a pin to move. */
-function chosenCommit(draft: Draft): Sha | undefined {
+/** A commit written without a digest is the user's choice: add the digest, and do not move the pin. */
+function chosenCommit(draft: DraftPin): Sha | undefined {
   return Sha256.safeParse(draft.sha256).success ? undefined : Sha.safeParse(draft.commit).data;
 }
 
-/** With `mayStay`, a sound pin of the same bytes keeps its commit: a floor in the policy's own repository would else move forever. */
-async function resolve(reader: Reader, draft: Draft, commit: Sha, mayStay: boolean): Promise<Resolved> {
+/**
+ * With `mayStay`, a valid pin of the same bytes keeps its commit. Otherwise a base policy in the policy's own
+ * repository would move on every run.
+ */
+async function resolve(reader: Reader, draft: DraftPin, commit: Sha, mayStay: boolean): Promise<Resolved> {
   const { repo, path } = draft;
   const text = await fetchPinned(reader, { repo, path, commit });
   const pin = { repo, path, commit, sha256: sha256(text) };

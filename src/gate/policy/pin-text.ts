@@ -8,7 +8,7 @@ import { setIn } from './edit.ts';
 import type { EntryPins } from './pin-entries.ts';
 
 /** The policy's text with the pins of one `extends` entry written in, and nothing else changed. */
-export function withEntry(original: string, file: string, index: number, { floor, catalogs }: EntryPins): string {
+export function withEntry(original: string, file: string, index: number, { basePolicy, catalogs }: EntryPins): string {
   let text = original;
   const expected = new Document(readYaml(text, file).data, { aliasDuplicateObjects: false });
 
@@ -24,7 +24,7 @@ export function withEntry(original: string, file: string, index: number, { floor
     else for (const key of ['commit', 'sha256'] as const) set([...list, at, key], pin[key]);
   }
 
-  setPin(['extends'], index, floor);
+  setPin(['extends'], index, basePolicy);
   catalogs.forEach((pin, at) => setPin(['extends', index, 'catalogs'], at, pin));
   // An edit to an anchored value reaches its aliases too.
   if (isDeepStrictEqual(parse(text, { merge: true, maxAliasCount: -1, logLevel: 'silent' }), expected.toJS()))

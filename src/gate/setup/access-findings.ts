@@ -1,4 +1,4 @@
-// Who can get a change into the branch without the gate's word.
+// Who can merge into the branch without the gate's approval.
 import { HeadlockError } from '../../core/errors.ts';
 import type { Protection, RequiredCheck } from '../../core/evidence/evidence.ts';
 import type { Policy } from '../../core/policy/policy.ts';

@@ -25,8 +25,8 @@ import { openRepository, readOwnPolicy, readSamples, type SetupOptions } from '.
 
 const SAMPLE = { open: 2, merged: 3 };
 
-const NO_CHANGES = unknown('no-changes', 'There is no open or merged change to try this on.', 'Open one first.');
-const NO_POLICY = unknown('policy-unusable', 'This depends on the policy, which cannot be used.', 'Mend it first.');
+const NO_CHANGES = unknown('no-changes', 'There is no open or merged pull request to try this on.', 'Open one first.');
+const NO_POLICY = unknown('policy-unusable', 'This depends on the policy, which cannot be used.', 'Fix it first.');
 
 export interface DoctorOptions extends SetupOptions {
   /** The path of a local policy to examine in place of the repository's. */
@@ -44,7 +44,7 @@ export interface Diagnosis {
   readonly results: readonly Result[];
 }
 
-/** Says what would make the gate a pretence, or leave it stuck. It writes nothing to the forge. */
+/** Reports what would let merges bypass the gate, or leave it stuck. It writes nothing to the forge. */
 export async function diagnose(target: string | undefined, options: DoctorOptions = {}): Promise<Diagnosis> {
   const local = options.policy === undefined ? undefined : await readPolicyFile(options.policy);
   if (local) expectValid(await loadPolicy(local));
@@ -70,7 +70,10 @@ export async function diagnose(target: string | undefined, options: DoctorOption
   const withRules = seeing("the branch's rules", rules);
   const withProtection = seeing("the branch's protection", protection);
   const withChanges = (assess: (changes: Evidence[]) => Outcome): Outcome =>
-    seeing('the recent changes', samples)((all) => (all.length > 0 ? assess(all.map((s) => s.evidence)) : NO_CHANGES));
+    seeing(
+      'the recent pull requests',
+      samples,
+    )((all) => (all.length > 0 ? assess(all.map((s) => s.evidence)) : NO_CHANGES));
   const withRuns = (assess: (runs: Check[]) => Outcome): Outcome => withChanges((changes) => onRuns(changes, assess));
   const withRequired = (assess: typeof assessRequiredChecks): Outcome =>
     withPolicy(() =>

@@ -11,7 +11,7 @@ const MOST_CHECKS = 12;
 export interface Findings {
   readonly repo: string;
   readonly branch: string;
-  /** How many changes were read. */
+  /** How many pull requests were read. */
   readonly changes: number;
   readonly rules: Omit<BranchRules, 'checks'>;
   readonly checks: readonly UsualCheck[];
@@ -33,7 +33,7 @@ export function draftPolicy(findings: Findings): string {
   const { repo, branch, changes, unread } = findings;
   const rules = [...ciRule(findings), ...humanRules(findings), ...reviewerRule(findings)];
   return [
-    comment(`Drafted from ${repo}: the rules of ${branch}, and ${countOf(changes, 'recent change')}.`),
+    comment(`Drafted from ${repo}: the rules of ${branch}, and ${countOf(changes, 'recent pull request')}.`),
     ...unread.map(comment),
     'version: 1',
     'mode: shadow # judges, and never merges; merging takes "enforce" and a grant',

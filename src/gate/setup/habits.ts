@@ -1,4 +1,4 @@
-// Which checks and reviewers a repository's latest changes have in common.
+// Which checks and reviewers a repository's latest pull requests have in common.
 import { decide } from '../../core/decide.ts';
 import type { Check, RequiredCheck } from '../../core/evidence/evidence.ts';
 import { undeclaredUses } from '../../core/policy/parameters.ts';
@@ -10,7 +10,7 @@ import { forgeSelectors, GATE_STATUS, Selector } from '../../core/rules/checks/s
 import { isAfter } from '../../core/time.ts';
 import type { SetupFacts } from '../../forges/provider.ts';
 import { loadPolicy } from '../policy/load.ts';
-import type { Sample } from './repository.ts';
+import type { SampledPullRequest } from './repository.ts';
 
 /** An entry of `require`. */
 export interface CheckPin {
@@ -21,7 +21,7 @@ export interface CheckPin {
 
 export interface UsualCheck {
   readonly pin: CheckPin;
-  /** Whether the forge requires it by name, and from one app. Neither: it merely passed on every change. */
+  /** Whether the forge requires it by name, and from one app. Neither: it merely passed on every pull request. */
   readonly required: boolean;
   readonly appRequired: boolean;
 }
@@ -51,8 +51,8 @@ function tally<T>(lists: readonly (readonly T[])[], keyOf: (item: T) => string):
   return [...counts].toSorted(([a, x], [b, y]) => y.count - x.count || (a < b ? -1 : 1)).map(([, counted]) => counted);
 }
 
-/** What starts on a merge, or runs the gate, would wait for the very verdict that requires it. */
-function successesOf({ evidence: { checks }, mergedAt }: Sample): Check[] {
+/** A check that starts on a merge, or that runs the gate, would wait for the verdict that requires it. */
+function successesOf({ evidence: { checks }, mergedAt }: SampledPullRequest): Check[] {
   const isCi = ({ name, workflow, app, own, startedAt }: Check): boolean =>
     !own &&
     !`${name} ${workflow}`.toLowerCase().includes(GATE_STATUS) &&
@@ -80,7 +80,7 @@ export function isWritable(pin: CheckPin): boolean {
 
 /** Those that the forge requires come first. Of several sources of one name, the commonest counts. */
 export function usualChecks(
-  samples: readonly Sample[],
+  samples: readonly SampledPullRequest[],
   required: readonly RequiredCheck[],
   forge: SetupFacts,
 ): UsualCheck[] {
@@ -103,7 +103,7 @@ export function usualChecks(
   return [...byName.values()];
 }
 
-function reviewersOf({ evidence }: Sample, probe: Policy): Omit<UsualReviewer, 'changes'>[] {
+function reviewersOf({ evidence }: SampledPullRequest, probe: Policy): Omit<UsualReviewer, 'changes'>[] {
   const { results } = decide(probe, evidence, evidence.readAt);
   const posts = [evidence.reviews, evidence.comments].flatMap((part) => (part.observed ? [...part.value] : []));
   return REVIEWERS.flatMap(({ name, bot }) => {
@@ -121,8 +121,10 @@ function reviewersOf({ evidence }: Sample, probe: Policy): Omit<UsualReviewer, '
   });
 }
 
-/** The known reviewer that spoke on most of the changes, if one did on at least half. A proven one comes first. */
-export function usualReviewer(samples: readonly Sample[], probe: Policy): UsualReviewer | undefined {
+/**
+ * The known reviewer that spoke on most of the pull requests, if one did on at least half. A proven one comes first.
+ */
+export function usualReviewer(samples: readonly SampledPullRequest[], probe: Policy): UsualReviewer | undefined {
   const spoken = samples.map((sample) => reviewersOf(sample, probe));
   const usual = tally(spoken, ({ name, account }) => `${name} ${account}`)
     .filter(({ count }) => count * 2 >= samples.length)

@@ -9,7 +9,13 @@ import { forgeOf } from '../../forges/table.ts';
 import { policyNameIn } from '../policy/find.ts';
 import { draftPolicy } from './draft.ts';
 import { probePolicy, usualChecks, usualReviewer } from './habits.ts';
-import { openRepository, readOwnPolicy, readSamples, type Sample, type SetupOptions } from './repository.ts';
+import {
+  openRepository,
+  readOwnPolicy,
+  readSamples,
+  type SampledPullRequest,
+  type SetupOptions,
+} from './repository.ts';
 
 const SAMPLE_SIZE = 5;
 const NO_RULES: BranchRules = { checks: [], approvals: 0, codeowners: false, resolvedThreads: false };
@@ -63,18 +69,20 @@ export async function initPolicy(target: string | undefined, options: InitOption
   return { version: 1, repo, branch: settings.branch, file, policy, replaces, unread };
 }
 
-/** Anyone can open a change that runs checks of their own naming, so open ones count only where none was merged. */
+/**
+ * Anyone can open a pull request that runs checks of their own naming, so open ones count only where none was merged.
+ */
 async function typicalChanges(settings: RepoSettings): Promise<ListedChange[]> {
   const merged = await settings.latestChanges('merged', SAMPLE_SIZE);
   return merged.length > 0 ? merged : settings.latestChanges('open', SAMPLE_SIZE);
 }
 
-function unreadOf(rules: Part<BranchRules>, samples: Part<Sample[]>): string[] {
+function unreadOf(rules: Part<BranchRules>, samples: Part<SampledPullRequest[]>): string[] {
   const ofSamples = samples.observed
     ? samples.value
         .map(({ evidence }) => given(evidence, ['checks', 'reviews'], () => passed('')))
         .filter(({ status }) => status !== 'passed')
-    : [unseen('the recent changes', samples)];
+    : [unseen('the recent pull requests', samples)];
   const outcomes = [...(rules.observed ? [] : [unseen("the branch's rules", rules)]), ...ofSamples.slice(0, 1)];
   return outcomes.map(({ message }) => message);
 }

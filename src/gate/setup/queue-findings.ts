@@ -38,7 +38,7 @@ function readWorkflow({ name, text }: WorkflowFile): Reading | [] {
   }
 }
 
-/** `runs` are the checks of recent changes, which show the workflow behind each of the `required` ones. */
+/** `runs` are the checks of recent pull requests, which show the workflow behind each of the `required` ones. */
 export function assessQueue(queue: MergeQueue | null, required: readonly Selector[], runs: readonly Check[]): Outcome {
   if (queue === null) return skipped('The branch has no merge queue.');
   if (queue.kind === 'train') {
@@ -46,7 +46,7 @@ export function assessQueue(queue: MergeQueue | null, required: readonly Selecto
       ? passed('Merge request pipelines run, as the train needs.')
       : unknown(
           'queue-trigger-unseen',
-          'The branch has a merge train, and no recent change shows a merge request pipeline.',
+          'The branch has a merge train, and no recent pull request shows a merge request pipeline.',
           'Add a rule for $CI_PIPELINE_SOURCE == "merge_request_event" to the pipeline.',
         );
   }

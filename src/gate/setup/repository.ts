@@ -1,4 +1,4 @@
-// What `policy init` and `doctor` both read: the forge's settings, and a few real changes.
+// What `policy init` and `doctor` both read: the forge's settings, and a few real pull requests.
 import type { Evidence } from '../../core/evidence/evidence.ts';
 import type { Part } from '../../core/evidence/part.ts';
 import type { Needs } from '../../core/policy/needs.ts';
@@ -17,7 +17,7 @@ import { locateRepo } from '../target.ts';
 export interface SetupOptions {
   /** Where tokens and hosts come from. Default: the process's environment. */
   readonly env?: Environment;
-  /** The clone that no target refers to. Default: the working folder. */
+  /** The clone to use when no target is given. Default: the working folder. */
   readonly cwd?: string;
 }
 
@@ -27,9 +27,9 @@ export interface Repository {
   readonly settings: RepoSettings;
 }
 
-export interface Sample {
+export interface SampledPullRequest {
   readonly evidence: Evidence;
-  /** Null for an open change. */
+  /** Null for an open pull request. */
   readonly mergedAt: Instant | null;
 }
 
@@ -52,21 +52,21 @@ export async function readOwnPolicy({ reader }: Repository): Promise<PolicySourc
     const texts = await Promise.all(POLICY_PATHS.map((path) => reader.readFile(reader.site.repo, path, commit)));
     const text = texts.find((each) => each !== null) ?? null;
     if (text !== null) return { commit, text, found: POLICY_PATHS.filter((_path, index) => texts[index] !== null) };
-    // That there is no policy is proven. A tree too large to list only leaves a near miss unnamed.
+    // The policy is proven absent. If the tree is too large to list, only a misnamed policy goes unreported.
     const paths = await observe(async () => offered(reader.listFiles)(commit));
     return { commit, text, found: paths.observed ? paths.value.filter(isPolicyOrNearMiss) : [] };
   });
   return repositorySource(file);
 }
 
-/** The evidence of each change, as `check` would collect it. */
+/** The evidence of each pull request, as `check` would collect it. */
 export function readSamples(
   { reader, connection: { env } }: Repository,
   changes: Promise<readonly ListedChange[]>,
   needs: Promise<Needs>,
-): Promise<Part<Sample[]>> {
+): Promise<Part<SampledPullRequest[]>> {
   const readAt = instantOf(Date.now());
-  const read = async ({ number, mergedAt }: ListedChange): Promise<Sample> => {
+  const read = async ({ number, mergedAt }: ListedChange): Promise<SampledPullRequest> => {
     const reading = await reader.readChange(number);
     return { mergedAt, evidence: await collectEvidence({ reader, reading, env, readAt }, await needs) };
   };

@@ -1,12 +1,12 @@
 import { scaleLinear } from 'd3-scale';
 import { html } from 'hono/html';
-import type { Standing } from '../../agents/standing.ts';
+import type { AgentStats } from '../../agents/stats.ts';
 import { plainText } from '../../../core/text/escape.ts';
 import { share } from '../wording.ts';
 import { type Html, percentOf, table } from './markup.ts';
 
 /** Each agent's counts, with its posterior's mean and interval on one scale that ends at 100%. */
-export function agentsChart(agents: readonly Standing[]): Html {
+export function agentsChart(agents: readonly AgentStats[]): Html {
   const lowest = Math.min(0.9, ...agents.map(({ posterior }) => posterior.interval[0]));
   const scale = scaleLinear([lowest, 1], [0, 100]).nice(4);
   const x = (rate: number): string => percentOf(scale(rate));

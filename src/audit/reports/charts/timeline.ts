@@ -1,7 +1,7 @@
 import { scaleBand, scaleLinear } from 'd3-scale';
 import { stack } from 'd3-shape';
 import { html } from 'hono/html';
-import type { Counted, FindingCounts } from '../../../core/audit/counts.ts';
+import type { CountedFinding, FindingCounts } from '../../../core/audit/counts.ts';
 import { FINDINGS, type Finding, type MergeFinding } from '../../../core/audit/finding.ts';
 import type { Instant } from '../../../core/time.ts';
 import { type Html, percentOf } from './markup.ts';
@@ -18,10 +18,10 @@ const STEPS = [
 const A_MONDAY = 4 * DAY;
 const [MOST_BARS, MOST_LABELS] = [92, 5];
 const [TOP, BASELINE, HEIGHT] = [10, 200, 224];
-/** Those that matter most stand on the axis, where they compare best. */
+/** The most important findings are next to the axis, where they are easiest to compare. */
 const STACKED: readonly Finding[] = ['premature', 'unknown', 'clean'];
 
-type Dated = Pick<MergeFinding, 'finding' | 'mergedAt'> & Counted;
+type Dated = Pick<MergeFinding, 'finding' | 'mergedAt'> & CountedFinding;
 type Bar = FindingCounts & { readonly start: number };
 
 /** Merges by finding, in bars from an hour to a year wide. */

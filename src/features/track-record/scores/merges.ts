@@ -1,6 +1,6 @@
 // An agent's audited merges as judged outcomes.
 import { type Agent, agentOf, describes, nameOf, spelled } from '../../../audit/agents/agent.ts';
-import type { Group } from '../../../audit/summary/counts.ts';
+import type { MergeCount } from '../../../audit/summary/counts.ts';
 import type { Profiles } from '../../../audit/summary/tables.ts';
 import { sha256 } from '../../../core/digest.ts';
 import { type Instant, instantOf } from '../../../core/time.ts';
@@ -9,7 +9,7 @@ import type { AgentName } from '../core/rule/options.ts';
 
 type Profile = Profiles['agent'];
 
-export interface MergeGroup extends Group<Profile> {
+export interface MergeGroup extends MergeCount<Profile> {
   /** Nothing shows yet that they are of the repository that the rule names. */
   readonly isOfDoubtfulRepo: boolean;
 }

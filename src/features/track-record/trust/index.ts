@@ -5,9 +5,9 @@ import {
   countOutcomes,
   type Draw,
   drawCandidates,
-  type Standing,
-  standingsOf,
-} from '../../../audit/agents/standing.ts';
+  type AgentStats,
+  agentStatsOf,
+} from '../../../audit/agents/stats.ts';
 import { HeadlockError } from '../../../core/errors.ts';
 import { loadBetaQuantile } from '../../../core/statistics/rates.ts';
 import type { Environment } from '../../../forges/site.ts';
@@ -25,7 +25,7 @@ export interface TrustOptions {
 }
 
 export interface Trust {
-  readonly agents: readonly Standing[];
+  readonly agents: readonly AgentStats[];
   readonly unattributed: Counts;
   /** How many of the unknown merges only a record tells of. */
   readonly unaudited: number;
@@ -51,7 +51,7 @@ export async function trust(env: Environment, { repo, since }: TrustOptions = {}
   const unaudited = known.filter(({ finding }) => !finding);
   const merges = [...known.filter(({ finding }) => finding), ...unaudited].map(({ merge }) => merge);
   return {
-    agents: standingsOf(merges, await loadBetaQuantile()),
+    agents: agentStatsOf(merges, await loadBetaQuantile()),
     unattributed: countOutcomes(merges.filter(({ attribution }) => !attribution.agent)),
     unaudited: unaudited.length,
     merges,

@@ -1,6 +1,6 @@
 import { nameOf } from '../../../audit/agents/agent.ts';
-import type { AttributedMerge } from '../../../audit/agents/standing.ts';
-import { renderStandings, shortened, table } from '../../../audit/agents/table.ts';
+import type { AttributedMerge } from '../../../audit/agents/stats.ts';
+import { renderAgentStats, shortened, table } from '../../../audit/agents/table.ts';
 import { plainText } from '../../../core/text/escape.ts';
 import { countOf } from '../../../core/text/phrases.ts';
 import type { Recorded } from '../record/index.ts';
@@ -16,7 +16,7 @@ export function renderTrust({ agents, unattributed, unaudited, merges }: Trust, 
     ...(hasHoles ? ['--merges says why a merge is unattributed, and "headlock record" fills the hole.'] : []),
   ];
   return [
-    renderStandings(agents, style, hasHoles ? unattributed : undefined),
+    renderAgentStats(agents, style, hasHoles ? unattributed : undefined),
     '',
     ...notes.map((note) => style('dim', note)),
   ].join('\n');

@@ -4,7 +4,7 @@ import { drawFrom, type Posterior, posteriorOf } from './posterior.ts';
 import { type BetaQuantile, DEFAULT_CONFIDENCE, lowerBound } from '../../core/statistics/rates.ts';
 import { type Instant, isAfter } from '../../core/time.ts';
 import { type Agent, nameOf, spelled } from './agent.ts';
-import type { Attribution, Method } from './attribution.ts';
+import type { Attribution, AttributionMethod } from './attribution.ts';
 
 /** A merge has one of these: the first that fits. */
 export type MergeOutcome = 'premature' | 'reverted' | 'unknown' | 'clean';
@@ -12,7 +12,7 @@ export type Counts = Record<MergeOutcome, number>;
 
 export interface AttributedMerge {
   readonly repo: string;
-  /** Null only for a record that no audit has met. */
+  /** Null only for a record whose merge has not been audited. */
   readonly number: number | null;
   readonly mergedAt: Instant;
   readonly outcome: MergeOutcome;
@@ -21,17 +21,17 @@ export interface AttributedMerge {
   readonly attribution: Attribution;
 }
 
-/** Stands for `count` merges that are alike, of which `mergedAt` is the last's time, or for one. */
+/** Represents `count` identical merges (default 1). `mergedAt` is the time of the last. */
 export interface CountedMerge extends Pick<AttributedMerge, 'mergedAt' | 'outcome'> {
   readonly attribution: Pick<Attribution, 'agent' | 'by'>;
   readonly count?: number;
 }
 
-export interface Standing extends Agent, Readonly<Counts> {
+export interface AgentStats extends Agent, Readonly<Counts> {
   readonly name: string;
   readonly lastMergedAt: Instant;
-  readonly attributedBy: Partial<Record<Method, number>>;
-  /** Of the share of clean merges. Unknown merges are in neither this nor the bound. */
+  readonly attributedBy: Partial<Record<AttributionMethod, number>>;
+  /** The posterior of the share of clean merges. Unknown merges count in neither this nor the bound. */
   readonly posterior: Posterior;
   /** The exact one-sided bound, as `track-record` computes it. */
   readonly lowerBound: number;
@@ -55,10 +55,10 @@ export function countOutcomes(merges: readonly CountedMerge[]): Counts {
 }
 
 /** One for each cohort, the best lower bound first. */
-export function standingsOf(merges: readonly CountedMerge[], quantile: BetaQuantile): Standing[] {
+export function agentStatsOf(merges: readonly CountedMerge[], quantile: BetaQuantile): AgentStats[] {
   const cohorts = new Map<
     string,
-    Pick<Standing, 'attributedBy'> & { agent: Agent; last: Instant; own: CountedMerge[] }
+    Pick<AgentStats, 'attributedBy'> & { agent: Agent; last: Instant; own: CountedMerge[] }
   >();
   for (const merge of merges) {
     const { agent, by } = merge.attribution;
@@ -69,7 +69,7 @@ export function standingsOf(merges: readonly CountedMerge[], quantile: BetaQuant
     cohort.attributedBy[by] = (cohort.attributedBy[by] ?? 0) + (merge.count ?? 1);
     if (isAfter(merge.mergedAt, cohort.last)) cohort.last = merge.mergedAt;
   }
-  const standings = [...cohorts].map(([name, { agent, last, own, attributedBy }]): Standing => {
+  const standings = [...cohorts].map(([name, { agent, last, own, attributedBy }]): AgentStats => {
     const counts = countOutcomes(own);
     const sample = { passed: counts.clean, total: counts.clean + counts.premature + counts.reverted };
     const belief = {
@@ -84,7 +84,7 @@ export function standingsOf(merges: readonly CountedMerge[], quantile: BetaQuant
 /** Thompson sampling: one draw from each candidate's posterior, the highest first. Their order does not matter. */
 export function drawCandidates(
   candidates: readonly string[],
-  standings: readonly Standing[],
+  standings: readonly AgentStats[],
   seed: string,
   quantile: BetaQuantile,
 ): Draw[] {
