@@ -43,6 +43,11 @@ const start = (args = []) => serve(env, ['--sweep', '20s', '--url', 'https://gat
 let server = await start(worlds.map(urlOf));
 
 const active = new Set();
+/** Faults, events and the log, to explain a failure. */
+const timeline = [];
+const note = (what, at = Date.now()) => timeline.push({ at, what });
+const noteLog = () =>
+  server.log.forEach(({ time, msg, task, change }) => note(`  ${task ?? change ?? ''} ${msg}`, Date.parse(time)));
 const counts = { events: 0, 'false greens': 0 };
 const isAllowed = ({ isPassing, isObjected }) => isPassing && !isObjected;
 const isGreen = async ({ change }) => (await gateStatuses(change)).at(-1)?.state === 'success';
@@ -60,6 +65,7 @@ const limitFiles = (size) => execFileSync('prlimit', ['--pid', String(server.pid
 async function restart(signal) {
   active.add('down');
   await server.stop(signal);
+  noteLog();
   server = await start();
   active.delete('down');
 }
@@ -97,7 +103,9 @@ async function inject(faults, random) {
       await sleep(3000 + random() * 5000);
       if (Date.now() >= endAt) return;
       counts[name] = (counts[name] ?? 0) + 1;
+      note(`${name} begins`);
       await fault(random);
+      note(`${name} ends`);
     }
   }
 }
@@ -114,6 +122,7 @@ async function sendEvents(random) {
     if (isCheck) await change.check('test', subject.isPassing ? 'success' : 'failure');
     else await change.review('alice', subject.isObjected ? 'request-changes' : 'approve');
     await deliver(world, isCheck ? checkEvent(change) : pullEvent(change));
+    note(`event on ${urlOf(world)} ${change.number}`);
     counts.events++;
   }
 }
@@ -127,7 +136,7 @@ async function watch() {
       Object.assign(subject, { since: Date.now(), during: [...active].join(', ') || 'no fault' });
       counts['false greens']++;
     } else if (Date.now() - subject.since > longest.ms)
-      Object.assign(longest, { ms: Date.now() - subject.since, during: subject.during });
+      Object.assign(longest, { ms: Date.now() - subject.since, during: subject.during, since: subject.since, subject });
   }
 }
 
@@ -154,6 +163,12 @@ try {
   console.log(`BENCH_SEED=${seed}\n`);
   printTable([{ seconds: SECONDS, ...counts, 'statuses written': writes }]);
   printTable([{ ...faults, 'longest false green, ms': longest.ms, 'which began during': longest.during }]);
+  if (longest.ms > MAX_FALSE_GREEN_MS) {
+    noteLog();
+    console.log(`Around ${urlOf(longest.subject.world)} ${longest.subject.change.number}, in ms from its start:`);
+    for (const { at, what } of timeline.toSorted((a, b) => a.at - b.at))
+      if (at > longest.since - 15_000 && at < longest.since + longest.ms + 500) console.log(at - longest.since, what);
+  }
   assert(Object.values(faults).every((count) => count === 0) && longest.ms <= MAX_FALSE_GREEN_MS, 'The soak failed.');
 } finally {
   clearInterval(watching);
