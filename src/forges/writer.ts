@@ -1,4 +1,4 @@
-// The power to merge. Every write is pinned to a head and sent once; none bypasses protection or arms auto-merge.
+// The power to merge. Every merge is pinned to a head and sent once; none bypasses protection or arms auto-merge.
 import type { Change } from '../core/evidence/evidence.ts';
 import type { Sha } from '../core/evidence/sha.ts';
 import type { Grant } from '../core/policy/schema.ts';
@@ -21,6 +21,12 @@ export interface MergeState {
   readonly baseTip: Sha | null;
   /** The tip of the default branch, where the policy lives. */
   readonly defaultTip: Sha;
+  /** How a commit message names it, such as `#7`. */
+  readonly reference: string;
+  readonly title: string;
+  readonly body: string;
+  /** The app whose checks do not start on a push by this writer. */
+  readonly ciIgnoringWriter?: string;
   readonly hasQueue: boolean;
   /** Null unless it is in the queue. */
   readonly queued: { readonly byWriter: boolean } | null;
@@ -46,6 +52,7 @@ export type RefusalKind =
   /** The writer may not change workflow files. */
   | 'workflows'
   | 'method'
+  | 'conflict'
   /** The base requires the status "headlock", and does not see it green. */
   | 'gate-status'
   | 'other';
@@ -65,6 +72,8 @@ export type WriteAnswer =
   /** Only reading tells what happened. */
   | { readonly status: 'unclear'; readonly reason: string };
 
+export const HEAD_MOVED: Refusal = { status: 'refused', kind: 'busy', reason: 'The head moved after it was judged.' };
+
 export function isBusy(answer: WriteAnswer): answer is Refusal & { kind: 'busy' } {
   return answer.status === 'refused' && answer.kind === 'busy';
 }
@@ -75,6 +84,18 @@ export interface LandedCommit {
   readonly message: string;
 }
 
+export interface CommitMessage {
+  readonly title: string;
+  readonly body: string;
+}
+
+export interface MergedParent {
+  readonly number: number;
+  readonly head: string;
+  readonly base: string;
+  readonly mergedAt: Instant;
+}
+
 export interface Queue {
   /** Pinned to `change.head`. */
   enqueue(change: Change, mergeState: MergeState, method: MergeMethod): Promise<WriteAnswer>;
@@ -83,8 +104,16 @@ export interface Queue {
 
 export interface Writer {
   inspect(number: number): Promise<MergeState>;
-  /** Pinned to `change.head`. */
-  merge(change: Change, method: MergeMethod): Promise<WriteAnswer>;
+  /** Pinned to `change.head`. Without `message`, the forge words the commit. */
+  merge(change: Change, method: MergeMethod, message?: CommitMessage): Promise<WriteAnswer>;
+  /**
+   * Brings the branch up to date with its base. Only GitHub can pin that to `change.head`, so the others read the head
+   * once more first. Whatever head results is judged afresh.
+   */
+  update(change: Change): Promise<WriteAnswer>;
+  retarget(change: Change, base: string): Promise<WriteAnswer>;
+  /** The last pull request that was merged from a branch of this repository. */
+  lastMergedFrom(branch: string): Promise<MergedParent | null>;
   /** What a branch gained from one tip to a later one. Of a long list, the oldest are enough. */
   commitsBetween(from: Sha, to: Sha): Promise<LandedCommit[]>;
   /** Absent on a forge that has no merge queue. */

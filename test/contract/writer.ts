@@ -153,7 +153,7 @@ export function describeWriterContract(name, startForge, { methods = ['merge', '
       await writer.merge(allowed, { publish: true });
       await writer.sweep({ publish: true });
       await publish(unreviewed);
-      const reason = expect.stringContaining(`Change ${unreviewed.number} has this head too: `);
+      const reason = expect.stringContaining(`Pull request ${unreviewed.number} has this head too: `);
       expect([await statuses(), told]).toMatchObject([[{ state: 'pending', description: reason }], [reason]]);
 
       await unreviewed.review('alice', 'approve');

@@ -9,7 +9,7 @@ import { APPROVED, CI, policyText, worldWith } from './judging.ts';
 
 export const KEYS = generateKeyPair();
 export const GRANT = { id: 'agents', method: 'merge', until: '2099-12-31' };
-export const ENFORCING = { mode: 'enforce', grants: [GRANT] };
+export const ENFORCING = { mode: 'enforce', landing: 'direct', grants: [GRANT] };
 
 /** A world whose policy merges a green, approved change. */
 export const grantingWorld = (forge, { rules = [CI, APPROVED], ...rest } = {}) =>

@@ -44,7 +44,12 @@ const Change = z.object({
 });
 
 /** By the forge's clock. Null: nothing dates the head, or the base never changed. */
-const History = z.object({ headArrivedAt: Instant.nullable(), baseChangedAt: Instant.nullable() });
+const History = z.object({
+  headArrivedAt: Instant.nullable(),
+  baseChangedAt: Instant.nullable(),
+  /** The heads from which the writer's updates alone led to this one, with the patch proven the same. Newest first. */
+  updatedFrom: z.array(z.object({ head: Sha, arrivedAt: Instant.nullable() })).optional(),
+});
 
 const ChangedFile = z.object({
   path: text,

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { Sha } from '../../core/evidence/sha.ts';
 import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
+import { Instant } from '../../core/time.ts';
 import { Comparison } from '../comparison.ts';
 import type { Connection } from '../forge.ts';
 import { parseJson } from '../http/client.ts';
@@ -22,6 +23,17 @@ function kindOf({ status, said }: Pick<ForgeError, 'status' | 'said'>): RefusalK
   return status === 409 ? 'busy' : REFUSALS.find(([sentence]) => sentence.test(said))?.[1];
 }
 
+/** An update is refused with 422 for each of these. */
+const UPDATE_REFUSALS: typeof REFUSALS = [
+  [/expected head sha|no new commits/i, 'busy'],
+  [/merge conflict/i, 'conflict'],
+  [/without `workflows?` (permission|scope)/i, 'workflows'],
+  [/permission to update|protected branch|rule violations/i, 'forbidden'],
+];
+
+/** What GITHUB_TOKEN pushes starts no workflow. */
+const ACTIONS = 'github-actions';
+
 const STACK_FIELD = 'stackEntry';
 
 const mergeStateQuery = (knowsStacks: boolean): string => `query($owner: String!, $name: String!, $number: Int!) {
@@ -29,7 +41,7 @@ const mergeStateQuery = (knowsStacks: boolean): string => `query($owner: String!
   repository(owner: $owner, name: $name) {
     defaultBranchRef { target { oid } }
     pullRequest(number: $number) {
-      id state headRefOid baseRefName baseRef { target { oid } } mergeStateStatus isMergeQueueEnabled
+      id number title body state headRefOid baseRefName baseRef { target { oid } } mergeStateStatus isMergeQueueEnabled
       mergeQueueEntry { enqueuer ${ACTOR} } mergeCommit { oid } mergedBy ${ACTOR}
       ${knowsStacks ? `${STACK_FIELD} { position }` : ''}
     } } }`;
@@ -41,6 +53,9 @@ const Inspected = z.object({
     defaultBranchRef: Ref,
     pullRequest: z.object({
       id: z.string(),
+      number: z.int(),
+      title: z.string(),
+      body: z.string(),
       state: z.enum(['OPEN', 'CLOSED', 'MERGED']),
       headRefOid: Sha,
       baseRefName: z.string(),
@@ -71,6 +86,13 @@ const ENQUEUE = `mutation($id: ID!, $head: GitObjectID!) {
   written: enqueuePullRequest(input: { pullRequestId: $id, expectedHeadOid: $head }) { clientMutationId } }`;
 const DEQUEUE = 'mutation($id: ID!) { written: dequeuePullRequest(input: { id: $id }) { clientMutationId } }';
 
+const ClosedPull = z.object({
+  number: z.int(),
+  merged_at: Instant.nullable(),
+  head: z.object({ sha: Sha }),
+  base: z.object({ ref: z.string() }),
+});
+
 const MergeAnswer = z.object({ sha: Sha, merged: z.literal(true) });
 
 export function openWriter(connection: Connection): Writer {
@@ -95,14 +117,32 @@ export function openWriter(connection: Connection): Writer {
 
   return {
     inspect,
-    merge: ({ number, head }, method) =>
+    merge: ({ number, head }, method, message) =>
       answerTo(async () => {
         const answer = await http.write('PUT', `${repoPath}/pulls/${number}/merge`, {
           sha: head,
           merge_method: method,
+          commit_title: message?.title,
+          commit_message: message?.body,
         });
         return parseJson(answer, MergeAnswer).sha;
       }, kindOf),
+    update: ({ number, head }) =>
+      answerTo(
+        () =>
+          http.write('PUT', `${repoPath}/pulls/${number}/update-branch`, { expected_head_sha: head }).then(() => null),
+        ({ said }) => UPDATE_REFUSALS.find(([sentence]) => sentence.test(said))?.[1],
+      ),
+    retarget: ({ number }, base) =>
+      answerTo(() => http.write('PATCH', `${repoPath}/pulls/${number}`, { base }).then(() => null)),
+    async lastMergedFrom(branch) {
+      const head = encodeURIComponent(`${api.repository.owner}:${branch}`);
+      const closed = await http.get(`${repoPath}/pulls?state=closed&head=${head}`, z.array(ClosedPull));
+      const pull = closed.find(({ merged_at }) => merged_at);
+      return pull?.merged_at
+        ? { number: pull.number, head: pull.head.sha, base: pull.base.ref, mergedAt: pull.merged_at }
+        : null;
+    },
     commitsBetween: (from, to) => http.get(`${repoPath}/compare/${from}...${to}?per_page=${PAGE}&page=1`, Comparison),
     queue: {
       enqueue: ({ head }, { id }) => mutate(api, ENQUEUE, { id, head }),
@@ -124,6 +164,10 @@ function mergeStateOf({ viewer, repository }: z.infer<typeof Inspected>): MergeS
     base: pull.baseRefName,
     baseTip: pull.baseRef?.target.oid ?? null,
     defaultTip: repository.defaultBranchRef.target.oid,
+    reference: `#${pull.number}`,
+    title: pull.title,
+    body: pull.body,
+    ...([ACTIONS, `${ACTIONS}[bot]`].includes(viewer.login) && { ciIgnoringWriter: ACTIONS }),
     hasQueue,
     queued: mergeQueueEntry && { byWriter: isWriter(mergeQueueEntry.enqueuer) },
     // A queue enforces the protection itself, on everyone.

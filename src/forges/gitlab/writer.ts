@@ -1,13 +1,27 @@
 import * as z from 'zod';
 import type { Change } from '../../core/evidence/evidence.ts';
 import type { Sha } from '../../core/evidence/sha.ts';
+import { Instant } from '../../core/time.ts';
+import { retry } from '../../system/retry.ts';
 import { observe } from '../collecting.ts';
 import type { Connection } from '../forge.ts';
 import { parseJson } from '../http/client.ts';
 import { ForgeError, onStatus, unusableAnswer } from '../http/error.ts';
-import { answerTo, type MergeMethod, type RefusalKind, type WriteAnswer, type Writer } from '../writer.ts';
+import {
+  answerTo,
+  type CommitMessage,
+  HEAD_MOVED,
+  type MergeMethod,
+  type RefusalKind,
+  type WriteAnswer,
+  type Writer,
+} from '../writer.ts';
 import { type GitLabApi, openApi } from './api.ts';
 import { type Look, landedCommit, lookAt, WritableRow } from './merge-state.ts';
+import { RequestRow } from './request.ts';
+
+/** A rebase runs in the background. One that takes longer is found by a later reading. */
+const REBASE_PAUSES_MS = [250, 750, 2000];
 
 /** The head moved, or it stopped being mergeable after the last look. The next judgement says why. */
 function kindOf({ status }: Pick<ForgeError, 'status'>): RefusalKind | undefined {
@@ -17,6 +31,12 @@ function kindOf({ status }: Pick<ForgeError, 'status'>): RefusalKind | undefined
 const Comparison = z.object({
   commits: z.array(z.object({ id: z.string(), parent_ids: z.array(z.string()), message: z.string() })),
 });
+const Rebasing = z.object({
+  sha: z.string().nullable(),
+  rebase_in_progress: z.boolean().nullish(),
+  merge_error: z.string().nullish(),
+});
+const MergedRow = RequestRow.extend({ merged_at: Instant.nullish() });
 const Train = z.array(z.object({ merge_request: z.object({ iid: z.int() }) }));
 const Cancellation = z.object({ status: z.string(), message: z.string().optional() });
 
@@ -25,7 +45,12 @@ export function openWriter(connection: Connection): Writer {
   let last: Look | undefined;
 
   /** It uses the look that the caller has just taken, so that no read comes between that and the write. */
-  async function land(change: Change, method: MergeMethod, send: typeof merge): Promise<WriteAnswer> {
+  async function land(
+    change: Change,
+    method: MergeMethod,
+    send: typeof merge,
+    message?: CommitMessage,
+  ): Promise<WriteAnswer> {
     const look = last?.row.iid === change.number ? last : await lookAt(api, change.number);
     if (!look.row.user.can_merge)
       return {
@@ -35,8 +60,13 @@ export function openWriter(connection: Connection): Writer {
       };
     const reason = whyNotBy(method, look);
     if (reason) return { status: 'refused', kind: 'method', reason };
+    const text = message && `${message.title}\n\n${message.body}`.trim();
+    const wording = { merge_commit_message: text, squash_commit_message: text };
     // Never `auto_merge`: GitLab would merge later, on its own checks alone.
-    return answerTo(() => send(api, change.number, { sha: change.head, squash: method === 'squash' }), kindOf);
+    return answerTo(
+      () => send(api, change.number, { sha: change.head, squash: method === 'squash', ...wording }),
+      kindOf,
+    );
   }
 
   return {
@@ -45,7 +75,21 @@ export function openWriter(connection: Connection): Writer {
       last = look;
       return look.mergeState;
     },
-    merge: (change, method) => land(change, method, merge),
+    merge: (change, method, message) => land(change, method, merge, message),
+    update: (change) => rebase(api, change),
+    retarget: ({ number }, base) =>
+      answerTo(() =>
+        api.http.write('PUT', `${api.repoPath}/merge_requests/${number}`, { target_branch: base }).then(() => null),
+      ),
+    async lastMergedFrom(branch) {
+      const path = `${api.repoPath}/merge_requests?state=merged&source_branch=${encodeURIComponent(branch)}`;
+      const row = (await api.http.get(path, z.array(MergedRow))).find(
+        (each) => each.source_project_id === each.target_project_id,
+      );
+      return row?.sha && row.merged_at
+        ? { number: row.iid, head: row.sha, base: row.target_branch, mergedAt: row.merged_at }
+        : null;
+    },
     async commitsBetween(from, to) {
       const { commits } = await api.http.get(`${api.repoPath}/repository/compare?from=${from}&to=${to}`, Comparison);
       return commits.map(({ id, parent_ids, message }) => ({ sha: id, parents: parent_ids, message }));
@@ -84,6 +128,18 @@ async function merge({ http, repoPath }: GitLabApi, number: number, pin: object)
   if (!after.observed || after.value.state !== 'opened') throw unusableAnswer('GitLab reported that the merge failed');
   const why = http.quote(after.value.merge_error ?? 'it gives no reason').replace(/\.$/, '');
   throw new ForgeError(`GitLab could not merge it: ${why}.`, 'Fix what it names.');
+}
+
+async function rebase({ http, repoPath }: GitLabApi, { number, head }: Change): Promise<WriteAnswer> {
+  const path = `${repoPath}/merge_requests/${number}`;
+  const read = (): Promise<z.infer<typeof Rebasing>> => http.get(`${path}?include_rebase_in_progress=true`, Rebasing);
+  if ((await read()).sha !== head) return HEAD_MOVED;
+  const answer = await answerTo(() => http.write('PUT', `${path}/rebase`, { skip_ci: false }).then(() => null), kindOf);
+  if (answer.status !== 'done') return answer;
+  const after = await observe(() => retry(read, { pauses: REBASE_PAUSES_MS, until: (row) => !row.rebase_in_progress }));
+  const error =
+    after.observed && after.value.sha === head && !after.value.rebase_in_progress && after.value.merge_error;
+  return error ? { status: 'refused', kind: 'other', reason: `GitLab said: ${http.quote(error)}` } : answer;
 }
 
 async function board(api: GitLabApi, number: number, pin: object): Promise<null> {

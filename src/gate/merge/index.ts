@@ -1,7 +1,7 @@
 import { failed, type Outcome, pending, retryingAt, unknown } from '../../core/result.ts';
 import { ForgeError } from '../../forges/http/error.ts';
 import { retry } from '../../system/retry.ts';
-import { judgeChange } from '../check/index.ts';
+import { judgeChange, type LiveJudgement } from '../check/index.ts';
 import type { Judgement } from '../check/judgement.ts';
 import { isOnlyMergeabilityUnknown, publish, standingOn } from '../check/publish.ts';
 import { replay } from '../check/replay.ts';
@@ -11,6 +11,7 @@ import { grantsInForce, leaveUnmerged } from './permission.ts';
 import { followQueued, revokeIfOurs } from './queue.ts';
 import { ENQUEUE } from './records.ts';
 import { AFTER_ON_BASE, settle } from './settle.ts';
+import { followStack } from './stack.ts';
 import { write } from './write.ts';
 
 /** Pauses before each new judgement, while the forge is busy or the change keeps moving. Nothing was written. */
@@ -76,19 +77,19 @@ async function resume(merger: Merger, { intent }: Attempt, judgement: Judgement)
 
 async function actOn(
   merger: Merger,
-  judgement: Judgement,
+  judgement: LiveJudgement,
   last: Attempt | null,
   options: MergeOptions,
   isGreen: () => Promise<boolean>,
 ): Promise<Act> {
   const revoked = options.queued && (await revokeIfOurs(merger, judgement));
   if (revoked) return revoked;
-  const grants = grantsInForce(judgement);
-  if (grants.length === 0) return leaveUnmerged(merger.ledger, judgement);
+  const stacked = await followStack(merger, judgement);
+  if (stacked) return nothing(stacked);
+  const [grant] = grantsInForce(judgement);
+  if (!grant) return leaveUnmerged(merger.ledger, judgement);
   const bar = barOf(last, judgement, options);
-  return bar
-    ? nothing(bar)
-    : write(merger, { judgement, grants, after: last, tested: options.tested }, isGreen, options.requeue);
+  return bar ? nothing(bar) : write(merger, { judgement, grant, after: last }, isGreen, options);
 }
 
 /** What an earlier attempt at the same head rules out. */

@@ -2,23 +2,23 @@
 import manifest from '../../../package.json' with { type: 'json' };
 import { toSavedEvidence } from '../../core/evidence/saved.ts';
 import type { Grant } from '../../core/policy/schema.ts';
-import { failed, type Outcome, pending, retryingAt } from '../../core/result.ts';
+import { failed, type Outcome, pending } from '../../core/result.ts';
 import { RULES_VERSION } from '../../core/rules-version.ts';
-import { countOf } from '../../core/text/phrases.ts';
-import { earliest, type Instant, instantOf } from '../../core/time.ts';
+import { instantOf } from '../../core/time.ts';
 import { DEFAULT_TIMEOUT_MS } from '../../forges/http/client.ts';
-import { type Clocks, clocksAt } from '../../forges/http/clock.ts';
-import { type Site, timeoutOf } from '../../forges/site.ts';
+import { clocksAt } from '../../forges/http/clock.ts';
+import { timeoutOf } from '../../forges/site.ts';
 import type { MergeState } from '../../forges/writer.ts';
 import { fitsIn, MAX_BODY_MEGABYTES } from '../../store/ledger/entry.ts';
 import type { Entries } from '../../store/ledger/ledger.ts';
 import type { Judgement } from '../check/judgement.ts';
-import { type Attempt, cappedRepos, filingRepo, lastAttempt as lastAttemptAt, outcomeOf } from './attempts.ts';
+import { type Attempt, filingRepo, lastAttempt as lastAttemptAt, outcomeOf, writerRepo } from './attempts.ts';
+import { capOutcome, usesCounter } from './caps.ts';
 import type { Merger, Tested } from './merger.ts';
+import { commitMessage } from './message.ts';
 import { thisProcess } from './process.ts';
-import { INTENT, type Intent, isOfSite } from './records.ts';
+import { INTENT, type Intent } from './records.ts';
 
-const HOUR_MS = 3_600_000;
 /** A write is sent within this time of its intent, or not at all. */
 export const SEND_WITHIN_MS = 30_000;
 /** A request may wait four time-outs for its connection and one for its answer. The sixth is for clocks that differ. */
@@ -36,71 +36,69 @@ export const IN_PROGRESS = pending('merge-in-progress', 'Another writer is mergi
 
 export interface Plan {
   readonly judgement: Judgement;
-  readonly grants: readonly Grant[];
+  /** The first that covers the pull request, so that a wider one further down cannot lift its cap. */
+  readonly grant: Grant;
   readonly mergeState: MergeState;
   /** The ended attempt that was the change's last when it was judged. */
   readonly after: Attempt | null;
   readonly tested?: Tested;
 }
 
-/** Takes the change's lock and one of a grant's merges in one step, or says why not. */
+/** Takes the pull request's lock and one of a grant's merges in one step, or says why not. */
 export async function recordIntent(merger: Merger, plan: Plan): Promise<Intent | Outcome> {
-  const { site } = merger.reader;
-  const { change } = plan.judgement.decision;
-  const isCapped = plan.grants[0]?.['max-per-hour'] !== undefined;
-  const hourAgo = instantOf(clocksAt(site.baseUrl).earlier - HOUR_MS);
-  const capped = isCapped ? await cappedRepos(merger.ledger, merger.reader, change, hourAgo) : [];
+  const { judgement, grant, after } = plan;
+  const { change } = judgement.decision;
+  const countUses = await usesCounter(merger, judgement, grant);
   return merger.ledger.exclusive(async (transaction) => {
-    if ((await lastAttemptAt(transaction, change))?.intent.seq !== plan.after?.intent.seq) return IN_PROGRESS;
-    // Dated by the later clock and counted from the earlier, a merge stays in every writer's hour for a whole hour.
-    const clocks = clocksAt(site.baseUrl);
-    const now = clocks.later;
-    const grant = await grantWithRoom(transaction, site, capped, plan.grants, clocks);
-    if ('status' in grant) return grant;
-    const body = intentBody(merger, plan, grant, now);
+    if ((await lastAttemptAt(transaction, change))?.intent.seq !== after?.intent.seq) return IN_PROGRESS;
+    const stop =
+      capOutcome(merger, grant, await countUses(transaction)) ?? (await whyTipIsTaken(merger, transaction, plan));
+    if (stop) return stop;
+    const now = clocksAt(change.url).later;
+    const body = intentBody(merger, plan, now);
     if (!fitsIn(MAX_INTENT_MEGABYTES, JSON.stringify(body))) return TOO_LARGE;
     const repo = await filingRepo(transaction, change);
     return (await transaction.append(INTENT, { repo, number: change.number, at: instantOf(now), body })) ?? IN_PROGRESS;
   });
 }
 
-/** The first grant that covers a change decides, so that a wider grant further down cannot lift its cap. */
-async function grantWithRoom(
+/** No forge pins a merge to the base's tip, so of two pull requests that were tested with one tip only one may be sent. */
+async function whyTipIsTaken(
+  { env }: Merger,
   ledger: Entries,
-  site: Site,
-  repo: readonly string[],
-  [grant]: readonly Grant[],
-  { earlier }: Clocks,
-): Promise<Grant | Outcome> {
-  if (!grant) throw new Error('An intent needs a grant.');
-  const cap = grant['max-per-hour'];
-  if (cap === undefined) return grant;
-  const used: Instant[] = [];
-  for await (const intent of ledger.entries(INTENT, { repo, since: instantOf(earlier - HOUR_MS) })) {
-    if (!isOfSite(intent.body, site) || intent.body.authorisation.grant.id !== grant.id) continue;
-    // An open intent may yet turn out to be a merge.
-    if (['merged', 'on-base', undefined].includes((await outcomeOf(ledger, intent))?.result)) used.push(intent.at);
+  { judgement, mergeState }: Plan,
+): Promise<Outcome | null> {
+  if (judgement.policy.landing === 'direct' || mergeState.hasQueue) return null;
+  const { change } = judgement.decision;
+  const since = instantOf(clocksAt(change.url).earlier - leaseMs(env));
+  for await (const intent of ledger.entries(INTENT, { repo: writerRepo(change), since })) {
+    const { branch, tip } = intent.body.authorisation.base;
+    if (branch !== change.base || tip !== mergeState.baseTip) continue;
+    if (['merged', undefined].includes((await outcomeOf(ledger, intent))?.result))
+      return pending('change-moved', `#${intent.number} is being merged into ${branch}.`, 'Try again.');
   }
-  if (used.length < cap) return grant;
-  const freeAt = instantOf(Date.parse(earliest(used.slice(-cap)) ?? '') + HOUR_MS + 1 + (Date.now() - earlier));
-  const message = `The grant ${grant.id} allows ${countOf(cap, 'merge')} an hour, and the last hour had ${used.length}.`;
-  return retryingAt(pending('grant-cap', message, `Try again after ${freeAt}, or merge by hand.`), freeAt);
+  return null;
+}
+
+function leaseMs(env: Merger['env']): number {
+  return SEND_WITHIN_MS + TIMEOUTS_IN_LEASE * (timeoutOf(env) ?? DEFAULT_TIMEOUT_MS);
 }
 
 function intentBody(
   { env, agent = {} }: Merger,
-  { judgement, mergeState, tested }: Plan,
-  grant: Grant,
+  { judgement, mergeState, grant, tested }: Plan,
   now: number,
 ): Intent['body'] {
   const { decision, policy, evidence } = judgement;
   const { change, head, verdict, decidedAt, results } = decision;
+  const message = commitMessage(judgement, grant, mergeState);
   return {
     url: change.url,
     head,
     write: mergeState.hasQueue ? 'enqueue' : 'merge',
+    ...(message && { message }),
     process: thisProcess(),
-    leaseEnd: instantOf(now + SEND_WITHIN_MS + TIMEOUTS_IN_LEASE * (timeoutOf(env) ?? DEFAULT_TIMEOUT_MS)),
+    leaseEnd: instantOf(now + leaseMs(env)),
     authorisation: {
       head,
       base: { branch: change.base, tip: mergeState.baseTip },

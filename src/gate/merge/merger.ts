@@ -40,6 +40,8 @@ export interface MergeOptions {
   readonly requeue?: boolean;
   /** Under `landing: queue`, nothing merges without it. */
   readonly tested?: Tested;
+  /** Under `landing: update`: it is first in line, so its branch may be updated. */
+  readonly hasTurn?: boolean;
   readonly onJudged?: (judgement: LiveJudgement) => void;
 }
 
@@ -72,7 +74,7 @@ export const MERGE_CODES = {
   'grant-cap': "The grant's `max-per-hour` is used up.",
   'clock-skewed': "This machine's clock and the forge's are more than five minutes apart.",
   'change-moved': 'The head, the base, the policy or the clock moved on between the judgement and the write.',
-  'merge-stack': 'The change is part of a stack, and merging it could merge others.',
+  'merge-stack': "It is part of one of GitHub's own stacks, and merging it could merge others.",
   'merge-blocked': "The base branch's protection does not let it merge.",
   'merge-too-large': 'The evidence is too large for the ledger to hold its receipt.',
   'merge-refused': 'The forge refused the write.',
@@ -83,6 +85,13 @@ export const MERGE_CODES = {
   'merge-on-base': 'After an unclear write the base holds the change, though the forge shows it as open.',
   'merged-by-other': 'Someone else merged the change.',
   'merged-elsewhere': 'The change was retargeted during the write, and went into a branch that was not judged.',
+  'merge-skips-ci': "A commit's message tells CI to skip it, and the method `rebase` would put it on the base.",
+  'turn-waiting': 'It waits for the pull requests ahead of it to be brought up to date and tested.',
+  'branch-updating': 'The writer brought the branch up to date with its base, and waits for CI.',
+  'update-refused': 'The branch is behind its base, and the writer cannot update it.',
+  'update-failed': "A check that had passed fails since the writer's update.",
+  'stack-waiting': 'Its base is the branch of an open pull request, which must land first.',
+  'stack-refused': 'Its parent has landed, but the forge refused to change its base.',
   'queue-waiting': "It waits for Headlock's queue to test it with the base.",
   'queue-outdated': 'The head or the base is no longer the one that the queue tested.',
   'queue-left': 'The queue, or a person, took this head out of the queue.',

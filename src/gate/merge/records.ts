@@ -17,6 +17,8 @@ export const INTENT = defineKind(
   z.object({
     ...change,
     write: z.enum(['merge', 'enqueue']),
+    /** Set where the writer words the commit. */
+    message: z.object({ title: z.string(), body: z.string() }).optional(),
     process: z.object({ machine: z.string(), pid: z.int() }),
     /** By this time its writer has sent the write and heard back, or never will. */
     leaseEnd: Instant,
@@ -64,6 +66,22 @@ export const ENQUEUE = defineKind('enqueue', z.object({ ...change, intent: z.int
 
 export const DEQUEUE = defineKind('dequeue', z.object({ ...change, ...reason }));
 
+/** A step in the line of pull requests that wait to be brought up to date. A pull request's last one counts. */
+export const TURN = defineKind(
+  'turn',
+  z.object({
+    ...change,
+    base: z.string(),
+    baseTip: Sha,
+    priority: z.int(),
+    step: z.enum(['waiting', 'updating', 'refused', 'left']),
+    /** For an update: when the others stop waiting for its CI, and the checks that had passed before it. */
+    until: Instant.optional(),
+    passed: z.array(z.string()).optional(),
+    refusal: z.object({ message: z.string(), next: z.string() }).optional(),
+  }),
+);
+
 /** What `mode: enforce` would have done. Stored once for each head, policy and reason. */
 export const SHADOW = defineKind(
   'shadow',
@@ -78,6 +96,7 @@ export const SHADOW = defineKind(
 );
 
 export type Intent = EntryOf<typeof INTENT>;
+export type Turn = EntryOf<typeof TURN>['body'];
 export type OutcomeBody = EntryOf<typeof OUTCOME>['body'];
 
 /** The `repo` of the writer's entries where the forge gave no id, as in release 0.1. */

@@ -13,7 +13,7 @@ import { expectValid } from '../policy/load.ts';
 import { receiptKey } from '../receipt/key.ts';
 import type { Agent } from '../receipt/predicate.ts';
 import { locateChange } from '../target.ts';
-import { mergeChange } from './index.ts';
+import { landChange } from './land.ts';
 import type { MergeResult, Merger } from './merger.ts';
 
 export interface MergerOptions extends Agent {
@@ -88,7 +88,7 @@ export async function merge(target: string | undefined, request: MergeRequest): 
   return withMerger(reader, request, async (merger) => {
     async function attempt(): Promise<MergeRun & { decision: Decision }> {
       let judgement!: Judgement;
-      const result = await mergeChange(merger, number, {
+      const result = await landChange(merger, number, {
         publish,
         requeue: true,
         onJudged: (latest) => (judgement = latest),

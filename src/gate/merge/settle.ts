@@ -106,9 +106,10 @@ async function traceOnBase(
   if (!base.tip || !baseTip || base.tip === baseTip) return undefined;
   const { change, commits } = saved.evidence;
   const ownMessage = commits.observed ? commits.value.find(({ sha }) => sha === body.head)?.message.trim() : undefined;
+  const titles = [change.title, body.message?.title];
   const isTheChange = ({ sha, parents, message }: LandedCommit): boolean =>
     [sha, ...parents].includes(body.head) ||
-    message.split('\n', 1).some((subject) => subject.endsWith(`(#${change.number})`) || subject === change.title) ||
+    message.split('\n', 1).some((subject) => subject.endsWith(`(#${change.number})`) || titles.includes(subject)) ||
     (grant.method === 'rebase' && message.trim() === ownMessage);
   return (await writer.commitsBetween(base.tip, baseTip)).find(isTheChange);
 }

@@ -1,4 +1,5 @@
 // What stops a write at the forge, and the way out of each.
+import type { Change } from '../../core/evidence/evidence.ts';
 import { failed, type Outcome, pending, retryingAt } from '../../core/result.ts';
 import type { Refusal, RefusalKind, MergeState } from '../../forges/writer.ts';
 
@@ -8,6 +9,8 @@ export interface Situation {
   readonly isGreen: boolean;
   readonly changesWorkflows: boolean;
 }
+
+export const KEEP_RUNNING = 'Keep `headlock sweep` or `headlock serve` running, or run `headlock merge --wait`.';
 
 const ALLOW_WORKFLOWS =
   'Give the writer the permission Workflows: write (for a classic token, the scope workflow), or merge it by hand.';
@@ -31,7 +34,7 @@ export function obstacleOutcome(obstacle: NonNullable<MergeState['obstacle']>, s
     behind: failed(
       'merge-blocked',
       'The base branch only takes pull requests that are up to date.',
-      'Update the branch.',
+      'Update the branch, or let the writer do so with "landing: update".',
     ),
     computing: pending(
       'merge-busy',
@@ -50,6 +53,7 @@ export function refusalOutcome({ kind, reason, retryAt }: Refusal, situation: Si
       retryAt,
     );
   const next: Readonly<Record<Exclude<RefusalKind, 'busy'>, string>> = {
+    conflict: 'Resolve the conflict, and push.',
     forbidden: 'Give the writer a valid token, and let its account merge into the base branch. Or merge it by hand.',
     workflows: ALLOW_WORKFLOWS,
     method: "Make the grant's method one that the repository and the pull request allow, or merge it by hand.",
@@ -57,4 +61,16 @@ export function refusalOutcome({ kind, reason, retryAt }: Refusal, situation: Si
     other: pastProtection(situation),
   };
   return failed('merge-refused', reason, next[kind]);
+}
+
+export function updateRefusal({ kind, reason }: Refusal, { base, fork }: Change): { message: string; next: string } {
+  const byHand = `Merge ${base} into it, or rebase it.`;
+  const rights = fork ? 'allow edits by maintainers' : "let the writer's account push to the branch";
+  const next: Partial<Record<RefusalKind, string>> = {
+    conflict: `Merge ${base} into it, and resolve the conflict.`,
+    forbidden: `${byHand} Or ${rights}.`,
+    workflows: `${byHand} Or give the writer the permission Workflows: write.`,
+  };
+  const what = kind === 'conflict' ? 'conflicts with it' : 'the writer may not update it';
+  return { message: `It is behind ${base}, and ${what}. ${reason}`, next: next[kind] ?? byHand };
 }

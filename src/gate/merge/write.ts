@@ -6,14 +6,17 @@ import { clocksAt } from '../../forges/http/clock.ts';
 import type { MergeState, WriteAnswer, Writer } from '../../forges/writer.ts';
 import { purposeOf } from '../../forges/writers.ts';
 import { retry } from '../../system/retry.ts';
+import type { LiveJudgement } from '../check/index.ts';
 import type { Judgement } from '../check/judgement.ts';
 import { type Plan, recordIntent, SEND_WITHIN_MS } from './intents.ts';
-import { type Act, type Merger, nothing, type Tested, writerOf } from './merger.ts';
+import { type Act, type MergeOptions, type Merger, nothing, writerOf } from './merger.ts';
+import { whyRebaseSkipsCi } from './message.ts';
 import { endIntent, recordLanding } from './outcomes.ts';
 import type { Intent } from './records.ts';
 import { retriedLater, standingRefusal, stateDigest } from './refusals.ts';
 import { recordIfShown, unclear, watch } from './settle.ts';
 import { obstacleOutcome, refusalOutcome, type Situation } from './stops.ts';
+import { tipToUpdateWith, whyUntested } from './tested.ts';
 
 /** If the ledger took longer than this, the last look is no longer the last thing, and is taken again. */
 const FRESH_MS = 1000;
@@ -24,9 +27,9 @@ const STATUS_LAG_MS = [500, 1000, 2000];
 /** `isGreen`: whether the status "headlock" is green on the head. It is asked only once something stops the write. */
 export async function write(
   merger: Merger,
-  { judgement, grants, after, tested }: Omit<Plan, 'mergeState'>,
+  { judgement, grant, after }: Pick<Plan, 'grant' | 'after'> & { readonly judgement: LiveJudgement },
   isGreen: () => Promise<boolean>,
-  isAskedFor = false,
+  options: MergeOptions,
 ): Promise<Act> {
   const purpose = purposeOf(judgement.evidence);
   const situation = async (): Promise<Situation> => ({
@@ -39,15 +42,20 @@ export async function write(
   const lookedAt = Date.now();
   const movement = movementSince(judgement, mergeState);
   if (movement) return nothing(movement);
-  if (mergeState.obstacle) return nothing(await outwait(writer, number, mergeState.obstacle, await situation()));
+  const candidate = { judgement, grant, mergeState };
+  const lackedTip = await tipToUpdateWith(writer, judgement, mergeState);
+  const obstacle = lackedTip && mergeState.obstacle === 'behind' ? null : mergeState.obstacle;
+  if (obstacle) return nothing(await outwait(writer, number, obstacle, await situation()));
   if (mergeState.queued) return { action: 'queued', outcome: passed('It is already in the queue.', 'queued') };
-  const untested = whyUntested(judgement, mergeState, tested);
-  if (untested) return nothing(untested);
   const digest = async (): Promise<string> => stateDigest(judgement, mergeState.baseTip, await isGreen());
-  const refused = isAskedFor ? null : await standingRefusal(after, digest);
-  if (refused) return nothing(refused);
+  const refused = options.requeue ? null : await standingRefusal(after, digest);
+  const wait =
+    refused ??
+    whyRebaseSkipsCi(judgement, grant, mergeState) ??
+    (await whyUntested(merger, candidate, lackedTip, options));
+  if (wait) return nothing(wait);
 
-  const intent = await recordIntent(merger, { judgement, grants, mergeState, after, tested });
+  const intent = await recordIntent(merger, { ...candidate, after, tested: options.tested });
   if ('status' in intent) return nothing(intent);
 
   const late = Date.now() - lookedAt > FRESH_MS ? await lookAgain(writer, judgement, mergeState) : null;
@@ -76,15 +84,6 @@ async function outwait(
   return obstacleOutcome(last.obstacle ?? 'computing', situation);
 }
 
-function whyUntested({ policy }: Judgement, { head, baseTip, hasQueue }: MergeState, tested?: Tested): Outcome | null {
-  const next = 'Keep `headlock sweep` or `headlock serve` running, or add --wait.';
-  if (tested && (hasQueue || tested.head !== head || tested.baseTip !== baseTip))
-    return pending('queue-outdated', 'The head or the base has changed since the queue tested it.', next);
-  return policy.landing === 'queue' && !tested && !hasQueue
-    ? pending('queue-waiting', "It waits for Headlock's queue to test it with the base.", next)
-    : null;
-}
-
 function moved(what: string): Outcome {
   return pending('change-moved', `${what} after it was judged.`, 'Try again.');
 }
@@ -101,6 +100,7 @@ async function lookAgain(writer: Writer, judgement: Judgement, first: MergeState
   if (!second.observed) return pending('merge-busy', `The last look failed: ${second.reason}.`, 'Try again.');
   if (second.value.hasQueue !== first.hasQueue) return moved('The queue changed');
   if (second.value.baseTip !== first.baseTip) return moved('The base moved');
+  if (second.value.title !== first.title || second.value.body !== first.body) return moved('Its text changed');
   return (
     movementSince(judgement, second.value) ?? (second.value.obstacle && moved('The forge stopped offering the merge'))
   );
@@ -116,7 +116,7 @@ function objectionOfClock({ decision }: Judgement, { at, body }: Intent): Outcom
 
 function send(writer: Writer, { body }: Intent, mergeState: MergeState): Promise<WriteAnswer> {
   const { saved, grant } = body.authorisation;
-  if (body.write === 'merge') return writer.merge(saved.evidence.change, grant.method);
+  if (body.write === 'merge') return writer.merge(saved.evidence.change, grant.method, body.message);
   if (!writer.queue) throw new Error('The forge reports a queue that its writer cannot use.');
   return writer.queue.enqueue(saved.evidence.change, mergeState, grant.method);
 }

@@ -1,0 +1,70 @@
+// What every job calls to land pull requests: it tries them, and then moves on the line or the queue that they wait in.
+import type { Change } from '../../core/evidence/evidence.ts';
+import { mergeChange } from './index.ts';
+import { isUpdating, lastPlace, leaveLine, readLine } from './line.ts';
+import type { MergeOptions, MergeResult, Merger } from './merger.ts';
+
+/** CI, an AI reviewer or the forge is still at work on an update. Nobody waits in line for a person. */
+const AT_WORK = new Set([
+  'branch-updating',
+  'check-running',
+  'check-missing',
+  'review-running',
+  'mergeability-pending',
+  'head-moved',
+  'evidence-unobserved',
+  'change-moved',
+  'merge-busy',
+  'merge-in-progress',
+  'merge-unclear',
+]);
+
+export interface LandOptions extends MergeOptions {
+  /** Told of each other pull request that was acted on because it was ahead. */
+  readonly onOther?: (result: MergeResult) => Promise<void>;
+}
+
+/** Tries one pull request. If it must wait for its turn, those ahead of it are moved on. */
+export async function landChange(merger: Merger, number: number, options: LandOptions = {}): Promise<MergeResult> {
+  let own = await mergeChange(merger, number, options);
+  for (const result of await advanceLandings(merger, [own], options))
+    if (result.decision.change.number === number) own = result;
+    else await options.onOther?.(result);
+  return own;
+}
+
+/** Moves on whatever these results wait in. Gives a newer result for each pull request that it tried. */
+export async function advanceLandings(
+  merger: Merger,
+  results: readonly MergeResult[],
+  { publish }: Pick<MergeOptions, 'publish'>,
+): Promise<MergeResult[]> {
+  const waiting = results
+    .filter(({ outcome }) => outcome.code === 'turn-waiting')
+    .map(({ decision }) => decision.change);
+  const advanced: MergeResult[] = [];
+  for (const change of new Map(waiting.map((each) => [each.base, each])).values())
+    advanced.push(...(await advanceLine(merger, change, publish)));
+  return advanced;
+}
+
+/** Gives the turn to each in order, until one has a use for it. */
+async function advanceLine(merger: Merger, member: Change, publish?: boolean): Promise<MergeResult[]> {
+  const results: MergeResult[] = [];
+  for (const place of await readLine(merger.ledger, member)) {
+    const result = await mergeChange(merger, place.number, { publish, hasTurn: true });
+    results.push(result);
+    const { change } = result.decision;
+    const latest = await lastPlace(merger.ledger, change);
+    const keepsTurn = latest && isUpdating(latest) && latest.turn.base === change.base && isAtWork(result);
+    // It is told to wait only if another writer has just given the turn to another.
+    if (keepsTurn || (result.outcome.code === 'turn-waiting' && change.base === member.base)) break;
+    await leaveLine(merger.ledger, change, place);
+  }
+  return results;
+}
+
+function isAtWork({ outcome, decision }: MergeResult): boolean {
+  const outcomes = [outcome, ...decision.results];
+  return outcomes.every(({ status }) => status !== 'failed') && outcomes.some(({ code }) => AT_WORK.has(code));
+}

@@ -1,0 +1,179 @@
+// `landing: update`: a head merges only if it contains the base's tip. Any other is brought up to date in its turn.
+import type { Change, Check } from '../../core/evidence/evidence.ts';
+import type { Part } from '../../core/evidence/part.ts';
+import type { Sha } from '../../core/evidence/sha.ts';
+import type { Grant } from '../../core/policy/schema.ts';
+import { failed, type Outcome, pending, retryingAt, unseen } from '../../core/result.ts';
+import { latestRuns } from '../../core/rules/checks/latest-runs.ts';
+import { requiresChecks } from '../../core/rules/rule.ts';
+import { countOf, listOf, shortSha } from '../../core/text/phrases.ts';
+import { instantOf } from '../../core/time.ts';
+import { observe } from '../../forges/collecting.ts';
+import type { MergeState, Refusal } from '../../forges/writer.ts';
+import type { LiveJudgement } from '../check/index.ts';
+import { isUpdating, lastPlace, nowAt, type Place, readLine, recordTurn } from './line.ts';
+import { type MergeOptions, type Merger, writerOf } from './merger.ts';
+import type { Turn } from './records.ts';
+import { KEEP_RUNNING, updateRefusal } from './stops.ts';
+
+/** A forge updates a branch in the background. One that has not moved by then never will. */
+const UPDATE_SHOWS_MS = 120_000;
+/** No event tells that the writer's rights have changed. */
+const RETRY_REFUSED_MS = 3_600_000;
+/** No event on a pull request tells that its turn has come. Whichever is tried moves the whole line on. */
+const POLL_MS = 60_000;
+const LONGEST_POLL_MS = 900_000;
+
+export interface Candidate {
+  readonly judgement: LiveJudgement;
+  readonly grant: Grant;
+  readonly mergeState: MergeState;
+}
+
+/** For an allowed, granted pull request whose head lacks `baseTip`. It joins the line, or in its turn is updated. */
+export async function bringUpToDate(
+  merger: Merger,
+  candidate: Candidate,
+  baseTip: Sha,
+  { hasTurn, requeue }: MergeOptions,
+): Promise<Outcome> {
+  const { judgement, grant } = candidate;
+  const { change } = judgement.decision;
+  const { url, head, base } = change;
+  const last = await lastPlace(merger.ledger, change);
+  const earlier = last?.turn.head === head && last.turn.base === base ? last : null;
+  const ageMs = earlier ? nowAt(change) - Date.parse(earlier.at) : Infinity;
+  const turn: Turn = {
+    url,
+    head,
+    base,
+    baseTip,
+    priority: grant.priority ?? 0,
+    step: 'waiting',
+    passed: last?.turn.passed,
+  };
+  if (earlier?.turn.step === 'updating')
+    return ageMs < UPDATE_SHOWS_MS ? updating(change) : refuse(merger, change, turn, neverMoved(change));
+  if (earlier?.turn.refusal && ageMs < RETRY_REFUSED_MS && !requeue)
+    return refused(earlier.turn.refusal, Date.parse(earlier.at));
+  if (hasTurn) return update(merger, candidate, turn);
+
+  // One whose update was overtaken by a merge by hand keeps its turn.
+  const own = (await readLine(merger.ledger, change)).find(({ number }) => number === change.number);
+  if (own?.turn.priority !== turn.priority) await recordTurn(merger.ledger, change, turn);
+  return waiting(change, await readLine(merger.ledger, change));
+}
+
+async function update(merger: Merger, { judgement, mergeState }: Candidate, turn: Turn): Promise<Outcome> {
+  const { change } = judgement.decision;
+  const checks = await checksOf(judgement);
+  if (!checks.observed) return unseen('the checks', checks);
+  if (checks.value.some(({ app }) => app === mergeState.ciIgnoringWriter))
+    return refuse(merger, change, turn, startsNoCi(change));
+  // What the base gained may hold a workflow, which the update then writes to the branch.
+  const writer = await writerOf(merger, 'write-workflows');
+  const passed = checks.value
+    .filter(({ name, state }) => state === 'success' || turn.passed?.includes(name))
+    .map(({ name }) => name);
+  // An earlier update may have been overtaken before its checks were reported.
+  if (passed.length === 0) passed.push(...(turn.passed ?? []));
+  const until = instantOf(nowAt(change) + judgement.policy.queue.timeout);
+  const wait = await merger.ledger.exclusive(async (transaction) => {
+    const line = await readLine(transaction, change);
+    const holder = line.find(isUpdating);
+    if (holder && holder.number !== change.number) return waiting(change, line);
+    if (holder?.turn.head === change.head) return updating(change);
+    await recordTurn(transaction, change, { ...turn, step: 'updating', until, passed: [...new Set(passed)] });
+    return null;
+  });
+  if (wait) return wait;
+  const answer = await writer.update(change);
+  // After an unclear answer the next reading shows whether the branch moved.
+  if (answer.status !== 'refused') return updating(change);
+  if (answer.kind !== 'busy') return refuse(merger, change, turn, updateRefusal(answer, change));
+  await recordTurn(merger.ledger, change, turn);
+  return busy(answer);
+}
+
+/** For a head that contains the base's tip: why it must not merge yet, or null. */
+export async function whyNotYet({ ledger }: Merger, { judgement, grant }: Candidate): Promise<Outcome | null> {
+  const { change } = judgement.decision;
+  const holder = (await readLine(ledger, change)).find(isUpdating);
+  // Merging it would waste the run of CI that is under way.
+  if (holder && holder.number !== change.number && holder.turn.priority >= (grant.priority ?? 0))
+    return waiting(change, [holder], `Merging it now would waste the run of CI on #${holder.number}.`);
+  const { passed = [], head } = (await lastPlace(ledger, change))?.turn ?? {};
+  const isCiJudged = judgement.policy.rules.some(
+    ({ id, requirement }) =>
+      requiresChecks(requirement) &&
+      judgement.decision.results.some((each) => each.id === id && each.status === 'passed'),
+  );
+  return isCiJudged || passed.length === 0 || head === change.head ? null : whyNotRetested(judgement, passed);
+}
+
+/** Where no rule asks for checks, an update still waits for those that had passed before it. */
+async function whyNotRetested(judgement: LiveJudgement, passed: readonly string[]): Promise<Outcome | null> {
+  const checks = await checksOf(judgement);
+  if (!checks.observed) return unseen('the checks', checks);
+  const again = checks.value.filter(({ name }) => passed.includes(name));
+  const red = again.filter(({ state }) => state === 'failure').map(({ name }) => name);
+  if (red.length > 0)
+    return failed('update-failed', `${listOf(red)} passed before the update, and fails since.`, 'Fix it, and push.');
+  return again.length === 0 || again.some(({ state }) => state === 'running')
+    ? pending(
+        'branch-updating',
+        `The updated branch waits for ${listOf(passed)}.`,
+        `${KEEP_RUNNING} If CI never starts, run it, or merge by hand.`,
+      )
+    : null;
+}
+
+/** The runs that count, but for the gate's own. They are read now if no rule asked for them. */
+async function checksOf({ evidence, reading, policy }: LiveJudgement): Promise<Part<readonly Check[]>> {
+  const collect = reading.collectors(policy.needs).checks;
+  const checks = evidence.checks.observed || !collect ? evidence.checks : await observe(collect);
+  if (!checks.observed) return checks;
+  return { ...checks, value: latestRuns(checks.value.filter(({ own }) => !own)).map(({ check }) => check) };
+}
+
+function waiting(change: Change, line: readonly Place[], reason = `It is behind ${change.base}.`): Outcome {
+  const index = line.findIndex(({ number }) => number === change.number);
+  const ahead = index < 0 ? line.length : index;
+  const place = ahead === 0 ? 'It is next in line.' : `It waits for ${countOf(ahead, 'pull request')} ahead of it.`;
+  const retryAt = instantOf(Date.now() + Math.min(Math.max(ahead, 1) * POLL_MS, LONGEST_POLL_MS));
+  return retryingAt(pending('turn-waiting', `${reason} ${place}`, KEEP_RUNNING), retryAt);
+}
+
+function updating({ head, base }: Change): Outcome {
+  const message = `The writer is bringing ${shortSha(head)} up to date with ${base}. It merges once CI passes on the new head.`;
+  return retryingAt(pending('branch-updating', message, KEEP_RUNNING), instantOf(Date.now() + UPDATE_SHOWS_MS));
+}
+
+function busy({ reason, retryAt }: Refusal): Outcome {
+  return retryingAt(pending('merge-busy', reason, 'Try again in a moment.'), retryAt);
+}
+
+type Reason = NonNullable<Turn['refusal']>;
+
+function neverMoved({ base }: Change): Reason {
+  return {
+    message: 'The forge was asked to update the branch, but the branch did not move.',
+    next: `Merge ${base} into it, or rebase it.`,
+  };
+}
+
+function startsNoCi({ base }: Change): Reason {
+  return {
+    message: `It is behind ${base}, and an update made with the workflow's own token would start no CI.`,
+    next: `Give the writer an App or a personal token. Or merge ${base} into it yourself.`,
+  };
+}
+
+async function refuse({ ledger }: Merger, change: Change, turn: Turn, refusal: Reason): Promise<Outcome> {
+  await recordTurn(ledger, change, { ...turn, step: 'refused', refusal });
+  return refused(refusal, nowAt(change));
+}
+
+function refused({ message, next }: Reason, atMs: number): Outcome {
+  return retryingAt(failed('update-refused', message, next), instantOf(atMs + RETRY_REFUSED_MS));
+}
