@@ -4,12 +4,12 @@ import { headlineOf } from '../core/audit/messages.ts';
 import type { Commit } from '../core/evidence/evidence.ts';
 import { shortSha } from '../core/text/phrases.ts';
 import { type Instant, isAfter } from '../core/time.ts';
-import type { BranchCommit, DefaultBranch, MergeHistory, Landing, Merge } from '../forges/history.ts';
+import type { HistoryCommit, DefaultBranch, MergeHistory, Landing, Merge } from '../forges/history.ts';
 import { unusableAnswer } from '../forges/http/error.ts';
 
 export class CommitGraph {
   readonly #history: MergeHistory;
-  readonly #commits = new Map<string, BranchCommit>();
+  readonly #commits = new Map<string, HistoryCommit>();
   /** One answer usually holds the commits that the next callers want. */
   readonly #inTurn = pLimit(1);
 
@@ -17,13 +17,13 @@ export class CommitGraph {
     this.#history = history;
   }
 
-  async at(sha: string): Promise<BranchCommit> {
+  async at(sha: string): Promise<HistoryCommit> {
     return this.#commits.get(sha) ?? this.#inTurn(() => this.#read(sha));
   }
 
-  async *firstParents(from: string): AsyncGenerator<BranchCommit> {
+  async *firstParents(from: string): AsyncGenerator<HistoryCommit> {
     for (let sha: string | undefined = from; sha !== undefined; ) {
-      const commit: BranchCommit = await this.at(sha);
+      const commit: HistoryCommit = await this.at(sha);
       yield commit;
       sha = commit.parents[0];
     }
@@ -36,11 +36,11 @@ export class CommitGraph {
     const isOwn = (sha: string): boolean => own.some((commit) => commit.sha === sha);
     // A rebase copies each commit but the merges, in order, with its message.
     const originals = own.filter((commit) => !commit.merge).map(({ message }) => headlineOf(message));
-    const isCopy = ({ parents, message }: BranchCommit): boolean => {
+    const isCopy = ({ parents, message }: HistoryCommit): boolean => {
       const index = parents.length === 1 ? originals.indexOf(headlineOf(message)) : -1;
       return index >= 0 && originals.splice(index, 1).length > 0;
     };
-    const commits: [BranchCommit, ...BranchCommit[]] = [top];
+    const commits: [HistoryCommit, ...HistoryCommit[]] = [top];
     const isRebase = !isOwn(top.sha) && isCopy(top);
     for (let last = top; ; ) {
       const onto = isOwn(last.sha) ? last.parents.findLast((parent) => !isOwn(parent)) : last.parents[0];
@@ -63,7 +63,7 @@ export class CommitGraph {
     return oldest;
   }
 
-  async #read(sha: string): Promise<BranchCommit> {
+  async #read(sha: string): Promise<HistoryCommit> {
     if (!this.#commits.has(sha))
       for (const commit of await this.#history.readCommits(sha)) this.#commits.set(commit.sha, commit);
     const commit = this.#commits.get(sha);

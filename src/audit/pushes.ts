@@ -2,7 +2,7 @@
 import type { Claims, MergeFinding, Revert } from '../core/audit/finding.ts';
 import { headlineOf, revertClaimsOf } from '../core/audit/messages.ts';
 import { type Instant, instantOf, isAfter } from '../core/time.ts';
-import type { BranchCommit } from '../forges/history.ts';
+import type { HistoryCommit } from '../forges/history.ts';
 import { type Draft, draft, type Entry, type EntryOf } from '../store/ledger/entry.ts';
 import type { Entries } from '../store/ledger/ledger.ts';
 import type { Archive } from './archive.ts';
@@ -12,7 +12,7 @@ import { type Mark, pushKind, revertKind } from './findings.ts';
 /** A commit's date is set by its author, so one old date does not end the walk. */
 const OLD_IN_A_ROW = 20;
 
-export interface Arrival extends BranchCommit {
+export interface Arrival extends HistoryCommit {
   /**
    * The commit's own date. If it cannot have arrived then: its parent's date, or that of the last audit that did not
    * see it.
@@ -30,7 +30,7 @@ export async function walkBranch(
   const walked = mark?.body.walked;
   const isCovered = walked && !isAfter(walked.since, since);
   if (isCovered && walked.tip === tip) return [];
-  const chain: BranchCommit[] = [];
+  const chain: HistoryCommit[] = [];
   let old = 0;
   for await (const commit of graph.firstParents(tip)) {
     chain.push(commit);

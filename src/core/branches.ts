@@ -18,7 +18,7 @@ export interface BranchCommit {
 }
 
 /** A branch's tip compared with the default branch. */
-export interface Comparison {
+export interface BranchComparison {
   readonly relation: 'contained' | 'ahead' | 'diverged';
   /** The newest commits that the default branch lacks, oldest first. Empty unless they were asked for. */
   readonly commits: readonly BranchCommit[];

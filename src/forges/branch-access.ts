@@ -1,5 +1,5 @@
 import { HeadlockError } from '../core/errors.ts';
-import type { BranchReader, BranchRemover, RateLimitWait } from './branches.ts';
+import type { BranchReader, BranchRemover, WaitOutLimits } from './branches.ts';
 import { readCredential } from './credentials.ts';
 import type { Environment, Site } from './site.ts';
 import { forgeOf } from './table.ts';
@@ -8,7 +8,7 @@ import { credentialSource, hasWriterCredential, noWriterCredential } from './wri
 export async function connectBranches(
   site: Site,
   env: Environment,
-  waitingOutRateLimits: RateLimitWait,
+  waitingOutRateLimits: WaitOutLimits,
 ): Promise<BranchReader> {
   const credential = await readCredential(site, env);
   return (await forgeOf(site).loadBranches()).openBranches({ site, env, credential }, waitingOutRateLimits);
@@ -17,7 +17,7 @@ export async function connectBranches(
 export async function connectRemover(site: Site, env: Environment): Promise<BranchRemover> {
   if (!hasWriterCredential(env))
     throw new HeadlockError(
-      "Deleting needs the writer's own credential, and the read token never stands in for it.",
+      "Deleting needs the writer's own credential, and the read token is never used instead.",
       noWriterCredential().next,
     );
   const credential = await credentialSource(site, env)();

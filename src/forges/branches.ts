@@ -1,7 +1,7 @@
 // What every forge offers to `headlock branches`. Only the remover can delete, and it holds the writer's credential.
 import pLimit from 'p-limit';
 import * as z from 'zod';
-import type { BranchChange, Comparison, ListedBranch } from '../core/branches.ts';
+import type { BranchChange, BranchComparison, ListedBranch } from '../core/branches.ts';
 import { HeadlockError } from '../core/errors.ts';
 import { observed, type Part, unobserved } from '../core/evidence/part.ts';
 import { Sha } from '../core/evidence/sha.ts';
@@ -26,9 +26,9 @@ export interface ComparisonWanted {
 export interface BranchReader {
   /** Throws unless every branch is listed. Only those that are `wanted` are given. */
   list(wanted: (name: string) => boolean): Promise<BranchListing>;
-  /** Every open change that comes from this repository or is aimed at it. */
+  /** Every open pull request that comes from this repository or is aimed at it. */
   openChanges(): Promise<BranchChange[]>;
-  compare(defaultTip: Sha, wanted: readonly ComparisonWanted[]): Promise<Part<Comparison>[]>;
+  compare(defaultTip: Sha, wanted: readonly ComparisonWanted[]): Promise<Part<BranchComparison>[]>;
 }
 
 export interface BranchAt {
@@ -40,16 +40,19 @@ export interface BranchAt {
 export type BranchRemover = (branches: readonly BranchAt[]) => Promise<WriteAnswer[]>;
 
 /** Runs a read, and may run it again when a rate limit has ended. */
-export type RateLimitWait = <T>(read: () => Promise<T>) => Promise<T>;
+export type WaitOutLimits = <T>(read: () => Promise<T>) => Promise<T>;
 
-export type OpenBranches = (connection: Connection, waitingOutRateLimits: RateLimitWait) => BranchReader;
+export type OpenBranches = (connection: Connection, waitingOutRateLimits: WaitOutLimits) => BranchReader;
 
 export function inBatches<T>(items: readonly T[], size: number): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_unused, n) => items.slice(n * size, (n + 1) * size));
 }
 
-/** For a forge that takes a request or more for each. They share a few connections, so none waits out its time. */
-export function sideBySide<T, U>(items: readonly T[], read: (item: T) => Promise<U>): Promise<U[]> {
+/**
+ * For a forge that needs a request or more for each item. The reads share a few connections, so that none times out
+ * while it waits.
+ */
+export function readConcurrently<T, U>(items: readonly T[], read: (item: T) => Promise<U>): Promise<U[]> {
   return pLimit(SIDE_BY_SIDE).map(items, read);
 }
 

@@ -13,7 +13,7 @@ import { ForgeError, unusableAnswer } from './http/error.ts';
 /** An account that was deleted. No login can be spelled like this one. */
 export const DELETED_ACCOUNT: Account = { login: '(deleted)', id: null, bot: false };
 
-/** The value, or why it could not be read. A fault in Headlock itself is no missing evidence, and is thrown. */
+/** The value, or why it could not be read. A fault in Headlock itself is not missing evidence, and is thrown. */
 export async function observe<T>(read: () => Promise<T>): Promise<Part<T>> {
   try {
     return observed(await read());
@@ -25,7 +25,7 @@ export async function observe<T>(read: () => Promise<T>): Promise<Part<T>> {
   }
 }
 
-/** For a collector that rests on another part: if that one is unobserved, so is this. */
+/** For a collector that depends on another part: if that one is unobserved, so is this. */
 export function valueOf<T>(part: Part<T>): T {
   if (part.observed) return part.value;
   throw new ForgeError(part.reason, part.next ?? 'Try again.', { kind: part.kind, retryAt: part.retryAt });
@@ -42,7 +42,7 @@ export function once<T>(read: () => Promise<T>): () => Promise<T> {
   return () => (result ??= read());
 }
 
-/** Like `once`, but starts now, beside other reads. A failure surfaces only where the answer is wanted. */
+/** Like `once`, but starts now, concurrently with other reads. A failure surfaces only where the answer is wanted. */
 export function early<T>(read: () => Promise<T>): () => Promise<T> {
   const result = read();
   result.catch(() => {});
@@ -53,7 +53,7 @@ export function expectCount(what: string, listed: number, total: number): void {
   if (listed !== total) throw unusableAnswer(`The forge listed ${listed} of ${total} ${what}`);
 }
 
-/** Others' words are none of the gate's business, and would bloat every receipt. */
+/** Keeps a post's body only if the policy reads it: other bodies would bloat every receipt. */
 export function bodyToKeep(author: Account, body: string, needs: Needs): string {
   const isMarked = needs.postMarkers.some((marker) => body.includes(marker));
   return author.bot || isMarked || needs.reviewers.has(author.login.toLowerCase()) ? body : '';
@@ -104,7 +104,7 @@ export async function firstFile(
   return (await Promise.all(paths.map(read))).find((text) => text !== null) ?? null;
 }
 
-/** The teams that the policy and, where it is read, CODEOWNERS name. One unreadable team spoils only itself. */
+/** The teams that the policy and, where it is read, CODEOWNERS name. One unreadable team does not affect the others. */
 export async function teamsOf(
   needs: Needs,
   codeowners: () => Promise<string | null>,

@@ -65,6 +65,6 @@ function otherHost(forge: Forge, host: string, env: Environment): HeadlockError 
     `There is no token for ${host}: ${why}.`,
     actual === forge
       ? `If ${host} is your ${title}, set ${hostVariable}=${host} and ${forge.tokenVariables[0]}.`
-      : `${host} is ${title}, where a change's URL ends in /${actual.hosting.changePath}/N.`,
+      : `${host} is ${title}, where a pull request's URL ends in /${actual.hosting.changePath}/N.`,
   );
 }

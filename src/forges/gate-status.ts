@@ -12,7 +12,7 @@ export interface GateStatus {
 
 /** The gate's status on one commit. */
 export interface StatusBoard {
-  /** As it stands, whoever posted it. */
+  /** The current status, whoever posted it. */
   publishedStatus(): Promise<GateStatus | null>;
   /** The same under another name. Absent where the forge keeps a status for each pull request. */
   readonly publishedAs?: (context: string) => Promise<GateStatus | null>;

@@ -17,7 +17,7 @@ const OUTPUT_BYTES = 1024 * 1024;
 export interface GitAnswer {
   readonly exitCode: number | null;
   readonly stdout: string;
-  /** Its complaint on one line, fit to show. */
+  /** Git's error message on one line, safe to show. */
   readonly said: string;
 }
 
@@ -35,7 +35,7 @@ export function gitRemote({ site, credential, env }: Connection, user: string): 
   const quote = (text: string): string =>
     truncated(text.replaceAll(credential.token, '[token]').replaceAll(basic, '[token]').trim(), 300);
 
-  /** Settings go by the environment, which other users cannot read as they can a command line. */
+  /** Settings are passed in the environment, because other users can read a command line. */
   function environmentIn(home: string): Record<string, string> {
     const settings = Object.entries({
       'http.extraHeader': `Authorization: Basic ${basic}`,

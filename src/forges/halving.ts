@@ -8,14 +8,14 @@ export interface QuerySize {
 }
 
 /** Pass it on to the request: while a smaller query can follow, one that was too heavy is not sent again. */
-export interface Attempt {
+export interface HalvingAttempt {
   readonly canHalve: boolean;
 }
 
 /** Asks for `size.current`, or for `most` if that is less, and for half of it each time that it proves too heavy. */
 export async function fetchHalving<T>(
   size: QuerySize,
-  fetch: (count: number, attempt: Attempt) => Promise<T>,
+  fetch: (count: number, attempt: HalvingAttempt) => Promise<T>,
   most = Infinity,
 ): Promise<T> {
   for (;;) {
@@ -31,13 +31,13 @@ export async function fetchHalving<T>(
 }
 
 /**
- * For each item in order, a function that gives its result, or throws the error of its batch. A failed batch spoils no
- * other, but nothing more is asked after a rate limit.
+ * For each item in order, a function that gives its result, or throws the error of its batch. A failed batch does not
+ * affect the others, but nothing more is asked after a rate limit.
  */
 export async function fetchInBatches<Item, T>(
   items: readonly Item[],
   size: QuerySize,
-  fetchBatch: (batch: readonly Item[], attempt: Attempt) => Promise<readonly T[]>,
+  fetchBatch: (batch: readonly Item[], attempt: HalvingAttempt) => Promise<readonly T[]>,
 ): Promise<(() => T)[]> {
   const results: (() => T)[] = [];
   while (results.length < items.length) {

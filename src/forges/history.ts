@@ -7,7 +7,7 @@ import type { Instant } from '../core/time.ts';
 import type { Reading } from './forge.ts';
 import { unusableAnswer } from './http/error.ts';
 
-/** A merged change, as a list shows it. */
+/** A merged pull request, as a list shows it. */
 export interface Merge {
   readonly number: number;
   readonly url: string;
@@ -34,7 +34,7 @@ export interface MergePage {
   readonly rest: { readonly updatedAt: Instant; read(): Promise<MergePage> } | null;
 }
 
-export interface BranchCommit {
+export interface HistoryCommit {
   readonly sha: string;
   readonly parents: readonly string[];
   readonly message: string;
@@ -48,10 +48,10 @@ export interface Landing {
   /** The base's tip just before. */
   readonly onto: string;
   /** Newest first: a merge commit, a squash, or the commits of a rebase. */
-  readonly commits: readonly [BranchCommit, ...BranchCommit[]];
+  readonly commits: readonly [HistoryCommit, ...HistoryCommit[]];
 }
 
-/** A merged change as the forge shows it today. */
+/** A merged pull request as the forge shows it today. */
 export interface MergedChange {
   readonly description: string;
   /** For a forge whose list does not say. */
@@ -75,10 +75,10 @@ export interface MergeHistory {
   /** One answer for each merge, in order. */
   readMerges(merges: readonly Merge[]): Promise<Part<MergedChange>[]>;
   /** A commit, and some of its nearest ancestors. */
-  readCommits(from: string): Promise<BranchCommit[]>;
+  readCommits(from: string): Promise<HistoryCommit[]>;
   /** The policy as it was at a commit. */
   readPolicy(commit: Sha): Promise<PolicyLookup>;
-  /** Whether the forge knows a merged change that brought the commit. */
+  /** Whether the forge knows a merged pull request that brought the commit. */
   cameByMerge(commit: string): Promise<boolean>;
 }
 

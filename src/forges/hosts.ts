@@ -8,7 +8,7 @@ export interface Hosting {
   readonly hostVariable: string;
   /** The variable in which the forge's CI gives a job its server's URL. */
   readonly ciServerVariable: string;
-  /** What stands between a repository's URL and a pull request's number. */
+  /** The path segment between a repository's URL and a pull request's number. */
   readonly changePath: string;
   /** Whether a repository's path can be longer than OWNER/REPO. */
   readonly hasSubgroups: boolean;

@@ -33,7 +33,7 @@ export function openRemover(connection: Connection, gitUser: string): BranchRemo
         const [flag, , summary = ''] = rows.find(([, refs]) => refs?.endsWith(`:refs/heads/${name}`)) ?? [];
         if (flag === '-') return { status: 'done', commit: null };
         if (summary.includes('stale info'))
-          return { status: 'refused', kind: 'other', reason: 'It is no longer at that commit.' };
+          return { status: 'refused', kind: 'other', reason: 'The branch is no longer at that commit.' };
         if (summary.includes('rejected'))
           return { status: 'refused', kind: 'other', reason: `git: ${quote(summary)} ${said}` };
         return { status: 'unclear', reason: `git: ${said}` };

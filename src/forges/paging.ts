@@ -37,7 +37,7 @@ export function fetchByCursor<P extends CursorPage>(
   });
 }
 
-/** Every page of a list whose pages count from 1. Those that are known to exist are read side by side. */
+/** Every page of a list whose pages count from 1. Those that are known to exist are read concurrently. */
 export async function fetchByNumber<P extends NumberedPage>(
   what: string,
   fetchPage: (page: number) => Promise<P>,
@@ -76,7 +76,8 @@ export function cursorAfter(
   previous?: string | null,
 ): string | null {
   if (!hasNextPage) return null;
-  if (!endCursor || endCursor === previous) throw unusableAnswer(`The forge does not say where the ${what} go on`);
+  if (!endCursor || endCursor === previous)
+    throw unusableAnswer(`The forge does not say how to get the next page of ${what}`);
   return endCursor;
 }
 

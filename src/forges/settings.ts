@@ -4,11 +4,11 @@ import type { Instant } from '../core/time.ts';
 
 export interface ListedChange {
   readonly number: number;
-  /** Null for an open change. */
+  /** Null for an open pull request. */
   readonly mergedAt: Instant | null;
 }
 
-/** What the forge itself asks of a change, as far as the token can see. */
+/** What the forge itself asks of a pull request, as far as the token can see. */
 export interface BranchRules {
   readonly checks: readonly RequiredCheck[];
   readonly approvals: number;
@@ -36,6 +36,6 @@ export interface RepoSettings {
   /** What each protected branch requires. Absent where the forge keeps a status for each pull request. */
   readonly requiredByBranch?: () => Promise<{ name: string; checks: readonly RequiredCheck[] }[]>;
   queue(): Promise<MergeQueue | null>;
-  /** Whether this connection's token could merge a change that is in order. */
+  /** Whether this connection's token could merge a pull request that meets the branch's rules. */
   canMerge(): Promise<boolean>;
 }

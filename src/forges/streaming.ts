@@ -9,7 +9,7 @@ const MAX_FILE_MEGABYTES = 100;
 export type Consumer<T> = (chunks: AsyncIterable<Uint8Array>) => Promise<T>;
 
 /** A file as its commit's tree lists it. */
-export interface Listed {
+export interface ListedFile {
   readonly mode: number;
   readonly size: number;
 }
@@ -17,12 +17,12 @@ export interface Listed {
 /** The tree's size proves the stream whole, even where a proxy has cut it and ended it cleanly. */
 export async function streamListed<T>(
   http: HttpClient,
-  file: Listed | null,
+  file: ListedFile | null,
   [path, request]: readonly [string, Request],
   consume: Consumer<T>,
 ): Promise<T> {
   if (!file) throw new ForgeError('The default branch has no such file.', 'Commit it there.');
-  // What a link points to would not govern the gate, and could be changed unattended.
+  // What a link points to would not count as a file that controls the gate, so it could be changed unattended.
   if ((file.mode & 0o170000) !== 0o100000) throw new ForgeError('it is not a plain file.', 'Name the file itself.');
   if (file.size > MAX_FILE_MEGABYTES * 2 ** 20)
     throw new ForgeError(`it is over the limit of ${MAX_FILE_MEGABYTES} MB.`, 'Remove the oldest rows.');

@@ -31,13 +31,13 @@ export function parseChangeUrl(text: string, env: Environment): ChangeAddress {
   }
   if (!looksLikeUrl(text))
     throw new HeadlockError(
-      "That is not a change's URL or number.",
+      "That is not a pull request's URL or number.",
       'Copy its URL from the browser. Inside a clone, give its number, or nothing for the current branch.',
     );
   const endings = FORGES.map(({ hosting, capabilities }) => `/${hosting.changePath}/N (${capabilities.title})`);
   throw new HeadlockError(
     `${url.origin}${url.pathname} is not the URL of a pull or merge request.`,
-    `It should end in ${oneOf(endings)}.`,
+    `The URL should end in ${oneOf(endings)}.`,
   );
 }
 
@@ -113,7 +113,7 @@ function siteOf({ name, hosting }: Forge, url: URL, path: string, env: Environme
   if (!REPO.test(repo) || (!hosting.hasSubgroups && repo.split('/').length > 2)) {
     throw new HeadlockError(
       `${url.origin}${path} is not a repository.`,
-      `Its path should be OWNER/REPO. If the forge runs under a path, add that to ${hosting.hostVariable}.`,
+      `The path should be OWNER/REPO. If the forge runs under a path, add that to ${hosting.hostVariable}.`,
     );
   }
   return { forge: name, baseUrl: url.origin + root, repo };

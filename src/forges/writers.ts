@@ -19,7 +19,7 @@ export function hasWriterCredential(env: Environment): boolean {
 
 export function noWriterCredential(): HeadlockError {
   return new HeadlockError(
-    "Merging needs the writer's own credential, and the read token never stands in for it.",
+    "Merging needs the writer's own credential, and the read token is never used instead.",
     `Set ${TOKEN}, or on GitHub HEADLOCK_APP_ID with HEADLOCK_APP_KEY.`,
   );
 }

@@ -16,7 +16,7 @@ export async function mergedFrom(world, branch, method = 'squash', files = fileO
 /** The JSON output, with each branch by its name. */
 export async function branchesOf(url, env, ...flags) {
   const { exitCode, stdout, stderr } = await headlock(['branches', url, '--format', 'json', ...flags], { env });
-  expect(stderr).toMatch(/^(headlock: A rate limit.*)?$/);
+  expect(stderr).toMatch(/^(headlock: Rate limit reached.*)?$/);
   const { branches } = JSON.parse(stdout);
   const by = (field) => Object.fromEntries(branches.map((branch) => [branch.name, field(branch)]));
   return { exitCode, named: by((branch) => branch), states: by(({ state }) => state) };
@@ -171,7 +171,7 @@ export function describeBranchesContract(name, startForge) {
       );
       const { deletion } = (await branchesOf(url, env, '--delete')).named.base;
       expect([deletion, await world.tip('base')]).toEqual([
-        { result: 'kept', reason: 'It is now in use by #2.' },
+        { result: 'kept', reason: 'The branch is now in use by #2.' },
         head,
       ]);
     });

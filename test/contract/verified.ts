@@ -97,7 +97,7 @@ export function describeVerifiedContract(name, startForge) {
         'HEADLOCK_VERIFY_RESULT',
       );
 
-      const reasons = [{ code: 'dimension-failed', message: 'It failed.', next: 'Mend it.' }];
+      const reasons = [{ code: 'dimension-failed', message: 'It failed.', next: 'Fix it.' }];
       await change.comment('ci', signed(change, { verdict: 'deny', reasons, at: new Date().toISOString() }));
       await change.comment('coder', signed(change));
       expect(messagesOf(expectDecision(await withFile(file), 'hold', 'verify-denied'))).toContain('dimension-failed');

@@ -171,7 +171,7 @@ test.each([
   [{ beside: { 'plan.json': '{"schema_version": "0.3"}' } }, 'only EvaluatorPlan 0.4'],
   [{ beside: { 'plan.json': '{"schema_version' } }, 'plan.json:1:'],
   [{ behaviour: { run: ['npm', 'test'] } }, 'list them in behaviour.files'],
-  [{ behaviour: { run: ['node', 'probe.cjs'], files: ['gone'] } }, 'gone is neither beside'],
+  [{ behaviour: { run: ['node', 'probe.cjs'], files: ['gone'] } }, 'gone is neither next to'],
   [{ behavior: {} }, 'Did you mean "behaviour"?'],
   [{ candidates: [{ id: 'a', patch: 'gone.patch', expect: 'accept' }] }, 'Cannot read the patch'],
   [{ transition: TEXTS }, 'either "plan" or "transition"'],

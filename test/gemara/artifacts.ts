@@ -64,7 +64,7 @@ const assessment = {
   steps: ['checks'],
   'steps-executed': 1,
   ...span,
-  recommendation: 'Mend it.',
+  recommendation: 'Fix it.',
   'confidence-level': 'High',
   evidence: [evidence],
 };

@@ -129,7 +129,7 @@ describe('the Baseline', () => {
   test('is imported with its words and provenance, and not from an edited clone', async () => {
     const { root, head } = baselineClone();
     const { out, stdout } = await imported(root, 'qa-07.01', 'OSPS-DO-01.01');
-    expect(stdout).toMatch(/QA-07.01 is worded otherwise.*\n.*DO-01.01 has no shipped rule/);
+    expect(stdout).toMatch(/QA-07.01 is worded differently.*\n.*DO-01.01 has no shipped rule/);
     const { metadata, controls } = artifactIn(read(out, 'catalog.yaml'));
     expect(controls[0]['assessment-requirements'][0].text).toBe('The words of OSPS-QA-07.01.');
     const [{ version, description }] = metadata['mapping-references'];

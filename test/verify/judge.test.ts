@@ -38,7 +38,7 @@ test("a verifier cannot pass trust or the witness without the caller's files", (
 });
 
 test('an obstacle denies, and so does a failure that no policy asks about in one step of two', () => {
-  const obstacle = { code: 'refused', message: 'Refused.', next: 'Mend it.' };
+  const obstacle = { code: 'refused', message: 'Refused.', next: 'Fix it.' };
   expect(judged({}, { head: [said()], obstacle }).verdict).toBe('deny');
   expect(judged({}, { head: [said(), said({ invariants: { a: 'fail' } })] }).verdict).toBe('deny');
 });

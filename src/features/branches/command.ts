@@ -30,10 +30,10 @@ export function registerCommands(program: Command): void {
     )
     .action(async (target: string | undefined, { format, timeout: timeoutMs, ...flags }: Flags) => {
       const { branches, needsAttention } = await import('./job/index.ts');
-      // Reads that run side by side meet the same limit.
+      // Reads that run concurrently hit the same limit.
       const announced = new Set<string>();
       const onPause = (until: string): void => {
-        if (!announced.has(until)) console.error(`headlock: A rate limit is reached. Going on at ${until}.`);
+        if (!announced.has(until)) console.error(`headlock: Rate limit reached. Resuming at ${until}.`);
         announced.add(until);
       };
       const result = await withProgress((onProgress) => branches(target, { ...flags, timeoutMs, onProgress, onPause }));

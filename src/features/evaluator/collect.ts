@@ -1,10 +1,10 @@
 import { HeadlockError } from '../../core/errors.ts';
 import type { Facts } from '../../core/evidence/evidence.ts';
 import type { Sha } from '../../core/evidence/sha.ts';
-import type { Comparison } from './core/evidence.ts';
+import type { TransitionComparison } from './core/evidence.ts';
 import type { Needs } from '../../core/policy/needs.ts';
 import { transition as rule } from './core/rule/index.ts';
-import { keyOf, type Options } from './core/rule/options.ts';
+import { keyOf, type TransitionOptions } from './core/rule/options.ts';
 import { early, observe, once, valueOf } from '../../forges/collecting.ts';
 import type { Collectors } from '../../forges/forge.ts';
 import { remembering } from '../../forges/remembering.ts';
@@ -24,20 +24,20 @@ export async function collectTransitions(
   const list = once(async () => offered(reader.listFiles)(head));
   const read = remembering((path: string, commit: Sha) => reader.readFile(repo, path, commit));
 
-  /** At the commit that the policy was read at, so that the change cannot bring its own plan. */
+  /** At the commit that the policy was read at, so that the pull request cannot bring its own plan. */
   async function readTrusted(name: string): Promise<NamedText> {
     const text = await read(name, valueOf(reading.policyFile).commit);
     if (text === null) throw new HeadlockError(`The default branch has no ${name}.`, 'Commit it, or correct the path.');
     return { name, text };
   }
 
-  async function planOf({ plan, 'work-unit': workUnit }: Options): Promise<Plan | null> {
+  async function fetchPlan({ plan, 'work-unit': workUnit }: TransitionOptions): Promise<Plan | null> {
     if (plan === undefined) return null;
     return readPlan(...(await Promise.all([readTrusted(plan), workUnit ? readTrusted(workUnit) : undefined])));
   }
 
-  async function compare(options: Options): Promise<Comparison> {
-    const [plan, files] = await Promise.all([planOf(options), offered(fromForge.files)()]);
+  async function compare(options: TransitionOptions): Promise<TransitionComparison> {
+    const [plan, files] = await Promise.all([fetchPlan(options), offered(fromForge.files)()]);
     const transition = { add: [], remove: [], ...options, ...plan?.transition };
     const isInScope = scopeOf(transition.paths);
     const drifted: string[] = [];

@@ -1,7 +1,7 @@
 // Finds signed verify results. The signature alone gives one its weight, so it does not matter who posted it.
 import { HeadlockError } from '../../core/errors.ts';
 import type { Facts } from '../../core/evidence/evidence.ts';
-import type { Verification } from './core/evidence.ts';
+import type { SignedVerification } from './core/evidence.ts';
 import type { Needs } from '../../core/policy/needs.ts';
 import { verified } from './core/rule/index.ts';
 import { type Side, VERIFY_RESULT, type VerifyResult } from './core/verification/result.ts';
@@ -16,7 +16,7 @@ const ENVELOPE = /\{"payloadType":"[^"]{1,100}","payload":"[^"]*","signatures":\
 const MAX_FILE_MEGABYTES = 16;
 const MAX_REFUSALS = 3;
 
-type Found = Pick<Verification, 'source' | 'postedAt'> & { readonly envelope: string };
+type Found = Pick<SignedVerification, 'source' | 'postedAt'> & { readonly envelope: string };
 
 export async function collectVerifications(
   { env, reading }: Sources,
@@ -25,7 +25,7 @@ export async function collectVerifications(
 ): Promise<Facts['verifications']> {
   const spellings = needs.usesOf(verified).flatMap(({ keys }) => keys);
   const keys = spellings.flatMap((spelling) => parsePublicKeys(publicPemOf(spelling), 'the policy'));
-  const results: Verification[] = [];
+  const results: SignedVerification[] = [];
   const refused: string[] = [];
   for (const { envelope, ...place } of (await Promise.all([inComments(fromForge), inFile(env)])).flat()) {
     const checked = verifyStatement(VERIFY_RESULT, envelope, keys);
@@ -39,7 +39,7 @@ export async function collectVerifications(
   return isVerified ? { ...found, mergeBase: await offered(reading.mergeBase, 'the merge base')() } : found;
 }
 
-/** Comments are read even beside a file, as one of them may hold a later denial. */
+/** Comments are read even when a file is given, as one of them may hold a later denial. */
 async function inComments({ comments }: Collectors): Promise<Found[]> {
   return (await offered(comments, 'comments')()).flatMap(({ author, at, editedAt, body }) =>
     (body.match(ENVELOPE) ?? []).map((envelope) => ({
@@ -57,7 +57,7 @@ async function inFile({ HEADLOCK_VERIFY_RESULT: path }: Environment): Promise<Fo
   const damaged = lines.findIndex((line) => line.replace(ENVELOPE, '') !== '');
   if (damaged >= 0)
     throw new HeadlockError(
-      `line ${damaged + 1} of the file in HEADLOCK_VERIFY_RESULT is no whole envelope, as result.dsse.json is, and may have been a denial.`,
+      `line ${damaged + 1} of the file in HEADLOCK_VERIFY_RESULT is not a whole envelope like result.dsse.json, and may have been a denial.`,
       'Write the file again.',
     );
   return lines.filter(Boolean).map((envelope) => ({ envelope, source: "the operator's file", postedAt: null }));
@@ -67,7 +67,7 @@ function commitOf({ kind, commit }: Side): Side['commit'] {
   return kind === 'revision' ? commit : null;
 }
 
-function claimsOf(result: VerifyResult): Omit<Verification, 'source' | 'postedAt' | 'key'> {
+function claimsOf(result: VerifyResult): Omit<SignedVerification, 'source' | 'postedAt' | 'key'> {
   const { at, base, head, policy, verifier, trust, profile, verdict, reasons } = result;
   return {
     at,

@@ -1,12 +1,12 @@
 import { markdownText, plainText } from '../../core/text/escape.ts';
 import { countOf, shortSha } from '../../core/text/phrases.ts';
 import { CODES, isKnownCode } from './core/verification/codes.ts';
-import { DIMENSION_TITLES, DIMENSIONS, type Status } from './core/verification/dimensions.ts';
-import type { Comparison, Side, VerifyResult } from './core/verification/result.ts';
+import { DIMENSION_TITLES, DIMENSIONS, type DimensionStatus } from './core/verification/dimensions.ts';
+import type { FindingComparison, Side, VerifyResult } from './core/verification/result.ts';
 import { alignColumns, type Style, type Tone } from '../../system/style.ts';
 
 const CLASSES = ['new', 'changed', 'resolved', 'unchanged'] as const;
-const TONES: Readonly<Record<Status, Tone>> = {
+const TONES: Readonly<Record<DimensionStatus, Tone>> = {
   pass: 'green',
   fail: 'red',
   partial: 'yellow',
@@ -14,7 +14,7 @@ const TONES: Readonly<Record<Status, Tone>> = {
   missing: 'dim',
 };
 
-type Row = [title: string, status: Status, need: string, why: string];
+type Row = [title: string, status: DimensionStatus, need: string, why: string];
 
 export function verifyText(result: VerifyResult, written: readonly string[], style: Style): string {
   const rows = rowsOf(result);
@@ -93,7 +93,7 @@ function notesOf({ comparison, coverage, network }: VerifyResult): string[] {
   return [...notes, `${covered}. They prove nothing of what came before the baseline.`];
 }
 
-function differencesOf(comparison: Comparison): string[][] {
+function differencesOf(comparison: FindingComparison): string[][] {
   return CLASSES.filter((name) => name !== 'unchanged').flatMap((name) => {
     const { count, findings } = comparison[name];
     const rows = findings.map((found) => [name, found.dimension, code(found.code), code(found.fingerprint)]);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type BranchChange, type Comparison, changesByBranch, type ListedBranch } from '../../core/branches.ts';
+import { type BranchChange, type BranchComparison, changesByBranch, type ListedBranch } from '../../core/branches.ts';
 import { observed, type Part } from '../../core/evidence/part.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import {
@@ -8,7 +8,7 @@ import {
   LISTED_COMMITS,
   type OpenBranches,
   RestBranch,
-  sideBySide,
+  readConcurrently,
   tipOf,
 } from '../branches.ts';
 import { observe, once, valueOf } from '../collecting.ts';
@@ -68,15 +68,15 @@ export const openBranches: OpenBranches = (connection, waitingOutRateLimits) => 
         observe(async () => changesByBranch(await readPulls(connection.site.repo, 'all'), 'from')),
       ]);
       const main = expectDefault(rows, default_branch);
-      const changesOf = ({ name, commit }: RestBranch): Promise<Part<BranchChange[]>> =>
+      const fetchPullRequests = ({ name, commit }: RestBranch): Promise<Part<BranchChange[]>> =>
         observe(() => Promise.all(valueOf(pullsOf)(name).map((pull) => withMergedHead(api, pull, commit?.id))));
-      const branches = await sideBySide(
+      const branches = await readConcurrently(
         rows.filter(({ name }) => wanted(name)),
         async (row): Promise<ListedBranch> => ({
           name: row.name,
           tip: tipOf(row.commit),
           isProtected: observed(row.protected),
-          changes: await changesOf(row),
+          changes: await fetchPullRequests(row),
         }),
       );
       return { ...main, branches };
@@ -86,7 +86,7 @@ export const openBranches: OpenBranches = (connection, waitingOutRateLimits) => 
       const repos = [connection.site.repo, (await repository()).parent?.full_name ?? []].flat();
       return (await Promise.all(repos.map((repo) => readPulls(repo, 'open')))).flat();
     },
-    compare: (defaultTip, wanted) => sideBySide(wanted, (each) => observe(() => compare(api, defaultTip, each))),
+    compare: (defaultTip, wanted) => readConcurrently(wanted, (each) => observe(() => compare(api, defaultTip, each))),
   };
 };
 
@@ -114,7 +114,7 @@ async function withMergedHead(api: GiteaApi, pull: Pull, tip: Sha | undefined): 
 }
 
 /** Not through `/compare`, which finds no commits in an unrelated history, as if the base held them all. */
-async function compare(api: GiteaApi, base: Sha, { tip }: ComparisonWanted): Promise<Comparison> {
+async function compare(api: GiteaApi, base: Sha, { tip }: ComparisonWanted): Promise<BranchComparison> {
   const commitsIn = async (one: Sha, notIn: Sha, limit: number): Promise<Counted<LandedCommit>> => {
     const path = `${api.repoPath}/commits?sha=${one}&not=${notIn}&limit=${limit}&page=1&${BRIEFLY}`;
     const page = await readCounted(api, path, RestCommit);

@@ -2,21 +2,24 @@
 import { addsUpTo, haveSameEffect } from '../../core/audit/effect.ts';
 import { type GiteaApi, readDiff } from './api.ts';
 
-/** Whether the commits that `landed` make the change `judged`, which its `own` commits make. Both are newest first. */
+/**
+ * Whether the `landed` commits make the same diff as `judged`, the diff of the pull request's `own` commits. Both lists
+ * are newest first.
+ */
 export async function hasLandedAs(
   api: GiteaApi,
   judged: string,
   landed: readonly string[],
   own: () => Promise<readonly { readonly sha: string; readonly merge: boolean }[]>,
 ): Promise<boolean> {
-  const diffsOf = (commits: readonly string[]): Promise<string[]> =>
+  const fetchDiffs = (commits: readonly string[]): Promise<string[]> =>
     Promise.all(commits.map((sha) => readDiff(api, `git/commits/${sha}`)));
-  const copies = await diffsOf(landed);
+  const copies = await fetchDiffs(landed);
   if (copies.length === 1) return haveSameEffect(judged, copies.join(''));
   if (addsUpTo(copies, judged)) return true;
   // The base has changed one of the files, so each copy must match its original. What a merge resolved has no copy.
   const commits = await own();
   if (commits.length !== copies.length || commits.some(({ merge }) => merge)) return false;
-  const originals = await diffsOf(commits.map(({ sha }) => sha));
+  const originals = await fetchDiffs(commits.map(({ sha }) => sha));
   return originals.every((original, index) => haveSameEffect(original, copies[index] ?? ''));
 }

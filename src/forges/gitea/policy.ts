@@ -11,7 +11,7 @@ import type { GiteaApi } from './api.ts';
 import { readContents, readTree, textOf, type TreeEntry } from './repository.ts';
 
 export async function lookUpPolicy(api: GiteaApi, repo: string, commit: Sha): Promise<PolicyLookup> {
-  // The usual name is asked for beside the tree, which saves a round trip.
+  // The usual name is requested at the same time as the tree, which saves a round trip.
   const usual = early(() => readContents(api, repo, POLICY_PATH, commit));
   const root = await readTree(api, repo, commit, false);
   const entries = POLICY_PATHS.flatMap((name) => root.filter(({ path }) => path === name));

@@ -31,7 +31,7 @@ export const Pull = z.object({
 });
 export type Pull = z.infer<typeof Pull>;
 
-/** One pull request whose head is lost must not spoil the list. */
+/** One pull request whose head is lost must not fail the whole list. */
 const OpenPull = z.object({ number: z.int(), head: Pull.shape.head.extend({ sha: z.string() }) });
 export type OpenPull = z.infer<typeof OpenPull>;
 
@@ -51,7 +51,7 @@ export function changeOf(site: Site, pull: Pull): Change {
     author: pull.user,
     state: pull.merged ? 'merged' : pull.state,
     draft: pull.draft,
-    // A change that was pushed to refs/for/BASE has no branch, and anyone who can read may open one.
+    // A pull request that was pushed to refs/for/BASE has no branch, and anyone who can read may open one.
     fork: pull.head.repo_id !== pull.base.repo_id || pull.head.label === '',
     head: pull.head.sha,
     headBranch: pull.head.label,

@@ -60,7 +60,7 @@ export function readContents({ http }: GiteaApi, repo: string, path: string, com
   return http.get(`/repos/${repo}/contents/${encodePath(path)}?ref=${commit}`, Contents).catch(onStatus([404], null));
 }
 
-/** A 404 also stands for an unknown commit or a hidden repository, so only the trees can prove a file absent. */
+/** A 404 can also mean an unknown commit or a hidden repository, so only the trees can prove a file absent. */
 export async function readFile(api: GiteaApi, repo: string, path: string, commit: Sha): Promise<string | null> {
   const [file, root] = await Promise.all([readContents(api, repo, path, commit), readTree(api, repo, commit, false)]);
   const entry = await entryAt(api, repo, root, path.split('/'));
@@ -109,7 +109,7 @@ async function entryAt(
   return entry.type === 'tree' ? entryAt(api, repo, await readTree(api, repo, entry.sha, false), rest) : null;
 }
 
-export const Branch = z.object({
+export const GiteaBranch = z.object({
   name: z.string(),
   protected: z.boolean(),
   required_approvals: z.int(),
@@ -118,13 +118,13 @@ export const Branch = z.object({
   status_check_contexts: listOf(z.string()),
   effective_branch_protection_name: z.string(),
 });
-export type Branch = z.infer<typeof Branch>;
+export type GiteaBranch = z.infer<typeof GiteaBranch>;
 
-export function readBranch({ http, repoPath }: GiteaApi, name: string): Promise<Branch> {
-  return http.get(`${repoPath}/branches/${encodePath(name)}`, Branch);
+export function readBranch({ http, repoPath }: GiteaApi, name: string): Promise<GiteaBranch> {
+  return http.get(`${repoPath}/branches/${encodePath(name)}`, GiteaBranch);
 }
 
-export function requiredChecksOf(branch: Branch): RequiredCheck[] {
+export function requiredChecksOf(branch: GiteaBranch): RequiredCheck[] {
   return branch.enable_status_check ? branch.status_check_contexts.map((name) => ({ name, glob: true })) : [];
 }
 
@@ -141,7 +141,7 @@ const ProtectionRule = z.object({
 });
 
 /** Only an administrator's token gets the rule's name, and the rule. */
-export async function protectionOf({ http, repoPath }: GiteaApi, branch: Branch): Promise<Protection> {
+export async function protectionOf({ http, repoPath }: GiteaApi, branch: GiteaBranch): Promise<Protection> {
   const gateRequired = requiredChecksOf(branch).some(
     ({ name }) => name === GATE_STATUS || name === boundStatus(branch.name),
   );

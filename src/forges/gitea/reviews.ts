@@ -70,7 +70,7 @@ export async function readAssignees({ http, repoPath }: GiteaApi): Promise<Set<s
   return users && new Set(users.map(({ login }) => login));
 }
 
-export interface Access {
+export interface ReviewerAccess {
   readonly permissions: ReadonlyMap<string, boolean>;
   readonly assignees: ReadonlySet<string> | null;
 }
@@ -79,7 +79,7 @@ export interface Access {
  * `official` outlives a writer's removal and is cleared by a new request; the assignees include teams that only read.
  * So an approval needs both signs, and a request for changes either.
  */
-function canWrite({ user, official, state }: ReviewRow, { permissions, assignees }: Access): boolean | null {
+function canWrite({ user, official, state }: ReviewRow, { permissions, assignees }: ReviewerAccess): boolean | null {
   const stated = permissions.get(user?.login ?? '');
   const isAssignee = assignees?.has(user?.login ?? '') ?? null;
   if (stated || (stated === false && isAssignee === false)) return stated;
@@ -91,7 +91,12 @@ export function submittedAt(row: ReviewRow, timeline: Timeline): Instant {
   return timeline.find(({ type, review_id }) => type === 'review' && review_id === row.id)?.at ?? row.submitted_at;
 }
 
-export function reviewsOf(rows: readonly ReviewRow[], timeline: Timeline, access: Access, needs: Needs): Review[] {
+export function reviewsOf(
+  rows: readonly ReviewRow[],
+  timeline: Timeline,
+  access: ReviewerAccess,
+  needs: Needs,
+): Review[] {
   return rows.flatMap((row): Review | [] => {
     if (row.state === 'PENDING' || row.state === 'REQUEST_REVIEW') return [];
     const author = expectShape(User, row.user);
@@ -112,7 +117,7 @@ export function reviewsOf(rows: readonly ReviewRow[], timeline: Timeline, access
   });
 }
 
-/** Gitea also marks a verdict as dismissed when its author gives another, which is no dismissal. */
+/** Gitea also marks a verdict as dismissed when its author gives another, which is not a dismissal. */
 function dismissalOf(
   row: ReviewRow,
   was: 'approved' | 'changes-requested',
@@ -130,12 +135,12 @@ function dismissalOf(
       isAfter(at, from) &&
       !(replacedAt && isAfter(at, replacedAt)),
   );
-  // Undoing a dismissal leaves no event, so any from the last that names this review on may be the one that stands.
+  // Undoing a dismissal leaves no event, so the one in effect may be the last that names this review, or any later one.
   const lastNamed = events.findLastIndex(({ review_id }) => review_id === row.id);
-  const [standing, ...rivals] = events.slice(Math.max(lastNamed, 0));
-  if (standing) {
-    const isNamed = rivals.every(({ user }) => user.id === standing.user.id) && standing.user.id !== null;
-    return { state: 'dismissed', dismissal: { at: standing.at, was, by: isNamed ? standing.user : null } };
+  const [inEffect, ...rivals] = events.slice(Math.max(lastNamed, 0));
+  if (inEffect) {
+    const isNamed = rivals.every(({ user }) => user.id === inEffect.user.id) && inEffect.user.id !== null;
+    return { state: 'dismissed', dismissal: { at: inEffect.at, was, by: isNamed ? inEffect.user : null } };
   }
   if (replacedAt) return {};
   // Any writer can delete the event. An approval's end then stays undated, and an objection gets the latest date possible.

@@ -7,9 +7,9 @@ import { type RepoInfo, RestRepository } from '../repo-info.ts';
 import type { RepoSettings } from '../settings.ts';
 import { listOf, openApi } from './api.ts';
 import { readPaged } from './paging.ts';
-import { Branch, protectionOf, readBranch, requiredChecksOf } from './repository.ts';
+import { GiteaBranch, protectionOf, readBranch, requiredChecksOf } from './repository.ts';
 
-/** The list of closed changes also holds those that were not merged. */
+/** The list of closed pull requests also holds those that were not merged. */
 const CLOSED_PER_MERGED = 4;
 
 const Listed = z.object({ number: z.int(), merged_at: Instant.nullable() });
@@ -36,7 +36,7 @@ export async function openSettings(connection: Connection): Promise<RepoSettings
       resolvedThreads: false,
     }),
     requiredByBranch: async () =>
-      (await readPaged(api, 'branches', `${api.repoPath}/branches`, Branch)).map((each) => ({
+      (await readPaged(api, 'branches', `${api.repoPath}/branches`, GiteaBranch)).map((each) => ({
         name: each.name,
         checks: requiredChecksOf(each),
       })),

@@ -15,7 +15,7 @@ const Blob = z.object({ content: z.string().nullable() });
 
 type Sides = readonly [ours: Leaves, forkPoint: Leaves, theirs: Leaves];
 
-/** Null for what is no regular text file, or too long. */
+/** Null for a file that is too long, or is not regular text. */
 async function readLines({ http, repoPath }: GiteaApi, entry: TreeEntry): Promise<string[] | null> {
   if (!entry.mode.startsWith('100') || entry.size > MAX_BYTES) return null;
   const { content } = await http.get(`${repoPath}/git/blobs/${entry.sha}`, Blob);

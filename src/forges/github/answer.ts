@@ -21,12 +21,12 @@ export function isRateLimit({ type, extensions, message }: Reported): boolean {
   return /rate.limit/i.test(type ?? extensions?.code ?? message);
 }
 
-/** The errors that asking again does not end. */
+/** The errors that a retry does not fix. */
 export function isRefusal(type: string | undefined): boolean {
   return type === 'FORBIDDEN' || type === 'NOT_FOUND' || type === 'INSUFFICIENT_SCOPES';
 }
 
-/** The errors that a smaller query may not meet. */
+/** The errors that a smaller query may avoid. */
 export function isTooHeavy(type: string | undefined): boolean {
   return type === 'RESOURCE_LIMITS_EXCEEDED' || type === 'MAX_NODE_LIMIT_EXCEEDED';
 }
@@ -43,7 +43,7 @@ export class UnknownField extends ForgeError {
   }
 }
 
-/** Stands in the data wherever GitHub reported an error, so that the null there can never pass for "none". */
+/** Replaces the value wherever GitHub reported an error, so that the null there can never pass for "none". */
 export class Failure {
   readonly type: string | undefined;
   readonly message: string;
@@ -90,7 +90,7 @@ export function isAbsent(value: unknown): boolean {
   return value === null || isFailure(value, 'NOT_FOUND');
 }
 
-/** The value at a path, or the Failure or null that stands in the way. */
+/** The value at a path, or the Failure or null found on the way to it. */
 export function at(data: unknown, ...path: Path): unknown {
   return path.reduce((value, key) => (isContainer(value) ? value[key] : value), data);
 }

@@ -5,7 +5,7 @@ import { remembering } from '../remembering.ts';
 import { timeoutOf } from '../site.ts';
 import { Envelope, Failure, isRateLimit, isRefusal, isTooHeavy, plant, type Reported, UnknownField } from './answer.ts';
 import { isGitHubCloud } from './cloud.ts';
-import { openSelect, type Query, type Select } from './shared-queries.ts';
+import { openSelect, type RunQuery, type Select } from './shared-queries.ts';
 
 export { at, Envelope, Failure, isRateLimit, take, tolerating, UnknownField } from './answer.ts';
 
@@ -19,7 +19,7 @@ export interface GitHubApi {
   readonly graphqlPath: string;
   /** The repository's owner and name, as a query's variables. */
   readonly repository: { readonly owner: string; readonly name: string };
-  readonly query: Query;
+  readonly query: RunQuery;
   readonly select: Select;
   /** For what many pull requests have in common. Under `withReuse`, each key is fetched once. */
   reuse<T>(key: string, fetch: () => Promise<T>): Promise<T>;
@@ -48,7 +48,7 @@ export function openApi(
     waitOutLimits,
   });
   const [restPath, graphqlPath] = isCloud ? ['', '/graphql'] : ['/api/v3', '/api/graphql'];
-  const query: Query = (text, variables, attempt) =>
+  const query: RunQuery = (text, variables, attempt) =>
     http.read(graphqlPath, { method: 'POST', body: { query: text, variables }, ...attempt }, (answer) => {
       const { data, errors } = parseJson(answer, Envelope);
       if (errors.some(isRateLimit)) throw http.rateLimited(answer);

@@ -1,11 +1,11 @@
 // A hundred branches to a query, each with its protection and its pull requests; then a hundred comparisons to one.
 import * as z from 'zod';
-import type { BranchChange, Comparison, ListedBranch } from '../../core/branches.ts';
+import type { BranchChange, BranchComparison, ListedBranch } from '../../core/branches.ts';
 import { observed } from '../../core/evidence/part.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import { type BranchListing, type ComparisonWanted, LISTED_COMMITS, type OpenBranches } from '../branches.ts';
 import { expectCount, observe } from '../collecting.ts';
-import { type Attempt, fetchHalving, fetchInBatches } from '../halving.ts';
+import { type HalvingAttempt, fetchHalving, fetchInBatches } from '../halving.ts';
 import { unusableAnswer } from '../http/error.ts';
 import { type CursorPage, fetchByCursor, PageInfo } from '../paging.ts';
 import { at, type GitHubApi, openApi, take } from './api.ts';
@@ -72,13 +72,19 @@ interface RefPage extends CursorPage {
   readonly repository: unknown;
 }
 
-async function fetchRefs(api: GitHubApi, size: number, after: string | undefined, attempt: Attempt): Promise<RefPage> {
+async function fetchRefs(
+  api: GitHubApi,
+  size: number,
+  after: string | undefined,
+  attempt: HalvingAttempt,
+): Promise<RefPage> {
   const repository = at(await api.query(REFS, { ...api.repository, size, after }, attempt), 'repository');
   const pageInfo = take(PageInfo, at(repository, 'refs', 'pageInfo'));
   const total = take(z.int(), at(repository, 'refs', 'totalCount'));
   const items = at(repository, 'refs', 'nodes');
   if (!Array.isArray(items)) throw unusableAnswer('GitHub did not list the branches');
-  // Branches come and go while a long list is read. A cursor loses none, so only a single page is held to the total.
+  // Branches can be added or deleted while a long list is read. A cursor skips none, so the total is checked only for a
+  // single page.
   if (pageInfo.hasNextPage) expectCount('branches of a page', items.length, size);
   else if (!after) expectCount('branches', items.length, total);
   return { repository, items, total, pageInfo };
@@ -140,7 +146,11 @@ const Compared = z.object({
   commits: z.object({ nodes: z.array(Commit) }).optional(),
 });
 
-async function compareAll(api: GitHubApi, wanted: readonly ComparisonWanted[], attempt: Attempt): Promise<unknown[]> {
+async function compareAll(
+  api: GitHubApi,
+  wanted: readonly ComparisonWanted[],
+  attempt: HalvingAttempt,
+): Promise<unknown[]> {
   const fields = wanted.map(
     ({ tip, withCommits }, n) =>
       `c${n}: compare(headRef: "${tip}") { aheadBy behindBy headTarget { oid } ${withCommits ? COMMITS : ''} }`,
@@ -153,7 +163,7 @@ async function compareAll(api: GitHubApi, wanted: readonly ComparisonWanted[], a
   return wanted.map((_each, n) => at(data, 'repository', 'defaultBranchRef', `c${n}`));
 }
 
-function comparisonOf(value: unknown, tip: Sha): Comparison {
+function comparisonOf(value: unknown, tip: Sha): BranchComparison {
   if (value === null) throw unusableAnswer('GitHub gave none, as when two histories are unrelated');
   const { aheadBy, behindBy, headTarget, commits } = take(Compared, value);
   if (headTarget.oid !== tip) throw unusableAnswer('GitHub compared another commit');

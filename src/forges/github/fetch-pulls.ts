@@ -1,7 +1,7 @@
 // The first read of a pull request, with its policy: alone for a check, or ten to a query for a sweep.
 import { noSuchChange, observe } from '../collecting.ts';
 import type { Connection, OpenChange, Reading } from '../forge.ts';
-import { type Attempt, fetchHalving, fetchInBatches } from '../halving.ts';
+import { type HalvingAttempt, fetchHalving, fetchInBatches } from '../halving.ts';
 import { ownJobOf } from '../own-job.ts';
 import { isAbsent } from './answer.ts';
 import { at, type GitHubApi, withReuse } from './api.ts';
@@ -63,7 +63,7 @@ async function fetchPulls(
   connection: Connection,
   numbers: readonly number[],
   sizes: ListSizes,
-  attempt: Attempt,
+  attempt: HalvingAttempt,
 ): Promise<OpenChange[]> {
   const { site, env } = connection;
   const query = pullsQuery(numbers, livePullFields(sizes), `${POLICY_FIELDS} ${HOME_FIELDS}`);

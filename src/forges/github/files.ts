@@ -46,7 +46,7 @@ export async function fetchFiles(pull: Pull): Promise<ChangedFile[]> {
       deletions,
     }),
   );
-  // Only REST gives a rename's old path, and its pages can be read side by side.
+  // Only REST gives a rename's old path, and its pages can be read concurrently.
   const files =
     firstPage.length < total || firstPage.some(hasOtherSide) ? await fetchRestFiles(pull, total) : firstPage;
   expectCount('changed files', new Set(files.map(({ path, status }) => `${status} ${path}`)).size, total);

@@ -1,6 +1,6 @@
 // GitHub's lists, read to their ends.
 import * as z from 'zod';
-import { type Attempt, fetchHalving } from '../halving.ts';
+import { type HalvingAttempt, fetchHalving } from '../halving.ts';
 import { expectShape, parseJson } from '../http/client.ts';
 import { unusableAnswer } from '../http/error.ts';
 import { type CursorPage, fetchByCursor, fetchByNumber, PAGE_INFO, PageInfo, wholeList } from '../paging.ts';
@@ -16,7 +16,7 @@ const Connection = z
   .transform(({ totalCount, pageInfo, nodes }): CursorPage => ({ items: nodes, total: totalCount, pageInfo }));
 
 /** Gives a connection's page, unchecked. `page` holds the arguments that pick it. */
-export type FetchPage = (page: string, attempt: Attempt) => Promise<unknown>;
+export type FetchPage = (page: string, attempt: HalvingAttempt) => Promise<unknown>;
 
 /** The selection of one page of a connection. */
 export function pageOf(fields: string): string {

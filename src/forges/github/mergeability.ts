@@ -47,7 +47,7 @@ async function awaitComputed(api: GitHubApi, numbers: readonly number[]): Promis
     for (const answer of Object.values(answers))
       if (answer.mergeable !== 'UNKNOWN') computed.set(answer.number, answer);
   }
-  // If asking again fails, the first answer stands.
+  // If asking again fails, the first answer is used.
   await observe(() => retry(ask, { pauses: PAUSES_MS, until: () => computed.size === numbers.length }));
   return computed;
 }

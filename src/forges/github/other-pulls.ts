@@ -21,7 +21,10 @@ type Other = z.infer<typeof Other>;
 /** A run is made a moment after its event, by when its pull request may have been closed. */
 const DELAY_MS = 60_000;
 
-/** Marks the suites that may be another pull request's, and leaves out the green ones that surely tested another base. */
+/**
+ * Marks the suites that may belong to another pull request, and leaves out the green ones that surely tested another
+ * base.
+ */
 export async function withOtherPulls(pull: Pull, suites: readonly Suite[]): Promise<readonly Suite[]> {
   const { api, change } = pull;
   const ofPulls = suites.filter(({ workflowRun }) => workflowRun?.event.startsWith('pull_request'));

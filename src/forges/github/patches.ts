@@ -16,7 +16,7 @@ export async function fetchPatches(pull: Pull, stale: readonly Review[], timelin
   );
   const candidates = seen.flatMap(({ review, commit }) => (commit ? { review, commit } : []));
   if (candidates.length === 0) return null;
-  // By its id: a tag of the same name would stand in for the branch.
+  // By its id: a tag of the same name would be used instead of the branch.
   const base = take(Sha, at(await pull.reread('baseRef { target { oid } }'), 'baseRef', 'target', 'oid'));
   const [head, reviewed] = await Promise.all([
     fetchPatchDigest(pull, base, pull.change.head),

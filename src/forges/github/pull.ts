@@ -3,7 +3,7 @@ import type { Account, Change } from '../../core/evidence/evidence.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import { Instant } from '../../core/time.ts';
 import { DELETED_ACCOUNT, once } from '../collecting.ts';
-import type { Attempt } from '../halving.ts';
+import type { HalvingAttempt } from '../halving.ts';
 import { changeUrlOn } from '../hosts.ts';
 import { unusableAnswer } from '../http/error.ts';
 import { remembering } from '../remembering.ts';
@@ -50,17 +50,17 @@ const Home = z.object({ databaseId: z.int().nullable(), defaultBranchRef: z.obje
 
 export const STATES = { OPEN: 'open', CLOSED: 'closed', MERGED: 'merged' } as const;
 
-/** One pull request's first answer, and the means to read on from it. */
+/** The first response for one pull request, and the functions that fetch more of it. */
 export interface Pull {
   readonly api: GitHubApi;
   readonly change: Change;
   /** A field of the first answer, unchecked. */
   field(...path: readonly (string | number)[]): unknown;
   /** More fields of the same pull request. Throws if its head or base has moved since. */
-  reread(fields: string, attempt?: Attempt): Promise<unknown>;
+  reread(fields: string, attempt?: HalvingAttempt): Promise<unknown>;
   /** The HEAD_FIELDS of the head, unchecked. */
   readonly headCommit: () => Promise<unknown>;
-  /** What `commit` changes since it parted from `base`, as git writes it. */
+  /** What `commit` changes since it diverged from `base`, as git writes it. */
   diff(base: string, commit: string): Promise<Uint8Array>;
   /** A whole list. Each is read once, so always with the same schema. */
   nodes<T>(connection: keyof typeof CONNECTIONS, node: z.ZodType<T>): Promise<T[]>;
@@ -88,7 +88,7 @@ export function openPull(api: GitHubApi, site: Site, data: unknown): Pull {
     openedAt: basics.createdAt,
   };
 
-  async function reread(fields: string, attempt?: Attempt): Promise<unknown> {
+  async function reread(fields: string, attempt?: HalvingAttempt): Promise<unknown> {
     const field = `pullRequest(number: ${change.number}) { headRefOid baseRefName ${fields} }`;
     const pull = at(await api.select(repositoryField(api.repository, field), attempt), 'pullRequest');
     const isSame =

@@ -1,5 +1,5 @@
 // The usual roots of a `select`.
-import type { Attempt } from '../halving.ts';
+import type { HalvingAttempt } from '../halving.ts';
 import { at, type GitHubApi } from './api.ts';
 
 /** A repository's `fields`, for `select`. */
@@ -8,7 +8,12 @@ export function repositoryField({ owner, name }: GitHubApi['repository'], fields
 }
 
 /** The `fields` of one of the repository's commits, unchecked. Null if there is no such commit. */
-export async function selectCommit(api: GitHubApi, sha: string, fields: string, attempt?: Attempt): Promise<unknown> {
+export async function selectCommit(
+  api: GitHubApi,
+  sha: string,
+  fields: string,
+  attempt?: HalvingAttempt,
+): Promise<unknown> {
   const commit = `object(oid: ${JSON.stringify(sha)}) { ... on Commit { ${fields} } }`;
   return at(await api.select(repositoryField(api.repository, commit), attempt), 'object');
 }
@@ -19,7 +24,7 @@ export function selectNode(
   id: string,
   type: string,
   fields: string,
-  attempt?: Attempt,
+  attempt?: HalvingAttempt,
 ): Promise<unknown> {
   return api.select(`node(id: ${JSON.stringify(id)}) { ... on ${type} { ${fields} } }`, attempt);
 }

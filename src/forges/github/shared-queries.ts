@@ -1,27 +1,27 @@
 // A query costs a point however little it asks. So the small reads that start in one turn share a query.
 import DataLoader from 'dataloader';
-import { type Attempt, fetchInBatches } from '../halving.ts';
+import { type HalvingAttempt, fetchInBatches } from '../halving.ts';
 import { at } from './answer.ts';
 
 /** The largest selection could return about 10,000 nodes, and a query may return 500,000. */
 const SELECTIONS_PER_QUERY = 40;
 
 /** The data, with a Failure at the path of each error. Read it with `at` and `take`. */
-export type Query = (
+export type RunQuery = (
   query: string,
   variables: Readonly<Record<string, unknown>>,
-  attempt?: Attempt,
+  attempt?: HalvingAttempt,
 ) => Promise<unknown>;
 /** The same for one root field, in a query that it may share with others. */
-export type Select = (field: string, attempt?: Attempt) => Promise<unknown>;
+export type Select = (field: string, attempt?: HalvingAttempt) => Promise<unknown>;
 
-interface Selection extends Attempt {
+interface Selection extends HalvingAttempt {
   readonly field: string;
 }
 
-export function openSelect(query: Query): Select {
+export function openSelect(query: RunQuery): Select {
   const size = { current: SELECTIONS_PER_QUERY, smallest: 1 };
-  async function fetchBatch(batch: readonly Selection[], attempt: Attempt): Promise<unknown[]> {
+  async function fetchBatch(batch: readonly Selection[], attempt: HalvingAttempt): Promise<unknown[]> {
     const fields = batch.map(({ field }, index) => `s${index}: ${field}`);
     const canHalve = [attempt, ...batch].some((each) => each.canHalve);
     const data = await query(`{ ${fields.join('\n')} }`, {}, { canHalve });

@@ -24,7 +24,7 @@ const Shown = z.object({
 const Statuses = z.object({ contexts: z.array(Shown) }).nullable();
 
 /** The last two are known only from the history. */
-export type Status = z.infer<typeof Shown> & { readonly id?: number; readonly avatarUrl?: string };
+export type CommitStatus = z.infer<typeof Shown> & { readonly id?: number; readonly avatarUrl?: string };
 
 const Posted = z.object({
   id: z.number(),
@@ -42,12 +42,12 @@ const STATES: Readonly<Record<string, CheckState>> = { SUCCESS: 'success', PENDI
 /** All that has been reported on a commit. */
 export interface Reports {
   readonly suites: readonly Suite[];
-  readonly shown: readonly Status[];
-  readonly history: () => Promise<readonly Status[]>;
+  readonly shown: readonly CommitStatus[];
+  readonly history: () => Promise<readonly CommitStatus[]>;
 }
 
 /** The latest status of each context, from a commit's `commitChecks` fields. */
-export function statusesOf(commit: unknown): Status[] {
+export function statusesOf(commit: unknown): CommitStatus[] {
   return take(Statuses, at(commit, 'status'))?.contexts ?? [];
 }
 
@@ -62,7 +62,7 @@ export function gateStatusOn(commit: unknown, name = GATE_STATUS): GateStatus | 
 }
 
 /** Oldest first. */
-export async function fetchStatusHistory(api: GitHubApi, commit: Sha): Promise<Status[]> {
+export async function fetchStatusHistory(api: GitHubApi, commit: Sha): Promise<CommitStatus[]> {
   const posted = await fetchAllItems(api, `${api.repoPath}/commits/${commit}/statuses`, z.array(Posted));
   return posted
     .toSorted((a, b) => a.id - b.id)
@@ -76,7 +76,7 @@ export async function fetchStatusHistory(api: GitHubApi, commit: Sha): Promise<S
     }));
 }
 
-/** A green status may stand over another account's failure, its own retries, or a start on another base. */
+/** A green status may hide another account's failure, its own retries, or a start on another base. */
 export async function fetchStatusChecks(
   api: GitHubApi,
   { suites, shown, history }: Reports,
@@ -85,7 +85,7 @@ export async function fetchStatusChecks(
   const viewer = once(() =>
     api.reuse('viewer', async () => take(z.string(), at(await api.select('viewer { login }'), 'login'))),
   );
-  const isOwn = ({ context, description = null, creator }: Status): Promise<boolean> =>
+  const isOwn = ({ context, description = null, creator }: CommitStatus): Promise<boolean> =>
     isOwnStatus({ context, description, creator: creator.login }, viewer);
   const own = await Promise.all(shown.map(isOwn));
   const mayHide = shown.some(({ state }, index) => state === 'SUCCESS' && !own[index]);
@@ -93,7 +93,7 @@ export async function fetchStatusChecks(
 
   const pinned = new Set(required.flatMap(({ name, appId }) => (name && appId ? name.toLowerCase() : [])));
   const fetchAppIdOnce = remembering((login: string) => fetchAppId(api, login, suites, statuses));
-  const fetchCheck = async (status: Status): Promise<Check> => {
+  const fetchCheck = async (status: CommitStatus): Promise<Check> => {
     const check = statusCheck(status);
     if (await isOwn(status)) return { ...check, own: true };
     const workflowId = workflowLeftRed(status, statuses, suites);
@@ -105,7 +105,7 @@ export async function fetchStatusChecks(
 }
 
 /** Each context's statuses up to the one that is shown, under its spelling: contexts ignore case. */
-function withEarlier(shown: readonly Status[], history: readonly Status[]): Status[] {
+function withEarlier(shown: readonly CommitStatus[], history: readonly CommitStatus[]): CommitStatus[] {
   const lastOfEach = new Map(shown.map((status) => [status.context.toLowerCase(), status]));
   return [...lastOfEach].flatMap(([key, last]) => {
     const upTo = history
@@ -115,7 +115,7 @@ function withEarlier(shown: readonly Status[], history: readonly Status[]): Stat
   });
 }
 
-function statusCheck({ id, context, state, targetUrl, createdAt, creator }: Status): Check {
+function statusCheck({ id, context, state, targetUrl, createdAt, creator }: CommitStatus): Check {
   const checkState = STATES[state] ?? 'failure';
   return {
     name: context,
@@ -135,11 +135,16 @@ function statusCheck({ id, context, state, targetUrl, createdAt, creator }: Stat
 }
 
 /**
- * All workflows post as one account, and only a status's link tells them apart. Gives the workflow of a failure that
- * other workflows alone have posted over. One often ends what another left pending, so only failures are kept apart.
+ * All workflows post as one account, and only a status's link tells them apart. Returns the workflow of a failure that
+ * only other workflows have overwritten. One workflow often completes a status that another left pending, so only
+ * failures are tracked separately.
  */
-function workflowLeftRed(status: Status, all: readonly Status[], suites: readonly Suite[]): number | undefined {
-  const workflowOf = ({ targetUrl }: Status): number | undefined => {
+function workflowLeftRed(
+  status: CommitStatus,
+  all: readonly CommitStatus[],
+  suites: readonly Suite[],
+): number | undefined {
+  const workflowOf = ({ targetUrl }: CommitStatus): number | undefined => {
     const run = Number(/\/actions\/runs\/(\d+)/.exec(targetUrl ?? '')?.[1]);
     return (
       suites.find(({ workflowRun }) => workflowRun?.databaseId === run)?.workflowRun?.workflow.databaseId ?? undefined
@@ -156,7 +161,7 @@ async function fetchAppId(
   api: GitHubApi,
   login: string,
   suites: readonly Suite[],
-  statuses: readonly Status[],
+  statuses: readonly CommitStatus[],
 ): Promise<number | null> {
   const slug = login.replace(/\[bot]$/, '');
   const ofSuite = suites.find(({ app }) => app?.slug === slug)?.app?.databaseId;

@@ -41,7 +41,7 @@ export type Suite = z.infer<typeof Listed> & { readonly runs: readonly Run[]; re
 /** Every suite of a commit, with every run. `commit` holds its `commitChecks` fields. */
 export async function fetchSuites(api: GitHubApi, sha: Sha, commit: unknown): Promise<Suite[]> {
   if (take(z.string(), at(commit, 'oid')) !== sha)
-    throw unusableAnswer('GitHub gave the checks of another commit than the head');
+    throw unusableAnswer('GitHub gave the checks of a commit other than the head');
   if (isFailure(at(commit, 'checkSuites'), 'FORBIDDEN'))
     throw new ForgeError(
       'The token may not read Checks (checkSuites).',

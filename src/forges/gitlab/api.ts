@@ -46,7 +46,7 @@ export function onMissing(what: 'File' | 'Branch'): (error: unknown) => null {
   };
 }
 
-/** For answers that a moment may reconcile: GitLab's workers lag behind a push, and reads run side by side. */
+/** For answers that may agree a moment later: GitLab's workers lag behind a push, and reads run concurrently. */
 export function notSettled(message: string): ForgeError {
   return new ForgeError(`${message}.`, 'Check again in a moment.', {
     kind: 'unavailable',
@@ -84,7 +84,7 @@ const Envelope = z.object({
   errors: z.array(z.object({ message: z.string() })).default([]),
 });
 
-/** Any error spoils the whole answer, as the null that it leaves could pass for "none". */
+/** Any error fails the whole answer, as the null that it leaves could pass for "none". */
 export function query<T>(
   { http }: GitLabApi,
   text: string,
@@ -99,21 +99,21 @@ export function query<T>(
 }
 
 /** One page of a GraphQL connection. Only some state a count. */
-export const Page = z.object({
+export const ConnectionPage = z.object({
   count: z.int().optional(),
   pageInfo: PageInfo,
   nodes: z.array(z.unknown()),
 });
-export type Page = z.infer<typeof Page>;
+export type ConnectionPage = z.infer<typeof ConnectionPage>;
 
 /** Every node of a connection whose first page is at hand. GitLab gives null, and no error, for what is forbidden. */
 export async function allNodes<T>(
   what: string,
   node: z.ZodType<T>,
-  first: Page | null,
-  readPage: (after: string) => Promise<Page | null>,
+  first: ConnectionPage | null,
+  readPage: (after: string) => Promise<ConnectionPage | null>,
 ): Promise<T[]> {
-  function shown(page: Page | null): Page & CursorPage<T> {
+  function shown(page: ConnectionPage | null): ConnectionPage & CursorPage<T> {
     if (!page) throw hidden(`the ${what}`);
     return { ...page, items: page.nodes.map((each) => expectShape(node, each)) };
   }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type BranchChange, type Comparison, changesByBranch, type ListedBranch } from '../../core/branches.ts';
+import { type BranchChange, type BranchComparison, changesByBranch, type ListedBranch } from '../../core/branches.ts';
 import { mapPart, observed } from '../../core/evidence/part.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import {
@@ -9,13 +9,13 @@ import {
   LISTED_COMMITS,
   type OpenBranches,
   RestBranch,
-  sideBySide,
+  readConcurrently,
   tipOf,
 } from '../branches.ts';
 import { observe, once } from '../collecting.ts';
 import { ForgeError, unusableAnswer } from '../http/error.ts';
 import { PAGE_INFO } from '../paging.ts';
-import { allNodes, type GitLabApi, openApi, PAGE, Page, query, readPaged } from './api.ts';
+import { allNodes, type GitLabApi, openApi, PAGE, ConnectionPage, query, readPaged } from './api.ts';
 
 const STATES = { opened: 'open', locked: 'open', closed: 'closed', merged: 'merged' } as const;
 
@@ -29,7 +29,7 @@ const REQUESTS = `query($path: ID!, $state: MergeRequestState, $sources: [String
   project(fullPath: $path) { mergeRequests(state: $state, sourceBranches: $sources, first: ${PAGE}, after: $after) {
     count ${PAGE_INFO}
     nodes { iid webUrl state draft diffHeadSha sourceBranch targetBranch sourceProjectId targetProjectId } } } }`;
-const Requests = z.object({ project: z.object({ mergeRequests: Page.nullable() }).nullable() });
+const Requests = z.object({ project: z.object({ mergeRequests: ConnectionPage.nullable() }).nullable() });
 const Request = z.object({
   iid: z.string().regex(/^\d+$/),
   webUrl: z.string(),
@@ -47,7 +47,7 @@ export const openBranches: OpenBranches = (connection, waitingOutRateLimits) => 
   const project = once(() => api.http.get(api.repoPath, Project));
 
   async function readChanges(path: string, filter: { state?: 'opened'; sources?: string[] }): Promise<BranchChange[]> {
-    const readPage = async (after: string | null): Promise<Page | null> =>
+    const readPage = async (after: string | null): Promise<ConnectionPage | null> =>
       (await query(api, REQUESTS, { path, ...filter, after }, Requests)).project?.mergeRequests ?? null;
     const [{ id }, first] = await Promise.all([project(), readPage(null)]);
     return (await allNodes('merge requests', Request, first, readPage)).map((request) => ({
@@ -62,7 +62,7 @@ export const openBranches: OpenBranches = (connection, waitingOutRateLimits) => 
   }
 
   async function withChanges(rows: readonly RestBranch[], main: string): Promise<ListedBranch[]> {
-    // Every fork has a branch of the default's name, and its changes decide nothing.
+    // Every fork has a branch of the default's name, and its pull requests decide nothing.
     const sources = rows.filter((row) => !row.protected && row.name !== main).map(({ name }) => name);
     const changesOf = await observe(async () =>
       changesByBranch(sources.length > 0 ? await readChanges(api.repo, { sources }) : [], 'from'),
@@ -86,7 +86,7 @@ export const openBranches: OpenBranches = (connection, waitingOutRateLimits) => 
         rows.filter(({ name }) => wanted(name)),
         PAGE,
       );
-      const branches = await sideBySide(batches, (batch) => withChanges(batch, main.defaultBranch));
+      const branches = await readConcurrently(batches, (batch) => withChanges(batch, main.defaultBranch));
       return { ...main, branches: branches.flat() };
     },
     async openChanges() {
@@ -94,7 +94,7 @@ export const openBranches: OpenBranches = (connection, waitingOutRateLimits) => 
       const paths = [api.repo, (await project()).forked_from_project?.path_with_namespace ?? []].flat();
       return (await Promise.all(paths.map((path) => readChanges(path, { state: 'opened' })))).flat();
     },
-    compare: (defaultTip, wanted) => sideBySide(wanted, (each) => observe(() => compare(api, defaultTip, each))),
+    compare: (defaultTip, wanted) => readConcurrently(wanted, (each) => observe(() => compare(api, defaultTip, each))),
   };
 };
 
@@ -107,7 +107,7 @@ async function compare(
   { http, repoPath }: GitLabApi,
   base: Sha,
   { tip, withCommits }: ComparisonWanted,
-): Promise<Comparison> {
+): Promise<BranchComparison> {
   const mergeBase = await http
     .get(`${repoPath}/repository/merge_base?refs[]=${base}&refs[]=${tip}`, z.object({ id: Sha }))
     .catch(ifUnrelated);

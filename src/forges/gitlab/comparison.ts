@@ -34,7 +34,7 @@ const BLOBS_QUERY = `query($repo: ID!, $paths: [String!]!, $commit: String!) { p
 const Blobs = z.object({ nodes: z.array(z.object({ path: z.string(), oid: z.string() })) });
 const BlobsAnswer = z.object({ project: z.object({ repository: z.object({ blobs: Blobs }) }) });
 
-/** By path. It leaves out a path that is no file at that commit. */
+/** By path. It leaves out a path that is not a file at that commit. */
 export async function fetchBlobIds(
   api: GitLabApi,
   commit: string,

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { expectShape } from '../http/client.ts';
 import { PAGE_INFO } from '../paging.ts';
-import { allNodes, type GitLabApi, hidden, notSettled, PAGE, Page, query, USER, User } from './api.ts';
+import { allNodes, type GitLabApi, hidden, notSettled, PAGE, ConnectionPage, query, USER, User } from './api.ts';
 
 const SIGNER = 'user { username }';
 
@@ -54,8 +54,8 @@ export async function readDetails(api: GitLabApi, number: number): Promise<Detai
   }
   const pageOf = (name: ListName): string => `${name}(first: ${PAGE}, after: $after) { ${PAGE_INFO} ${LISTS[name]} }`;
   const first = await ask([SUMMARY, ...(Object.keys(LISTS) as ListName[]).map(pageOf)].join(' '));
-  const pageIn = (answer: Record<string, unknown>, name: ListName): Page | null =>
-    expectShape(Page.nullable(), answer[name]);
+  const pageIn = (answer: Record<string, unknown>, name: ListName): ConnectionPage | null =>
+    expectShape(ConnectionPage.nullable(), answer[name]);
 
   return {
     ...expectShape(Summary, first),

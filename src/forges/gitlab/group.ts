@@ -47,7 +47,7 @@ export async function readGroup(
     readPipelines(api, env, sha, [carAt(sha)?.pipeline ?? []].flat(), async () => true),
   );
 
-  /** A car does not name its head. It is the one that the merge request had when it boarded. */
+  /** A merge train's car does not name its head. It is the head that the merge request had when it joined the train. */
   async function fetchEntry(car: Car): Promise<GroupReading['entries'][number]> {
     const { iid: number } = car.merge_request;
     const head = versionAt(await readVersions(api, pathOf(car)), car.created_at)?.head_commit_sha;
@@ -67,7 +67,7 @@ export async function readGroup(
       return [...checks, ...checksOfResponses(responses)];
     },
     async paths() {
-      // A car that is merging is past recall, and about to be the base.
+      // A car that is already merging cannot be stopped, and is about to become the base.
       const [last] = await api.http.get(`${train}?scope=complete&per_page=1`, z.array(Car));
       const from = (last?.status === 'merging' && last.pipeline?.sha) || (await readBranchTip(api, api.repo, branch));
       const path = `${api.repoPath}/repository/compare?straight=true&from=${from}&to=${commit}`;

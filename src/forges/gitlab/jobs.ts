@@ -5,7 +5,7 @@ import { Instant } from '../../core/time.ts';
 import { expectShape } from '../http/client.ts';
 import { ForgeError, unusableAnswer } from '../http/error.ts';
 import { PAGE_INFO } from '../paging.ts';
-import { allNodes, type GitLabApi, GlobalId, hidden, numberIn, PAGE, Page, query } from './api.ts';
+import { allNodes, type GitLabApi, GlobalId, hidden, numberIn, PAGE, ConnectionPage, query } from './api.ts';
 import type { PipelineRow } from './request.ts';
 
 const MAX_DEPTH = 8;
@@ -32,7 +32,7 @@ const Pipeline = z.object({
   status: Status,
   project: z.object({ fullPath: z.string() }),
   /** Left out below the depth that one query reaches. */
-  jobs: Page.nullish(),
+  jobs: ConnectionPage.nullish(),
 });
 type Pipeline = z.infer<typeof Pipeline>;
 
@@ -73,10 +73,10 @@ async function readPipeline(api: GitLabApi, repo: string, iid: string, after?: s
 }
 
 /** What a check has of its own, apart from the pipeline that it ran in. */
-export type Run = Omit<Check, 'app' | 'appId' | 'workflow' | 'event' | 'suite' | 'triggeredAt'>;
+export type JobRun = Omit<Check, 'app' | 'appId' | 'workflow' | 'event' | 'suite' | 'triggeredAt'>;
 
 interface Runs {
-  readonly runs: Run[];
+  readonly runs: JobRun[];
   /** The pipeline's status, where no job accounts for it: its configuration is broken, or it has no jobs yet. */
   readonly unexplained: string | null;
 }
@@ -85,7 +85,7 @@ interface Runs {
 export async function readRuns(
   api: GitLabApi,
   { iid, created_at: createdAt, web_url: page }: PipelineRow,
-): Promise<Run[]> {
+): Promise<JobRun[]> {
   const { runs: jobs, unexplained } = await fetchRuns(api, await readPipeline(api, api.repo, String(iid)), []);
   const runs = jobs.map((job) => ({ ...job, url: new URL(job.url ?? page, page).href }));
   if (!unexplained) return runs;
@@ -108,7 +108,7 @@ export async function readRuns(
 
 async function fetchRuns(api: GitLabApi, pipeline: Pipeline, triggers: readonly string[]): Promise<Runs> {
   if (triggers.length > MAX_DEPTH) throw unusableAnswer(`Pipelines trigger each other more than ${MAX_DEPTH} deep`);
-  const readPage = async (after?: string): Promise<Page | null> =>
+  const readPage = async (after?: string): Promise<ConnectionPage | null> =>
     (await readPipeline(api, pipeline.project.fullPath, pipeline.iid, after)).jobs ?? null;
   const jobs = await allNodes('jobs', Job, pipeline.jobs === undefined ? await readPage() : pipeline.jobs, readPage);
   // Commit statuses are listed here too, but only REST says who posted them.
@@ -128,7 +128,7 @@ function isOptional({ status, allowFailure }: Job): boolean {
 }
 
 /** A trigger job turns green once its pipeline exists, whatever that goes on to do. */
-async function withDownstream(api: GitLabApi, job: Job, triggers: readonly string[]): Promise<Run[]> {
+async function withDownstream(api: GitLabApi, job: Job, triggers: readonly string[]): Promise<JobRun[]> {
   const run = runOf(job, triggers);
   const downstream = expectShape(Pipeline.nullable(), job.downstreamPipeline);
   if (!downstream) {
@@ -147,7 +147,7 @@ async function withDownstream(api: GitLabApi, job: Job, triggers: readonly strin
   ];
 }
 
-function runOf(job: Job, triggers: readonly string[]): Run {
+function runOf(job: Job, triggers: readonly string[]): JobRun {
   const { name, status, allowFailure, createdAt, startedAt, finishedAt } = job;
   const state = isOptional(job) ? 'skipped' : stateOf(status);
   return {

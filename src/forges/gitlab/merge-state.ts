@@ -1,4 +1,4 @@
-// The writer's last look at a merge request.
+// The writer's last read of a merge request before it merges.
 import * as z from 'zod';
 import { Sha } from '../../core/evidence/sha.ts';
 import { onStatus } from '../http/error.ts';

@@ -47,8 +47,8 @@ export interface Tested {
 }
 
 /**
- * The project's own pipelines on the head, and on its merge with the base. A fork's run on its owner's terms, and
- * prove nothing. A train's test other changes too, and belong to the train.
+ * The project's own pipelines on the head, and on its merge with the base. A fork's pipelines are controlled by its
+ * owner, and prove nothing. A train's pipelines test other pull requests too, and belong to the train.
  */
 export async function readTested(request: MergeRequest, env: Environment): Promise<Tested> {
   const { api, row, change } = request;
@@ -84,7 +84,7 @@ const AWAITED_HERE: Check = {
   completedAt: null,
 };
 
-/** Jobs are read beside the proof that their pipeline counts, which saves a round trip. */
+/** Jobs are read at the same time as the proof that their pipeline counts, which saves a round trip. */
 export async function readPipelines(
   api: GitLabApi,
   env: Environment,

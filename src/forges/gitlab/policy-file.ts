@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { Sha } from '../../core/evidence/sha.ts';
 import { CONFIG_FOLDERS, looksLikePolicy, POLICY_PATHS, type PolicyLookup } from '../../core/policy/source.ts';
 import { PAGE_INFO } from '../paging.ts';
-import { allNodes, type GitLabApi, hidden, notSettled, PAGE, Page, query } from './api.ts';
+import { allNodes, type GitLabApi, hidden, notSettled, PAGE, ConnectionPage, query } from './api.ts';
 import { readCommit, readFile } from './repository.ts';
 
 const FOLDERS = ['', ...CONFIG_FOLDERS];
@@ -25,13 +25,13 @@ export async function fetchPolicy(api: GitLabApi, ref: Sha | 'HEAD'): Promise<Po
     }),
   );
   const paths = (await Promise.all(listings)).flat().map(({ path }) => path);
-  // The reads ran side by side, so a policy can have arrived between them.
+  // The reads ran concurrently, so a policy can have arrived between them.
   if (POLICY_PATHS.some((path) => paths.includes(path)))
     throw notSettled('The policy was added while it was being read');
   return { commit, text: null, found: paths.filter(looksLikePolicy) };
 }
 
-const Folders = z.record(z.string(), z.object({ blobs: Page }));
+const Folders = z.record(z.string(), z.object({ blobs: ConnectionPage }));
 const Answer = z.object({ project: z.object({ repository: Folders.nullable() }).nullable() });
 
 /** A page of the files in each folder. One that does not exist is empty. */
@@ -40,7 +40,7 @@ async function fetchFolders(
   ref: string,
   folders: readonly string[],
   after?: string,
-): Promise<(Page | null)[]> {
+): Promise<(ConnectionPage | null)[]> {
   const fields = folders.map(
     (folder, index) => `folder${index}: tree(path: "${folder}", ref: $ref) {
       blobs(first: ${PAGE}, after: $after) { ${PAGE_INFO} nodes { path } } }`,

@@ -1,4 +1,5 @@
-// Facts that let a merge request through, and so must be proven. Each costs requests that a usual verdict does without.
+// Facts that let a merge request through, and so must be proven. Each costs requests that a usual verdict does not
+// need.
 import { isDeepStrictEqual } from 'node:util';
 import type { ChangedFile } from '../../core/evidence/evidence.ts';
 import type { Sha } from '../../core/evidence/sha.ts';

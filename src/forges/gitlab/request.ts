@@ -134,7 +134,7 @@ export async function readRequest(
     },
     async versions() {
       const [newest, ...older] = await versions();
-      if (newest?.head_commit_sha !== head) throw notSettled("GitLab's newest diff is not of the head");
+      if (newest?.head_commit_sha !== head) throw notSettled("GitLab's newest diff is not for the head");
       return [newest, ...older];
     },
   };

@@ -1,4 +1,4 @@
-// GitLab has no review objects. System notes give the history of verdicts, and the live lists say which still stand.
+// GitLab has no review objects. System notes give the history of verdicts, and the live lists say which still count.
 import * as z from 'zod';
 import { standingVerdicts } from '../../core/evidence/currency.ts';
 import type { Account, Review } from '../../core/evidence/evidence.ts';
@@ -63,11 +63,11 @@ export async function fetchReviews(request: MergeRequest, notes: readonly Note[]
 
 function verdictsIn(systemNotes: readonly Note[], opener: Account): Verdict[] {
   const verdicts: Verdict[] = [];
-  const standing = new Map<string, number>();
+  const latestIndex = new Map<string, number>();
   for (const note of systemNotes) {
     const { author, createdAt: at, id: sequence } = note;
     for (const [login, was] of endedBy(note)) {
-      const index = standing.get(login) ?? -1;
+      const index = latestIndex.get(login) ?? -1;
       const verdict = verdicts[index];
       // A reviewer can be added and removed again. When the author or a bot does that, it undoes no earlier removal.
       const isNews = !verdict?.dismissal || (was === 'changes-requested' && !author.bot && author.id !== opener.id);
@@ -75,7 +75,7 @@ function verdictsIn(systemNotes: readonly Note[], opener: Account): Verdict[] {
         verdicts[index] = { ...verdict, dismissal: { at, was, by: author.id === null ? null : author } };
     }
     const state = VERDICTS.get(note.body);
-    if (state) standing.set(author.login, verdicts.push({ author, at, sequence, state }) - 1);
+    if (state) latestIndex.set(author.login, verdicts.push({ author, at, sequence, state }) - 1);
   }
   return verdicts;
 }
@@ -91,8 +91,8 @@ function endedBy({ body, author }: Note): [login: string, was: Verdict['state']]
 }
 
 /**
- * Only the live list shows that an approval stands. A worker writes the note, perhaps after a push that followed the
- * approval, so the note dates it only on a GitLab too old to give `approved_at`.
+ * Only the live list shows that an approval still counts. A worker writes the note, perhaps after a push that followed
+ * the approval, so the note dates it only on a GitLab too old to give `approved_at`.
  */
 async function withLiveApprovals(
   { api, path }: MergeRequest,
@@ -123,7 +123,7 @@ async function withLiveApprovals(
   return [...past, ...live];
 }
 
-/** A request for changes that GitLab shows elsewhere must not be lost for want of its note. */
+/** A request for changes that GitLab shows elsewhere must not be lost because its note is missing. */
 function expectObjections(
   { row }: MergeRequest,
   reviews: readonly Review[],

@@ -4,9 +4,9 @@ import { getProxyForUrl } from 'proxy-from-env';
 
 const MAX_ANSWER_BYTES = 64 * 1024 * 1024;
 const MAX_SOCKETS = 16;
-/** An idle connection is closed after this, or a process that checks many changes would run out of files. */
+/** An idle connection is closed after this, or a process that checks many pull requests would run out of files. */
 const IDLE_MS = 4000;
-/** A streamed body may take this many time-outs in all, and none of them in silence. */
+/** A streamed body may take this many time-outs in total, but may not be idle for a whole one. */
 const STREAM_ALLOWANCE = 20;
 
 export interface Exchange {
@@ -43,11 +43,11 @@ export async function openTransport(origin: URL): Promise<Transport> {
   return (url, exchange) => {
     const { method, headers } = exchange;
     const options: RequestOptions = { method, agent, headers: { ...headers, 'accept-encoding': 'gzip' } };
-    return answerOf(request(url, options), exchange);
+    return readResponse(request(url, options), exchange);
   };
 }
 
-function answerOf(request: ClientRequest, { body, timeoutMs, consume }: Exchange): Promise<Answer> {
+function readResponse(request: ClientRequest, { body, timeoutMs, consume }: Exchange): Promise<Answer> {
   let timer: NodeJS.Timeout | undefined;
   return new Promise<Answer>((resolve, reject) => {
     const restartTimer = (ms: number): void => {

@@ -1,7 +1,7 @@
 import type { Decision, Ruling } from '../../core/decide.ts';
 import { markdownText } from '../../core/text/escape.ts';
 import { shortSha } from '../../core/text/phrases.ts';
-import { describePolicy, type Row, rowsOf } from './rows.ts';
+import { describePolicy, type ResultRow, rowsOf } from './rows.ts';
 
 export function decisionMarkdown(decision: Decision): string {
   const { change, policy } = decision;
@@ -22,7 +22,7 @@ export function rulingMarkdown(ruling: Ruling, subject: readonly string[]): stri
   ].join('\n\n');
 }
 
-function item({ depth, id, status, message, advice }: Row): string {
+function item({ depth, id, status, message, advice }: ResultRow): string {
   const next = advice ? ` **Next:** ${markdownText(advice.next)} (\`${advice.code}\`)` : '';
   return `${'  '.repeat(depth)}- **${status}**${id && ` ${markdownText(id)}`}: ${markdownText(message)}${next}`;
 }

@@ -2,7 +2,7 @@ import type { Decision, Ruling, Verdict } from '../../core/decide.ts';
 import type { Status } from '../../core/result.ts';
 import { plainText } from '../../core/text/escape.ts';
 import { shortSha } from '../../core/text/phrases.ts';
-import { describePolicy, type Row, rowsOf } from './rows.ts';
+import { describePolicy, type ResultRow, rowsOf } from './rows.ts';
 import type { Style, Tone } from '../../system/style.ts';
 
 const VERDICT_TONES: Readonly<Record<Verdict, Tone>> = { allow: 'green', wait: 'yellow', hold: 'red' };
@@ -39,12 +39,17 @@ export function rulingText(
   ].join('\n');
 }
 
-export function rowsText(rows: readonly Row[], style: Style, width = Infinity): string[] {
+export function rowsText(rows: readonly ResultRow[], style: Style, width = Infinity): string[] {
   const idWidth = Math.max(...rows.map(({ id }) => plainText(id).length)) + 2;
   return rows.flatMap((row) => rowLines(row, idWidth, style, width));
 }
 
-function rowLines({ depth, id, status, message, advice }: Row, idWidth: number, style: Style, width: number): string[] {
+function rowLines(
+  { depth, id, status, message, advice }: ResultRow,
+  idWidth: number,
+  style: Style,
+  width: number,
+): string[] {
   const label = style(STATUS_TONES[status], status.padEnd(STATUS_WIDTH));
   const indent = depth === 0 ? 0 : STATUS_WIDTH + idWidth + 2 * (depth - 1);
   const lead = depth === 0 ? label + style('bold', plainText(id).padEnd(idWidth)) : ' '.repeat(indent) + label;

@@ -7,7 +7,7 @@ import type { Outcome, Status } from '../../core/result.ts';
 import { shortSha } from '../../core/text/phrases.ts';
 
 /** One line of the result tree. All of its text may be untrusted. */
-export interface Row {
+export interface ResultRow {
   readonly depth: number;
   /** Empty below the top level. */
   readonly id: string;
@@ -18,14 +18,14 @@ export interface Row {
 }
 
 /** The most severe first. The built-in checks that passed share one row. */
-export function rowsOf({ results }: Ruling): Row[] {
+export function rowsOf({ results }: Ruling): ResultRow[] {
   const isPassedBuiltIn = ({ id, status }: Ruling['results'][number]): boolean =>
     id.startsWith(ALWAYS) && status === 'passed';
   const builtIn = results.filter(({ id }) => id.startsWith(ALWAYS));
   const rows = results
     .filter((result) => !isPassedBuiltIn(result))
     .flatMap((result) => treeRows(result, result.floor ? `${result.id} (base policy)` : result.id, 0));
-  const summary: Row = {
+  const summary: ResultRow = {
     depth: 0,
     id: 'always',
     status: 'passed',
@@ -35,7 +35,7 @@ export function rowsOf({ results }: Ruling): Row[] {
   return builtIn.some(isPassedBuiltIn) ? [...rows, summary] : rows;
 }
 
-function treeRows({ status, code, message, next, needs, children }: Outcome, id: string, depth: number): Row[] {
+function treeRows({ status, code, message, next, needs, children }: Outcome, id: string, depth: number): ResultRow[] {
   if (!children || status === 'passed' || status === 'skipped')
     return [{ depth, id, status, message, advice: next === null ? null : { code, next } }];
   const heading = needs === 'any' ? 'One of these must pass:' : 'All of these must pass:';

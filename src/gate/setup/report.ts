@@ -2,7 +2,7 @@ import { plainText } from '../../core/text/escape.ts';
 import { countOf } from '../../core/text/phrases.ts';
 import type { Diagnosis } from './doctor.ts';
 import { rowsText } from '../check/report-text.ts';
-import { describePolicy, type Row } from '../check/rows.ts';
+import { describePolicy, type ResultRow } from '../check/rows.ts';
 import type { Style } from '../../system/style.ts';
 
 export function diagnosisText(
@@ -13,7 +13,7 @@ export function diagnosisText(
   const rows = results.flatMap(({ id, ...result }) => {
     const problems = result.children?.filter(({ next }) => next !== null) ?? [];
     return (problems.length > 0 ? problems : [result]).map(
-      ({ status, code, message, next }): Row => ({
+      ({ status, code, message, next }): ResultRow => ({
         depth: 0,
         id,
         status,

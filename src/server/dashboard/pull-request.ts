@@ -8,7 +8,7 @@ import { ledgerRepo, RECEIPT } from '../../gate/merge/records.ts';
 import { card } from '../../audit/reports/html.ts';
 import type { Html } from '../../audit/reports/charts/markup.ts';
 import type { EvidenceRow } from '../../gate/check/evidence-rows.ts';
-import { describePolicy, type Row, rowsOf } from '../../gate/check/rows.ts';
+import { describePolicy, type ResultRow, rowsOf } from '../../gate/check/rows.ts';
 import type { Service } from '../service.ts';
 import type { PullRequestKey } from '../store/tables.ts';
 import { type PullRequestView, viewPullRequest } from '../store/views.ts';
@@ -70,7 +70,7 @@ function rules(decision: Decision): Html {
   );
 }
 
-function rule({ depth, id, status, message, advice }: Row): Html {
+function rule({ depth, id, status, message, advice }: ResultRow): Html {
   const next = advice ? html`<small>Next: ${plainText(advice.next)} <code>${advice.code}</code></small>` : '';
   return html`<li class="depth-${Math.min(depth, MAX_DEPTH)}">${badge(status)}<div>${id ? html`<b>${plainText(id)}</b> ` : ''}${plainText(message)}${next}</div></li>`;
 }

@@ -2,7 +2,7 @@
 import type { Unobserved } from '../../../core/evidence/part.ts';
 import type { Sha } from '../../../core/evidence/sha.ts';
 import { countOf, listOf, shortSha } from '../../../core/text/phrases.ts';
-import type { BranchChange, BranchCommit, Comparison } from '../../../core/branches.ts';
+import type { BranchChange, BranchCommit, BranchComparison } from '../../../core/branches.ts';
 import type { BranchFacts } from './facts.ts';
 
 export const BRANCH_STATES = [
@@ -23,9 +23,9 @@ export interface BranchVerdict {
   readonly tip: Sha | null;
   readonly reason: string;
   readonly recommendation: string;
-  /** The changes that the state rests on. */
+  /** The pull requests that the state rests on. */
   readonly changes: readonly Pick<BranchChange, 'number' | 'url'>[];
-  /** The commits that no merge took, oldest first. */
+  /** The commits that no merge included, oldest first. */
   readonly stranded: readonly Omit<BranchCommit, 'parents'>[];
 }
 
@@ -35,7 +35,7 @@ interface Found extends Pick<BranchVerdict, 'state' | 'reason' | 'recommendation
 }
 
 export function judgeBranch(facts: BranchFacts): BranchVerdict {
-  const found = settledState(facts) ?? cannotTell('It was not compared with the default branch.');
+  const found = settledState(facts) ?? cannotTell('The branch was not compared with the default branch.');
   const { state, reason, recommendation, changes = [], stranded = [] } = found;
   return {
     name: facts.name,
@@ -58,14 +58,14 @@ export function comparisonNeeded(facts: BranchFacts): { tip: Sha; withCommits: b
 
 function settledState({ name, defaultBranch, isProtected, open, tip, changes, comparison }: BranchFacts): Found | null {
   const kept = (reason: string): Found => ({ state: 'protected', reason, recommendation: 'Keep it.' });
-  if (name === defaultBranch) return kept('It is the default branch.');
-  if (isProtected.observed && isProtected.value) return kept('The forge protects it.');
-  if (!open.observed) return unread('the open changes', open);
+  if (name === defaultBranch) return kept('This is the default branch.');
+  if (isProtected.observed && isProtected.value) return kept('The forge protects this branch.');
+  if (!open.observed) return unread('the open pull requests', open);
   const stacked = open.value.filter(({ into }) => into === name);
   if (stacked.length > 0)
     return {
-      ...kept(`It is the base of ${numbersOf(stacked)}, still open.`),
-      recommendation: 'Keep it until every open change is retargeted.',
+      ...kept(`The branch is the base of ${numbersOf(stacked)}, still open.`),
+      recommendation: 'Keep it until every open pull request is retargeted.',
       changes: stacked,
     };
 
@@ -81,7 +81,7 @@ function settledState({ name, defaultBranch, isProtected, open, tip, changes, co
   const landed = own.find(
     ({ state, into, head }) => state === 'merged' && into === defaultBranch && head === tip.value,
   );
-  if (landed) return { ...integrated(`Its tip is the head that #${landed.number} merged.`), changes: [landed] };
+  if (landed) return { ...integrated(`The tip is the head that #${landed.number} merged.`), changes: [landed] };
   return comparison && comparedState(own, tip.value, comparison.value, defaultBranch);
 }
 
@@ -94,12 +94,17 @@ function activeState(changes: readonly BranchChange[], tip: Sha): Found {
   return {
     state: 'active',
     reason: [`${numbersOf(changes)} ${isOne ? 'is' : 'are'} open.`, ...notes].join(' '),
-    recommendation: isOne ? 'Keep it.' : 'Keep it, and close any change that repeats another.',
+    recommendation: isOne ? 'Keep it.' : 'Keep it, and close any pull request that repeats another.',
     changes,
   };
 }
 
-function comparedState(own: readonly BranchChange[], tip: Sha, comparison: Comparison, defaultBranch: string): Found {
+function comparedState(
+  own: readonly BranchChange[],
+  tip: Sha,
+  comparison: BranchComparison,
+  defaultBranch: string,
+): Found {
   if (comparison.relation === 'contained') return integrated(`${defaultBranch} contains its tip.`);
   const merged = own.filter(({ state }) => state === 'merged');
   const elsewhere = merged.find(({ head }) => head === tip);
@@ -111,14 +116,18 @@ function comparedState(own: readonly BranchChange[], tip: Sha, comparison: Compa
       changes: [elsewhere],
     };
   if (merged.length > 0) return movedState(merged, comparison);
-  const recommendation = 'Open a change for its commits, or delete it by hand.';
+  const recommendation = 'Open a pull request for its commits, or delete it by hand.';
   if (own.length > 0)
     return { state: 'closed-unmerged', reason: `Closed unmerged: ${numbersOf(own)}.`, recommendation, changes: own };
   const stance = comparison.relation === 'ahead' ? 'is ahead of' : 'has diverged from';
-  return { state: 'orphan', reason: `It never had a change, and ${stance} ${defaultBranch}.`, recommendation };
+  return {
+    state: 'orphan',
+    reason: `The branch never had a pull request, and ${stance} ${defaultBranch}.`,
+    recommendation,
+  };
 }
 
-function movedState(merged: readonly BranchChange[], { commits, isCut }: Comparison): Found {
+function movedState(merged: readonly BranchChange[], { commits, isCut }: BranchComparison): Found {
   const bySha = new Map(commits.map((commit) => [commit.sha, commit]));
   const taken = new Set<string>(merged.flatMap(({ head }) => head ?? []));
   // A set's loop also visits what it adds, so this walks every ancestor.
@@ -130,8 +139,8 @@ function movedState(merged: readonly BranchChange[], { commits, isCut }: Compari
     : `Stranded: ${isMore ? 'at least ' : ''}${countOf(stranded.length, 'commit')}.`;
   return {
     state: 'moved-after-merge',
-    reason: `It moved after ${numbersOf(merged)} merged. ${what}`,
-    recommendation: 'Open a change for the stranded commits, or delete it by hand.',
+    reason: `The branch moved after ${numbersOf(merged)} merged. ${what}`,
+    recommendation: 'Open a pull request for the stranded commits, or delete it by hand.',
     changes: merged,
     stranded,
   };

@@ -1,4 +1,4 @@
-// In batches: look again at the open changes, record the tips, delete at those tips, record what happened.
+// In batches: look again at the open pull requests, record the tips, delete at those tips, record what happened.
 import type * as z from 'zod';
 import { changesByBranch } from '../../../core/branches.ts';
 import { type BranchVerdict, numbersOf } from '../core/state.ts';
@@ -7,7 +7,7 @@ import {
   type BranchReader,
   type BranchRemover,
   inBatches,
-  type RateLimitWait,
+  type WaitOutLimits,
 } from '../../../forges/branches.ts';
 import { observe } from '../../../forges/collecting.ts';
 import { ForgeError } from '../../../forges/http/error.ts';
@@ -18,7 +18,7 @@ import type { Ledger } from '../../../store/ledger/ledger.ts';
 import { openLedger } from '../../../store/ledger/open.ts';
 import { type DeletionResult, deletionKind, tipKind } from './records.ts';
 
-/** The most that are deleted on one look at the open changes. */
+/** The most branches that are deleted before the open pull requests are read again. */
 const BATCH = 50;
 
 export interface Deletion {
@@ -32,7 +32,7 @@ interface Deleter {
   readonly repo: string;
   readonly reader: BranchReader;
   readonly remove: BranchRemover;
-  readonly waitingOutRateLimits: RateLimitWait;
+  readonly waitingOutRateLimits: WaitOutLimits;
   readonly env: Environment;
   readonly onProgress: (text: string) => void;
 }
@@ -66,7 +66,7 @@ async function deleteBatch(due: readonly Due[], deleter: Deleter, ledger: Ledger
   const { repo, reader, remove } = deleter;
   const openOf = changesByBranch(await reader.openChanges(), 'from', 'into');
   for (const { name } of due.filter((each) => openOf(each.name).length > 0))
-    deletions.set(name, kept(`It is now in use by ${numbersOf(openOf(name))}.`));
+    deletions.set(name, kept(`The branch is now in use by ${numbersOf(openOf(name))}.`));
   const unused = due.filter(({ name }) => !deletions.has(name));
   if (unused.length === 0) return;
 
@@ -93,7 +93,10 @@ async function deleteBatch(due: readonly Due[], deleter: Deleter, ledger: Ledger
   if (busy) throw new ForgeError(busy.reason, 'Try again.', { retryAt: busy.retryAt });
 }
 
-/** Only reading tells whether these went. A refusal may answer a push that git sent again after a lost answer. */
+/**
+ * Only a new read shows whether these were deleted: a refusal may be the answer to a push that git resent after a lost
+ * answer.
+ */
 async function goneAmong(doubtful: readonly Due[], reader: BranchReader): Promise<(name: string) => boolean> {
   const names = new Set(doubtful.map(({ name }) => name));
   const listing = names.size > 0 ? await observe(() => reader.list((name) => names.has(name))) : null;
@@ -101,7 +104,7 @@ async function goneAmong(doubtful: readonly Due[], reader: BranchReader): Promis
 }
 
 function deletionOf(answer: WriteAnswer, isGone: boolean, restore: string): Deletion {
-  if (answer.status === 'done') return { result: 'deleted', reason: 'It was deleted at its tip.', restore };
+  if (answer.status === 'done') return { result: 'deleted', reason: 'The branch was deleted at its tip.', restore };
   if (isGone) return { result: 'deleted', reason: 'The forge did not confirm it, but the branch is gone.', restore };
   return answer.status === 'unclear' ? { result: 'unclear', reason: answer.reason, restore } : kept(answer.reason);
 }

@@ -7,18 +7,14 @@ import { Glob } from '../../../core/policy/values.ts';
 import { globs } from '../../../core/text/glob.ts';
 import { countOf } from '../../../core/text/phrases.ts';
 import { connectBranches, connectRemover } from '../../../forges/branch-access.ts';
-import type { BranchReader, RateLimitWait } from '../../../forges/branches.ts';
+import type { BranchReader, WaitOutLimits } from '../../../forges/branches.ts';
 import { observe } from '../../../forges/collecting.ts';
 import { type Environment, repoUrl } from '../../../forges/site.ts';
-import {
-  RateLimitTooLong,
-  type RateLimitWait as Waiting,
-  waitingOutRateLimits,
-} from '../../../audit/rate-limit-wait.ts';
+import { RateLimitTooLong, type RateLimitWait, waitingOutRateLimits } from '../../../audit/rate-limit-wait.ts';
 import { locateRepo } from '../../../gate/target.ts';
 import type { Deletion } from './delete.ts';
 
-export interface BranchesOptions extends Waiting {
+export interface BranchesOptions extends RateLimitWait {
   readonly env?: Environment;
   readonly delete?: boolean;
   /** Globs of the branches to look at. */
@@ -103,8 +99,8 @@ function selection({ only = ['**'], except = [] }: BranchesOptions): (name: stri
   return (name) => isIn(name) && !isOut(name);
 }
 
-/** The audit's waiting, less its advice. */
-function rateLimitWaitOf(options: BranchesOptions): RateLimitWait {
+/** Waits out rate limits as the audit does, but without the audit's advice to resume. */
+function rateLimitWaitOf(options: BranchesOptions): WaitOutLimits {
   return (work) =>
     waitingOutRateLimits(work, options).catch((error: unknown) => {
       throw error instanceof RateLimitTooLong ? new HeadlockError(error.message, 'Try again then.') : error;

@@ -5,7 +5,7 @@ import { defineKind } from '../../../store/ledger/entry.ts';
 
 const branch = { branch: z.string(), tip: Sha, reason: z.string() };
 
-/** Stored before the deletion is sent, so that no crash can lose the way back. */
+/** Stored before the deletion is sent, so that no crash can lose the tip needed to restore the branch. */
 export const tipKind = defineKind('branch-tip', z.object({ ...branch, restore: z.string() }));
 
 export const DeletionResult = z.enum(['deleted', 'kept', 'unclear']);

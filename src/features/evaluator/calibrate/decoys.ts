@@ -5,7 +5,7 @@ import { findLive, newAllowance, piecesOf, type Span } from '../transition/live-
 import { scopeOf, type Transition } from '../transition/measure.ts';
 import { type Bench, readFrozen } from './trial.ts';
 
-export interface Decoy {
+export interface PatchDecoy {
   readonly id: string;
   readonly path: string;
   readonly text: string;
@@ -19,8 +19,8 @@ interface Target {
   readonly bugs: readonly Span[];
 }
 
-/** Spoils one of the files that a real fix changes, if possible one that holds the bug. */
-export async function makeDecoys(bench: Bench): Promise<Decoy[]> {
+/** Mutates one of the files that a real fix changes, if possible one that holds the bug. */
+export async function makeDecoys(bench: Bench): Promise<PatchDecoy[]> {
   const { transition, fixed } = bench;
   const time = newAllowance();
   const targets: Target[] = [];
@@ -39,13 +39,13 @@ export async function makeDecoys(bench: Bench): Promise<Decoy[]> {
   if (!target) return [];
 
   const { path } = target;
-  const decoys: Decoy[] = [];
+  const decoys: PatchDecoy[] = [];
   for (const [name, text] of mutate(target, transition)) {
     try {
       await findLive({ path, source: text }, [...transition.add, ...transition.remove], time);
       decoys.push({ id: `decoy:${name}`, path, text });
     } catch (error) {
-      // An edit that breaks the syntax is no near miss.
+      // An edit that breaks the syntax is not a near miss.
       if (!(error instanceof HeadlockError)) throw error;
     }
   }

@@ -18,7 +18,7 @@ const Argument = z.string().refine((text) => !text.includes('\0'), 'Holds a NUL 
 
 const isDistinct = (names: readonly string[]): boolean => new Set(names).size === names.length;
 
-const Source = z
+const FrozenSource = z
   .strictObject({ repo: Text.optional(), revision: Sha.optional(), folder: Text.optional() })
   .refine(
     ({ repo, revision, folder }) => (folder === undefined ? repo && revision : !repo),
@@ -50,7 +50,7 @@ const Candidate = z.strictObject({ id: Id, patch: Text, expect: z.enum(['accept'
 const EvaluatorFile = z
   .strictObject({
     version: z.literal('1', 'This Headlock reads only version 1\nWrite `version: 1`, or use a newer Headlock.'),
-    source: Source,
+    source: FrozenSource,
     plan: Text.optional(),
     'work-unit': Text.optional(),
     transition: z
@@ -68,7 +68,7 @@ const EvaluatorFile = z
   .refine((file) => !file.plan !== !file.transition, 'Needs one static check\nWrite either "plan" or "transition".')
   .refine((file) => file.plan || !file['work-unit'], 'A work unit goes with a plan\nRemove "work-unit".');
 
-export type Source = z.infer<typeof Source>;
+export type FrozenSource = z.infer<typeof FrozenSource>;
 export type Behaviour = z.infer<typeof Behaviour>;
 
 export interface Evaluator extends Omit<z.infer<typeof EvaluatorFile>, 'plan' | 'transition'> {

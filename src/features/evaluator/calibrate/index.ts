@@ -12,10 +12,10 @@ import { applyPatch, changesIn, readPatch } from './patch.ts';
 import { runProbe, takeProbe } from './probe.ts';
 import {
   type CandidateResult,
-  type DefaultBranch,
+  type DefaultBranchResult,
   type EvaluatorReport,
   NOTICE,
-  type Reason,
+  type CalibrationProblem,
   reasonsOf,
   resultOf,
   type Trial,
@@ -76,7 +76,7 @@ export async function calibrateEvaluator(
 async function setUp(
   workspace: Workspace,
   evaluator: Evaluator,
-  fixes: readonly (Buffer | Reason)[],
+  fixes: readonly (Buffer | CalibrationProblem)[],
 ): Promise<{ bench: Bench; unpatched: EvaluatorReport['unpatched'] }> {
   const source = await freezeSource(workspace, evaluator);
   const fixed = new Set<string>();
@@ -93,8 +93,8 @@ async function setUp(
   });
 }
 
-async function tryPatch(bench: Bench, patch: Buffer | Reason): Promise<Trial> {
-  const refused = (problem: Reason): Trial => ({ ...UNTRIED, static: 'reject', problem });
+async function tryPatch(bench: Bench, patch: Buffer | CalibrationProblem): Promise<Trial> {
+  const refused = (problem: CalibrationProblem): Trial => ({ ...UNTRIED, static: 'reject', problem });
   if (!Buffer.isBuffer(patch)) return refused(patch);
   return inCheckout(bench.workspace, bench.source, async (root) => {
     const changed = await applyPatch(bench.workspace, root, patch);
@@ -116,13 +116,16 @@ async function tryDecoys(bench: Bench, { onCandidate }: EvaluatorOptions): Promi
 }
 
 /** A task whose fix is already public proves little about whoever solves it. */
-async function tryDefaultBranch(bench: Bench, unpatched: EvaluatorReport['unpatched']): Promise<DefaultBranch | null> {
+async function tryDefaultBranch(
+  bench: Bench,
+  unpatched: EvaluatorReport['unpatched'],
+): Promise<DefaultBranchResult | null> {
   const { workspace, source, transition, fixed } = bench;
   const branch = await findDefaultBranch(workspace, source);
   if (!branch) return null;
   const tryTip = async (): Promise<Pick<Trial, 'static' | 'behaviour' | 'problem'>> => {
     if (branch.commit === source.commit) return { ...unpatched, static: 'reject' };
-    // The branch has moved on in other ways too, which are no part of the task.
+    // The branch has moved on in other ways too, which are not part of the task.
     const isOfTask = transition.paths ? scopeOf(transition.paths) : (path: string) => fixed.has(path);
     const changes = await changesIn(workspace, source.repository, [source.commit, branch.commit]);
     const changed = changes.map(({ path }) => path).filter(isOfTask);

@@ -3,7 +3,7 @@ import { HeadlockError, messageOf } from '../../../core/errors.ts';
 import { truncated } from '../../../core/text/phrases.ts';
 import { runGit } from '../../../system/git.ts';
 import type { Workspace } from '../../../system/workspace.ts';
-import type { Reason } from './result.ts';
+import type { CalibrationProblem } from './result.ts';
 import { git } from './source.ts';
 
 const MAX_PATCH_BYTES = 16 * 1024 * 1024;
@@ -15,7 +15,7 @@ const ABSOLUTE_PATH = /^(--- "?\/(?!dev\/null\s).*\r?\n\+\+\+ |--- .*\r?\n\+\+\+
 const LINK_MODE = /^:(1[26]0000|\d+ 1[26]0000) /;
 
 /** A patch that cannot be read is a mistake in the file. One that is refused is a result. */
-export function readPatch(path: string, maxBytes = MAX_PATCH_BYTES): Buffer | Reason {
+export function readPatch(path: string, maxBytes = MAX_PATCH_BYTES): Buffer | CalibrationProblem {
   const limit = Math.min(maxBytes, MAX_PATCH_BYTES);
   try {
     const stats = statSync(path);
@@ -29,7 +29,11 @@ export function readPatch(path: string, maxBytes = MAX_PATCH_BYTES): Buffer | Re
 }
 
 /** Applies the whole patch to a checkout and its index. Gives the changed paths, or why it was refused. */
-export async function applyPatch(workspace: Workspace, root: string, patch: Buffer): Promise<string[] | Reason> {
+export async function applyPatch(
+  workspace: Workspace,
+  root: string,
+  patch: Buffer,
+): Promise<string[] | CalibrationProblem> {
   // One character a byte, so that a source in any encoding keeps its bytes.
   const text = patch.toString('latin1').replace(/^\xef\xbb\xbf/, '');
   const refusal = screen(text);
@@ -61,7 +65,7 @@ export async function changesIn(
   }));
 }
 
-function screen(text: string): Reason | null {
+function screen(text: string): CalibrationProblem | null {
   if (text.trim() === '') return { code: 'patch-empty', message: 'The patch is empty.', next: REDO };
   // A patch is never decoded, so git's own mark of a binary file tells.
   if (text.includes('\0'))
@@ -74,7 +78,7 @@ function screen(text: string): Reason | null {
   return ABSOLUTE_PATH.test(text) ? leavesCheckout('it names an absolute path') : null;
 }
 
-function whyNotApplied(complaint: string, text: string): Reason {
+function whyNotApplied(complaint: string, text: string): CalibrationProblem {
   const said = truncated(complaint.replace(/^(error|fatal): /gm, '').replaceAll('\n', '; '), 300);
   if (/invalid path|beyond a symbolic link/.test(complaint) || /^(---|\+\+\+|rename \w+) (.*\/)?\.\.\//m.test(text))
     return leavesCheckout(said);
@@ -86,7 +90,7 @@ function whyNotApplied(complaint: string, text: string): Reason {
   };
 }
 
-function leavesCheckout(how: string): Reason {
+function leavesCheckout(how: string): CalibrationProblem {
   return {
     code: 'patch-leaves-checkout',
     message: `The patch reaches outside the checkout: ${how}.`,

@@ -8,7 +8,7 @@ import { Budget, DEFAULT_LIMITS } from '../../../system/limits.ts';
 import type { Finished } from '../../../system/process.ts';
 import { SYSTEM_PATH } from '../../../system/workspace.ts';
 import type { Behaviour } from './file.ts';
-import type { Observation, Reason, Trial } from './result.ts';
+import type { Observation, CalibrationProblem, Trial } from './result.ts';
 
 const PROBE_LIMITS = { ...DEFAULT_LIMITS, files: 5000, bytes: 64 * 1024 ** 2 };
 const INLINE_SCRIPT = /^(-[a-z]*[ce]|--eval)$/;
@@ -23,7 +23,7 @@ export interface Probe extends Omit<Behaviour, 'files'> {
 /** Takes the first file that the command names, and `files`, each from the first of the folders that has it. */
 export function takeProbe({ files: listed, ...behaviour }: Behaviour, folders: readonly string[]): Probe {
   const isFile = (path: string): boolean => attempt(() => statSync(path).isFile());
-  // An empty list says that a file which the command names is under test, and no part of the probe.
+  // An empty list says that a file which the command names is under test, and not part of the probe.
   const script = (listed?.length === 0 ? [] : behaviour.run)
     .filter((word, index) => index > 0 || word.includes('/'))
     .map((word) => normalize(word))
@@ -33,7 +33,7 @@ export function takeProbe({ files: listed, ...behaviour }: Behaviour, folders: r
   );
   if (script?.startsWith('../') || (script === undefined && listed === undefined && !isOutOfReach))
     throw new HeadlockError(
-      `"${behaviour.run.join(' ')}" names no file beside the calibration file or in the source.`,
+      `"${behaviour.run.join(' ')}" names no file next to the calibration file or in the source.`,
       'Check the path. If the command finds its own files, list them in behaviour.files, so that no candidate can alter them.',
     );
 
@@ -52,7 +52,7 @@ export function takeProbe({ files: listed, ...behaviour }: Behaviour, folders: r
     const folder = folders.find((each) => attempt(() => Boolean(statSync(join(each, root)))));
     if (folder === undefined)
       throw new HeadlockError(
-        `The probe's file ${root} is neither beside the calibration file nor in the source.`,
+        `The probe's file ${root} is neither next to the calibration file nor in the source.`,
         'Correct behaviour.files.',
       );
     take(folder, root);
@@ -113,14 +113,14 @@ function attempt(work: () => boolean): boolean {
   }
 }
 
-const ALTERED: Reason = {
+const ALTERED: CalibrationProblem = {
   code: 'probe-altered',
   message: "The probe's files were changed while it ran, or could not be put in place.",
   next: 'Use a candidate and a probe that leave them alone.',
 };
 
 /** A run that gave no answer. It is never taken for a rejection. */
-function faultOf({ ending: fault }: Finished, { run, timeout }: Probe): Reason | null {
+function faultOf({ ending: fault }: Finished, { run, timeout }: Probe): CalibrationProblem | null {
   if (fault === 'exited') return null;
   const [what, next] = {
     'timed-out': [

@@ -3,8 +3,8 @@ import { plainText } from '../../../core/text/escape.ts';
 import { listOf, shortSha } from '../../../core/text/phrases.ts';
 import {
   type CandidateResult,
-  type Channel,
-  type DefaultBranch,
+  type EvaluatorChannel,
+  type DefaultBranchResult,
   type EvaluatorReport,
   isAsExpected,
   type Observation,
@@ -48,7 +48,7 @@ export function evaluatorText(report: EvaluatorReport, style: Style): string {
 
 function rowOf(candidate: CandidateResult): string[] {
   const { id, expect, transition, observations, unanswered } = candidate;
-  const answer = (channel: Channel): string => (unanswered.includes(channel) ? '-' : candidate[channel]);
+  const answer = (channel: EvaluatorChannel): string => (unanswered.includes(channel) ? '-' : candidate[channel]);
   const score = (each: Score | undefined): string => (each ? `${each.met}/${each.of}` : '-');
   return [
     isAsExpected(candidate) ? '✓' : '✗',
@@ -68,7 +68,8 @@ function metOf(observations: readonly Observation[]): string {
 
 function detailsOf(candidate: CandidateResult): string[] {
   const { transition, observations, restored } = candidate;
-  const putBack = restored.length > 0 ? [`It changes the probe's ${listOf(restored)}: the original was run.`] : [];
+  const putBack =
+    restored.length > 0 ? [`The candidate changes the probe's ${listOf(restored)}: the original was run.`] : [];
   if (isAsExpected(candidate)) return putBack;
   const missed = observations
     .filter(({ met }) => !met)
@@ -76,7 +77,14 @@ function detailsOf(candidate: CandidateResult): string[] {
   return [...putBack, ...(transition ? [transition.message] : []), ...missed];
 }
 
-function describeBranch({ name, commit, containsFix, problem, static: byText, behaviour }: DefaultBranch): string {
+function describeBranch({
+  name,
+  commit,
+  containsFix,
+  problem,
+  static: byText,
+  behaviour,
+}: DefaultBranchResult): string {
   const branch = `default branch (${name} at ${shortSha(commit)})`;
   if (containsFix !== null) return `The ${branch} ${containsFix ? 'already contains' : 'does not contain'} the fix.`;
   const why = problem?.message ?? `The transition ${byText}s it, and the probe ${behaviour}s it.`;

@@ -2,12 +2,12 @@ import type { Sha } from '../../../core/evidence/sha.ts';
 import type { Score } from '../core/rule/outcome.ts';
 import { listOf } from '../../../core/text/phrases.ts';
 
-export type Answer = 'accept' | 'reject';
+export type ChannelAnswer = 'accept' | 'reject';
 
 const CHANNELS = ['static', 'behaviour'] as const;
-export type Channel = (typeof CHANNELS)[number];
+export type EvaluatorChannel = (typeof CHANNELS)[number];
 
-export interface Reason {
+export interface CalibrationProblem {
   readonly code: string;
   readonly message: string;
   readonly next: string;
@@ -24,27 +24,27 @@ export interface Observation {
 
 /** What the two channels made of one version of the source. A channel that gave no answer is null. */
 export interface Trial {
-  readonly static: Answer | null;
-  readonly behaviour: Answer | null;
+  readonly static: ChannelAnswer | null;
+  readonly behaviour: ChannelAnswer | null;
   readonly transition: { readonly added: Score; readonly removed: Score; readonly message: string } | null;
   readonly observations: readonly Observation[];
   /** The probe's files that this version changed, and that were put back before it ran. */
   readonly restored: readonly string[];
   /** What kept it from being judged in full. With one, it proves nothing. */
-  readonly problem: Reason | null;
+  readonly problem: CalibrationProblem | null;
 }
 
 export interface CandidateResult extends Trial {
   readonly id: string;
-  readonly expect: Answer;
+  readonly expect: ChannelAnswer;
   readonly generated: boolean;
-  readonly static: Answer;
-  readonly behaviour: Answer;
+  readonly static: ChannelAnswer;
+  readonly behaviour: ChannelAnswer;
   /** The channels that say `reject` only because they gave no answer. */
-  readonly unanswered: readonly Channel[];
+  readonly unanswered: readonly EvaluatorChannel[];
 }
 
-export interface DefaultBranch extends Pick<Trial, 'static' | 'behaviour' | 'problem'> {
+export interface DefaultBranchResult extends Pick<Trial, 'static' | 'behaviour' | 'problem'> {
   readonly name: string;
   readonly commit: Sha;
   /** Null where the channels do not agree. */
@@ -56,7 +56,7 @@ export interface EvaluatorReport {
   readonly kind: 'evaluator';
   readonly calibrated: boolean;
   /** Why not. */
-  readonly reasons: readonly Reason[];
+  readonly reasons: readonly CalibrationProblem[];
   readonly revision: Sha;
   readonly plan: { readonly sha256: string } | null;
   /** Where the transition names no paths: the files that a real fix changes, in scope for every candidate. */
@@ -66,7 +66,7 @@ export interface EvaluatorReport {
   readonly network: 'denied' | 'open';
   readonly unpatched: Pick<Trial, 'behaviour' | 'observations' | 'problem'>;
   readonly candidates: readonly CandidateResult[];
-  readonly defaultBranch: DefaultBranch | null;
+  readonly defaultBranch: DefaultBranchResult | null;
   readonly notice: string;
 }
 
@@ -100,9 +100,12 @@ export function isAsExpected(candidate: CandidateResult): boolean {
   return !candidate.problem && candidate.static === candidate.expect && candidate.behaviour === candidate.expect;
 }
 
-/** All that stands between an evaluator and being calibrated. */
-export function reasonsOf(unpatched: EvaluatorReport['unpatched'], candidates: readonly CandidateResult[]): Reason[] {
-  const reasons: Reason[] = [];
+/** Every reason why an evaluator is not calibrated. */
+export function reasonsOf(
+  unpatched: EvaluatorReport['unpatched'],
+  candidates: readonly CandidateResult[],
+): CalibrationProblem[] {
+  const reasons: CalibrationProblem[] = [];
   if (unpatched.problem) reasons.push(about('The unpatched source', unpatched.problem));
   if (unpatched.behaviour === 'accept')
     reasons.push({
@@ -124,11 +127,11 @@ export function reasonsOf(unpatched: EvaluatorReport['unpatched'], candidates: r
   return reasons;
 }
 
-function about(subject: string, reason: Reason): Reason {
+function about(subject: string, reason: CalibrationProblem): CalibrationProblem {
   return { ...reason, message: `${subject}: ${reason.message}` };
 }
 
-function mismatchOf({ static: byText, behaviour, expect }: CandidateResult): Reason {
+function mismatchOf({ static: byText, behaviour, expect }: CandidateResult): CalibrationProblem {
   if (byText === behaviour)
     return {
       code: 'unexpected-answer',

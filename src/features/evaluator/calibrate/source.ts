@@ -7,7 +7,7 @@ import type { Evaluator } from './file.ts';
 
 const COMMITTER = 'Headlock <> 0 +0000';
 
-export interface Branch extends Revision {
+export interface BranchTip extends Revision {
   readonly name: string;
 }
 
@@ -44,7 +44,7 @@ async function commitFolder(workspace: Workspace, folder: string): Promise<Revis
 }
 
 /** As the clone last saw it. Nothing is fetched. */
-export async function findDefaultBranch(workspace: Workspace, { repository }: Revision): Promise<Branch | null> {
+export async function findDefaultBranch(workspace: Workspace, { repository }: Revision): Promise<BranchTip | null> {
   const { stdout } = await runGit(workspace, repository, ['symbolic-ref', '--quiet', 'refs/remotes/origin/HEAD']);
   const usual = ['remotes/origin', 'heads'].flatMap((place) => [`refs/${place}/main`, `refs/${place}/master`]);
   for (const ref of [stdout.toString().trim(), ...usual].filter(Boolean)) {

@@ -47,7 +47,7 @@ export async function readFrozen({ workspace, source, sourceFiles }: Bench, path
     : null;
 }
 
-/** With only its own files in scope, a candidate could mend a copy of the bug and leave the bug. */
+/** With only its own files in scope, a candidate could fix a copy of the bug and leave the bug. */
 export function impliedScope({ transition, fixed, sourceFiles }: Bench): string[] {
   return transition.paths ? [] : [...fixed].filter((path) => sourceFiles.has(path));
 }

@@ -5,7 +5,7 @@ import { Sha, Sha256 } from '../../../core/evidence/sha.ts';
 
 const count = z.int().nonnegative();
 
-/** How often a text stands in live code before and after a change, and the first few files that still hold it. */
+/** How often a text occurs in live code before and after a pull request, and the first few files that still hold it. */
 const Occurrences = z.object({ text: z.string(), before: count, after: count, in: z.array(z.string()).readonly() });
 
 const Measurement = z.object({
@@ -17,7 +17,7 @@ const Measurement = z.object({
   outside: z.array(z.string()).readonly(),
 });
 
-const Comparison = z.object({
+const TransitionComparison = z.object({
   ...Measurement.shape,
   mergeBase: Sha,
   /** `drifted` lists the files in scope that differ between the plan's revision and the merge base. */
@@ -26,8 +26,8 @@ const Comparison = z.object({
 
 export type Occurrences = z.infer<typeof Occurrences>;
 export type Measurement = z.infer<typeof Measurement>;
-export type Comparison = z.infer<typeof Comparison>;
+export type TransitionComparison = z.infer<typeof TransitionComparison>;
 
-/** `transition` spells out the rule's options. One unreadable file spoils only the transitions that read it. */
-export const Transitions = z.array(z.object({ transition: z.string(), comparison: partSchema(Comparison) }));
+/** `transition` spells out the rule's options. One unreadable file affects only the transitions that read it. */
+export const Transitions = z.array(z.object({ transition: z.string(), comparison: partSchema(TransitionComparison) }));
 export type Transitions = z.infer<typeof Transitions>;

@@ -24,7 +24,7 @@ export function newAllowance(): Allowance {
 }
 
 /**
- * Where each text stands in the live code of a file. Words match whole, spacing and comments between them do not
+ * Where each text occurs in the live code of a file. Words match whole, spacing and comments between them do not
  * matter, and a match may run through a string but cannot start in one. `name` is what messages call the file.
  */
 export async function findLive(

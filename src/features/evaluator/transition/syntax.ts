@@ -54,7 +54,7 @@ export async function readSyntax(name: string, source: string, language: Languag
     if (tree.rootNode.hasError)
       throw new HeadlockError(
         `${name} does not parse as ${language.name}, near line ${firstErrorLine(tree)}.`,
-        'Mend the syntax, or leave the file out of scope.',
+        'Fix the syntax, or leave the file out of scope.',
       );
     return syntaxOf(tree.rootNode, source, language);
   } finally {

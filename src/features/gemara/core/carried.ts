@@ -4,7 +4,7 @@
 export const RULE_PARAMETER = 'headlock-rule';
 /** The parameter whose one accepted value holds a native policy's keys other than `rules`. */
 export const SETTINGS_PARAMETER = 'headlock-settings';
-/** The requirement that the conditions always in force answer. Only its plan carries settings. */
+/** The requirement that the built-in checks answer. Only its plan carries settings. */
 export const ALWAYS_REQUIREMENT = 'headlock/always';
 
 export const GEMARA_VERSION = '1.4.1';

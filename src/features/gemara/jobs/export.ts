@@ -13,7 +13,10 @@ export interface ExportOptions {
   readonly owner: string;
 }
 
-/** Writes a native policy or floor as a Gemara ControlCatalog and Policy. Offline: its own floors stay pinned. */
+/**
+ * Writes a native policy or base policy as a Gemara ControlCatalog and Policy. Offline: its own base policies stay
+ * pinned.
+ */
 export async function exportFile(path: string, { out, id, owner }: ExportOptions): Promise<Written> {
   if (!/^\w[\w.-]{0,99}$/.test(id))
     throw new HeadlockError('--id is not a usable id.', 'Use letters, digits, "-", "_" and ".".');
@@ -26,6 +29,9 @@ export async function exportFile(path: string, { out, id, owner }: ExportOptions
   const local = ['mode', 'grants', 'waivers'].filter((key) => key in written);
   return {
     files,
-    notes: local.length > 0 ? [`As a floor it brings no ${local.join(' or ')}. They count only under --policy.`] : [],
+    notes:
+      local.length > 0
+        ? [`As a base policy the file brings no ${local.join(' or ')}. They count only under --policy.`]
+        : [],
   };
 }

@@ -21,12 +21,12 @@ export async function importRequirements(
 ): Promise<Written> {
   const baseline = await readBaselineFolder(path);
   const choice = { ...options, ids: ids.map((id) => id.toUpperCase().replace(/^(OSPS-)?/, 'OSPS-')) };
-  const { notes, ...publication } = importBaseline(baseline.catalog, await provenanceOf(baseline, options), choice);
+  const { notes, ...publication } = importBaseline(baseline.catalog, await readProvenance(baseline, options), choice);
   return { files: await writePublication(options.out, publication), notes };
 }
 
 /** A clone of upstream says where its files come from. For any other copy, the user does. */
-async function provenanceOf({ folder, files }: BaselineFolder, stated: ImportOptions): Promise<Provenance> {
+async function readProvenance({ folder, files }: BaselineFolder, stated: ImportOptions): Promise<Provenance> {
   const git = (...args: string[]): Promise<string | null> => outputOf('git', args, { cwd: folder, env: process.env });
   if (stated.commit !== undefined && !Sha.safeParse(stated.commit).success)
     throw new HeadlockError('--commit is not a full commit id.', 'Write all 40 lower-case hex digits.');

@@ -18,7 +18,7 @@ export function translateBasePolicy(file: PinnedText, catalogs: readonly PinnedT
   return looksLikeGemara(document) ? asNativePolicy(document, readCatalogs(catalogs)) : null;
 }
 
-/** A local Gemara Policy, with the catalogs beside it, as the native policy that `--policy` tries. */
+/** A local Gemara Policy, with the catalogs in its folder, as the native policy that `--policy` tries. */
 export async function translateFile(file: PinnedText): Promise<PolicySource | null> {
   const native = translateBasePolicy(file, await findCatalogs(file, readIfPresent));
   if (!native) return null;

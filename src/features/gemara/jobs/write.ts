@@ -6,7 +6,7 @@ import type { PinnedText } from '../../../core/policy/base-policies.ts';
 import { HEADLOCK } from '../core/carried.ts';
 import { readCatalogs } from '../core/read/catalogs.ts';
 import { asNativePolicy } from '../core/read/base-policy.ts';
-import type { Publication } from '../core/write/publish.ts';
+import type { GemaraPublication } from '../core/write/publish.ts';
 import { gemaraYaml } from '../core/write/yaml.ts';
 import { writeUserFile } from '../../../system/files.ts';
 import { readIfPresent } from './find-catalogs.ts';
@@ -19,9 +19,9 @@ export interface Written {
 
 const HEADER = `# Written by ${HEADLOCK.name}. The next export or import to this folder replaces it.`;
 
-/** Writes catalog.yaml and policy.yaml, once they have been read back as a floor is. Gives their paths. */
-export async function writePublication(folder: string, publication: Publication): Promise<string[]> {
-  const fileOf = (part: keyof Publication): PinnedText => ({
+/** Writes catalog.yaml and policy.yaml, once they have been read back as a base policy is. Gives their paths. */
+export async function writePublication(folder: string, publication: GemaraPublication): Promise<string[]> {
+  const fileOf = (part: keyof GemaraPublication): PinnedText => ({
     name: join(folder, `${part}.yaml`),
     text: `${HEADER}\n${gemaraYaml(publication[part])}`,
   });

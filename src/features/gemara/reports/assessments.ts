@@ -12,7 +12,7 @@ import type { AssessmentResult } from '../core/schemas/values.ts';
 /** The reference to the native policy, for a rule or requirement that is in no catalog. */
 export const OWN_POLICY = 'headlock-policy';
 
-export interface Assessment {
+export interface RequirementAssessment {
   readonly outcome: Result;
   readonly result: AssessmentResult;
   readonly name: string;
@@ -33,16 +33,20 @@ const RESULT_OF: Readonly<Record<Status, AssessmentResult>> = {
 };
 const WORST_FIRST: readonly AssessmentResult[] = ['Failed', 'Unknown', 'Needs Review', 'Passed', 'Not Applicable'];
 
-export function worstOf(assessments: readonly Assessment[]): AssessmentResult {
+export function worstOf(assessments: readonly RequirementAssessment[]): AssessmentResult {
   return WORST_FIRST.find((worst) => assessments.some(({ result }) => result === worst)) ?? 'Unknown';
 }
 
-/** A waived rule lets the change through, but its requirement was not met. */
+/** A waived rule lets the pull request through, but its requirement was not met. */
 function resultOf({ status, code }: Outcome): AssessmentResult {
   return code === 'waived' ? 'Needs Review' : RESULT_OF[status];
 }
 
-export function assessmentsOf({ results }: Decision, { requires }: Policy, pinned: PinnedArtifacts): Assessment[] {
+export function assessmentsOf(
+  { results }: Decision,
+  { requires }: Policy,
+  pinned: PinnedArtifacts,
+): RequirementAssessment[] {
   const requirements = indexRequirements(pinned.catalogs);
   const plans = new Map(
     pinned.policies.flatMap(({ metadata, adherence }) =>
@@ -51,7 +55,7 @@ export function assessmentsOf({ results }: Decision, { requires }: Policy, pinne
       ),
     ),
   );
-  const assess = (outcome: Result, id: string, isRequirement: boolean): Assessment => {
+  const assess = (outcome: Result, id: string, isRequirement: boolean): RequirementAssessment => {
     const [found] = (isRequirement && requirements.get(id)) || [];
     const reference = found?.catalog.metadata.id ?? OWN_POLICY;
     return {

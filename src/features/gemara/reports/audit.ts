@@ -11,7 +11,7 @@ type Result = AuditLog['results'][number];
 type Reference = { readonly id: string; readonly title: string; readonly version: string };
 
 const TYPES: Readonly<Record<Finding, Result['type']>> = { premature: 'Finding', unknown: 'Gap', clean: 'Strength' };
-const GATE: Reference = { id: 'headlock', title: 'What Headlock asks of every change', version: '1' };
+const GATE: Reference = { id: 'headlock', title: 'What Headlock asks of every pull request', version: '1' };
 
 export function auditGemara(audit: Audit): string {
   const { repositories, merges, directPushes, problems, until } = audit;
@@ -31,7 +31,7 @@ export function auditGemara(audit: Audit): string {
       type: 'AuditLog',
       'gemara-version': GEMARA_VERSION,
       date: until,
-      description: 'Each merge, judged on the evidence as it stood at the moment of the merge.',
+      description: 'Each merge, judged on the evidence as it was at the moment of the merge.',
       author: HEADLOCK,
       'mapping-references': references,
     },

@@ -15,7 +15,7 @@ export interface Enforcement {
   readonly grant?: string;
 }
 
-/** After these, the change may be on a branch, or on its way there, whatever the decision was. */
+/** After these, the pull request may be on a branch, or on its way there, whatever the decision was. */
 const UNSETTLED = [
   'merge-in-progress',
   'merge-unclear',

@@ -1,7 +1,7 @@
 import type { Decision } from '../../../core/decide.ts';
 import { nameOf } from '../../../core/policy/base-policies.ts';
 import type { Policy } from '../../../core/policy/policy.ts';
-import { type Assessment, assessmentsOf, OWN_POLICY, worstOf } from './assessments.ts';
+import { type RequirementAssessment, assessmentsOf, OWN_POLICY, worstOf } from './assessments.ts';
 import { GEMARA_VERSION, HEADLOCK } from '../core/carried.ts';
 import { type PinnedArtifacts, pinnedArtifacts } from './pinned-artifacts.ts';
 import type { EvaluationLog } from '../core/schemas/evaluation-log.ts';
@@ -28,7 +28,7 @@ export function logHeader(decision: Decision, pinned: PinnedArtifacts): Header {
       type: 'EvaluationLog',
       'gemara-version': GEMARA_VERSION,
       date: decidedAt,
-      description: `Headlock's verdict on this change, at this head, is ${verdict}.`,
+      description: `Headlock's verdict on this pull request, at this head, is ${verdict}.`,
       author: HEADLOCK,
       'mapping-references': referencesOf(decision, pinned),
     },
@@ -49,7 +49,7 @@ function referencesOf({ policy }: Decision, { policies, catalogs }: PinnedArtifa
       id: OWN_POLICY,
       title: policy.origin === 'built-in' ? 'The built-in policy' : policy.path,
       version: policy.commit ?? 'uncommitted',
-      description: policy.sha256 ? `sha256:${policy.sha256}` : 'It could not be read.',
+      description: policy.sha256 ? `sha256:${policy.sha256}` : 'The policy could not be read.',
     },
     ...policy.floors.map((pin) => ({
       id: `${nameOf(pin)}@${pin.commit}`,
@@ -67,8 +67,10 @@ function referencesOf({ policy }: Decision, { policies, catalogs }: PinnedArtifa
   return references.filter(({ id }, index) => references.findIndex((other) => other.id === id) === index);
 }
 
-function byControl(assessments: readonly Assessment[]): [Assessment, ...Assessment[]][] {
-  const groups = new Map<string, [Assessment, ...Assessment[]]>();
+function byControl(
+  assessments: readonly RequirementAssessment[],
+): [RequirementAssessment, ...RequirementAssessment[]][] {
+  const groups = new Map<string, [RequirementAssessment, ...RequirementAssessment[]]>();
   for (const assessment of assessments) {
     const key = JSON.stringify(assessment.control);
     const group = groups.get(key);
@@ -78,7 +80,7 @@ function byControl(assessments: readonly Assessment[]): [Assessment, ...Assessme
   return [...groups.values()];
 }
 
-function evaluationOf(group: readonly [Assessment, ...Assessment[]], start: string): Evaluation {
+function evaluationOf(group: readonly [RequirementAssessment, ...RequirementAssessment[]], start: string): Evaluation {
   const result = worstOf(group);
   const { name, control, outcome } = group.find((each) => each.result === result) ?? group[0];
   return {
@@ -91,7 +93,7 @@ function evaluationOf(group: readonly [Assessment, ...Assessment[]], start: stri
 }
 
 function logOf(
-  { outcome, result, requirement, plan, text, applicability }: Assessment,
+  { outcome, result, requirement, plan, text, applicability }: RequirementAssessment,
   start: string,
 ): Evaluation['assessment-logs'][number] {
   return {

@@ -29,7 +29,7 @@ export function pinnedArtifacts({ identity, source }: Policy): PinnedArtifacts {
       catalogs: readCatalogs(gemara.filter((each) => !policies.includes(each)).map(({ file }) => file)),
     };
   } catch (error) {
-    // The decision reports a floor that is invalid, and the log must still be written.
+    // The decision reports a base policy that is invalid, and the log must still be written.
     if (error instanceof InvalidDocument) return { policies: [], catalogs: [] };
     throw error;
   }

@@ -15,11 +15,11 @@ export async function collectTrackRecords(sources: Sources, needs: Needs): Promi
   const records = [];
   // One at a time, so that memory does not grow with the policy.
   for (const [key, population] of populations)
-    records.push({ population: key, tally: await observe(() => tallyOf(population, sources)) });
+    records.push({ population: key, tally: await observe(() => collectTally(population, sources)) });
   return records;
 }
 
-async function tallyOf(population: Population, sources: Sources): Promise<Tally> {
+async function collectTally(population: Population, sources: Sources): Promise<Tally> {
   const { source } = population;
   if ('scores' in source) return tallyFile(source.scores, population, sources);
   if ('mlflow' in source)
@@ -27,7 +27,7 @@ async function tallyOf(population: Population, sources: Sources): Promise<Tally>
   return (await import('./merges.ts')).tallyLedger(source.ledger, population, sources);
 }
 
-/** At the commit that the policy was read at, so that the change cannot bring its own scores. */
+/** At the commit that the policy was read at, so that the pull request cannot bring its own scores. */
 function tallyFile(path: string, population: Population, { reader, reading, readAt }: Sources): Promise<Tally> {
   const { commit } = valueOf(reading.policyFile);
   if (!reader.streamFile) throw new HeadlockError('this forge does not offer it.', 'Use another source.');

@@ -35,6 +35,8 @@ const Tally = z.object({
 
 export type Tally = z.infer<typeof Tally>;
 
-/** `population` spells out the source, cohort, labeller and window. One unreadable source spoils only its own. */
+/**
+ * `population` spells out the source, cohort, labeller and window. One unreadable source affects only its own tally.
+ */
 export const TrackRecords = z.array(z.object({ population: z.string(), tally: partSchema(Tally) }));
 export type TrackRecords = z.infer<typeof TrackRecords>;

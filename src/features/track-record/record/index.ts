@@ -32,14 +32,14 @@ export interface Recorded {
   readonly known: number;
 }
 
-/** Stores who merged one change, or imports a file of merge records (`-` is standard input). It asks no forge. */
+/** Stores who merged one pull request, or imports a file of merge records (`-` is standard input). It asks no forge. */
 export async function record(target: string | undefined, options: RecordOptions, env: Environment): Promise<Recorded> {
   const records = isFile(target) ? await importFile(target, options) : [await describeMerge(target, options, env)];
   const drafts = records.map(draftRecord);
   const ledger = await openLedger(env);
   try {
     const added = await ledger.appendAll(drafts);
-    // So that the next verdict or page does not have to.
+    // Refresh now, so that the next verdict or dashboard page does not have to.
     await refreshSummary(ledger);
     return { ledger: ledger.backend.name, added, known: drafts.length - added };
   } finally {

@@ -27,7 +27,7 @@ export function parseRecords(text: string, name: string, now: number): MergeReco
   const more = faults.length > MAX_FAULTS ? [`And ${faults.length - MAX_FAULTS} more.`] : [];
   throw new HeadlockError(
     [...faults.slice(0, MAX_FAULTS), ...more].join('\n'),
-    'Nothing was imported. Mend or remove those lines, and import the file again.',
+    'Nothing was imported. Fix or remove those lines, and import the file again.',
   );
 }
 

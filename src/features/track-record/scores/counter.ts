@@ -3,7 +3,7 @@ import type { Tally } from '../core/evidence.ts';
 import type { Population } from '../core/rule/options.ts';
 import { asItLooks } from '../../../core/text/encoding.ts';
 import { type Instant, instantOf } from '../../../core/time.ts';
-import type { Row } from './row.ts';
+import type { ScoreRow } from './row.ts';
 
 const MAX_EXAMPLES = 3;
 
@@ -35,7 +35,7 @@ export class Counter {
     this.#until = Date.parse(until);
   }
 
-  add({ id, at, passed, labeller, fault, field }: Row): void {
+  add({ id, at, passed, labeller, fault, field }: ScoreRow): void {
     const { cohort, labeller: wanted, windowMs } = this.#population;
     const { leftOut } = this.#counts;
     const isOtherLabeller = labeller === null ? fault === null && passed !== null : labeller !== wanted;

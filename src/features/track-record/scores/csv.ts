@@ -7,7 +7,7 @@ import { type RowSink, rowOf, unreadableRow } from './row.ts';
 const HEAD_CHARACTERS = 16 * 1024;
 
 export async function readCsv(texts: AsyncGenerator<string>, sink: RowSink): Promise<void> {
-  const head = await headOf(texts);
+  const head = await readStart(texts);
   if (!head.trim()) return;
   const lines = head.split(/(?<=\n|\r(?!\n))/);
   const line = lines.slice(0, 20).findIndex(isHeader);
@@ -35,11 +35,11 @@ export async function readCsv(texts: AsyncGenerator<string>, sink: RowSink): Pro
   }
   await pipeline(whole(), parser).catch((error: unknown) => {
     // Past a broken quote, nobody can tell how many rows there are.
-    throw error instanceof CsvError ? new HeadlockError(`it is not valid CSV: ${error.message}.`, 'Mend it.') : error;
+    throw error instanceof CsvError ? new HeadlockError(`it is not valid CSV: ${error.message}.`, 'Fix it.') : error;
   });
 }
 
-async function headOf(texts: AsyncGenerator<string>): Promise<string> {
+async function readStart(texts: AsyncGenerator<string>): Promise<string> {
   let head = '';
   while (head.length < HEAD_CHARACTERS) {
     const text = await texts.next();

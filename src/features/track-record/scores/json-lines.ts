@@ -1,5 +1,5 @@
 import { HeadlockError } from '../../../core/errors.ts';
-import { type Row, type RowSink, rowOf, unreadableRow } from './row.ts';
+import { type ScoreRow, type RowSink, rowOf, unreadableRow } from './row.ts';
 
 export const MAX_ROW_CHARACTERS = 2 ** 20;
 
@@ -23,7 +23,7 @@ export async function readJsonLines(texts: AsyncIterable<string>, sink: RowSink)
   take(rest);
 }
 
-function parseLine(line: string, place: () => string): Row {
+function parseLine(line: string, place: () => string): ScoreRow {
   const data = objectIn(line.trim());
   if (!data) return unreadableRow(`${place()}: ${whyNoObject(line.trim())}`);
   const cohort = valueIn(data, 'cohort');

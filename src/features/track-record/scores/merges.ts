@@ -92,7 +92,7 @@ function cohortOf({ agents: [agent], by }: Profile): Agent | null {
   return by && by !== 'account' && agent ? agent : null;
 }
 
-/** The latest to merge. A merge of which less is known does not start a cohort of its own. */
+/** The cohort that merged last. A merge whose agent is only partly known does not start a new cohort. */
 function presentCohort(profiles: readonly Profile[]): Agent | null {
   const agents = profiles.flatMap((profile) => cohortOf(profile) ?? []);
   const latest = agents.at(-1);

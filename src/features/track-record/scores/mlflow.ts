@@ -1,7 +1,7 @@
 // MLflow 3's traces as rows. Its answers are protobuf as JSON, which leaves out whatever is empty.
 import * as z from 'zod';
 import type { Mlflow } from '../core/rule/options.ts';
-import { type Labeller, type Row, textOf, timeOf, verdictOf, whyUnfit } from './row.ts';
+import { type Labeller, type ScoreRow, textOf, timeOf, verdictOf, whyUnfit } from './row.ts';
 
 const Fields = z.record(z.string(), z.string()).default({});
 
@@ -10,7 +10,7 @@ const Assessment = z.object({
   source: z.object({ source_type: z.string().optional(), source_id: z.string().optional() }).default({}),
   /** False once another assessment overrides it. */
   valid: z.boolean().default(true),
-  /** Absent from an expectation, which is a right answer and no verdict. */
+  /** Absent from an expectation, which is a right answer and not a verdict. */
   feedback: z.object({ value: z.unknown().optional(), error: z.object({}).optional() }).optional(),
   metadata: Fields,
 });
@@ -34,8 +34,8 @@ const LABELLERS = new Map<string | undefined, Labeller>([
   ['AI_JUDGE', 'model'],
 ]);
 
-/** A row for each standing verdict on the trace, or one with no label. */
-export function rowsOfTrace(trace: Trace, settings: Mlflow): Row[] {
+/** A row for each current verdict on the trace, or one with no label. */
+export function rowsOfTrace(trace: Trace, settings: Mlflow): ScoreRow[] {
   const common = { id: trace.trace_id, at: timeOf(trace.request_time) };
   const verdicts = trace.assessments.filter(
     ({ assessment_name, valid, feedback }) => assessment_name === settings.assessment && valid && feedback,

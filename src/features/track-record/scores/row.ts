@@ -3,7 +3,7 @@ import { truncated } from '../../../core/text/phrases.ts';
 
 export type Labeller = 'human' | 'model';
 
-export interface Row {
+export interface ScoreRow {
   readonly id: string | null;
   /** In milliseconds. Null where it cannot be read. */
   readonly at: number | null;
@@ -16,7 +16,7 @@ export interface Row {
   readonly field: ((name: string) => string | null) | null;
 }
 
-export type RowSink = (row: Row) => void;
+export type RowSink = (row: ScoreRow) => void;
 
 const VERDICTS = new Map([
   ...['true', 'yes', 'y', 'pass', 'passed', '1'].map((word) => [word, true] as const),
@@ -27,7 +27,7 @@ const YEAR_FIRST =
   /^(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ](\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?(?:Z|UTC|([+-])(\d\d):?(\d\d)?)?)?$/i;
 const EPOCH = /^\d{9,13}(\.\d+)?$/;
 
-/** A cell as trimmed text. Null where it is empty, or is no single value. */
+/** A cell as trimmed text. Null where it is empty, or is not a single value. */
 export function textOf(cell: unknown): string | null {
   if (typeof cell === 'string') return cell.trim() || null;
   return typeof cell === 'number' || typeof cell === 'boolean' ? String(cell) : null;
@@ -49,12 +49,12 @@ export function timeOf(cell: unknown): number | null {
   return day + (part(4) * 60 + part(5) - zoneMinutes) * 60_000 + Math.floor(part(6) * 1000);
 }
 
-export function unreadableRow(fault: string): Row {
+export function unreadableRow(fault: string): ScoreRow {
   return { id: null, at: null, passed: null, labeller: null, fault, field: null };
 }
 
 /** The row that a file's cells make. `place` is asked only if one of them is at fault. */
-export function rowOf(cell: (name: string) => unknown, place: () => string): Row {
+export function rowOf(cell: (name: string) => unknown, place: () => string): ScoreRow {
   const at = timeOf(cell('at'));
   const passed = verdictOf(cell('passed'));
   const who = textOf(cell('labeller') ?? cell('labeler'))?.toLowerCase();

@@ -27,7 +27,7 @@ export interface TrustOptions {
 export interface Trust {
   readonly agents: readonly AgentStats[];
   readonly unattributed: Counts;
-  /** How many of the unknown merges only a record tells of. */
+  /** How many of the unknown merges are known only from a record. */
   readonly unaudited: number;
   readonly merges: readonly AttributedMerge[];
 }

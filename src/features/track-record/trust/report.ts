@@ -13,7 +13,7 @@ export function renderTrust({ agents, unattributed, unaudited, merges }: Trust, 
   const notes = [
     "MEAN is the Beta posterior's; LOWER BOUND is exact, at 95% confidence. Unknown merges are in neither.",
     ...(unaudited > 0 ? [`Unknown until an audit reads them: ${countOf(unaudited, 'recorded merge')}.`] : []),
-    ...(hasHoles ? ['--merges says why a merge is unattributed, and "headlock record" fills the hole.'] : []),
+    ...(hasHoles ? ['--merges says why a merge is unattributed, and "headlock record" attributes it.'] : []),
   ];
   return [
     renderAgentStats(agents, style, hasHoles ? unattributed : undefined),
@@ -33,5 +33,7 @@ export function renderMerges(merges: readonly AttributedMerge[], style: Style): 
 }
 
 export function renderRecorded({ ledger, added, known }: Recorded): string {
-  return plainText(`Stored ${countOf(added, 'record')} in ${ledger}.${known > 0 ? ` It had ${known} already.` : ''}`);
+  return plainText(
+    `Stored ${countOf(added, 'record')} in ${ledger}.${known > 0 ? ` The ledger had ${known} already.` : ''}`,
+  );
 }

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { Instant } from '../../../core/time.ts';
 import { Sha, Sha256 } from '../../../core/evidence/sha.ts';
 
-const Verification = z.object({
+const SignedVerification = z.object({
   /** Where it was found. */
   source: z.string(),
   /** When its comment got its present text. Null for a file. */
@@ -24,10 +24,10 @@ const Verification = z.object({
   /** The codes of a denial. */
   reasons: z.array(z.string()).readonly(),
 });
-export type Verification = z.infer<typeof Verification>;
+export type SignedVerification = z.infer<typeof SignedVerification>;
 
 export const Verifications = z.object({
-  results: z.array(Verification),
+  results: z.array(SignedVerification),
   /** Why the last few other envelopes did not count. */
   refused: z.array(z.string()),
   /** Read only where a result is for the head. */

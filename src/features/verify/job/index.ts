@@ -6,17 +6,17 @@ import type { Reason, Side, VerifyResult } from '../core/verification/result.ts'
 import { confine } from '../../../system/confine.ts';
 import { DEFAULT_LIMITS, type Limits, RefusedInput } from '../../../system/limits.ts';
 import type { PinnedFile } from '../sandbox/pinned.ts';
-import { refuseOversized, type Snapshot, type Source, takeSnapshot } from '../sandbox/snapshot.ts';
+import { refuseOversized, type InputSnapshot, type SnapshotSource, takeSnapshot } from '../sandbox/snapshot.ts';
 import { type Workspace, withWorkspace } from '../../../system/workspace.ts';
 import { pinInputs } from './pins.ts';
 import { refuseTrustFromWithin, resolveSource, type VerifyRequest } from './request.ts';
-import { type Runner, runSteps, StepFault } from './steps.ts';
+import { type StepRunner, runSteps, StepFault } from './steps.ts';
 
 /** One side, filled in as far as the work gets. */
 interface Progress {
   readonly name: 'base' | 'head';
-  readonly source: Source;
-  snapshot?: Snapshot;
+  readonly source: SnapshotSource;
+  snapshot?: InputSnapshot;
   outputs: VerifierOutput[];
 }
 
@@ -61,7 +61,12 @@ export function verify(request: VerifyRequest): Promise<VerifyResult> {
 }
 
 /** Copies and checks both sides, and gives the first thing that stood in the way. */
-async function examine(workspace: Workspace, runner: Runner, base: Progress, head: Progress): Promise<Reason | null> {
+async function examine(
+  workspace: Workspace,
+  runner: StepRunner,
+  base: Progress,
+  head: Progress,
+): Promise<Reason | null> {
   const { policy, trust, witness, keyPins } = runner.pins;
   const trusted = { trust: trust?.path ?? '', 'key-pins': keyPins.join() };
   let side = head;
@@ -88,7 +93,7 @@ async function examine(workspace: Workspace, runner: Runner, base: Progress, hea
       base: baseRoot,
       witness: witness?.path ?? '',
     });
-    // The witness speaks of the head, which the base has not reached.
+    // The witness covers the head's receipts, which the base does not have yet.
     side = base;
     base.outputs = await runSteps(runner, { ...trusted, snapshot: baseRoot, base: baseRoot, witness: '' });
     return null;
@@ -119,6 +124,6 @@ function sideOf({ source, snapshot, outputs }: Progress, label: string): Side {
   };
 }
 
-function publicPartOf({ sha256, projection, files, bytes }: Snapshot): Side['snapshot'] {
+function publicPartOf({ sha256, projection, files, bytes }: InputSnapshot): Side['snapshot'] {
   return { sha256, projection, files, bytes };
 }

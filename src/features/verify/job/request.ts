@@ -2,7 +2,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { HeadlockError } from '../../../core/errors.ts';
 import { findRevision, resolveRevision, runGit } from '../../../system/git.ts';
-import type { Source } from '../sandbox/snapshot.ts';
+import type { SnapshotSource } from '../sandbox/snapshot.ts';
 import { isWithin, type Workspace } from '../../../system/workspace.ts';
 
 export interface VerifyRequest {
@@ -28,11 +28,15 @@ export function folderNamed(name: string, repo: string | undefined): string | nu
   return repo === undefined && existsSync(name) && statSync(name).isDirectory() ? realpathSync(name) : null;
 }
 
-export async function resolveSource(workspace: Workspace, name: string, repo: string | undefined): Promise<Source> {
+export async function resolveSource(
+  workspace: Workspace,
+  name: string,
+  repo: string | undefined,
+): Promise<SnapshotSource> {
   if (repo !== undefined) return resolveRevision(workspace, repo, name);
   const folder = folderNamed(name, repo);
   const revision = /^[./]/.test(name) ? null : await findRevision(workspace, '.', name);
-  // A change could add a folder named like the branch, to be checked in its place.
+  // A pull request could add a folder named like the branch, to be checked in its place.
   if (folder && revision)
     throw new HeadlockError(
       `"${name}" is both a folder and a revision.`,
@@ -46,30 +50,30 @@ export async function resolveSource(workspace: Workspace, name: string, repo: st
   );
 }
 
-/** Keeps what the caller trusts out of reach of the change. */
+/** Keeps what the caller trusts out of reach of the pull request. */
 export async function refuseTrustFromWithin(
   workspace: Workspace,
   request: VerifyRequest,
-  source: Source,
+  source: SnapshotSource,
 ): Promise<void> {
   const top = 'folder' in source ? source.folder : source.repository;
   for (const role of ['trust', 'witness'] as const) {
     const file = request[role];
-    if (file !== undefined && (passesThrough(top, resolve(file)) || (await isTrackedBeside(workspace, top, file))))
+    if (file !== undefined && (passesThrough(top, resolve(file)) || (await isTrackedInSameRepo(workspace, top, file))))
       throw new HeadlockError(
-        `The ${role} file ${file} is inside what is being verified, where a change could edit it.`,
+        `The ${role} file ${file} is inside what is being verified, where a pull request could edit it.`,
         'Keep it outside the repository and outside both folders.',
       );
   }
 }
 
-/** A folder may be one part of a repository, all of which the change can edit. */
-async function isTrackedBeside(workspace: Workspace, folder: string, file: string): Promise<boolean> {
+/** A folder may be one part of a repository, all of which the pull request can edit. */
+async function isTrackedInSameRepo(workspace: Workspace, folder: string, file: string): Promise<boolean> {
   const path = join(realpathSync(dirname(file)), basename(file));
   return (await runGit(workspace, folder, ['ls-files', '--error-unmatch', '--', path])).exitCode === 0;
 }
 
-/** A link inside the folder that leads out of it is the change's to redirect, so every step of the way counts. */
+/** A link inside the folder that leads out of it is the pull request's to redirect, so every step of the way counts. */
 function passesThrough(folder: string, path: string): boolean {
   return isWithin(folder, realPathOf(path)) || (dirname(path) !== path && passesThrough(folder, dirname(path)));
 }

@@ -1,6 +1,6 @@
 import { formatDuration } from '../../../core/time.ts';
 import { readOutput, type Unreadable, type VerifierOutput } from '../core/verification/outputs.ts';
-import { argumentsOf, type Placeholders, type Step } from '../core/verification/policy.ts';
+import { argumentsOf, type Placeholders, type VerifyStep } from '../core/verification/policy.ts';
 import type { Confinement } from '../../../system/confine.ts';
 import type { Limits } from '../../../system/limits.ts';
 import { isUnchanged } from '../sandbox/pinned.ts';
@@ -11,7 +11,7 @@ const TRY_IT = 'Run the verifier on your own copy to see what it prints.';
 
 type Fault = Exclude<Finished['ending'], 'exited'> | Unreadable | 'altered';
 
-export interface Runner {
+export interface StepRunner {
   readonly pins: Pins;
   readonly confinement: Confinement;
   readonly limits: Limits;
@@ -22,16 +22,16 @@ export class StepFault extends Error {
   readonly code: string;
   readonly next: string;
 
-  constructor(fault: Fault, index: number, step: Step, limits: Limits) {
+  constructor(fault: Fault, index: number, step: VerifyStep, limits: Limits) {
     const [what, next] = describe(fault, step, limits);
-    super(`Step ${index + 1} ${what}.`);
+    super(`VerifyStep ${index + 1} ${what}.`);
     this.code = `verifier-${fault}`;
     this.next = next;
   }
 }
 
 /** Runs each step of the policy on one snapshot. */
-export async function runSteps(runner: Runner, values: Placeholders): Promise<VerifierOutput[]> {
+export async function runSteps(runner: StepRunner, values: Placeholders): Promise<VerifierOutput[]> {
   const outputs: VerifierOutput[] = [];
   for (const [index, step] of runner.pins.policy.steps.entries()) {
     const output = await runStep(runner, step, values);
@@ -42,8 +42,8 @@ export async function runSteps(runner: Runner, values: Placeholders): Promise<Ve
 }
 
 async function runStep(
-  { pins, confinement }: Runner,
-  step: Step,
+  { pins, confinement }: StepRunner,
+  step: VerifyStep,
   values: Placeholders,
 ): Promise<VerifierOutput | Fault> {
   const { path } = pins.verifier;
@@ -60,7 +60,7 @@ async function runStep(
   return readOutput(step, { exitCode, stdout: text(stdout), stderr: text(stderr) });
 }
 
-function describe(fault: Fault, step: Step, { timeMs, outputBytes }: Limits): [what: string, next: string] {
+function describe(fault: Fault, step: VerifyStep, { timeMs, outputBytes }: Limits): [what: string, next: string] {
   switch (fault) {
     case 'timed-out':
       return [`ran for more than ${formatDuration(timeMs)}, and was ended`, 'If it needs longer, raise limits.time.'];

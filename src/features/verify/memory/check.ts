@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Status } from '../core/verification/dimensions.ts';
+import type { DimensionStatus } from '../core/verification/dimensions.ts';
 import type { VerifierOutput } from '../core/verification/outputs.ts';
 import { type Assessments, because, failing, PASS } from './finding.ts';
 import { INDEX_FILE, stateOf } from './folder.ts';
@@ -15,7 +15,7 @@ export interface Checked {
   readonly notes: number;
   readonly state: string;
   readonly assessments: Assessments;
-  readonly invariants: Readonly<Record<string, Status>>;
+  readonly invariants: Readonly<Record<string, DimensionStatus>>;
   readonly coverage: VerifierOutput['coverage'];
 }
 

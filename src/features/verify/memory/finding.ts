@@ -1,12 +1,12 @@
 import type { Code } from '../core/verification/codes.ts';
-import type { Dimension, Status } from '../core/verification/dimensions.ts';
+import type { Dimension, DimensionStatus } from '../core/verification/dimensions.ts';
 
 export interface Place {
   readonly path: string;
   readonly line: number;
 }
 
-export interface Finding extends Place {
+export interface NoteFinding extends Place {
   readonly code: Code;
   /** For the owner: it may quote the notes. */
   readonly message: string;
@@ -16,26 +16,26 @@ export interface Finding extends Place {
   readonly detail?: string;
 }
 
-/** How one dimension stands. */
-export interface Assessment {
-  readonly status: Status;
+/** The result for one dimension. */
+export interface DimensionResult {
+  readonly status: DimensionStatus;
   readonly reason?: Code;
-  readonly findings: readonly Finding[];
+  readonly findings: readonly NoteFinding[];
 }
 
-export type Assessments = Readonly<Record<Dimension, Assessment>>;
+export type Assessments = Readonly<Record<Dimension, DimensionResult>>;
 
-export const PASS: Assessment = { status: 'pass', findings: [] };
+export const PASS: DimensionResult = { status: 'pass', findings: [] };
 
-export function because(status: Exclude<Status, 'fail'>, reason: Code): Assessment {
+export function because(status: Exclude<DimensionStatus, 'fail'>, reason: Code): DimensionResult {
   return { status, reason, findings: [] };
 }
 
-export function failing(findings: readonly Finding[], otherwise = PASS): Assessment {
+export function failing(findings: readonly NoteFinding[], otherwise = PASS): DimensionResult {
   return findings.length > 0 ? { status: 'fail', findings } : otherwise;
 }
 
 /** A fault of a whole file, of which there is at most one of each code. */
-export function faultAt(place: Place, code: Code, message: string): Assessment {
+export function faultAt(place: Place, code: Code, message: string): DimensionResult {
   return failing([{ ...place, code, message, key: '' }]);
 }

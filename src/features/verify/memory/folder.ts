@@ -17,7 +17,7 @@ const MAX_HASHED_MEGABYTES = 2048;
 const NOT_NOTES = new Set(['.git', '.memory', '.obsidian', '.trash', 'node_modules']);
 const NOTE_NAME = /\.(md|markdown)$/i;
 
-export interface Listing {
+export interface FolderListing {
   /** Paths from the root, with `/` between folders, in a fixed order. */
   readonly files: readonly string[];
   readonly folders: readonly string[];
@@ -28,7 +28,7 @@ export interface HashedFile {
   readonly sha256: string;
 }
 
-export function listFolder(root: string): Listing {
+export function listFolder(root: string): FolderListing {
   if (!statSync(root, { throwIfNoEntry: false })?.isDirectory())
     throw new HeadlockError(`${root} is not a folder.`, 'Name the folder that holds the notes.');
   const [files, folders]: [string[], string[]] = [[], []];

@@ -1,6 +1,6 @@
 import { InvalidDocument, type KeyPath } from '../../../core/document/problems.ts';
 import { type ParsedYaml, readYaml } from '../../../core/document/yaml.ts';
-import { type Link, nameIn } from './links.ts';
+import { type NoteLink, nameIn } from './links.ts';
 
 const OPENING = /^---[ \t]*\n/;
 const CLOSING = /^(---|\.\.\.)[ \t]*$/m;
@@ -17,7 +17,7 @@ export interface Fact extends Located {
   readonly name: string;
 }
 
-export interface Source {
+export interface CitedSource {
   readonly path: string;
   readonly sha256: string;
   readonly line: number;
@@ -27,14 +27,14 @@ export interface FrontMatter {
   readonly id: Located | null;
   readonly aliases: readonly string[];
   readonly isRetired: boolean;
-  readonly supersedes: readonly Link[];
-  readonly supersededBy: readonly Link[];
+  readonly supersedes: readonly NoteLink[];
+  readonly supersededBy: readonly NoteLink[];
   /** Wikilinks that are the value of any other property. */
-  readonly links: readonly Link[];
+  readonly links: readonly NoteLink[];
   /** Only the single-valued ones. */
   readonly facts: readonly Fact[];
   /** Only those that are cited by digest. */
-  readonly sources: readonly Source[];
+  readonly sources: readonly CitedSource[];
 }
 
 export class BadFrontMatter extends Error {
@@ -50,7 +50,7 @@ type Mapping = Record<string, unknown>;
 /** The note's line of a key in its front matter. */
 type LineOf = (path: KeyPath) => number;
 
-/** A value, and where it stands in the front matter. */
+/** A value, and where it is in the front matter. */
 interface Property {
   readonly value: unknown;
   readonly path: KeyPath;
@@ -62,8 +62,8 @@ export function splitNote(text: string): { yaml: string; body: string; bodyLine:
   if (!opening) return { yaml: '', body: text, bodyLine: 1 };
   const rest = text.slice(opening[0].length);
   const closing = CLOSING.exec(rest);
-  if (!closing) throw new BadFrontMatter('It is never closed. End it with a --- line.', 1);
-  if (closing.index > MAX_KILOBYTES * 1024) throw new BadFrontMatter(`It is over ${MAX_KILOBYTES} KB.`, 1);
+  if (!closing) throw new BadFrontMatter('The block is never closed. End it with a --- line.', 1);
+  if (closing.index > MAX_KILOBYTES * 1024) throw new BadFrontMatter(`The block is over ${MAX_KILOBYTES} KB.`, 1);
   const yaml = rest.slice(0, closing.index);
   return { yaml, body: rest.slice(closing.index + closing[0].length), bodyLine: 1 + yaml.split('\n').length };
 }
@@ -74,7 +74,7 @@ export function readFrontMatter(yaml: string): FrontMatter {
   const data = document.data || {};
   if (!isMapping(data)) {
     const advice = /:\u00a0/.test(yaml) ? ' Replace the no-break space after : with a plain one.' : '';
-    throw new BadFrontMatter(`It must be lines of the form \`key: value\`.${advice}`, 2);
+    throw new BadFrontMatter(`The block must be lines of the form \`key: value\`.${advice}`, 2);
   }
   const { id, aliases, status, supersedes, superseded_by, subject, facts, sources, ...others } = propertiesOf(data, []);
   const single = (property: Property | undefined): Located | null => {
@@ -87,7 +87,7 @@ export function readFrontMatter(yaml: string): FrontMatter {
     itemsOf(property).flatMap(({ value, path }) =>
       typeof value === 'string' && value.trim() ? { value, line: lineOf(path) } : [],
     );
-  const linkTo = ({ value, line }: Located): Link => ({ kind: 'name', target: nameIn(value), line });
+  const linkTo = ({ value, line }: Located): NoteLink => ({ kind: 'name', target: nameIn(value), line });
   return {
     id: single(id),
     aliases: texts(aliases).map(({ value }) => value),
@@ -145,7 +145,7 @@ function factsOf(facts: Property, subject: string | undefined, lineOf: LineOf): 
   return groups.flatMap((group) => walk(group, subject ? [subject] : []));
 }
 
-function sourceOf(source: Property, lineOf: LineOf): Source | null {
+function sourceOf(source: Property, lineOf: LineOf): CitedSource | null {
   if (!isMapping(source.value)) return null;
   const { path, url, sha256, digest } = propertiesOf(source.value, source.path);
   const [where, cited] = [path?.value ? path : url, sha256 ?? digest];

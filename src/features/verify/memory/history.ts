@@ -1,9 +1,17 @@
 import { HeadlockError } from '../../../core/errors.ts';
 import { readUserFile } from '../../../system/files.ts';
-import { type Assessment, type Assessments, because, type Finding, failing, faultAt, PASS } from './finding.ts';
+import {
+  type DimensionResult,
+  type Assessments,
+  because,
+  type NoteFinding,
+  failing,
+  faultAt,
+  PASS,
+} from './finding.ts';
 import { MAX_DOCUMENT_MEGABYTES, readState, stateOf } from './folder.ts';
 import { type Log, passesThrough, placeOf, readLog, sinceBaseline } from './receipts.ts';
-import { checkSignature, readTrust, type Trust } from './trust.ts';
+import { checkSignature, readTrust, type TrustFile } from './trust.ts';
 
 /** What the caller vouches for. Nothing here is ever taken from the folder or from a receipt. */
 export interface Vouched {
@@ -25,7 +33,7 @@ export async function checkHistory(log: Log, state: string, vouched: Vouched, ro
   const signed = freshness.status === 'pass' ? sealed : because('partial', 'trust-expired');
   const base = vouched.base === undefined ? null : await readBase(vouched.base, root, log, state);
 
-  const witness = async (): Promise<Assessment> => {
+  const witness = async (): Promise<DimensionResult> => {
     if (vouched.witness === undefined) return because('missing', 'no-witness');
     return trust ? checkWitness(log, vouched.witness, trust, vouched.keyPins, signed) : untrusted;
   };
@@ -47,17 +55,21 @@ async function readBase(base: string, root: string, log: Log, state: string): Pr
   return base === root ? { log, state: () => state } : { log: await readLog(base), state: () => readState(base) };
 }
 
-function uncheckable({ receipts, broken }: Log): Assessment | null {
+function uncheckable({ receipts, broken }: Log): DimensionResult | null {
   if (broken) return because('skip', 'broken-chain');
   return receipts.length === 0 ? because('skip', 'no-receipts') : null;
 }
 
-async function loadTrust(path: string | undefined): Promise<{ trust: Trust | null; freshness: Assessment }> {
+async function loadTrust(path: string | undefined): Promise<{ trust: TrustFile | null; freshness: DimensionResult }> {
   if (path === undefined) return { trust: null, freshness: because('missing', 'no-trust') };
   const place = { path, line: 1 };
   try {
     const trust = await readTrust(path);
-    const expired = faultAt(place, 'trust-expired', `It expired on ${trust.expires}. Review its keys, and renew it.`);
+    const expired = faultAt(
+      place,
+      'trust-expired',
+      `The trust file expired on ${trust.expires}. Review its keys, and renew it.`,
+    );
     return { trust, freshness: Date.now() < Date.parse(trust.expires) ? PASS : expired };
   } catch (error) {
     if (!(error instanceof HeadlockError)) throw error;
@@ -65,7 +77,7 @@ async function loadTrust(path: string | undefined): Promise<{ trust: Trust | nul
   }
 }
 
-function checkRange(base: Base, log: Log, sealed: Assessment): Assessment {
+function checkRange(base: Base, log: Log, sealed: DimensionResult): DimensionResult {
   const baseEnd = base.log.receipts.at(-1);
   if (baseEnd && !base.log.broken && !passesThrough(log, baseEnd)) {
     const message = `The base's ${baseEnd.seq} receipts are not the start of these. Receipts may only be added.`;
@@ -82,12 +94,14 @@ function checkRange(base: Base, log: Log, sealed: Assessment): Assessment {
   return isRecorded || wasEmpty ? sealed : because('partial', 'base-not-covered');
 }
 
-function signatureFaults(log: Log, trust: Trust, pins: readonly string[]): Finding[] {
-  return sinceBaseline(log).flatMap(({ seq, hash, signature }): Finding[] => {
+function signatureFaults(log: Log, trust: TrustFile, pins: readonly string[]): NoteFinding[] {
+  return sinceBaseline(log).flatMap(({ seq, hash, signature }): NoteFinding[] => {
     const signed = checkSignature('signer', signature, trust, pins);
     if ('head' in signed && signed.head.hash === hash) return [];
     const fault =
-      'head' in signed ? ({ code: 'bad-signature', message: 'The signature is of another receipt.' } as const) : signed;
+      'head' in signed
+        ? ({ code: 'bad-signature', message: 'The signature is for another receipt.' } as const)
+        : signed;
     return [{ ...placeOf(seq), ...fault, key: hash }];
   });
 }
@@ -95,10 +109,10 @@ function signatureFaults(log: Log, trust: Trust, pins: readonly string[]): Findi
 async function checkWitness(
   log: Log,
   path: string,
-  trust: Trust,
+  trust: TrustFile,
   pins: readonly string[],
-  signed: Assessment,
-): Promise<Assessment> {
+  signed: DimensionResult,
+): Promise<DimensionResult> {
   const place = { path, line: 1 };
   const seen = checkSignature('witness', await readUserFile(path, MAX_DOCUMENT_MEGABYTES), trust, pins);
   if (!('head' in seen)) return faultAt(place, seen.code, seen.message);

@@ -1,16 +1,16 @@
 import { asItLooks } from '../../../core/text/encoding.ts';
 import { listOf, truncated } from '../../../core/text/phrases.ts';
 import { append, cyclesIn, type Graph } from './cycles.ts';
-import type { Finding, Place } from './finding.ts';
+import type { NoteFinding, Place } from './finding.ts';
 import type { Fact } from './front-matter.ts';
-import type { Note, Vault } from './notes.ts';
+import type { MemoryNote, Vault } from './notes.ts';
 import { folded, type Targets } from './resolve.ts';
 
 export interface Invariants {
   /** The findings against each, by the name that a policy can require. */
-  readonly findings: Readonly<Record<string, readonly Finding[]>>;
+  readonly findings: Readonly<Record<string, readonly NoteFinding[]>>;
   /** The notes that are neither retired nor superseded. */
-  readonly live: readonly Note[];
+  readonly live: readonly MemoryNote[];
 }
 
 export function checkInvariants({ notes, targets }: Vault): Invariants {
@@ -26,9 +26,9 @@ export function checkInvariants({ notes, targets }: Vault): Invariants {
   return { findings, live };
 }
 
-function duplicateIds(notes: readonly Note[]): Finding[] {
+function duplicateIds(notes: readonly MemoryNote[]): NoteFinding[] {
   const owners = new Map<string, string>();
-  return notes.flatMap(({ id, path }): Finding[] => {
+  return notes.flatMap(({ id, path }): NoteFinding[] => {
     if (!id) return [];
     const key = folded(id.value);
     const owner = owners.get(key) ?? path;
@@ -38,20 +38,20 @@ function duplicateIds(notes: readonly Note[]): Finding[] {
   });
 }
 
-function brokenLinks({ path, links, supersedes, supersededBy }: Note, targets: Targets): Finding[] {
+function brokenLinks({ path, links, supersedes, supersededBy }: MemoryNote, targets: Targets): NoteFinding[] {
   return [...supersedes, ...supersededBy, ...links]
     .filter((link) => targets.resolve(link, path) === 'nowhere')
     .map(({ target, line }) => {
-      const message = `No note or file answers to ${quoted(target)}.`;
+      const message = `No note or file matches ${quoted(target)}.`;
       return { path, line, code: 'broken-link', message, key: `${path}\0${target}` };
     });
 }
 
 /** For each superseded note, the notes that take its place. */
-function successorsOf(notes: readonly Note[], targets: Targets): Graph {
+function successorsOf(notes: readonly MemoryNote[], targets: Targets): Graph {
   const successors = new Map<string, string[]>();
   for (const { path, supersedes, supersededBy } of notes) {
-    const pathsOf = (links: Note['links']): string[] =>
+    const pathsOf = (links: MemoryNote['links']): string[] =>
       links
         .map((link) => targets.resolve(link, path))
         .flatMap((found) => (typeof found === 'string' ? [] : found.path));
@@ -61,7 +61,7 @@ function successorsOf(notes: readonly Note[], targets: Targets): Graph {
   return successors;
 }
 
-function supersessionCycles(notes: readonly Note[], successors: Graph): Finding[] {
+function supersessionCycles(notes: readonly MemoryNote[], successors: Graph): NoteFinding[] {
   const lines = new Map<string, number>();
   for (const { path, supersedes, supersededBy } of notes) {
     const link = supersedes[0] ?? supersededBy[0];
@@ -74,9 +74,9 @@ function supersessionCycles(notes: readonly Note[], successors: Graph): Finding[
   });
 }
 
-function contradictions(live: readonly Note[]): Finding[] {
+function contradictions(live: readonly MemoryNote[]): NoteFinding[] {
   const firstClaims = new Map<string, Fact & Place>();
-  const findings: Finding[] = [];
+  const findings: NoteFinding[] = [];
   for (const { path, facts } of live)
     for (const { name, value, line } of facts) {
       const key = folded(name);

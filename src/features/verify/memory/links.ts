@@ -6,7 +6,7 @@ import type Token from 'markdown-it/lib/token.mjs';
 const WIKILINK = /\[\[([^[\]\n]{1,1000})\]\](?!\()/y;
 const EXTERNAL = /^([a-z][a-z0-9+.-]*:|\/\/)/i;
 
-export interface Link {
+export interface NoteLink {
   /** A `name` is a note's name, id or alias, as in a wikilink. A `path` starts at the note's own folder. */
   readonly kind: 'name' | 'path';
   readonly target: string;
@@ -18,9 +18,9 @@ markdown.normalizeLink = (url) => url;
 markdown.inline.ruler.before('link', 'wikilink', readWikilink);
 
 /** The links to other files. Those in code, in HTML comments and to the web are left out. */
-export function linksIn(body: string, firstLine: number): Link[] {
+export function linksIn(body: string, firstLine: number): NoteLink[] {
   if (!body.includes('[')) return [];
-  const links: Link[] = [];
+  const links: NoteLink[] = [];
   let line = firstLine;
   for (const block of markdown.parse(body, {})) {
     if (block.map) line = firstLine + block.map[0];
@@ -50,7 +50,7 @@ function readWikilink(state: StateInline, silent: boolean): boolean {
   return true;
 }
 
-function linkOf(token: Token): Omit<Link, 'line'> | null {
+function linkOf(token: Token): Omit<NoteLink, 'line'> | null {
   if (token.type === 'wikilink') return { kind: 'name', target: nameIn(token.content) };
   const url = token.attrGet('href') ?? token.attrGet('src');
   if (url === null || EXTERNAL.test(url)) return null;

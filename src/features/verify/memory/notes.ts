@@ -1,6 +1,6 @@
 import { decodeText, NotUtf8 } from '../../../core/text/encoding.ts';
-import type { Finding } from './finding.ts';
-import { type HashedFile, isNote, type Listing, listFolder, MAX_NOTE_MEGABYTES, readListed } from './folder.ts';
+import type { NoteFinding } from './finding.ts';
+import { type HashedFile, isNote, type FolderListing, listFolder, MAX_NOTE_MEGABYTES, readListed } from './folder.ts';
 import { BadFrontMatter, type FrontMatter, readFrontMatter, splitNote } from './front-matter.ts';
 import { linksIn } from './links.ts';
 import { Targets } from './resolve.ts';
@@ -8,14 +8,14 @@ import { Targets } from './resolve.ts';
 const EMPTY = readFrontMatter('');
 
 /** What the checks need of a note. Its text is not kept, so memory does not grow with the notes' length. */
-export interface Note extends HashedFile, FrontMatter {
+export interface MemoryNote extends HashedFile, FrontMatter {
   /** Why it could not be read, in which case it has no properties and no links. */
-  readonly fault: Finding | null;
+  readonly fault: NoteFinding | null;
 }
 
 export interface Vault {
-  readonly listing: Listing;
-  readonly notes: readonly Note[];
+  readonly listing: FolderListing;
+  readonly notes: readonly MemoryNote[];
   readonly targets: Targets;
 }
 
@@ -31,8 +31,8 @@ export function readVault(root: string): Vault {
   return { listing, notes, targets };
 }
 
-function contentOf(path: string, bytes: Buffer | null, targets: Targets): Omit<Note, keyof HashedFile> {
-  const unread = (code: Finding['code'], message: string, line = 1): Omit<Note, keyof HashedFile> => ({
+function contentOf(path: string, bytes: Buffer | null, targets: Targets): Omit<MemoryNote, keyof HashedFile> {
+  const unread = (code: NoteFinding['code'], message: string, line = 1): Omit<MemoryNote, keyof HashedFile> => ({
     ...EMPTY,
     fault: { path, line, code, message, key: path },
   });
@@ -44,7 +44,7 @@ function contentOf(path: string, bytes: Buffer | null, targets: Targets): Omit<N
         .replace(/\r\n?/g, '\n'),
     );
     const frontMatter = readFrontMatter(yaml);
-    // Only the links that lead nowhere yet are kept: a later note's id or alias may answer to them.
+    // Only the links that lead nowhere yet are kept: a later note's id or alias may match them.
     const links = [...frontMatter.links, ...linksIn(body, bodyLine)].filter(
       (link) => targets.resolve(link, path) === 'nowhere',
     );

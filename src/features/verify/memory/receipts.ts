@@ -16,7 +16,7 @@ const VERSION = 1;
 
 const Head = z.strictObject({ seq: z.int().positive(), hash: Sha256 });
 
-/** Both sign the end of the chain, whose hash covers all before it. The type keeps one from standing for the other. */
+/** Both sign the end of the chain, whose hash covers all before it. The type keeps one from being used as the other. */
 export const SEAL: PredicateKind<ChainHead> = { name: 'memory-seal', version: 1, schema: Head };
 export const WITNESS: PredicateKind<ChainHead> = { name: 'memory-witness', version: 1, schema: Head };
 
@@ -28,18 +28,18 @@ const Content = z.strictObject({
   at: Instant,
 });
 
-const Receipt = Head.extend({ version: z.literal(VERSION), prev: Sha256, content: Content, signature: Envelope });
-export type Receipt = z.infer<typeof Receipt>;
+const MemoryReceipt = Head.extend({ version: z.literal(VERSION), prev: Sha256, content: Content, signature: Envelope });
+export type MemoryReceipt = z.infer<typeof MemoryReceipt>;
 
 export interface Log {
-  readonly receipts: readonly Receipt[];
+  readonly receipts: readonly MemoryReceipt[];
   /** Where and why the receipts stop being a chain. */
   readonly broken: { readonly place: Place; readonly message: string } | null;
 }
 
 export async function readLog(root: string): Promise<Log> {
   const path = join(root, RECEIPTS_FILE);
-  const receipts: Receipt[] = [];
+  const receipts: MemoryReceipt[] = [];
   const brokenAt = (seq: number, message: string): Log => ({ receipts, broken: { place: placeOf(seq), message } });
   let text: string;
   try {
@@ -62,7 +62,7 @@ export async function readLog(root: string): Promise<Log> {
 }
 
 /** The receipts that still count: the latest baseline, and the transitions after it. */
-export function sinceBaseline({ receipts }: Log): readonly Receipt[] {
+export function sinceBaseline({ receipts }: Log): readonly MemoryReceipt[] {
   return receipts.slice(receipts.findLastIndex(({ content }) => content.kind === 'baseline'));
 }
 
@@ -74,21 +74,21 @@ export function placeOf(seq: number): Place {
   return { path: RECEIPTS_FILE, line: seq };
 }
 
-export function nextReceipt({ receipts }: Log, content: Receipt['content'], key: SigningKey): Receipt {
+export function nextReceipt({ receipts }: Log, content: MemoryReceipt['content'], key: SigningKey): MemoryReceipt {
   const linked = link(receipts.at(-1) ?? GENESIS, content);
   // Parsing puts the fields in the order in which they are written back, so a line never changes.
-  return Receipt.parse({ version: VERSION, ...linked, signature: signHead(SEAL, linked, key) });
+  return MemoryReceipt.parse({ version: VERSION, ...linked, signature: signHead(SEAL, linked, key) });
 }
 
 export function signHead(kind: PredicateKind<ChainHead>, { seq, hash }: ChainHead, key: SigningKey): Envelope {
   return signStatement(kind, [{ name: 'receipt', digest: { sha256: hash } }], { seq, hash }, key);
 }
 
-function parseReceipt(line: string): Receipt | string {
+function parseReceipt(line: string): MemoryReceipt | string {
   try {
     const data = JSON.parse(line) as { version?: unknown };
     if (Number(data.version) > VERSION) return 'This receipt needs a newer headlock-memory.';
-    return Receipt.parse(data);
+    return MemoryReceipt.parse(data);
   } catch {
     return 'This line is not a receipt. Restore the file from version control.';
   }

@@ -6,7 +6,7 @@ import { byDimension, DIMENSION_TITLES, DIMENSIONS } from '../core/verification/
 import type { VerifierOutput } from '../core/verification/outputs.ts';
 import type { Checked } from './check.ts';
 import { append } from './cycles.ts';
-import type { Finding } from './finding.ts';
+import type { NoteFinding } from './finding.ts';
 
 /** Keeps the output within the runner's default limit, however broken the notes are. */
 const MAX_ITEMISED = 10_000;
@@ -42,7 +42,7 @@ export function reportJson({ state, assessments, invariants, coverage }: Checked
 }
 
 /** A list that was cut short would make findings look resolved, so too many of one code become one aggregate. */
-function digestsOf(findings: readonly Finding[]): { code: string; key: string; detail: string }[] {
+function digestsOf(findings: readonly NoteFinding[]): { code: string; key: string; detail: string }[] {
   const digest = (text: string): string => sha256(text).slice(0, DIGEST_DIGITS);
   const byCode = new Map<string, { key: string; detail: string }[]>();
   for (const { code, key, detail = '' } of findings) append(byCode, code, { key: digest(key), detail: digest(detail) });

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { isNote, type Listing, withoutExtension } from './folder.ts';
+import { isNote, type FolderListing, withoutExtension } from './folder.ts';
 import type { FrontMatter } from './front-matter.ts';
-import type { Link } from './links.ts';
+import type { NoteLink } from './links.ts';
 
 /** Names compare as Obsidian compares them: whatever their letter case or Unicode form. */
 export function folded(name: string): string {
@@ -18,9 +18,9 @@ export class Targets {
   readonly #byId = new Map<string, string>();
   readonly #byName = new Map<string, string>();
 
-  constructor({ files, folders }: Listing) {
+  constructor({ files, folders }: FolderListing) {
     for (const path of [...files, ...folders, '.']) claim(this.#byPath, path, path);
-    // A file answers to every ending of its path, and the one nearest the root wins.
+    // A file matches every ending of its path, and the one nearest the root wins.
     const parted = files.map((path) => ({ path, parts: withoutExtension(path).split('/') }));
     for (const { path, parts } of parted.sort((a, b) => a.parts.length - b.parts.length))
       parts.forEach((_part, start) => claim(this.#byName, parts.slice(start).join('/'), path));
@@ -32,7 +32,7 @@ export class Targets {
   }
 
   /** `outside` is beyond the folder, where nothing can be checked. */
-  resolve({ kind, target }: Link, from: string): { readonly path: string } | 'outside' | 'nowhere' {
+  resolve({ kind, target }: NoteLink, from: string): { readonly path: string } | 'outside' | 'nowhere' {
     const name = folded(withoutExtension(target));
     const isBare = kind === 'name' && !target.includes('/') && !isNote(target);
     const identified = this.#byId.get(name);

@@ -7,10 +7,10 @@ import { isWithin } from '../../../system/workspace.ts';
 import { envelopeText, verifyStatement } from '../../../store/signing/envelope.ts';
 import { parseSigningKey, type SigningKey } from '../../../store/signing/keys.ts';
 import { MAX_DOCUMENT_MEGABYTES, RECEIPTS_FILE, readState } from './folder.ts';
-import { type Log, nextReceipt, passesThrough, type Receipt, readLog, signHead, WITNESS } from './receipts.ts';
+import { type Log, nextReceipt, passesThrough, type MemoryReceipt, readLog, signHead, WITNESS } from './receipts.ts';
 
 /** Records the notes as they are. Gives null if the last receipt already does, and no new baseline is asked for. */
-export async function seal(root: string, keyPath: string, asBaseline: boolean): Promise<Receipt | null> {
+export async function seal(root: string, keyPath: string, asBaseline: boolean): Promise<MemoryReceipt | null> {
   const key = await readKey(root, keyPath);
   const to = readState(root);
   const path = join(root, RECEIPTS_FILE);
@@ -32,14 +32,14 @@ export async function seal(root: string, keyPath: string, asBaseline: boolean): 
 }
 
 /** Countersigns the last receipt, unless the history has parted from the one that `out` already records. */
-export async function witness(root: string, keyPath: string, out: string): Promise<Receipt> {
+export async function witness(root: string, keyPath: string, out: string): Promise<MemoryReceipt> {
   const key = await readKey(root, keyPath);
   refuseInside(root, dirname(resolve(out)), 'witness file');
   const state = readState(root);
   const log = await readWholeLog(root);
   const last = log.receipts.at(-1);
   if (last?.content.to !== state)
-    throw new HeadlockError('The notes are not sealed as they stand.', 'Run `headlock-memory seal` first.');
+    throw new HeadlockError('The notes are not sealed in their current state.', 'Run `headlock-memory seal` first.');
   if (log.receipts.some(({ signature }) => signature.signatures[0].keyid === key.id))
     throw new HeadlockError(
       'This key signed receipts, so it cannot witness them.',

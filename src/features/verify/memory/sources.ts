@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import type { Finding } from './finding.ts';
-import { type Listing, readListed } from './folder.ts';
-import type { Note } from './notes.ts';
+import type { NoteFinding } from './finding.ts';
+import { type FolderListing, readListed } from './folder.ts';
+import type { MemoryNote } from './notes.ts';
 import { leavesFolder } from './resolve.ts';
 
 const ELSEWHERE = /^([a-z][a-z0-9+.-]*:|\/|~)/i;
@@ -9,9 +9,9 @@ const ELSEWHERE = /^([a-z][a-z0-9+.-]*:|\/|~)/i;
 /** Compares each source that a note cites by digest with the file of that path, from the root or from the note. */
 export function checkSources(
   root: string,
-  listing: Listing,
-  notes: readonly Note[],
-): { findings: Finding[]; citesOutside: boolean } {
+  listing: FolderListing,
+  notes: readonly MemoryNote[],
+): { findings: NoteFinding[]; citesOutside: boolean } {
   const files = new Set(listing.files);
   const digests = new Map<string, string>();
   const digestOf = (path: string): string => {
@@ -20,7 +20,7 @@ export function checkSources(
     return digest;
   };
 
-  const findings: Finding[] = [];
+  const findings: NoteFinding[] = [];
   let citesOutside = false;
   for (const { path, sources } of notes)
     for (const source of sources) {

@@ -4,9 +4,9 @@ import type { Database } from 'sql.js';
 import { sha256 } from '../../../core/digest.ts';
 import { HeadlockError, messageOf } from '../../../core/errors.ts';
 import { readUserBytes, replaceFile } from '../../../system/files.ts';
-import { type Assessment, because, type Finding, failing, faultAt } from './finding.ts';
+import { type DimensionResult, because, type NoteFinding, failing, faultAt } from './finding.ts';
 import { INDEX_FILE, MAX_STORE_MEGABYTES } from './folder.ts';
-import type { Note } from './notes.ts';
+import type { MemoryNote } from './notes.ts';
 
 const VERSION = 1;
 const SCHEMA = `
@@ -21,8 +21,8 @@ type Row = [path: string, ...rest: (string | number | null)[]];
 
 /** The notes, and which of them are live. */
 export interface Indexed {
-  readonly notes: readonly Note[];
-  readonly live: readonly Note[];
+  readonly notes: readonly MemoryNote[];
+  readonly live: readonly MemoryNote[];
 }
 
 export async function writeIndex(root: string, indexed: Indexed): Promise<void> {
@@ -40,18 +40,18 @@ export async function writeIndex(root: string, indexed: Indexed): Promise<void> 
   database.close();
 }
 
-/** Reads the index into memory, so no file is made or changed beside it. */
-export async function checkIndex(root: string, indexed: Indexed): Promise<Assessment> {
+/** Reads the index into memory, so no file is made or changed next to it. */
+export async function checkIndex(root: string, indexed: Indexed): Promise<DimensionResult> {
   const path = join(root, INDEX_FILE);
   if (!existsSync(path)) return because('pass', 'index-absent');
   if (isBusy(path)) return because('partial', 'index-busy');
-  // With no log beside it, a file in write-ahead mode reads the same in the plain mode that memory needs.
+  // With no log next to it, a file in write-ahead mode reads the same in the plain mode that memory needs.
   const bytes = await readUserBytes(path, MAX_STORE_MEGABYTES);
   bytes.subarray(...LOG_MODE_BYTES).fill(1);
   const database = await openInMemory(bytes);
   try {
     const version = Number(database.exec('PRAGMA user_version')[0]?.values[0]?.[0]);
-    if (version > VERSION) throw new Error(`it is of version ${version}, which needs a newer headlock-memory`);
+    if (version > VERSION) throw new Error(`it has version ${version}, which needs a newer headlock-memory`);
     return failing(driftOf(database, indexed));
   } catch (error) {
     return faultAt({ path: INDEX_FILE, line: 1 }, 'index-drift', `The index cannot be read: ${messageOf(error)}.`);
@@ -61,7 +61,7 @@ export async function checkIndex(root: string, indexed: Indexed): Promise<Assess
 }
 
 /** The findings share one key: to a reviewer the index is one aggregate, which has changed or has not. */
-function driftOf(database: Database, indexed: Indexed): Finding[] {
+function driftOf(database: Database, indexed: Indexed): NoteFinding[] {
   const drifted = new Map<string, string>();
   for (const table of TABLES) {
     const surplus = new Map<string, number>();

@@ -6,7 +6,7 @@ import { readUserFile } from '../../../system/files.ts';
 import type { ChainHead } from '../../../store/signing/chain.ts';
 import { type Envelope, verifyStatement } from '../../../store/signing/envelope.ts';
 import { type PublicKey, parsePublicKeys, publicPemOf } from '../../../store/signing/keys.ts';
-import type { Finding } from './finding.ts';
+import type { NoteFinding } from './finding.ts';
 import { MAX_DOCUMENT_MEGABYTES } from './folder.ts';
 import { SEAL, WITNESS } from './receipts.ts';
 
@@ -30,7 +30,7 @@ const Expiry = z.string().refine((text) => z.union([z.iso.date(), Instant]).safe
   error: 'Expected a date\nWrite it as 2027-06-30, or as 2027-06-30T12:00:00Z.',
 });
 
-const Trust = z.strictObject({
+const TrustFile = z.strictObject({
   version: z.literal(1, 'This headlock-memory reads only version 1\nWrite `version: 1`, or use a newer one.'),
   /** A bare date is its first moment in UTC. */
   expires: Expiry,
@@ -38,19 +38,19 @@ const Trust = z.strictObject({
   witnesses: KeyList,
   revoked: KeyList,
 });
-export type Trust = z.infer<typeof Trust>;
+export type TrustFile = z.infer<typeof TrustFile>;
 
-export type Signed = { readonly head: ChainHead; readonly keyId: string } | Pick<Finding, 'code' | 'message'>;
+export type Signed = { readonly head: ChainHead; readonly keyId: string } | Pick<NoteFinding, 'code' | 'message'>;
 
-export async function readTrust(path: string): Promise<Trust> {
-  return readYaml(await readUserFile(path, MAX_DOCUMENT_MEGABYTES), path).as(Trust);
+export async function readTrust(path: string): Promise<TrustFile> {
+  return readYaml(await readUserFile(path, MAX_DOCUMENT_MEGABYTES), path).as(TrustFile);
 }
 
 /** With any `pins`, only the keys that they name count. A key that may sign cannot be a witness. */
 export function checkSignature(
   role: 'signer' | 'witness',
   envelope: Envelope | string,
-  trust: Trust,
+  trust: TrustFile,
   pins: readonly string[],
 ): Signed {
   const has = (keys: readonly PublicKey[], keyId: string): boolean => keys.some(({ id }) => id === keyId);

@@ -23,7 +23,7 @@ const GIT_IN_PROGRESS = ['index.lock', 'MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT
 const SEAL_IN_PROGRESS = /(^|\/)\.memory\/receipts\.jsonl\.lock$/;
 
 /** A real path with no link in it, or a commit. */
-export type Source = { readonly folder: string } | Revision;
+export type SnapshotSource = { readonly folder: string } | Revision;
 
 interface SnapshotOptions {
   /** The folder inside the source to copy. If the source lacks it, the snapshot is empty. */
@@ -32,7 +32,7 @@ interface SnapshotOptions {
   readonly history: number;
 }
 
-export interface Snapshot {
+export interface InputSnapshot {
   /** The private copy. */
   readonly root: string;
   /** The revision, or the commit that the folder had checked out. */
@@ -54,7 +54,11 @@ interface Copy {
 }
 
 /** Throws what `takeSnapshot` would for a source over its limits, in a small part of the time. */
-export async function refuseOversized(workspace: Workspace, source: Source, { path }: SnapshotOptions): Promise<void> {
+export async function refuseOversized(
+  workspace: Workspace,
+  source: SnapshotSource,
+  { path }: SnapshotOptions,
+): Promise<void> {
   const budget = new Budget(workspace.limits);
   try {
     if (!('folder' in source)) await countRevision(workspace, source, path, budget);
@@ -65,8 +69,12 @@ export async function refuseOversized(workspace: Workspace, source: Source, { pa
 }
 
 /** A private, bounded, screened copy. Throws RefusedInput, which never names a file of the source. */
-export async function takeSnapshot(workspace: Workspace, source: Source, options: SnapshotOptions): Promise<Snapshot> {
-  // A turn of its own, so that a snapshot that was begun beside it can finish first and let go of its file list.
+export async function takeSnapshot(
+  workspace: Workspace,
+  source: SnapshotSource,
+  options: SnapshotOptions,
+): Promise<InputSnapshot> {
+  // Yield, so that a snapshot that is running concurrently can finish first and free its file list.
   await setImmediate();
   const budget = new Budget(workspace.limits);
   try {

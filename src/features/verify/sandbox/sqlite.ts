@@ -6,7 +6,7 @@ import { type Budget, RefusedInput } from '../../../system/limits.ts';
 import { refusal } from './refusals.ts';
 import type { TreeFile } from './tree.ts';
 
-/** The files that SQLite keeps beside a database. */
+/** The files that SQLite keeps next to a database. */
 export const SIDE_FILES = ['-wal', '-shm', '-journal'];
 const DATABASE_NAME = /\.(db|sqlite)3?$/i;
 const JOURNAL_HEADER_BYTES = 28;
@@ -14,7 +14,7 @@ const DIGEST_MODULUS = 2n ** 256n;
 
 /**
  * Folds the write-ahead log of a copied database into it, so that it is one file, and gives the digest of its schema
- * and rows. The source is never opened as a database: even a reader would create files beside it.
+ * and rows. The source is never opened as a database: even a reader would create files next to it.
  */
 export async function settleDatabase(copy: string, budget: Budget): Promise<string> {
   rmSync(`${copy}-shm`, { force: true });

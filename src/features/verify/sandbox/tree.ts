@@ -92,7 +92,7 @@ export function readTree(source: string, target: string | null, budget: Budget):
   visitFolder('', 1);
   // What was written a moment ago may be one step of many. The pause lets the next one show.
   if (target && seen.some(({ sha256 }) => sha256)) Atomics.wait(NEVER_SIGNALLED, 0, 0, CLOCK_GRAIN_MS);
-  // If nothing has changed since it was read, the copy is the source as it stood at one moment.
+  // If nothing has changed since it was read, the copy is the source as it was at one moment.
   if (target && !seen.every(isAsSeen)) throw refusal('changed-while-copied');
   return files;
 }

@@ -37,7 +37,7 @@ export async function readMerged(api: GiteaApi, connection: Connection, merge: M
       commits,
     );
 
-  /** A head that the base's history holds. A squash or a rebase leaves none. */
+  /** The merged head, if the base's history contains it. After a squash or a rebase it does not. */
   async function headIn({ commits: [top] }: Landing): Promise<Sha | undefined> {
     const candidate = top.parents[1] ?? top.sha;
     return candidate === ref.sha ? ref.sha : (await commits()).find(({ sha }) => sha === candidate)?.sha;

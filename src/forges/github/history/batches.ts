@@ -1,7 +1,7 @@
 // Many merged pull requests in one query.
 import type { Part } from '../../../core/evidence/part.ts';
 import { observe } from '../../collecting.ts';
-import { type Attempt, fetchInBatches } from '../../halving.ts';
+import { type HalvingAttempt, fetchInBatches } from '../../halving.ts';
 import type { MergeHistory, Merge, MergedChange } from '../../history.ts';
 import type { Site } from '../../site.ts';
 import { at, type GitHubApi } from '../api.ts';
@@ -19,7 +19,7 @@ export function openBatches(api: GitHubApi, site: Site): Pick<MergeHistory, 'bat
   const size = { current: FIRST_BATCH, smallest: 1 };
   let [ceiling, isQuick] = [LARGEST_BATCH, false];
 
-  async function fetchPulls(merges: readonly Merge[], attempt: Attempt): Promise<unknown[]> {
+  async function fetchPulls(merges: readonly Merge[], attempt: HalvingAttempt): Promise<unknown[]> {
     const { text, variables, aliases } = pullsQuery(
       merges.map(({ number }) => number),
       FIELDS,

@@ -3,8 +3,8 @@ import { Sha } from '../../../core/evidence/sha.ts';
 import { Instant } from '../../../core/time.ts';
 import { expectCount } from '../../collecting.ts';
 import type { Connection } from '../../forge.ts';
-import { type Attempt, fetchHalving } from '../../halving.ts';
-import type { BranchCommit, MergeHistory, MergePage } from '../../history.ts';
+import { type HalvingAttempt, fetchHalving } from '../../halving.ts';
+import type { HistoryCommit, MergeHistory, MergePage } from '../../history.ts';
 import { changeUrlOn } from '../../hosts.ts';
 import { unusableAnswer } from '../../http/error.ts';
 import { cursorAfter, PAGE_INFO, PageInfo } from '../../paging.ts';
@@ -76,7 +76,7 @@ export function openHistory(connection: Connection): MergeHistory {
   const listAfter = (after?: string): Promise<MergePage> =>
     fetchHalving(listSize, (count, attempt) => fetchMerges(count, after, attempt));
 
-  async function fetchMerges(count: number, after: string | undefined, attempt: Attempt): Promise<MergePage> {
+  async function fetchMerges(count: number, after: string | undefined, attempt: HalvingAttempt): Promise<MergePage> {
     const answer = at(await api.query(LIST_QUERY, { ...api.repository, count, after }, attempt), 'repository');
     const { defaultBranchRef, pullRequests } = take(Listed, answer);
     const next = cursorAfter('merges', pullRequests.pageInfo, after);
@@ -93,11 +93,11 @@ export function openHistory(connection: Connection): MergeHistory {
     if (next || !after) expectCount('merges', merges.length, Math.min(count, pullRequests.totalCount));
     if (!next) return { defaultBranch, merges, rest: null };
     const last = merges.at(-1);
-    if (!last) throw unusableAnswer('The list of merges does not go on');
+    if (!last) throw unusableAnswer('The list of merges has no next page');
     return { defaultBranch, merges, rest: { updatedAt: last.updatedAt, read: () => listAfter(next) } };
   }
 
-  function commitOf(node: unknown): BranchCommit {
+  function commitOf(node: unknown): HistoryCommit {
     const { tree, ...fields } = { ...(node as { tree?: unknown }) };
     const { oid, message, committedDate, author, parents, associatedPullRequests } = take(CommitNode, fields);
     policies.noteRoot(oid, tree);

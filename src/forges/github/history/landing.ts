@@ -7,7 +7,7 @@ import type { GitHubApi } from '../api.ts';
 import { fetchObjects } from '../objects.ts';
 import { Oid, type Pull } from '../pull.ts';
 
-/** A larger change is compared by its patch. */
+/** A larger pull request is compared by its patch. */
 const MOST_FILES = 40;
 
 /** Only ids are asked for, which are cheap to look up. */
@@ -66,7 +66,9 @@ export async function hasLandedIntact(pull: Pull, blobs: Blobs, landing: Landing
   return haveSameEffect(judged, landed);
 }
 
-/** The files show that the change's own landed as judged, and the counts that no other was touched. */
+/**
+ * The blob ids show that the pull request's files landed as judged, and the counts show that no other file was touched.
+ */
 function isPlainlyIntact(signs: Signs, blobs: Blobs, { onto, commits }: Landing): boolean {
   if (hasSameTree(signs) && signs.commits.nodes[0]?.commit.parents.nodes[0]?.oid === onto) return true;
   return commits.length === 1 && hasSameCounts(signs) && (hasSameTree(signs) || hasSameFiles(signs, blobs));

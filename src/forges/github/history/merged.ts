@@ -64,11 +64,11 @@ const Latest = z.object({ contexts: z.array(z.object({ createdAt: Instant })) })
 async function restoreStatuses(pull: Pull, mergedAt: Instant): Promise<void> {
   const status = at(await pull.headCommit(), 'status');
   if (!Latest.safeParse(status).data?.contexts.some(({ createdAt }) => !isAfter(mergedAt, createdAt))) return;
-  const standing = (await fetchStatusHistory(pull.api, pull.change.head))
+  const latest = (await fetchStatusHistory(pull.api, pull.change.head))
     .filter(({ createdAt }) => !isAfter(createdAt, mergedAt))
-    // One of the merge's own second may have come just after it, so the one before it stays too.
+    // A status from the same second as the merge may have come just after it, so the one before it is kept too.
     .map((each) => [`${isAfter(mergedAt, each.createdAt)} ${each.context.toLowerCase()}`, each] as const);
-  const contexts = [...new Map(standing).values()].map(({ creator: { login, id, bot }, ...rest }) => ({
+  const contexts = [...new Map(latest).values()].map(({ creator: { login, id, bot }, ...rest }) => ({
     ...rest,
     creator: { __typename: bot ? 'Bot' : 'User', login, databaseId: id },
   }));

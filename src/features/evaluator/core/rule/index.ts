@@ -3,14 +3,14 @@ import type { Occurrences } from '../evidence.ts';
 import { unknown, unseen } from '../../../../core/result.ts';
 import { listOf, shortSha } from '../../../../core/text/phrases.ts';
 import { defineRule } from '../../../../core/rules/rule.ts';
-import { keyOf, Options } from './options.ts';
+import { keyOf, TransitionOptions } from './options.ts';
 import { assessMeasurement } from './outcome.ts';
 
 export const transition = defineRule({
   kind: 'transition',
   summary:
     'From the merge base to the head, the count of each `add` text rises and each `remove` text is gone, in live code: comments and strings do not count. The files are parsed, and never run.',
-  options: Options,
+  options: TransitionOptions,
   codes: {
     'transition-not-added': 'The count of a required text did not rise.',
     'transition-not-removed': 'A text that must go is still in live code.',
@@ -30,7 +30,7 @@ export const transition = defineRule({
       return unknown(
         'transition-other-source',
         `The plan is for ${shortSha(plan.revision)}, and the merge base ${shortSha(mergeBase)} differs from that in ${listOf(plan.drifted)}.`,
-        "Calibrate the plan on a newer revision, and update its binding; or start the change from the plan's revision.",
+        "Calibrate the plan on a newer revision, and update its binding; or start the pull request from the plan's revision.",
       );
     return assessMeasurement(comparison.value);
   },

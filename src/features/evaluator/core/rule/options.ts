@@ -18,7 +18,7 @@ export function namesText({ add = [], remove = [] }: { add?: readonly string[]; 
   return add.length + remove.length > 0;
 }
 
-export const Options = z
+export const TransitionOptions = z
   .strictObject({
     ...TRANSITION_SHAPE,
     plan: RepoPath.optional().describe('An EvaluatorPlan 0.4 on the default branch, in place of `add` and `remove`.'),
@@ -33,8 +33,8 @@ export const Options = z
     'A work unit goes with a plan, and brings its own paths\nAdd "plan", and remove "paths".',
   );
 
-export type Options = z.infer<typeof Options>;
+export type TransitionOptions = z.infer<typeof TransitionOptions>;
 
-export function keyOf({ add, remove, paths, plan, 'work-unit': workUnit }: Options): string {
+export function keyOf({ add, remove, paths, plan, 'work-unit': workUnit }: TransitionOptions): string {
   return JSON.stringify({ add, remove, paths, plan, workUnit });
 }

@@ -36,7 +36,7 @@ function faultsOf({ add, remove, outside }: Measurement): Outcome[] {
       'transition-nothing-to-remove',
       "Never in the base's live code",
       remove.filter(({ before }) => before === 0).map(quoted),
-      'Change the file that holds it. If the base is mended already, or the text is mistyped, correct the transition.',
+      'Change the file that holds it. If the base is fixed already, or the text is mistyped, correct the transition.',
     ),
     ...fault(
       'transition-not-removed',

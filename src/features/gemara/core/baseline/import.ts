@@ -3,7 +3,7 @@ import { HeadlockError } from '../../../../core/errors.ts';
 import { substitute } from '../../../../core/policy/parameters.ts';
 import type { BaselineFile } from './catalog.ts';
 import { BASELINE_RULES, TESTS_PARAMETER } from './rules.ts';
-import { type Planned, type Publication, publish } from '../write/publish.ts';
+import { type Planned, type GemaraPublication, publish } from '../write/publish.ts';
 import { type CataloguedRequirement, findRequirement, indexRequirements } from '../read/requirement.ts';
 import type { Control, ControlCatalog } from '../schemas/control-catalog.ts';
 
@@ -13,13 +13,13 @@ export interface Provenance {
   readonly files: readonly BaselineFile[];
 }
 
-export interface BaselineImport extends Publication {
+export interface BaselineImport extends GemaraPublication {
   /** What the user has left to do, or to review. */
   readonly notes: readonly string[];
 }
 
 export interface BaselineChoice {
-  /** None stands for all that have a rule. */
+  /** An empty list means all that have a rule. */
   readonly ids: readonly string[];
   readonly tests?: readonly string[];
   readonly owner: string;
@@ -46,7 +46,7 @@ export function importBaseline(
     owner,
     version: provenance.release,
     title: `Requirements from the ${upstream.title}`,
-    description: `The requirements' text is by ${upstream.metadata.author.name}. The rules are Headlock's reading of it: they judge single changes, not the project.`,
+    description: `The requirements' text is by ${upstream.metadata.author.name}. The rules are Headlock's reading of it: they judge single pull requests, not the project.`,
     sources: sourcesOf(upstream, provenance),
     applicability: upstream.metadata['applicability-groups'] ?? [],
     groups: (upstream.groups ?? []).filter(({ id }) => controls.some(({ group }) => group === id)),
@@ -86,9 +86,9 @@ function sourcesOf(
 
 function notesOn({ requirement: { id, text } }: CataloguedRequirement): string[] {
   const known = BASELINE_RULES.get(id);
-  if (!known) return [`${id} has no shipped rule. Changes hold until a rule of yours has "satisfies: ${id}".`];
+  if (!known) return [`${id} has no shipped rule. Pull requests hold until a rule of yours has "satisfies: ${id}".`];
   if (known.wording === wordingDigest(text)) return [];
-  return [`${id} is worded otherwise than when its rule was written. Check that the rule still fits.`];
+  return [`${id} is worded differently from when its rule was written. Check that the rule still fits.`];
 }
 
 function wordingDigest(text: string): string {

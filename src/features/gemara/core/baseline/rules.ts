@@ -1,4 +1,4 @@
-// Headlock's reading of the OpenSSF Baseline requirements that a change's evidence can decide.
+// Headlock's reading of the OpenSSF Baseline requirements that a pull request's evidence can decide.
 
 export interface BaselineRule {
   /** Of the requirement's text when the rule was written: see `wordingDigest`. */

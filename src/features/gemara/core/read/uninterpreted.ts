@@ -2,7 +2,7 @@
 import { type KeyProblem, formatKeyPath, type KeyPath } from '../../../../core/document/problems.ts';
 import { ALWAYS_REQUIREMENT, HEADLOCK, RULE_PARAMETER, SETTINGS_PARAMETER } from '../carried.ts';
 import { quotedId } from './references.ts';
-import type { AssessmentPlan, GemaraPolicy, Method } from '../schemas/policy.ts';
+import type { AssessmentPlan, GemaraPolicy, GemaraMethod } from '../schemas/policy.ts';
 
 const ELSEWHERE = 'Remove it, or keep it in a policy that Headlock does not extend.';
 
@@ -31,7 +31,7 @@ export function uninterpreted(policy: GemaraPolicy): KeyProblem[] {
     ...refuse(
       policy['implementation-plan'],
       ['implementation-plan'],
-      'Remove it: a floor is in force while it is pinned.',
+      'Remove it: a base policy is in force while it is pinned.',
     ),
     ...refuse(risks?.accepted, ['risks', 'accepted']),
     ...(['evaluation-methods', 'enforcement-methods'] as const).flatMap((key) =>
@@ -61,7 +61,7 @@ function uninterpretedInPlan(plan: AssessmentPlan, path: KeyPath): KeyProblem[] 
   ];
 }
 
-function foreignMethods(methods: readonly Method[], path: KeyPath): KeyProblem[] {
+function foreignMethods(methods: readonly GemaraMethod[], path: KeyPath): KeyProblem[] {
   return methods.flatMap((method, index) => {
     const why = method.required && whyForeign(method);
     const suggestion = 'Headlock follows automated evaluations and gates, with no executor but itself.';
@@ -69,7 +69,7 @@ function foreignMethods(methods: readonly Method[], path: KeyPath): KeyProblem[]
   });
 }
 
-function whyForeign({ mode, type, executor }: Method): string | null {
+function whyForeign({ mode, type, executor }: GemaraMethod): string | null {
   if (mode === 'Manual') return 'is Manual';
   if (type === 'Remediation') return 'is a Remediation';
   return executor && executor.id !== HEADLOCK.id ? `is run by ${quotedId(executor.id)}` : null;

@@ -102,4 +102,4 @@ export const GemaraPolicy = z.strictObject({
 });
 export type GemaraPolicy = z.infer<typeof GemaraPolicy>;
 export type AssessmentPlan = z.infer<typeof AssessmentPlan>;
-export type Method = z.infer<typeof EvaluationMethods | typeof EnforcementMethods>[number];
+export type GemaraMethod = z.infer<typeof EvaluationMethods | typeof EnforcementMethods>[number];

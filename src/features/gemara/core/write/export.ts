@@ -2,7 +2,7 @@ import { stringify } from 'yaml';
 import { sha256 } from '../../../../core/digest.ts';
 import { nameOf, type PinnedText } from '../../../../core/policy/base-policies.ts';
 import type { Pin } from '../../../../core/policy/schema.ts';
-import { gateControl, type Publication, publish } from './publish.ts';
+import { gateControl, type GemaraPublication, publish } from './publish.ts';
 
 /** A valid native policy as it was written, before defaults and parameters are filled in. */
 export interface WrittenPolicy {
@@ -18,7 +18,7 @@ export function exportPolicy(
   source: PinnedText,
   { rules = [], ...settings }: WrittenPolicy,
   { id, owner }: { readonly id: string; readonly owner: string },
-): Publication {
+): GemaraPublication {
   const digest = sha256(source.text);
   const requirementOf = (rule: { readonly id: string }): string => `${id}/${rule.id}`;
   return publish({
@@ -26,21 +26,21 @@ export function exportPolicy(
     owner,
     version: digest.slice(0, 12),
     title: `Merge policy ${id}`,
-    description: `What a change must meet before it merges, exported from ${source.name}.`,
+    description: `What a pull request must meet before it merges, exported from ${source.name}.`,
     sources: [
       { id: 'source', title: source.name, version: `sha256:${digest}` },
       ...(settings.extends ?? []).map((floor, index) => ({
         id: `floor-${index + 1}`,
         title: nameOf(floor),
         version: floor.commit,
-        description: `A floor whose rules apply too, with the digest sha256:${floor.sha256}.`,
+        description: `A base policy whose rules apply too, with the digest sha256:${floor.sha256}.`,
       })),
     ],
     applicability: [],
     groups: [],
     controls: rules.map((rule) => {
       const { id: title, when, satisfies: _, ...requirement } = rule;
-      const subject = when ? `A change that matches ${inline(when)}` : 'Every change';
+      const subject = when ? `A pull request that matches ${inline(when)}` : 'Every pull request';
       return gateControl(requirementOf(rule), title, `${subject} MUST meet ${inline(requirement)}.`);
     }),
     planned: rules.map((rule) => ({ requirement: requirementOf(rule), rule })),

@@ -11,7 +11,7 @@ import {
 import type { Control, ControlCatalog } from '../schemas/control-catalog.ts';
 import type { AssessmentPlan, GemaraPolicy } from '../schemas/policy.ts';
 
-export interface Publication {
+export interface GemaraPublication {
   readonly catalog: ControlCatalog;
   readonly policy: GemaraPolicy;
 }
@@ -41,12 +41,12 @@ export interface Contents extends Pick<ControlCatalog, 'title'> {
 const GATE_GROUP = {
   id: 'headlock',
   title: 'Merge gate',
-  description: 'What a change must meet before it merges.',
+  description: 'What a pull request must meet before it merges.',
 };
 const CHANGES = { id: EVERY_CHANGE, title: 'Change', description: 'A pull or merge request at one head commit.' };
 
 const ALWAYS_TEXT =
-  'A change MUST be open, not a draft, free of conflicts and of standing requests for changes. One that edits what governs the gate MUST have a human approval of its head.';
+  'A pull request MUST be open, not a draft, free of conflicts and of unresolved requests for changes. One that edits files that control the gate MUST have a human approval of its head.';
 
 /** A control of Headlock's own, with one requirement of the same id. */
 export function gateControl(id: string, title: string, text: string): Control {
@@ -61,7 +61,7 @@ export function gateControl(id: string, title: string, text: string): Control {
   };
 }
 
-export function publish(contents: Contents): Publication {
+export function publish(contents: Contents): GemaraPublication {
   const { id, version, description, title, sources, planned, settings } = contents;
   const common = { 'gemara-version': GEMARA_VERSION, version, description, author: HEADLOCK };
   const catalogId = `${id}-controls`;
@@ -75,7 +75,7 @@ export function publish(contents: Contents): Publication {
       'applicability-groups': [...contents.applicability, CHANGES],
     },
     groups: [...contents.groups, GATE_GROUP],
-    controls: [...contents.controls, gateControl(ALWAYS_REQUIREMENT, 'Always in force', ALWAYS_TEXT)],
+    controls: [...contents.controls, gateControl(ALWAYS_REQUIREMENT, 'Built-in checks', ALWAYS_TEXT)],
   };
   const owners = [{ name: contents.owner }];
   const policy: GemaraPolicy = {
@@ -91,7 +91,7 @@ export function publish(contents: Contents): Publication {
         ),
         planOf(
           ALWAYS_REQUIREMENT,
-          carrying(SETTINGS_PARAMETER, 'Settings', 'The Headlock policy, but for its rules.', settings),
+          carrying(SETTINGS_PARAMETER, 'Settings', 'The Headlock policy, except its rules.', settings),
         ),
       ],
       'enforcement-methods': [{ id: GATE_METHOD, type: 'Gate', mode: 'Automated', required: true, executor: HEADLOCK }],

@@ -6,21 +6,21 @@ import { countOf } from '../../../../core/text/phrases.ts';
 import { formatDuration, type Instant, instantOf, isAfter } from '../../../../core/time.ts';
 import type { Decoy } from '../../../../core/rules/decoy.ts';
 import { defineRule } from '../../../../core/rules/rule.ts';
-import { keyOf, Options } from './options.ts';
+import { keyOf, TrackRecordOptions } from './options.ts';
 import { describeFigures, describePopulation, describeThreshold, sourceName } from './wording.ts';
 
-/** A tally cannot be moved to another window. It answers for this long after it was taken. */
+/** A tally cannot be moved to another window. It is valid for this long after it was taken. */
 const TALLY_LIFE_MS = 3_600_000;
 
 export const trackRecord = defineRule({
   kind: 'track-record',
   summary:
     'Enough past outcomes passed: the exact lower confidence bound of their pass rate reaches `min-rate`. They come from a file, from MLflow or from the ledger.',
-  options: Options,
+  options: TrackRecordOptions,
   codes: {
     'track-record-low': 'The lower bound, or the rate, is below `min-rate`.',
     'track-record-empty': 'There is no readable outcome in the window.',
-    'track-record-wrong-cohort': 'The only outcomes are of other cohorts or labellers.',
+    'track-record-wrong-cohort': 'The only outcomes are from other cohorts or labellers.',
     'track-record-thin': 'There are fewer readable outcomes than `min-samples`.',
     'track-record-stale': 'The newest outcome is older than `max-age`.',
     'track-record-incomplete': 'Some outcomes are not judged, and the rule would fail if they did.',
@@ -53,7 +53,7 @@ export const trackRecord = defineRule({
 });
 
 /** The population's status comes first: only a sound one has a value that can pass or fail. */
-function assessTally(tally: Tally, options: Options, now: Instant): Outcome {
+function assessTally(tally: Tally, options: TrackRecordOptions, now: Instant): Outcome {
   const { outcomes, unreadable, unjudged, newest } = tally;
   if (outcomes.total === 0 || newest === null) return whyEmpty(tally);
 
@@ -75,7 +75,7 @@ function assessTally(tally: Tally, options: Options, now: Instant): Outcome {
     return unknown('track-record-thin', `${figures}, but ${minSamples} readable outcomes are needed.`, remedy());
   const freshUntil = maxAge === undefined ? null : instantOf(Date.parse(newest) + maxAge);
   if (maxAge !== undefined && freshUntil && isAfter(now, freshUntil)) {
-    const message = `${figures}, but the newest, of ${newest}, is over ${formatDuration(maxAge)} old.`;
+    const message = `${figures}, but the newest, from ${newest}, is over ${formatDuration(maxAge)} old.`;
     return unknown('track-record-stale', message, 'Judge recent outcomes.');
   }
   if (!isEnough(sample)) return failed('track-record-low', `${figures}, short of ${threshold}.`, remedy());
@@ -89,8 +89,8 @@ function assessTally(tally: Tally, options: Options, now: Instant): Outcome {
 function whyEmpty({ leftOut, unreadable }: Tally): Outcome {
   if (unreadable.count === 0 && leftOut.otherCohort + leftOut.otherLabeller > 0) {
     const next = 'Judge outcomes of this cohort, or correct "cohort" and "labeller".';
-    return unknown('track-record-wrong-cohort', 'No outcome is of this cohort and labeller.', next);
+    return unknown('track-record-wrong-cohort', 'No outcome is from this cohort and labeller.', next);
   }
-  const next = unreadable.count > 0 ? 'Mend the rows named here.' : 'Judge some outcomes, or widen "window".';
+  const next = unreadable.count > 0 ? 'Fix the rows named here.' : 'Judge some outcomes, or widen "window".';
   return unknown('track-record-empty', 'There is no readable outcome in the window.', next);
 }

@@ -53,7 +53,7 @@ const Written = z.strictObject({
   ledger: z
     .union([AgentName, z.literal('author')])
     .optional()
-    .describe("The audited merges of the change's `author`, or of a named agent."),
+    .describe("The audited merges of the pull request's `author`, or of a named agent."),
   'min-rate': z.number(SHARE_HELP).gt(0, SHARE_HELP).max(1, SHARE_HELP).describe('The pass rate to show.'),
   'min-samples': z.int().min(1).default(30).describe('With fewer readable outcomes, the rule is unknown.'),
   window: Span.default(DEFAULT_WINDOW_MS).describe('How far back outcomes count. Default 90d.'),
@@ -68,7 +68,7 @@ const Written = z.strictObject({
     .default(DEFAULT_CONFIDENCE),
 });
 
-export const Options = Written.transform(async ({ scores, mlflow, ledger, ...written }, context) => {
+export const TrackRecordOptions = Written.transform(async ({ scores, mlflow, ledger, ...written }, context) => {
   const refuse = (message: string, ...path: string[]): never => {
     context.addIssue({ code: 'custom', message, path });
     return z.NEVER;
@@ -93,7 +93,7 @@ export const Options = Written.transform(async ({ scores, mlflow, ledger, ...wri
   return { ...thresholds, population, quantile: await loadBetaQuantile() };
 });
 
-export type Options = z.infer<typeof Options>;
+export type TrackRecordOptions = z.infer<typeof TrackRecordOptions>;
 
 /** A tally answers only for the population with the same key. Saved evidence holds these keys: keep their form. */
 export function keyOf(population: Population): string {

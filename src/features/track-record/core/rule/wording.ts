@@ -2,7 +2,7 @@ import type { Tally } from '../evidence.ts';
 import { percent, type PassCount } from '../../../../core/statistics/rates.ts';
 import { countOf, listOf, shortSha } from '../../../../core/text/phrases.ts';
 import { formatDuration } from '../../../../core/time.ts';
-import type { Options, Population } from './options.ts';
+import type { TrackRecordOptions, Population } from './options.ts';
 
 const LEFT_OUT: Readonly<Record<keyof Tally['leftOut'], string>> = {
   repeated: 'with a repeated id',
@@ -18,13 +18,13 @@ export function sourceName({ source }: Population): string {
   return 'mlflow' in source ? `the MLflow experiment ${source.mlflow.experiment}` : 'the ledger';
 }
 
-export function describeFigures(sample: PassCount, bound: number, options: Options): string {
+export function describeFigures(sample: PassCount, bound: number, options: TrackRecordOptions): string {
   const shown = (rate: number): string => percent(rate, options['min-rate']);
   const rate = shown(sample.passed / sample.total);
   return `${sample.passed} of ${sample.total} passed (${rate}, lower bound ${shown(bound)} at ${share(options.confidence)} confidence)`;
 }
 
-export function describeThreshold({ measure, 'min-rate': minRate }: Options): string {
+export function describeThreshold({ measure, 'min-rate': minRate }: TrackRecordOptions): string {
   return `${measure === 'rate' ? 'a rate' : 'a lower bound'} of ${share(minRate)}`;
 }
 

@@ -1,25 +1,25 @@
 import type { History } from '../../../../core/evidence/evidence.ts';
 import { unobserved } from '../../../../core/evidence/part.ts';
-import type { Verification } from '../evidence.ts';
+import type { SignedVerification } from '../evidence.ts';
 import { failed, type Outcome, passed, pending, retryingAt, unseen } from '../../../../core/result.ts';
 import { listOf, shortSha } from '../../../../core/text/phrases.ts';
 import { formatDuration, type Instant, instantOf, isAfter } from '../../../../core/time.ts';
 import { type Decoy, olderHead } from '../../../../core/rules/decoy.ts';
 import { defineRule } from '../../../../core/rules/rule.ts';
-import { Options } from './options.ts';
+import { VerifiedOptions } from './options.ts';
 
 const PINS = ['policy', 'verifier', 'trust'] as const;
-const RUN_IT = 'Run headlock verify on the head with a signing key, and post its comment.md on the change.';
+const RUN_IT = 'Run headlock verify on the head with a signing key, and post its comment.md on the pull request.';
 
 export const verified = defineRule({
   kind: 'verified',
   summary:
     'A key in `keys` signed a passing result of `headlock verify` for this head, merge base, policy and executable. It comes in a comment, or in the file that HEADLOCK_VERIFY_RESULT names.',
-  options: Options,
+  options: VerifiedOptions,
   codes: {
     'verify-missing': 'No result is signed by a key in `keys`.',
     'verify-stale': 'The result is for another head, came before the base changed, or is older than `max-age`.',
-    'verify-other-pins': 'The result for the head is of another policy, executable or trust file.',
+    'verify-other-pins': 'The result for the head is for another policy, executable or trust file.',
     'verify-other-base': 'The pass for the head was against another base than the merge base.',
     'verify-denied': 'The latest result for the head is a denial.',
   },
@@ -31,7 +31,8 @@ export const verified = defineRule({
     const signed = results.filter(({ key }) => options.keys.includes(key)).toSorted(latestFirst);
     const forHead = signed.filter((result) => result.head === change.head);
     const pinned = forHead.filter((each) => wrongPins(each, options).length === 0);
-    // A verifier sees only the way from its base to the head, so a later base hides what the change did before it.
+    // A verifier sees only the way from its base to the head, so a later base hides what the pull request did before
+    // it.
     const result = pinned.find(({ verdict, base }) => verdict === 'deny' || (mergeBase && base === mergeBase));
     if (result)
       return assessResult(result, `${head} under ${result.profile}, in ${result.source}`, options, history, now);
@@ -41,7 +42,7 @@ export const verified = defineRule({
       return pending(
         'verify-other-base',
         `${head} was verified against ${nameOf(pinned[0].base)}, but the merge base is ${shortSha(mergeBase)}.`,
-        `Run headlock verify again with --base ${mergeBase}, and post its comment.md on the change.`,
+        `Run headlock verify again with --base ${mergeBase}, and post its comment.md on the pull request.`,
       );
     }
     const stopShort = (code: string, message: string): Outcome =>
@@ -55,13 +56,13 @@ export const verified = defineRule({
     );
   },
   decoys(_options, { verifications }, { change }) {
-    const decoy = (name: string, story: string, fields: Partial<Verification>): Decoy => {
+    const decoy = (name: string, story: string, fields: Partial<SignedVerification>): Decoy => {
       const results = verifications.results.map((result) => ({ ...result, ...fields }));
       return { name, story, facts: { verifications: { ...verifications, results } } };
     };
     const digest = '0'.repeat(64);
     return [
-      decoy('verify-of-old-head', 'The verify result is of an older head.', { head: olderHead(change.head) }),
+      decoy('verify-of-old-head', 'The verify result is for an older head.', { head: olderHead(change.head) }),
       decoy('verify-against-itself', 'The head was verified against itself.', { base: change.head }),
       decoy('verify-by-other-key', 'Another key signed the verify result.', { key: '' }),
       decoy('verify-by-other-executable', 'Another executable gave the verify result.', { verifier: digest }),
@@ -76,11 +77,11 @@ function nameOf(commit: string | null): string {
 }
 
 /** By the signed time, so that posting an old pass again does not outrank a denial. A denial wins a tie. */
-function latestFirst(a: Verification, b: Verification): number {
+function latestFirst(a: SignedVerification, b: SignedVerification): number {
   return Date.parse(b.at) - Date.parse(a.at) || Number(a.verdict === 'pass') - Number(b.verdict === 'pass');
 }
 
-function wrongPins(result: Verification, options: Options): string[] {
+function wrongPins(result: SignedVerification, options: VerifiedOptions): string[] {
   return PINS.flatMap((name) => {
     const [wanted, used] = [options[`${name}-sha256`], result[name]];
     if (wanted === undefined || wanted === used) return [];
@@ -89,18 +90,14 @@ function wrongPins(result: Verification, options: Options): string[] {
 }
 
 function assessResult(
-  { verdict, reasons, at }: Verification,
+  { verdict, reasons, at }: SignedVerification,
   subject: string,
-  { 'max-age': maxAge }: Options,
+  { 'max-age': maxAge }: VerifiedOptions,
   { baseChangedAt }: History,
   now: Instant,
 ): Outcome {
   if (verdict === 'deny')
-    return failed(
-      'verify-denied',
-      `The verifier denied ${subject}: ${listOf(reasons)}.`,
-      'Mend what its report names.',
-    );
+    return failed('verify-denied', `The verifier denied ${subject}: ${listOf(reasons)}.`, 'Fix what its report names.');
   const stale = (why: string): Outcome => pending('verify-stale', `The verifier passed ${subject}, ${why}.`, RUN_IT);
   if (isAfter(at, now)) return retryingAt(stale(`but the result is dated in the future, at ${at}`), at);
   if (baseChangedAt && !isAfter(at, baseChangedAt)) return stale('before the base changed');

@@ -14,11 +14,11 @@ const PublicKey = z
     'Not an Ed25519 public key\nPaste the .pub file that `headlock keygen` wrote, or its middle line.',
   );
 
-export const Options = z.strictObject({
+export const VerifiedOptions = z.strictObject({
   keys: oneOrMany(PublicKey).describe("The signers' public keys: PEM text, or its middle line."),
   'policy-sha256': Sha256.describe("The digest of the verifier's policy."),
   'verifier-sha256': Sha256.describe('The digest of the executable.'),
   'trust-sha256': Sha256.optional().describe('The digest of the trust file that it must have run with.'),
   'max-age': Duration.optional().describe('How long a result counts, such as `1d`.'),
 });
-export type Options = z.infer<typeof Options>;
+export type VerifiedOptions = z.infer<typeof VerifiedOptions>;

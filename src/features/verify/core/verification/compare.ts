@@ -1,12 +1,12 @@
 import { createHmac } from 'node:crypto';
-import type { Finding, VerifierOutput } from './outputs.ts';
-import type { Comparison, Differences } from './result.ts';
+import type { VerifierFinding, VerifierOutput } from './outputs.ts';
+import type { FindingComparison, Differences } from './result.ts';
 
 const MAX_LISTED = 50;
 const FINGERPRINT_DIGITS = 16;
 
 interface Group {
-  readonly finding: Finding;
+  readonly finding: VerifierFinding;
   readonly details: string[];
 }
 
@@ -21,9 +21,14 @@ export function compareFindings(
   base: readonly VerifierOutput[],
   head: readonly VerifierOutput[],
   disclosure: Disclosure,
-): Comparison {
+): FindingComparison {
   const [before, after] = [groupsOf(base), groupsOf(head)];
-  const classes: Record<keyof Comparison, [string, Finding][]> = { new: [], changed: [], resolved: [], unchanged: [] };
+  const classes: Record<keyof FindingComparison, [string, VerifierFinding][]> = {
+    new: [],
+    changed: [],
+    resolved: [],
+    unchanged: [],
+  };
   for (const [identity, group] of after) {
     const earlier = before.get(identity);
     const name = !earlier ? 'new' : stateOf(earlier) === stateOf(group) ? 'unchanged' : 'changed';
@@ -55,7 +60,7 @@ function stateOf({ details }: Group): string {
   return JSON.stringify(details.toSorted());
 }
 
-function differencesOf(members: readonly [string, Finding][], { secret, shownCode }: Disclosure): Differences {
+function differencesOf(members: readonly [string, VerifierFinding][], { secret, shownCode }: Disclosure): Differences {
   const findings = members.slice(0, MAX_LISTED).map(([identity, { dimension, code }]) => ({
     fingerprint: createHmac('sha256', secret).update(identity).digest('hex').slice(0, FINGERPRINT_DIGITS),
     dimension,

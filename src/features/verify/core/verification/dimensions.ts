@@ -21,7 +21,7 @@ export const DIMENSION_TITLES: Readonly<Record<Dimension, string>> = {
 
 /** Worst first. */
 export const STATUSES = ['fail', 'missing', 'skip', 'partial', 'pass'] as const;
-export type Status = (typeof STATUSES)[number];
+export type DimensionStatus = (typeof STATUSES)[number];
 
 export const PROFILES = ['basic', 'strict-local', 'strict-team'] as const;
 type Profile = (typeof PROFILES)[number];
@@ -33,7 +33,7 @@ export const REQUIRED_BY_PROFILE: Readonly<Record<Profile, readonly Dimension[]>
 };
 
 /** What nobody reported is missing. */
-export function worstOf(statuses: readonly (Status | undefined)[]): Status {
+export function worstOf(statuses: readonly (DimensionStatus | undefined)[]): DimensionStatus {
   return STATUSES.find((status) => statuses.includes(status)) ?? 'missing';
 }
 

@@ -1,6 +1,13 @@
 import { isKnownCode } from './codes.ts';
 import { compareFindings } from './compare.ts';
-import { byDimension, DIMENSION_TITLES, DIMENSIONS, type Dimension, type Status, worstOf } from './dimensions.ts';
+import {
+  byDimension,
+  DIMENSION_TITLES,
+  DIMENSIONS,
+  type Dimension,
+  type DimensionStatus,
+  worstOf,
+} from './dimensions.ts';
 import { hasFailure, type VerifierOutput } from './outputs.ts';
 import { isRequired, type VerifyPolicy } from './policy.ts';
 import type { Reason, VerifyResult } from './result.ts';
@@ -8,7 +15,7 @@ import type { Reason, VerifyResult } from './result.ts';
 const SEE_FOR_YOURSELF = 'Run the verifier on your own copy to see what it found, and where.';
 
 /** What the runner saw. A side has one output for each step, or none if it did not finish. */
-export interface Observed {
+export interface RunObservations {
   readonly base: readonly VerifierOutput[];
   readonly head: readonly VerifierOutput[];
   /** A refused input, or a step that gave no readable answer. */
@@ -18,13 +25,13 @@ export interface Observed {
   readonly secret: string;
 }
 
-export type Judgement = Pick<
+export type VerifyJudgement = Pick<
   VerifyResult,
   'verdict' | 'reasons' | 'dimensions' | 'invariants' | 'coverage' | 'comparison'
 >;
 
 /** The head alone is judged: a finding that the base had too still denies. */
-export function judge(policy: VerifyPolicy, observed: Observed): Judgement {
+export function judge(policy: VerifyPolicy, observed: RunObservations): VerifyJudgement {
   const { base, head, obstacle, secret } = observed;
   const shownCode = (code: string): string => (isKnownCode(code) || policy.codes.includes(code) ? code : 'other');
   const dimensions = byDimension((dimension) => {
@@ -43,7 +50,7 @@ export function judge(policy: VerifyPolicy, observed: Observed): Judgement {
   };
 }
 
-function assess(dimension: Dimension, observed: Observed): { status: Status; code: string | null } {
+function assess(dimension: Dimension, observed: RunObservations): { status: DimensionStatus; code: string | null } {
   if (observed.head.length === 0) return { status: 'missing', code: 'not-finished' };
   const finding = observed.head.flatMap(({ findings }) => findings).find((found) => found.dimension === dimension);
   if (finding) return { status: 'fail', code: finding.code };
@@ -61,8 +68,8 @@ function assess(dimension: Dimension, observed: Observed): { status: Status; cod
   return { status, code: worst?.reasons[dimension] ?? null };
 }
 
-function invariantStatus(id: string, { steps }: VerifyPolicy, head: readonly VerifierOutput[]): Status {
-  const statusOfStep = (output: VerifierOutput): Status =>
+function invariantStatus(id: string, { steps }: VerifyPolicy, head: readonly VerifierOutput[]): DimensionStatus {
+  const statusOfStep = (output: VerifierOutput): DimensionStatus =>
     hasFailure(output) ? 'fail' : worstOf(Object.values(output.dimensions));
   return worstOf(
     head.flatMap((output, index) => [
@@ -74,11 +81,11 @@ function invariantStatus(id: string, { steps }: VerifyPolicy, head: readonly Ver
 
 /** What is not required may be incomplete, but nothing may fail. */
 function denials(
-  dimensions: Judgement['dimensions'],
-  invariants: Judgement['invariants'],
+  dimensions: VerifyJudgement['dimensions'],
+  invariants: VerifyJudgement['invariants'],
   head: readonly VerifierOutput[],
 ): Reason[] {
-  const unmet = (code: string, subject: string, status: Status): Reason =>
+  const unmet = (code: string, subject: string, status: DimensionStatus): Reason =>
     status === 'fail'
       ? { code: `${code}-failed`, message: `${subject} failed.`, next: SEE_FOR_YOURSELF }
       : {

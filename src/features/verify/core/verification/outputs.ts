@@ -2,10 +2,10 @@ import * as z from 'zod';
 import { sha256 } from '../../../../core/digest.ts';
 import { Sha256 } from '../../../../core/evidence/sha.ts';
 import { DIMENSIONS, STATUSES } from './dimensions.ts';
-import type { Step } from './policy.ts';
+import type { VerifyStep } from './policy.ts';
 import { findingsOfSarif } from './sarif.ts';
 
-const Finding = z.strictObject({
+const VerifierFinding = z.strictObject({
   dimension: z.enum(DIMENSIONS).default('deterministic'),
   code: z.string(),
   /** Tells the finding from others of its code, on base and head alike. */
@@ -13,7 +13,7 @@ const Finding = z.strictObject({
   /** When this differs between base and head, the finding has changed. */
   detail: z.string().default(''),
 });
-export type Finding = z.infer<typeof Finding>;
+export type VerifierFinding = z.infer<typeof VerifierFinding>;
 
 export const Coverage = z.strictObject({ baseline: z.int().positive(), transitions: z.int().nonnegative() });
 
@@ -23,7 +23,7 @@ const VerifierOutput = z.strictObject({
   dimensions: z.partialRecord(z.enum(DIMENSIONS), z.enum(STATUSES)),
   reasons: z.partialRecord(z.enum(DIMENSIONS), z.string()).default({}),
   invariants: z.record(z.string(), z.enum(STATUSES)).default({}),
-  findings: z.array(Finding).default([]),
+  findings: z.array(VerifierFinding).default([]),
   coverage: Coverage.optional(),
   projection: Sha256.optional(),
 });
@@ -38,7 +38,7 @@ interface Printed {
 export type Unreadable = 'garbage' | 'crashed';
 
 /** Any of the three outputs, as the JSON form. */
-export function readOutput(step: Step, printed: Printed): VerifierOutput | Unreadable {
+export function readOutput(step: VerifyStep, printed: Printed): VerifierOutput | Unreadable {
   const output = READERS[step.output](step, printed);
   if (!output) return 'garbage';
   // An error code that the output does not explain means that the output is not the whole story.
@@ -49,7 +49,9 @@ export function hasFailure({ dimensions, invariants, findings }: VerifierOutput)
   return findings.length > 0 || [...Object.values(dimensions), ...Object.values(invariants)].includes('fail');
 }
 
-const READERS: Readonly<Record<Step['output'], (step: Step, printed: Printed) => VerifierOutput | undefined>> = {
+const READERS: Readonly<
+  Record<VerifyStep['output'], (step: VerifyStep, printed: Printed) => VerifierOutput | undefined>
+> = {
   'exit-code': (step, { exitCode, stdout, stderr }) => {
     // Nothing says what the output lists, so all of it is one finding.
     const aggregate = { code: 'step-failed', key: '', detail: sha256(JSON.stringify([exitCode, stdout, stderr])) };
@@ -62,7 +64,7 @@ const READERS: Readonly<Record<Step['output'], (step: Step, printed: Printed) =>
   json: (_step, { stdout }) => VerifierOutput.safeParse(parseJson(stdout)).data,
 };
 
-function outputOf({ dimension }: Step, findings: readonly Omit<Finding, 'dimension'>[]): VerifierOutput {
+function outputOf({ dimension }: VerifyStep, findings: readonly Omit<VerifierFinding, 'dimension'>[]): VerifierOutput {
   return {
     version: 1,
     dimensions: { [dimension]: findings.length > 0 ? 'fail' : 'pass' },

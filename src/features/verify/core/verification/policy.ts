@@ -23,7 +23,7 @@ const Argument = z
   )
   .refine((text) => !text.includes('\0'), 'Holds a NUL character\nRemove it.');
 
-const Step = z.strictObject({
+const VerifyStep = z.strictObject({
   /** Makes the step an invariant that the policy can require. */
   id: Name.optional(),
   args: z.array(Argument),
@@ -31,7 +31,7 @@ const Step = z.strictObject({
   /** What an exit code or a SARIF log speaks of. The JSON form names its own dimensions. */
   dimension: z.enum(DIMENSIONS).default('deterministic'),
 });
-export type Step = z.infer<typeof Step>;
+export type VerifyStep = z.infer<typeof VerifyStep>;
 
 const Folder = z
   .string()
@@ -47,7 +47,7 @@ const VerifyPolicy = z.strictObject({
   profile: z.enum(PROFILES),
   path: Folder.default('.'),
   history: Count.max(1_000_000).default(1),
-  steps: z.array(Step).min(1, 'Expected at least one step\nAdd one.').max(MAX_STEPS),
+  steps: z.array(VerifyStep).min(1, 'Expected at least one step\nAdd one.').max(MAX_STEPS),
   require: z
     .strictObject({
       dimensions: z.array(z.enum(DIMENSIONS)).default([]),
@@ -75,6 +75,6 @@ export function isRequired({ profile, require }: VerifyPolicy, dimension: Dimens
   return REQUIRED_BY_PROFILE[profile].includes(dimension) || require.dimensions.includes(dimension);
 }
 
-export function argumentsOf(step: Step, values: Placeholders): string[] {
+export function argumentsOf(step: VerifyStep, values: Placeholders): string[] {
   return step.args.map((text) => text.replace(PLACEHOLDER, (_whole, name: keyof Placeholders) => values[name]));
 }

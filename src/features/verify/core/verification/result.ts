@@ -26,8 +26,13 @@ const Differences = z.object({
 });
 export type Differences = z.infer<typeof Differences>;
 
-const Comparison = z.object({ new: Differences, changed: Differences, resolved: Differences, unchanged: Differences });
-export type Comparison = z.infer<typeof Comparison>;
+const FindingComparison = z.object({
+  new: Differences,
+  changed: Differences,
+  resolved: Differences,
+  unchanged: Differences,
+});
+export type FindingComparison = z.infer<typeof FindingComparison>;
 
 const Reason = z.object({ code: z.string(), message: z.string(), next: z.string() });
 export type Reason = z.infer<typeof Reason>;
@@ -57,7 +62,7 @@ export const VerifyResult = z.object({
   /** Receipts speak only of what followed their baseline. */
   coverage: Coverage.nullable(),
   /** Null unless every step finished on both sides. */
-  comparison: Comparison.nullable(),
+  comparison: FindingComparison.nullable(),
 });
 export type VerifyResult = z.infer<typeof VerifyResult>;
 
