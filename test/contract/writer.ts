@@ -51,7 +51,7 @@ export function describeWriterContract(name, startForge, { methods = ['merge', '
     test.each([
       ['grant-missing', { grants: [] }],
       ['grant-expired', { grants: [{ ...GRANT, until: '2020-01-01' }] }],
-      ['grant-policy-change', {}, { '.headlock.yml': 'version: 1\n' }],
+      ['grant-policy-change', {}, { '.headlock.yml': 'version: 1\nrules: [{ id: ci, checks: {} }]\n' }],
       ['check-missing', { rules: [{ id: 'ci', checks: { require: ['test', 'lint'] } }] }],
       [
         'frozen',

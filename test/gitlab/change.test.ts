@@ -13,12 +13,14 @@ const SMALL = { id: 'small', change: { 'max-lines': 50 } };
 const filesNamed = (count) =>
   Object.fromEntries(Array.from({ length: count }, (_, index) => [`a/${index}`, `${index}\n`]));
 
-test('a diff that GitLab cut off is unknown, and a whole one shows the guarded file', async () => {
+test('a diff that GitLab cut off needs a person, and a whole one shows the guarded file', async () => {
   const { world, change } = await opened([CI], { change: { ...filesNamed(1000), 'z/.gitlab-ci.yml': 'test: {}\n' } });
   await change.check('test', 'success');
-  expect(messagesOf(await expectVerdict(world, change, 'hold', 'evidence-unobserved'))).toContain('1000 of 1001');
+  expect(messagesOf(await expectVerdict(world, change, 'wait', 'gate-change-unapproved'))).toContain('1000 of 1001');
   world.configure({ maxDiffFiles: 3000 });
-  await expectVerdict(world, change, 'wait', 'gate-change-unapproved');
+  expect(messagesOf(await expectVerdict(world, change, 'wait', 'gate-change-unapproved'))).toContain(
+    'z/.gitlab-ci.yml',
+  );
 });
 
 test('the lines of a file that is too large to show still count', async () => {
