@@ -17,10 +17,12 @@ export async function withBaseMerges(
 ): Promise<readonly Commit[]> {
   if (!commits.some(({ merge }) => merge)) return commits;
   const seen = await observe(reviews);
-  // Who wrote the commits matters to an approval, to a dismissal, and to an AI reviewer that is one of them.
+  // Who wrote the commits matters to an approval, to a dismissal, to a gate editor, and to an AI reviewer that is one of them.
   const hasVerdict = seen.observed && seen.value.some(({ state }) => state === 'approved' || state === 'dismissed');
   const authors = new Set(commits.flatMap(({ merge, writers }) => (merge ? [] : writers)));
+  const isEditors = [...authors].some((author) => needs.gateFiles.editors.includes(author.toLowerCase()));
   const matters = ({ writers }: Commit): boolean =>
+    isEditors ||
     needs.usesOf(dependencies).length > 0 ||
     writers.some((writer) => !authors.has(writer) && (hasVerdict || needs.reviewers.has(writer.toLowerCase())));
   const marked = async (commit: Commit): Promise<Commit> => {

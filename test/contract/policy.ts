@@ -1,8 +1,10 @@
 // Where the policy is found, how it is edited and fixed, and what a grant covers, on every forge.
-import { join } from 'node:path';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { diagnose } from '../../src/gate/setup/doctor.ts';
 import { audit, check } from '../../src/index.ts';
-import { headlock, scratchFolder } from '../support/cli.ts';
+import { headlock, scratchFile, scratchFolder } from '../support/cli.ts';
 import {
   APPROVED,
   CI,
@@ -83,6 +85,38 @@ export function describePolicyContract(name, startForge) {
       await expectVerdict(world, await readyChange(world, { '.headlock.yml': null, '.headlock.yaml': VALID }), 'allow');
     });
 
+    test('is linted as the merge would leave it, where the default branch has edited it too', async () => {
+      const rules = (...ids) => `version: 1\nrules:\n${ids.map((id) => `  - { id: ${id}, checks: {} }\n`).join('')}`;
+      const world = await worldOf({ '.headlock.yml': rules('a', 'b', 'c') });
+      const twice = await readyChange(world, { '.headlock.yml': rules('a', 'b', 'c', 'new') });
+      const other = await readyChange(world, { '.headlock.yml': rules('a', 'b', 'c', 'other') });
+      await world.commit({ '.headlock.yml': rules('new', 'a', 'b', 'c') });
+      const codesOf = async ({ url }) => (await check(url, { env: world.env })).results.map(({ code }) => code);
+      expect(await codesOf(twice)).toContain('policy-change-invalid');
+      expect(await codesOf(other)).not.toContain('policy-change-invalid');
+    });
+
+    test('is found as .headlock.yaml by lint, init and doctor', async () => {
+      const world = await worldOf({ '.headlock.yaml': VALID });
+      const cwd = dirname(scratchFile('.headlock.yaml', VALID));
+      const run = (...args) => headlock(args, { cwd, env: world.env });
+      expect((await run('policy', 'lint')).stdout).toBe('.headlock.yaml is a valid policy.');
+      expect((await run('policy', 'init', world.repoUrl)).stderr).toContain('.headlock.yaml exists');
+      expect(messagesOf(await diagnose(world.repoUrl, { env: world.env }))).toContain('.headlock.yaml is valid');
+      writeFileSync(join(cwd, '.headlock.yml'), VALID);
+      expect(await run('policy', 'lint')).toMatchObject({
+        exitCode: 2,
+        stdout: expect.stringContaining('only one can be'),
+      });
+    });
+
+    test('is found as .headlock.yaml by pin', async () => {
+      const world = await worldOf({ 'base.yml': VALID });
+      const path = scratchFile('.headlock.yaml', VALID);
+      await headlock(['policy', 'pin', world.repoUrl, 'base.yml'], { cwd: dirname(path), env: world.env });
+      expect(readFileSync(path, 'utf8')).toContain('base.yml');
+    });
+
     test('can be fixed when it is invalid, with a person and no grant', async () => {
       const world = await worldOf({ '.headlock.yml': INVALID });
       const fixed = { '.headlock.yml': policyText([CI], { mode: 'enforce', grants: [GRANT] }) };
@@ -104,7 +138,12 @@ export function describePolicyContract(name, startForge) {
       await expectVerdict(world, await greenChange(world, settings), 'wait', 'gate-change-unapproved');
       const own = await greenChange(world, { 'AGENTS.md': 'Test first.\n' }, { by: 'alice' });
       await expectVerdict(world, own, 'allow');
-      await own.push(settings, { by: 'coder' });
+      await world.commit({ 'moved.txt': 'a\n' });
+      await own.updateBranch('bob');
+      await own.check('test', 'success');
+      await expectVerdict(world, own, 'allow');
+      await own.push(settings, { by: 'coder', as: 'alice' });
+      await own.push({ 'AGENTS.md': 'Test twice.\n' }, { by: 'alice' });
       await own.check('test', 'success');
       await expectVerdict(world, own, 'wait', 'gate-change-unapproved');
     });
@@ -127,6 +166,16 @@ export function describePolicyContract(name, startForge) {
       expect(gist(await writer.merge(script))).toBe('none size-unknown');
       const rename = await readyChange(world, { 'old.txt': null, 'new.txt': 'kept\n' });
       expect((await writer.merge(rename)).action).toBe('merged');
+    });
+
+    test('leaves a merge into a release branch clean, though an audit notes where it went', async () => {
+      const world = await worldWith(forge, [CI, APPROVED]);
+      const release = await world.open({ 'version.txt': '1\n' });
+      await release.close();
+      await (await readyChange(world, { 'fix.txt': 'a\n' }, { base: release.branch })).merge();
+      const { exitCode, json } = await headlock(['audit', world.repoUrl, '--format', 'json'], { env: world.env });
+      expect(json().merges).toMatchObject([{ finding: 'clean', alarms: [{ alarm: 'not-on-default-branch' }] }]);
+      expect(exitCode).toBe(0);
     });
 
     test("grants nothing into a stack's parent, and an audit notes what never left one", async () => {

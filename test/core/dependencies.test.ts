@@ -70,7 +70,8 @@ describe('dependencies', () => {
     ['Update actions/checkout action to v4.1.2', ['actions/checkout v4.1.1 v4.1.2']],
     ['Update Terraform aws to v5.1', ['hashicorp/aws 5.0.0 5.1.0']],
     ['Update dependency left to v1.0.1', ['left 1.0.0 1.0.1', '@types/left 1.0.4 1.0.5']],
-    ['Update react monorepo to v18.2.1', ['react 18.2.0 18.2.1', 'react-dom 18.2.0 18.2.1']],
+    ['chore(deps): update node docker tag to v20.1.1', ['docker.io/library/node 20.1.0 20.1.1']],
+    ['Update module example.com/left to v1.0.2', ['example.com/left v1.0.0 v1.0.2', 'example.com/left v1.0.1 v1.0.2']],
   ])("Renovate's table lists all of %j", (subject, rows) =>
     expectMinor(update(byBot(renovate(subject, ...rows))), 'allow'),
   );
@@ -78,6 +79,11 @@ describe('dependencies', () => {
   test.each([
     ['Update all non-major dependencies', ['left 1.0.0 1.0.1']],
     ['Update all non-major dependencies', ['left 1.0.0 1.0.1', 'right 2.0.0 2.0.1']],
+    ['Update playwright monorepo to v1.5.1', ['playwright 1.5.0 1.5.1', 'playwright-core 1.5.0 1.5.1']],
+    ['Update playwright monorepo to v1.5.1', ['playwright 1.5.0 1.5.1']],
+    ['Update node to v20.1.1', ['node 20.1.0 20.1.1']],
+    ['Update Node.js to v20.1.1', ['node 20.1.0 20.1.1']],
+    ['Update dependency updates to v1.0.1', ['date 1.0.0 1.0.1']],
     ['Update left', ['left 1.0.0 1.0.1']],
     ['Update all patches to v1.0.1', ['left 1.0.0 1.0.1']],
     ['Update left digest to 1a2b3c4', ['left 1.0.0 1.0.1']],

@@ -7,6 +7,8 @@ import { APPROVED, CI, policyText } from '../support/judging.ts';
 
 const expectAny = expectUnder([{ id: 'ci', checks: {} }]);
 const at = (start, suite = 'A') => ({ startedAt: minute(start), completedAt: minute(start + 0.5), suite });
+const cancelled = (name) => run(name, 'failure', { cancelled: true });
+const UNDER_WAY = run('(whole run)', 'running', { wholeSuite: true, startedAt: null });
 const RETARGETED = { headArrivedAt: minute(0), baseChangedAt: minute(3) };
 
 describe('a later workflow run that skips a job and runs another', () => {
@@ -18,10 +20,44 @@ describe('a later workflow run that skips a job and runs another', () => {
     ['failed two runs ago', [run('test', 'failure'), run('test', 'skipped', at(3, 'C'))], 'hold', 'check-failed'],
     ['failed beside the other', [run('test', 'failure'), run('label', 'failure')], 'hold', 'check-failed'],
     ['passed on a retry', [run('test', 'failure'), run('test', 'success', at(3))], 'allow'],
-    ['was cancelled', [run('test', 'failure', { cancelled: true })], 'allow'],
-    ["only reported the other's failure", [run('label', 'failure'), run('test', 'failure', at(3))], 'allow'],
+    ['was cancelled', [run('build'), cancelled('test')], 'hold', 'check-failed'],
+    ['was cancelled as a matrix', [cancelled('test (20)')], 'hold', 'check-failed'],
+    ['was cancelled along with the other', [cancelled('label'), cancelled('test')], 'allow'],
+    [
+      'began after the other had failed',
+      [run('label', 'failure'), run('test', 'failure', at(3))],
+      'hold',
+      'check-failed',
+    ],
+    ['is yet to be made', [run('build'), UNDER_WAY], 'wait', 'check-running'],
   ])('where that job %s', (_case, earlier, ...expected) => expectAny({ checks: [...earlier, ...later] }, ...expected));
 });
+
+test.each(['test (20)', 'test / unit'])('a cancelled job that was never expanded gives way to %s', (name) =>
+  expectAny({ checks: [cancelled('test'), run(name, 'success', at(5, 'B'))] }, 'allow'),
+);
+
+describe("a job that only reports another's failure", () => {
+  const failed = [run('test', 'failure'), run('report', 'failure', at(3))];
+  const rerun = [run('test', 'success', at(5)), run('report', 'skipped', at(6))];
+
+  test('is skipped by a rerun in which the other passes', () => expectAny({ checks: [...failed, ...rerun] }, 'allow'));
+
+  test('is not known for one among statuses, which belong to no run', () =>
+    expectAny({ checks: [...failed, ...rerun].map((check) => ({ ...check, suite: null })) }, 'hold', 'check-failed'));
+});
+
+test.each([
+  { event: 'schedule' },
+  { event: 'label' },
+  { event: 'discussion_comment' },
+  { app: 'Rabbit', workflow: null, event: null, suite: null },
+])("a success from %j is not CI's", (source) =>
+  expectUnder([
+    { id: 'ci', checks: {} },
+    { id: 'any', any: [{ approvals: {} }, { review: { by: 'coderabbit', account: 'rabbit' } }] },
+  ])({ checks: [run('chore', 'success', source)] }, 'wait', 'checks-absent'),
+);
 
 test('a status is as old as the first of the pending ones that lead up to it', async () => {
   const status = (state, start) =>

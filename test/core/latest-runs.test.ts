@@ -61,6 +61,12 @@ function reference(suites) {
     const finding = runs.flatMap(({ jobs }) => jobs[name] ?? []).findLast((result) => FINDINGS.includes(result));
     const newest = runs.at(-1)?.jobs[name]?.at(-1);
     if (finding === 'failure') return finding;
+    const tried = (suite, job) => suite.jobs[job]?.findLast((result) => result !== 'skipped');
+    const lastTry = runs.findLastIndex((suite) => tried(suite, name));
+    const later = runs.slice(lastTry + 1);
+    const isRepeated = () => NAMES.some((job) => tried(runs[lastTry], job) && later.some((suite) => tried(suite, job)));
+    if (lastTry >= 0 && tried(runs[lastTry], name) === 'cancelled' && later.length > 0 && !isRepeated())
+      return 'cancelled';
     return newest === 'skipped' ? (finding ?? newest) : newest;
   };
   return NAMES.flatMap((name) => {

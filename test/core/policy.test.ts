@@ -142,24 +142,28 @@ const compiled = (text, floor = observed(BASE_POLICY)) =>
 
 describe('gate-editors', () => {
   const expectOn = expectUnder([CI], { 'gate-editors': 'Coder' });
-  const edit = { ...changing('AGENTS.md'), reviews: [] };
+  const own = (fields = {}) => commit({ pushedBy: 'coder', ...fields });
+  const edit = { ...changing('AGENTS.md'), reviews: [], commits: [own()] };
 
   test('need no second person, even after a clean merge of the base', async () => {
     await expectOn(edit, 'allow');
+    await expectOn({ ...edit, commits: [commit({ signedBy: 'coder', pushedBy: 'bob' })] }, 'allow');
     const update = commit({ author: 'bob', writers: ['bob'], merge: true, cleanBaseMerge: true });
-    await expectOn({ ...edit, commits: [commit(), update] }, 'allow');
+    await expectOn({ ...edit, commits: [own(), update] }, 'allow');
   });
 
   test.each([
     { change: { author: user('bob') } },
     { change: { author: { ...user('coder'), bot: true } } },
     { commits: [] },
-    { commits: [commit(), commit({ author: 'bob', writers: ['bob'] })] },
-    { commits: [commit({ writers: ['coder', 'bob'] })] },
-    { commits: [commit({ author: null, writers: [] })] },
-    { commits: [commit({ signedBy: 'bob' })] },
-    { commits: [commit({ message: 'Edit\n\nCo-Authored-By: Claude <noreply@anthropic.com>' })] },
-    { commits: [commit({ message: 'Edit\n\nMade-with: Cursor' })] },
+    { commits: [commit()] },
+    { commits: [own({ pushedBy: 'bob' }), own()] },
+    { commits: [own(), commit({ author: 'bob', writers: ['bob'] })] },
+    { commits: [own({ writers: ['coder', 'bob'] })] },
+    { commits: [own({ author: null, writers: [] })] },
+    { commits: [own({ signedBy: 'bob' })] },
+    { commits: [own({ message: 'Edit\n\nCo-Authored-By: Claude <noreply@anthropic.com>' })] },
+    { commits: [own({ message: 'Edit\n\nMade-with: Cursor' })] },
     { files: TOO_MANY },
   ])('need one for %j', (facts) => expectOn({ ...edit, ...facts }, 'wait', 'gate-change-unapproved'));
 
@@ -211,7 +215,10 @@ test('calibration tries these near misses, and the gate stops each', async () =>
     { ...APPROVED, when: { paths: 'auth/**' } },
   ];
   const policy = await parsePolicy(policyText(rules, { 'gate-editors': 'coder' }));
-  const decoys = decoysOf(policy, contextOf(policy, evidenceWith({ reviews: [] })));
+  const decoys = decoysOf(
+    policy,
+    contextOf(policy, evidenceWith({ reviews: [], commits: [commit({ pushedBy: 'coder' })] })),
+  );
   expect(decoys.map(({ decoy }) => decoy.name)).toEqual(
     expect.arrayContaining([
       'size-unknown',

@@ -118,6 +118,12 @@ test.each([
     "a pin to a private app's suite",
     ci({ require: { name: 'test', app: 'secret' } }),
     [{ ...GREEN, app: 'secret', isPrivate: true }],
+    'allow',
+  ],
+  [
+    "a pin, and another private app's suite",
+    ci({ require: { name: 'test', app: 'secret' } }),
+    [{ ...GREEN, app: 'impostor', isPrivate: true }],
     'wait',
     'check-missing',
   ],

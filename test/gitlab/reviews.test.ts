@@ -192,3 +192,12 @@ test("a reviewer's replies and notes on the diff neither hide its verdict nor gi
   await change.thread('greptile', 'src/app.ts', 'A small thing.');
   await expectVerdict(world, change, 'allow');
 });
+
+test("a reviewer's worse verdict counts though it is only a reply, until a better one follows", async () => {
+  const { world, change } = await opened([GREPTILE]);
+  await change.comment('greptile', greptileSummary(5, change.head));
+  (await change.comment('coder', 'Please look again.')).reply('greptile', greptileSummary(2, change.head));
+  expect((await check(change.url, { env: world.env })).verdict).toBe('hold');
+  await change.comment('greptile', greptileSummary(5, change.head));
+  await expectVerdict(world, change, 'allow');
+});

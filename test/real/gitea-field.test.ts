@@ -132,6 +132,26 @@ describe('an objection', () => {
     await change.review('bob', 'approve');
     await expectVerdict(world, change, 'allow');
   });
+
+  test("in a thread whose remarks are gone ends when its review is deleted, and is none if it was the author's", async () => {
+    const change = await readyChange(world);
+    const reviews = `/pulls/${change.number}/reviews`;
+    const withdrawn = async (by) => {
+      await change.thread(by, 'src/app.ts');
+      const { id } = (await world.api(by, 'GET', reviews)).at(-1);
+      const [remark] = await world.api(by, 'GET', `${reviews}/${id}/comments`);
+      await world.postForm(by, `/comments/${remark.id}/delete`);
+      return id;
+    };
+    await withdrawn('coder');
+    await expectVerdict(world, change, 'allow');
+    const id = await withdrawn('bob');
+    expect((await expectVerdict(world, change, 'hold', 'threads-open')).results[0].next).toContain(
+      'delete that review',
+    );
+    await world.api('bob', 'DELETE', `${reviews}/${id}`);
+    await expectVerdict(world, change, 'allow');
+  });
 });
 
 describe('the files', () => {

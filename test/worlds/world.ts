@@ -52,8 +52,8 @@ export interface WorldChange {
   branch: string;
   /** The current head. */
   head: string;
-  /** Adds a commit, or with `force` replaces the last one. Gives the new head. */
-  push(files: Files, options?: { by?: Actor; force?: boolean; message?: string }): Promise<string>;
+  /** Adds a commit, or with `force` replaces the last one. Gives the new head. `as` is whom the commit names, if not who pushes it. */
+  push(files: Files, options?: { by?: Actor; as?: Actor; force?: boolean; message?: string }): Promise<string>;
   /** Merges the base into the branch, as "Update branch" does. Gives the new head. */
   updateBranch(by: Actor): Promise<string>;
   /** Reports a CI result, as `ci` on the head unless told otherwise. Reporting a name again is a rerun. */

@@ -35,7 +35,9 @@ export function gateChangeIsApproved(gateFiles: GateFiles, context: Context): Ou
     const { login } = change.author;
     if (isEditorsOwn(gateFiles, context)) return passed(`${what} ${login} is in "gate-editors", and wrote all of it.`);
     const isEditor = gateFiles.editors.includes(login.toLowerCase());
-    const why = isEditor ? `${what} "gate-editors" covers only what a person wrote alone.` : what;
+    const why = isEditor
+      ? `${what} "gate-editors" covers only commits that a person wrote alone, and signed or pushed themselves.`
+      : what;
     return needsPerson('gate-change-unapproved', why, context);
   });
 }
@@ -50,13 +52,13 @@ export function isEditorsOwn(
   return authored.length > 0 && authored.every((commit) => isWrittenAlone(commit, author.login));
 }
 
-function isWrittenAlone({ author, authorEmail, writers, signedBy, message }: Commit, login: string): boolean {
+/** Anyone can type an editor's address into a commit, so the forge must also have seen them sign it or push it. */
+function isWrittenAlone({ author, authorEmail, writers, signedBy, pushedBy, message }: Commit, login: string): boolean {
   const creditsOther = trailersOf([message]).some(
     ({ key, value }) => CREDITS.includes(key) && !value.includes(`<${authorEmail}>`),
   );
-  return (
-    author !== null && !creditsOther && [author, signedBy ?? author, ...writers].every((each) => sameLogin(each, login))
-  );
+  const accounts = [author, signedBy ?? pushedBy, ...writers];
+  return !creditsOther && accounts.every((each) => each && sameLogin(each, login));
 }
 
 function needsPerson(code: keyof typeof GATE_CHANGE_CODES, why: string, context: Context): Outcome {

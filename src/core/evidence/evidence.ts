@@ -75,6 +75,8 @@ const Commit = z.object({
   writers: z.array(text),
   /** The account whose signature the forge verified; the author's where the forge signed on its behalf. */
   signedBy: text.nullable(),
+  /** The account that the forge saw push it. Read only for a gate editor's pull request. */
+  pushedBy: text.optional(),
   merge: z.boolean(),
   /** Set on a merge of the base branch that is proven to leave the pull request's patch as it was. */
   cleanBaseMerge: flag,
@@ -97,6 +99,8 @@ const Post = z.object({
   editedAt: Instant.nullable(),
   /** Everyone else who edited it. Null where the forge cannot tell. */
   otherEditors: z.array(text).nullable(),
+  /** Set on an answer within a discussion. */
+  isReply: flag,
 });
 
 const Dismissal = z.object({
@@ -127,6 +131,8 @@ const Thread = z.object({
   opened: z.object({ by: Account, at: Instant }).optional(),
   /** Null for an open thread, and where the forge names nobody, as GitHub does for an app. */
   resolvedBy: Account.nullable().optional(),
+  /** Set where its remarks are gone, and the forge does not say who deleted them. */
+  deleted: flag,
 });
 
 const LabelEvent = z.object({

@@ -1,6 +1,6 @@
 // Takes evidence read today back to the moment of a merge.
 import { FEATURE_PARTS } from '../../features/index.ts';
-import { type Instant, isAfter } from '../time.ts';
+import { type Instant, instantOf, isAfter } from '../time.ts';
 import type { BuiltInPartName, Evidence, Facts, PartName, Post, Review, Team } from './evidence.ts';
 import { mapPart, observed, type Part } from './part.ts';
 import { certain, LOST, type Rewinder, unchanged, type Views } from './past.ts';
@@ -51,15 +51,29 @@ const ALL_REWINDERS = [
 ] as [PartName, Rewinder<PartName>][];
 
 export function rewind(today: Evidence, at: Instant): Past {
-  const parts = ALL_REWINDERS.map(([name, rewinder]) => ({ name, views: rewinder(today[name], at, today) }));
-  const evidenceIn = (view: keyof Past): Evidence => ({
-    ...today,
+  const evidenceIn = (view: keyof Past, from: Evidence): Evidence => ({
+    ...from,
     readAt: at,
     // It merged, so it was open and not a draft.
-    change: { ...today.change, state: 'open', draft: false },
-    ...Object.fromEntries(parts.map(({ name, views }) => [name, views[view]])),
+    change: { ...from.change, state: 'open', draft: false },
+    ...Object.fromEntries(ALL_REWINDERS.map(([name, rewinder]) => [name, rewinder(from[name], at, from)[view]])),
   });
-  return { strict: evidenceIn('strict'), lenient: evidenceIn('lenient') };
+  return { strict: evidenceIn('strict', withTiesAfter(today, at)), lenient: evidenceIn('lenient', today) };
+}
+
+/** Whole seconds do not say on which side of the merge something of its own second fell, so each view takes one. */
+function withTiesAfter(today: Evidence, merge: Instant): Evidence {
+  const secondOfMerge = Math.floor(Date.parse(merge) / 1000) * 1000;
+  const moved = <T extends { readonly at: Instant }>(fact: T): T =>
+    Date.parse(fact.at) === secondOfMerge ? { ...fact, at: instantOf(secondOfMerge + 1000) } : fact;
+  const movedReview = ({ dismissal, ...review }: Review): Review =>
+    moved({ ...review, ...(dismissal && { dismissal: moved(dismissal) }) });
+  return {
+    ...today,
+    reviews: mapPart(today.reviews, (reviews) => reviews.map(movedReview)),
+    comments: mapPart(today.comments, (posts) => posts.map(moved)),
+    labelEvents: mapPart(today.labelEvents, (events) => events.map(moved)),
+  };
 }
 
 function upTo<T extends { readonly at: Instant }>(part: Part<readonly T[]>, at: Instant): Part<readonly T[]> {

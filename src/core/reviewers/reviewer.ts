@@ -37,6 +37,8 @@ export const ASK_ANOTHER = 'get a review that the policy accepts in its place';
 /** Everything that the reviewer's own account put on the pull request. */
 export interface Activity {
   readonly comments: readonly Post[];
+  /** Its answers within a discussion. They can object, but give no other verdict. */
+  readonly replies?: readonly Post[];
   readonly reviews: readonly Review[];
   /** Every run of its checks on the head, for a reviewer that names an `outputOf` app. */
   readonly checks: readonly Check[];

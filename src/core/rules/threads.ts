@@ -6,7 +6,7 @@ import { failed, passed } from '../result.ts';
 import { listOf } from '../text/phrases.ts';
 import { isAfter } from '../time.ts';
 import { OUTSIDER } from './decoy.ts';
-import { type Agents, defineRule } from './rule.ts';
+import { type Context, defineRule } from './rule.ts';
 
 export const threads = defineRule({
   kind: 'threads',
@@ -16,8 +16,8 @@ export const threads = defineRule({
   codes: { 'threads-open': "A review thread is unresolved, or an agent resolved a person's." },
   needs: ['threads', 'reviews'],
   onCombinedCommit: () => null,
-  assess(_options, { threads, reviews }, { agents }) {
-    const open = openThreads(threads, reviews, agents);
+  assess(_options, { threads, reviews }, context) {
+    const open = openThreads(threads, reviews, context);
     if (open.length === 0) return passed('Every review thread is resolved.');
     const paths = [...new Set(open.flatMap((thread) => thread.path ?? []))];
     const message = `Unresolved review threads: ${open.length}${paths.length > 0 ? `, in ${listOf(paths)}` : ''}.`;
@@ -28,7 +28,9 @@ export const threads = defineRule({
     return failed(
       'threads-open',
       `${message} That includes ${overridden.length} by ${who} that no person resolved.`,
-      `Address them. Where an agent resolved one, have a person reopen and resolve it, or ask ${who} to approve.`,
+      overridden.some(({ deleted }) => deleted)
+        ? `The remarks of a review were deleted, by someone whom the forge does not name. Ask ${who} to approve, or to delete that review.`
+        : `Address them. Where an agent resolved one, have a person reopen and resolve it, or ask ${who} to approve.`,
     );
   },
   decoys: (_options, { threads }, { now }) => [
@@ -51,12 +53,18 @@ export const threads = defineRule({
 });
 
 /** The unresolved threads, and people's threads that an agent resolved. */
-export function openThreads(threads: readonly Thread[], reviews: readonly Review[], agents: Agents): Thread[] {
+export function openThreads(
+  threads: readonly Thread[],
+  reviews: readonly Review[],
+  { agents, change }: Context,
+): Thread[] {
   const approvals = standingVerdicts(reviews).filter(({ state }) => state === 'approved');
-  return threads.filter(({ resolved, opened, resolvedBy }) => {
+  return threads.filter(({ resolved, opened, resolvedBy, deleted }) => {
     if (!resolved) return true;
     // Evidence of release 0.1 does not say who opened or resolved a thread.
     if (!opened || resolvedBy === undefined) return false;
+    // The author cannot approve, and their own remarks restrain nobody.
+    if (deleted && sameLogin(opened.by.login, change.author.login)) return false;
     if (!isPerson(opened.by, agents) || (resolvedBy && isPerson(resolvedBy, agents))) return false;
     return !approvals.some(({ author, at }) => sameLogin(author.login, opened.by.login) && isAfter(at, opened.at));
   });

@@ -10,6 +10,7 @@ import { early, firstFile, once, staleApprovals, teamsOf, valueOf } from '../col
 import type { Collectors, Connection, Reading } from '../forge.ts';
 import { expectShape } from '../http/client.ts';
 import { ownJobOf } from '../own-job.ts';
+import { withPushers } from '../pushes.ts';
 import type { GiteaApi } from './api.ts';
 import { checksOf, readStatuses } from './checks.ts';
 import { CAPABILITIES } from './facts.ts';
@@ -29,7 +30,7 @@ import {
 import { protectionOf, readBranch, readFile, requiredChecksOf, teamMembers } from './repository.ts';
 import { readAssignees, readPermissions, readReviewRows, reviewsOf } from './reviews.ts';
 import { readThreads } from './threads.ts';
-import { commentsOf, historyOf, labelEventsOf, readTimeline } from './timeline.ts';
+import { commentsOf, historyOf, labelEventsOf, pushesOf, readTimeline } from './timeline.ts';
 import { fileKindsOf, openTrees, patchesOf, withProvenCounts } from './trees.ts';
 
 /**
@@ -110,7 +111,10 @@ export async function readPull(
       mergeability: () => readMergeability(api, trees, pull),
       // Gitea reports the branch's live tip as the head. It is the lists that lag, and each is checked against it.
       branchTip: async () => change.head,
-      commits: async () => withBaseMerges(await commits(), reviews, needs, isCleanBaseMerge),
+      async commits() {
+        const pushed = await withPushers(await commits(), change, needs, async () => pushesOf(await timeline()));
+        return withBaseMerges(pushed, reviews, needs, isCleanBaseMerge);
+      },
       requiredChecks: async () => requiredChecksOf(await branch()),
       comments: async () => commentsOf(await timeline(), needs),
       threads: async () => readThreads(api, number, await reviewRows(), await timeline()),

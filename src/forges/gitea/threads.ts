@@ -25,7 +25,7 @@ export async function readThreads(
     // Not the first remark's author: any writer can delete that remark, and leave a reply in its place.
     const opened = { by: expectShape(User, row.user), at: submittedAt(row, timeline) };
     if (row.comments_count === 0)
-      return hasLostRemarks(row) ? [{ path: null, resolved: true, opened, resolvedBy: null }] : [];
+      return hasLostRemarks(row) ? [{ path: null, resolved: true, opened, resolvedBy: null, deleted: true }] : [];
     const remarks = await http.get(`${repoPath}/pulls/${number}/reviews/${row.id}/comments`, listOf(Remark));
     expectCount('review comments', remarks.length, row.comments_count);
     const firsts = new Map(

@@ -6,6 +6,7 @@ import { earliest, Instant, instantOf, isAfter, latest } from '../../core/time.t
 import { bodyToKeep, expectCount } from '../collecting.ts';
 import { unusableAnswer } from '../http/error.ts';
 import { fetchUntil } from '../paging.ts';
+import type { Push } from '../pushes.ts';
 import { type GiteaApi, User } from './api.ts';
 import { type Counted, readCounted, readPage } from './paging.ts';
 
@@ -25,7 +26,7 @@ type Event = z.infer<typeof Event>;
 /** `at` is `created_at` plus a millisecond for each event of that second up to this one. */
 export type Timeline = readonly (Event & { readonly at: Instant })[];
 
-const Push = z.object({ commit_ids: z.array(z.string()).nullable() });
+const PushBody = z.object({ commit_ids: z.array(z.string()).nullable() });
 
 /** Where the end is in doubt, this many empty pages in a row are taken for it. */
 const EMPTY_PAGES = 10;
@@ -95,7 +96,7 @@ export async function historyOf(
     throw unusableAnswer('The base moved while the change was being read');
   // A push is recorded some time after it happened, so its place among the events of its second means nothing.
   const isPushOfHead = ({ type, body }: Timeline[number]): boolean =>
-    type === 'pull_push' && markerJson(body, Push)?.commit_ids?.at(-1) === change.head;
+    type === 'pull_push' && markerJson(body, PushBody)?.commit_ids?.at(-1) === change.head;
   const baseChangedAt = latest(retargets.map(({ at }) => at));
   if (mayBeWaived) {
     // A label names no commit, so nothing but the record dates the head. A push to a closed change leaves none.
@@ -107,6 +108,14 @@ export async function historyOf(
   }
   const pushedAt = timeline.findLast(isPushOfHead)?.created_at;
   return { headArrivedAt: pushedAt ?? earliest(await sightings()), baseChangedAt };
+}
+
+/** Gitea records the commits that a pull request is opened with as its author's push. */
+export function pushesOf(timeline: Timeline): Push[] {
+  const pushes = timeline
+    .filter(({ type }) => type === 'pull_push')
+    .map(({ user, body }) => ({ by: user.login, after: markerJson(body, PushBody)?.commit_ids?.at(-1) ?? null }));
+  return pushes.map((push, index) => ({ ...push, before: pushes[index - 1]?.after ?? null }));
 }
 
 /** A label is dated by its bare second: it names no commit, so it must be seen to come after the push. */

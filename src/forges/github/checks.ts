@@ -17,12 +17,14 @@ interface CheckOptions {
   readonly ownJob: OwnJob | null;
   readonly outputsOf: ReadonlySet<string>;
   readonly required: readonly RequiredCheck[];
+  /** The apps, by slug or id, to which the policy pins a check. A merge group has many policies, so any may be. */
+  readonly pinnedApps: readonly (string | number)[] | 'any';
 }
 
 export async function fetchChecks(api: GitHubApi, reports: Reports, options: CheckOptions): Promise<Check[]> {
   const { suites } = reports;
   const [runs, statuses] = await Promise.all([
-    Promise.all(suites.map(async (suite) => fetchSuiteChecks(api, await withReviewerApp(api, suite, options)))),
+    Promise.all(suites.map(async (suite) => fetchSuiteChecks(api, await withPrivateApp(api, suite, options)))),
     fetchStatusChecks(api, reports, options.required),
   ]);
   const marked = markOwnJobs(runs.flat(), suites, options.ownJob);
@@ -131,16 +133,19 @@ function markOwnJobs(checks: Check[], suites: readonly Suite[], ownJob: OwnJob |
 
 const RunApp = z.object({ app: z.object({ id: z.int(), slug: z.string() }).nullable() });
 
-/** GraphQL will not name some reviewers' apps, such as Cursor's. REST names the app of a run. */
-async function withReviewerApp(
+/** GraphQL will not name a private app, such as Cursor's. REST names a run's, and is asked where one is looked for. */
+async function withPrivateApp(
   { http, repoPath }: GitHubApi,
   suite: Suite,
-  { outputsOf }: CheckOptions,
+  { outputsOf, required, pinnedApps }: CheckOptions,
 ): Promise<Suite> {
   const runId = suite.runs[0]?.databaseId;
-  if (suite.app || suite.workflowRun || !runId || outputsOf.size === 0) return suite;
+  const sought = [...outputsOf, ...required.flatMap(({ appId }) => appId ?? []), pinnedApps].flat();
+  if (suite.app || suite.workflowRun || !runId || sought.length === 0) return suite;
   const app = (await http.get(`${repoPath}/check-runs/${runId}`, RunApp).catch(onStatus([403, 404], null)))?.app;
-  return app && outputsOf.has(app.slug) ? { ...suite, app: { databaseId: app.id, slug: app.slug } } : suite;
+  return app && sought.some((each) => each === 'any' || each === app.id || String(each).toLowerCase() === app.slug)
+    ? { ...suite, app: { databaseId: app.id, slug: app.slug } }
+    : suite;
 }
 
 const Text = z.string().nullish();

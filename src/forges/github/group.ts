@@ -49,7 +49,7 @@ export async function readGroup(
       const fields = await readCommit(sha);
       const suites = await fetchSuites(api, sha, fields);
       const reports = { suites, shown: statusesOf(fields), history: () => fetchStatusHistory(api, sha) };
-      return fetchChecks(api, reports, { ownJob, outputsOf: new Set(), required });
+      return fetchChecks(api, reports, { ownJob, outputsOf: new Set(), required, pinnedApps: 'any' });
     },
     paths: () => pathsBetween(api, baseTip, commit),
     publishedStatus: async () => gateStatusOn(await readCommit(commit)),

@@ -1,6 +1,7 @@
 // What CI has said of a pull request's head, and when it first saw it.
 import type { Check, Post, RequiredCheck, Review } from '../../core/evidence/evidence.ts';
 import type { Needs } from '../../core/policy/needs.ts';
+import { checks as checksRule } from '../../core/rules/checks/index.ts';
 import { hasGateName } from '../../core/rules/checks/selector.ts';
 import { isReviewEvent } from '../../core/rules/checks/triggers.ts';
 import { earliest, type Instant, isAfter } from '../../core/time.ts';
@@ -34,10 +35,12 @@ export function openHeadChecks(pull: Pull, { needs, ownJob, requiredChecks, revi
 
   async function checks(): Promise<Check[]> {
     const required = needs.parts.has('requiredChecks') ? await observe(requiredChecks) : null;
+    const selectors = needs.usesOf(checksRule).flatMap(({ require, ignore }) => [...require, ...ignore]);
+    const pinnedApps = selectors.flatMap(({ pinnedApp }) => pinnedApp ?? []);
     return fetchChecks(
       api,
       { suites: await withOtherPulls(pull, await suites()), shown: statusesOf(await pull.headCommit()), history },
-      { ownJob, outputsOf: needs.outputsOf, required: required?.observed ? required.value : [] },
+      { ownJob, outputsOf: needs.outputsOf, required: required?.observed ? required.value : [], pinnedApps },
     );
   }
 

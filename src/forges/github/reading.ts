@@ -10,6 +10,7 @@ import { firstFile, once, staleApprovals, teamsOf, valueOf } from '../collecting
 import type { Collectors, Reading } from '../forge.ts';
 import type { OwnJob } from '../own-job.ts';
 import { take } from './api.ts';
+import { withPushers } from '../pushes.ts';
 import { fetchCommits, isCleanBaseMerge } from './commits.ts';
 import { fetchMergeBase } from './contents.ts';
 import { CAPABILITIES } from './facts.ts';
@@ -22,7 +23,7 @@ import { readFile, fetchTeamMembers } from './repository.ts';
 import { fetchRequiredChecks } from './required-checks.ts';
 import { gateStatusOn } from './statuses.ts';
 import { fetchThreads } from './threads.ts';
-import { fetchHistory, labelEventsOf, fetchPushTime, fetchTimeline } from './timeline.ts';
+import { fetchHistory, labelEventsOf, fetchPushTime, fetchTimeline, fetchPushes } from './timeline.ts';
 import { fetchSameHeadPulls } from './same-head.ts';
 
 const Label = z.object({ name: z.string() });
@@ -89,8 +90,10 @@ function collectorsOf(pull: Pull, policyFile: Part<PolicyLookup>, needs: Needs, 
     codeowners,
     branchTip: async () => take(Sha.nullable(), pull.field('headRef', 'target', 'oid')),
     specialFiles: async () => fetchFileKinds(pull, await files()),
-    commits: async () =>
-      withBaseMerges(await fetchCommits(pull), reviews, needs, (merge) => isCleanBaseMerge(pull, merge)),
+    async commits() {
+      const commits = await withPushers(await fetchCommits(pull), change, needs, () => fetchPushes(pull));
+      return withBaseMerges(commits, reviews, needs, (merge) => isCleanBaseMerge(pull, merge));
+    },
     checks,
     threads: () => fetchThreads(pull),
     labelEvents: async () => labelEventsOf(await timeline()),

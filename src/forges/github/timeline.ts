@@ -73,15 +73,29 @@ export async function fetchHistory(
   };
 }
 
-const Activity = z.array(z.object({ after: z.string(), timestamp: Instant }));
+const Activity = z.array(
+  z
+    .object({
+      before: z.string(),
+      after: z.string(),
+      timestamp: Instant,
+      actor: z.object({ login: z.string() }).nullable(),
+    })
+    .transform(({ actor, ...push }) => ({ ...push, by: actor?.login ?? null })),
+);
 
-/** When the head was really pushed to its branch. Its first suite is older if it stood on another branch before. */
-export async function fetchPushTime(pull: Pull): Promise<Instant> {
+/** The last 100 pushes to the head's branch, oldest first. */
+export async function fetchPushes(pull: Pull): Promise<z.infer<typeof Activity>> {
   const { api, change } = pull;
   const repo = take(z.string(), pull.field('headRepository', 'nameWithOwner'));
   const ref = encodeURIComponent(`refs/heads/${change.headBranch}`);
-  const activity = await api.http.get(`${api.restPath}/repos/${repo}/activity?ref=${ref}&per_page=100`, Activity);
-  const at = latest(activity.filter(({ after }) => after === change.head).map(({ timestamp }) => timestamp));
+  return (await api.http.get(`${api.restPath}/repos/${repo}/activity?ref=${ref}&per_page=100`, Activity)).toReversed();
+}
+
+/** When the head was really pushed to its branch. Its first suite is older if it stood on another branch before. */
+export async function fetchPushTime(pull: Pull): Promise<Instant> {
+  const pushes = await fetchPushes(pull);
+  const at = latest(pushes.filter(({ after }) => after === pull.change.head).map(({ timestamp }) => timestamp));
   if (at === null) throw unusableAnswer("GitHub's activity log does not show the push of the head");
   return at;
 }

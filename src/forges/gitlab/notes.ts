@@ -50,20 +50,24 @@ function discussionsIn(notes: readonly Note[]): [Note, ...Note[]][] {
 }
 
 /**
- * Notes on the diff and replies belong to threads, and are nobody's verdict. A reaction or a resolve moves
- * `lastEditedAt` too, so only an editor shows an edit. GitLab names just the last.
+ * Notes on the diff belong to threads, and are nobody's verdict. Of replies, only a reviewer's are kept. A reaction or a
+ * resolve moves `lastEditedAt` too, so only an editor shows an edit. GitLab names just the last.
  */
 export function commentsOf(notes: readonly Note[], needs: Needs): Post[] {
+  const postOf = ({ author, body, createdAt, lastEditedAt, lastEditedBy: editor }: Note): Post => ({
+    author,
+    at: createdAt,
+    body: bodyToKeep(author, body, needs),
+    editedAt: editor && lastEditedAt,
+    otherEditors: editor && editor.username !== author.login ? [editor.username] : [],
+  });
+  const isReviewers = ({ author }: Note): boolean => needs.reviewers.has(author.login.toLowerCase());
   return discussionsIn(notes)
-    .map(([first]) => first)
-    .filter(({ position }) => position === null)
-    .map(({ author, body, createdAt, lastEditedAt, lastEditedBy: editor }) => ({
-      author,
-      at: createdAt,
-      body: bodyToKeep(author, body, needs),
-      editedAt: editor && lastEditedAt,
-      otherEditors: editor && editor.username !== author.login ? [editor.username] : [],
-    }));
+    .filter(([{ position }]) => position === null)
+    .flatMap(([first, ...replies]) => [
+      postOf(first),
+      ...replies.filter(isReviewers).map((reply): Post => ({ ...postOf(reply), isReply: true })),
+    ]);
 }
 
 const RETARGET = /^(changed target branch from|deleted the .* branch\. This merge request now targets) /;

@@ -6,6 +6,7 @@ import { withBaseMerges } from '../base-merges.ts';
 import { firstFile, once, staleApprovals, valueOf } from '../collecting.ts';
 import type { Collectors, Reading } from '../forge.ts';
 import { expectShape } from '../http/client.ts';
+import { withPushers } from '../pushes.ts';
 import type { Environment } from '../site.ts';
 import { fetchCommits } from './commits.ts';
 import { fileKindsOf, filesOf, fetchPatches, readStoredDiff } from './diffs.ts';
@@ -17,6 +18,7 @@ import { readTested } from './pipelines.ts';
 import { isCleanBaseMerge, withProvenCounts } from './proofs.ts';
 import { fetchProtection } from './protection.ts';
 import { publishedStatusOf, fetchSameHeadPulls } from './publishing.ts';
+import { fetchPushes } from './pushes.ts';
 import { readFile } from './repository.ts';
 import { fetchBranchTip, type MergeRequest } from './request.ts';
 import { fetchReviews } from './reviews.ts';
@@ -51,9 +53,8 @@ export function readingOf(request: MergeRequest, policyFile: Part<PolicyLookup>,
     specialFiles: async () => fileKindsOf(await stored(), await files()),
     async commits() {
       const [read, diff] = await Promise.all([details(), stored()]);
-      return withBaseMerges(await fetchCommits(read, diff), reviews, needs, ({ sha }) =>
-        isCleanBaseMerge(api, diff, sha),
-      );
+      const commits = await withPushers(await fetchCommits(read, diff), change, needs, () => fetchPushes(request));
+      return withBaseMerges(commits, reviews, needs, ({ sha }) => isCleanBaseMerge(api, diff, sha));
     },
     async checks() {
       const [{ checks }, responses] = await Promise.all([tested(), statusChecks()]);

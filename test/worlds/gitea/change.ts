@@ -56,9 +56,9 @@ export function changeOf(repository: Repository, opened: Opened): WorldChange {
   const read = () => api('owner', 'GET', pull);
   let { base } = opened;
 
-  async function push(files: Files, { by = author, force = false, message = 'Update files' }) {
+  async function push(files: Files, { by = author, as = by, force = false, message = 'Update files' }) {
     const parent = force ? await clone.git(by, ['rev-parse', `${change.head}^`]) : change.head;
-    const head = await clone.commit(parent, files, by, message);
+    const head = await clone.commit(parent, files, as, message);
     const isOpen = (await change.state()) === 'open';
     await moving(branch, () => clone.push(remote, by, head, branch, force));
     if (isOpen) await recorded(head);

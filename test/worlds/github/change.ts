@@ -74,10 +74,10 @@ export function changeOf(repo: Repo, pull: Pull) {
     },
     ...reportsOn(repo, () => pull.head),
 
-    async push(files: Files, options: CommitOptions & { force?: boolean } = {}) {
+    async push(files: Files, options: CommitOptions & { as?: Who; force?: boolean } = {}) {
       const tip = branchTip(repo, pull) ?? pull.head;
       const parent = options.force ? tip.parents[0] : tip;
-      return push(commitFiles(repo, parent, files, { ...options, by: account(options.by) }), options.by);
+      return push(commitFiles(repo, parent, files, { ...options, by: account(options.as ?? options.by) }), options.by);
     },
     /** Pushes a commit that exists, such as an earlier head. */
     pushCommit(revision: string, by?: Who) {

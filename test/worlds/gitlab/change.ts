@@ -86,10 +86,10 @@ export function changeOf(request: MergeRequest) {
     },
 
     /** With `unnoticed`, the branch moves but GitLab's workers have yet to tell the merge request. */
-    async push(files: Files, options: CommitOptions & { force?: boolean; unnoticed?: boolean } = {}) {
+    async push(files: Files, options: CommitOptions & { as?: string; force?: boolean; unnoticed?: boolean } = {}) {
       const { by = request.author.username, force, unnoticed } = options;
       const tip = source.branches.get(branch);
-      const commit = commitFiles(source, force ? tip.parents[0] : tip, files, { ...options, by });
+      const commit = commitFiles(source, force ? tip.parents[0] : tip, files, { ...options, by: options.as ?? by });
       if (!unnoticed) return moveTo(commit, by);
       source.branches.set(branch, commit);
       return commit.oid;

@@ -25,7 +25,11 @@ export function openMergeRequest(project: Project, files: Files, options: OpenOp
   const { by = 'coder', base = project.defaultBranch, branch = `change-${iid}`, title = `Change ${iid}` } = options;
   const source = options.fork ? createProject(site, `${by}/fork-${nextId(site)}`, project) : project;
   const start = source.branches.get(branch) ?? project.branches.get(base);
-  if (files) source.branches.set(branch, commitFiles(source, start, files, { ...options, by }));
+  if (files) {
+    const after = commitFiles(source, start, files, { ...options, by });
+    (source.pushes ??= []).push({ branch, before: source.branches.get(branch), after, by: userOf(site, by) });
+    source.branches.set(branch, after);
+  }
   const createdAt = project.clock.tick();
   const request: MergeRequest = {
     id: nextId(site),
@@ -79,6 +83,7 @@ export function leaveTrain(request: MergeRequest) {
 
 /** Moves or deletes a branch, and does what GitLab's workers then do to the merge requests that come from it. */
 export function moveBranch(project: Project, branch: string, commit: Commit | undefined, by: User) {
+  (project.pushes ??= []).push({ branch, before: project.branches.get(branch), after: commit, by });
   if (commit) project.branches.set(branch, commit);
   else project.branches.delete(branch);
   for (const request of project.mergeRequests)

@@ -44,6 +44,7 @@ export type Project = {
   joined: Map<User, string>;
   commits: Map<string, Commit>;
   branches: Map<string, Commit>;
+  pushes?: { branch: string; before?: Commit; after?: Commit; by: User }[];
   mergeRequests: MergeRequest[];
   pipelines: Pipeline[];
   labels: Map<string, Label>;

@@ -77,7 +77,8 @@ export const checks = defineRule({
 
     const successes = runs.filter(
       ({ check }) =>
-        check.state === 'success' && (isCi(check) || options.require.some((selector) => meets(check, selector))),
+        check.state === 'success' &&
+        (isCi(check, context.agents) || options.require.some((selector) => meets(check, selector))),
     );
     const head = shortSha(context.change.head);
     if (successes.length === 0) return deadline(absenceOf(runs, head));

@@ -90,6 +90,9 @@ function countingOf(sameName: readonly Check[], source: Source): Check[] {
   const results = currentResults(sameName);
   const open = results.filter((run) => isOpen(run) && !hasLapsed(run, last, source));
   if (open.length > 0) return open.map((run) => awaitingRerun(run, last, source));
+  const lastTry = sameName.findLast((run) => run.state !== 'skipped' && !run.maybeOtherPull);
+  if (lastTry?.cancelled && source.rankOf(lastTry) !== source.newest && !isSuiteRepeated(lastTry, source))
+    return [awaitingRerun(lastTry, last, source)];
   if (source.rankOf(last) !== source.newest) return [];
   const lastOwn = sameName.findLast((run) => !run.maybeOtherPull);
   const cancelled = sameName.filter(
@@ -111,17 +114,32 @@ function currentResults(sameName: readonly Check[]): Check[] {
     .reduce<Check[]>((kept, run) => [...kept.filter((old) => outlasts(old, run)), run], []);
 }
 
-/** Whether a red or running job of an older suite no longer counts, although it has no newer result. */
-function hasLapsed(run: Check, last: Check, { runs, rankOf }: Source): boolean {
-  const since = runs.filter((other) => rankOf(other) > rankOf(run) && !other.maybeOtherPull);
-  if (isPlaceholder(run)) return since.length > 0;
-  if (run.state !== 'failure' || last.state !== 'skipped' || !since.includes(last)) return false;
-  // A job that runs only to report another's failure is skipped once that one passes.
-  const causes = runs.filter(
-    ({ suite, name, state, completedAt }) =>
-      suite === run.suite && name !== run.name && state === 'failure' && Date.parse(completedAt ?? '') <= startOf(run),
+/** Whether a later suite does this one's work again. One that a label started often runs other jobs altogether. */
+function isSuiteRepeated(run: Check, { runs, rankOf }: Source): boolean {
+  const tried = runs.filter(({ state }) => state !== 'skipped');
+  const later = tried.filter((other) => rankOf(other) > rankOf(run) && !other.maybeOtherPull);
+  const jobs = tried.filter((other) => other.suite === run.suite && !isPlaceholder(other));
+  return later.some((other) => jobs.length === 0 || jobs.some((job) => isRunOf(other.name, job.name)));
+}
+
+/** A matrix, or a call of another workflow, that did not run has its bare name. */
+function isRunOf(name: string, job: string): boolean {
+  return name === job || name.startsWith(`${job} (`) || name.startsWith(`${job} / `);
+}
+
+/** Whether a red or running job no longer counts, although it has no newer result. */
+function hasLapsed(run: Check, last: Check, source: Source): boolean {
+  if (isPlaceholder(run)) return isSuiteRepeated(run, source);
+  // A job that runs only to report another's failure is skipped once that one passes. Only a rerun shows that this is
+  // why: a new run has another event, whose labels may skip a job that really failed.
+  if (run.state !== 'failure' || last.state !== 'skipped' || run.suite === null || last.suite !== run.suite)
+    return false;
+  const others = source.runs.filter(({ suite, name }) => suite === run.suite && name !== run.name);
+  const passesSince = (cause: Check): boolean =>
+    others.some((other) => other.name === cause.name && other.state === 'success' && startOf(other) > startOf(run));
+  return others.some(
+    (cause) => cause.state === 'failure' && Date.parse(cause.completedAt ?? '') <= startOf(run) && passesSince(cause),
   );
-  return causes.some((cause) => since.some(({ name, state }) => name === cause.name && state === 'success'));
 }
 
 /** A newer suite that is under way may yet reach the job. */
@@ -147,7 +165,5 @@ const OTHER_EVENT: Readonly<Record<string, string>> = { push: 'pull_request', pu
 function passedInstead(success: Check, idle: Check): boolean {
   if (!isSameWorkflow(success, idle) || success.event !== OTHER_EVENT[idle.event ?? ''] || success.maybeOtherPull)
     return false;
-  const [passed, job] = [success.job ?? success.name, idle.job ?? idle.name];
-  // A matrix that did not run has its bare name.
-  return isPlaceholder(idle) || passed === job || passed.startsWith(`${job} (`);
+  return isPlaceholder(idle) || isRunOf(success.job ?? success.name, idle.job ?? idle.name);
 }

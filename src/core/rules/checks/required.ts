@@ -72,7 +72,7 @@ export function missingProblems(
 }
 
 function whyMissing(
-  { name, selects, pinsApp }: Selector,
+  { name, selects, pinnedApp }: Selector,
   checks: readonly Check[],
   all: readonly Check[],
 ): { hint: string; next: string } {
@@ -82,7 +82,7 @@ function whyMissing(
       hint: ` It passed only in a ${onDemand.event} run, which does not count.`,
       next: 'Push a commit, so that it runs for the pull request.',
     };
-  if (pinsApp && checks.some((check) => check.appUnknown && check.name.toLowerCase() === name?.toLowerCase()))
+  if (pinnedApp && checks.some((check) => check.appUnknown && check.name.toLowerCase() === name?.toLowerCase()))
     return {
       hint: ' A check with that name has reported, but its source cannot be verified, as the forge will not name its app.',
       next: 'Make the app public, or require the check without pinning its app.',

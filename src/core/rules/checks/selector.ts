@@ -34,7 +34,8 @@ export interface Selector {
   readonly acceptsSkip?: 'always' | 'if-another-succeeded';
   /** Set where it names the event, and so takes a run that was started by hand. */
   readonly pinsEvent?: true;
-  readonly pinsApp?: true;
+  /** The slug or id of the app that must report it. */
+  readonly pinnedApp?: string | number;
 }
 
 const Pinned = z.strictObject({
@@ -64,7 +65,7 @@ function selectorOf({ name, app, workflow, event, 'allow-skip': allowsSkip }: z.
       (event === undefined || check.event === event),
     ...(allowsSkip && { acceptsSkip: 'always' }),
     ...(event !== undefined && { pinsEvent: true }),
-    ...(app !== undefined && { pinsApp: true }),
+    ...(app !== undefined && { pinnedApp: app }),
   };
 }
 
@@ -93,7 +94,7 @@ export function forgeSelectors(
         : matches(GATE_STATUS) || (base === undefined ? hasGateName(name) : name === boundStatus(base));
     if (isOnlyTheGate) return [];
     const selector: Selector = { label: name, name, selects, acceptsSkip: 'if-another-succeeded' };
-    return [appId === undefined ? selector : { ...selector, label: `${name} (from app ${appId})`, pinsApp: true }];
+    return [appId === undefined ? selector : { ...selector, label: `${name} (from app ${appId})`, pinnedApp: appId }];
   });
 }
 

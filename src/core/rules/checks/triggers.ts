@@ -11,6 +11,9 @@ const CHORES = new Set([
   ...ON_DEMAND,
   ...REVIEW_EVENTS,
   ...'dynamic pull_request_target check_run check_suite status create issues'.split(' '),
+  // These run on a default branch, which is the head of a pull request from a fork's, or into a release.
+  ...'schedule label milestone discussion discussion_comment delete fork watch gollum page_build public'.split(' '),
+  ...'release registry_package branch_protection_rule'.split(' '),
 ]);
 /** It reports the results of code scanning's `dynamic` runs. */
 const CODE_SCANNING = 'github-advanced-security';
@@ -25,8 +28,9 @@ export function isParked({ awaitingApproval, wholeSuite, event }: Check): boolea
 }
 
 /** Whether its success shows that the head was tested. A review bot's check turns green whatever it found. */
-export function isCi({ name, app, appUnknown, event }: Check): boolean {
-  return !appUnknown && !CHORES.has(event ?? '') && !isReviewerApp(app) && app !== CODE_SCANNING && !hasGateName(name);
+export function isCi({ name, app, appUnknown, event, workflow }: Check, agents: ReadonlyMap<string, unknown>): boolean {
+  const isByAgent = isReviewerApp(app) || (workflow === null && agents.has(app.toLowerCase()));
+  return !appUnknown && !CHORES.has(event ?? '') && !isByAgent && app !== CODE_SCANNING && !hasGateName(name);
 }
 
 /** Whether this run is one that can satisfy the requirement. */

@@ -20,7 +20,9 @@ const DEPENDABOT_NAME = /^- dependency-name: "?([^\s"]{1,214})"?$/gm;
 const DEPENDABOT_TYPE = /^ {2}update-type: version-update:semver-(patch|minor|major)$/gm;
 /** Renovate's `commitBodyTable`: datasource, package, from, to. */
 const RENOVATE_HEADER = /^\| datasource +\| package +\| from +\| to +\|\n\|[ |-]+\|$/m;
-const RENOVATE_TARGET = / to [v^~>= ]{0,5}(\d\S{0,80})/;
+/** How Renovate's subject names one package, as in "Update dependency left to v1.2.3". A group's has only its own name. */
+const RENOVATE_SUBJECT =
+  /\bupdate (?:(?:dependency|module|(?:buildkite |tflint )?plugin|rust crate|terraform|terragrunt dependency|helm (?:release|chart|values)|pre-commit hook) (\S{1,214})|(\S{1,214}) (?:action|docker tag)) to [v^~>= ]{0,5}(\d\S{0,80})/;
 
 /** Every bump that one commit message states. One that it only names, or a message that states none, has no size. */
 export function bumpsIn(text: string): Bump[] {
@@ -76,21 +78,17 @@ function renovateRows(message: string): Update[] {
 }
 
 /**
- * The table has no row for an update without versions, such as a digest's. But Renovate names a version in the subject
- * only if every update of the branch goes to it (a package's `@types` aside). A group of which the table shows one
- * member hides the others.
+ * The table has no row for an update without versions, such as a digest's, and a group's subject can name a version
+ * though one of its members is such an update. So only the table of a single package, with its `@types`, is whole.
  */
 function listsAll(rows: readonly Update[], subject: string): boolean {
-  const target = RENOVATE_TARGET.exec(subject)?.[1]?.toLowerCase();
-  if (!target) return false;
+  const [, afterKind, beforeKind, target] = RENOVATE_SUBJECT.exec(subject.toLowerCase()) ?? [];
+  const named = afterKind ?? beforeKind;
+  if (!named || !target) return false;
   // A subject may give only the start of the version: "to v2".
-  const reaches = ({ to }: Update): boolean => `${to.toLowerCase().replace(/^v/, '')}.`.startsWith(`${target}.`);
-  const isNamed = ({ name }: Update): boolean => subject.toLowerCase().includes(shortNameOf(name));
-  return (
-    rows.some(reaches) &&
-    rows.every((row) => reaches(row) || row.name.startsWith('@types/')) &&
-    (rows.length > 1 || rows.every(isNamed))
-  );
+  const isNamed = ({ name, to }: Update): boolean =>
+    shortNameOf(name) === shortNameOf(named) && `${to.toLowerCase().replace(/^v/, '')}.`.startsWith(`${target}.`);
+  return rows.some(isNamed) && rows.every((row) => isNamed(row) || row.name.startsWith('@types/'));
 }
 
 /** The table has the package's full name, and the subject may drop its registry or group. */

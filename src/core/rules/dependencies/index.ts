@@ -16,7 +16,7 @@ export const dependencies = defineRule({
     "The pull request is a dependency bot's own, every commit but a clean merge of the base signed by it, and its largest bump is at most `max-bump`. A larger or unreadable bump needs a human approval. Below version 1, a bump of the first number that is not zero is major.",
   options: z.strictObject({
     by: oneOrMany(Login).describe(
-      'The bots, such as `"dependabot[bot]"`. Renovate needs `commitBodyTable: true` to state its bumps. Its table omits digest updates, so a group is sized only if the subject names the version that all of it goes to.',
+      'The bots, such as `"dependabot[bot]"`. Renovate needs `commitBodyTable: true` to state its bumps. Its table omits digest updates, so a group of packages needs a person.',
     ),
     'max-bump': z.enum(SIZES).default('patch').describe('The largest bump that needs no human.'),
   }),

@@ -94,7 +94,7 @@ export const VARIABLES: Readonly<Record<string, Variable>> = {
     type: 'int',
     meaning: 'How many review threads are open, as under `threads`.',
     parts: ['threads', 'reviews'],
-    value: ({ threads, reviews }, { agents }) => BigInt(openThreads(threads, reviews, agents).length),
+    value: ({ threads, reviews }, context) => BigInt(openThreads(threads, reviews, context).length),
   },
   now: {
     type: 'google.protobuf.Timestamp',

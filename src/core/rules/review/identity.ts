@@ -37,9 +37,11 @@ export function appOf({ reviewer, account }: Assignment): string | undefined {
 export function activityOf(assignment: Assignment, facts: ReviewFacts): Activity {
   const byReviewer = (post: Post): boolean => isReviewer(post.author, assignment);
   const app = appOf(assignment);
+  const posts = (facts.comments ?? []).filter(byReviewer);
   return {
     reviews: facts.reviews.filter(byReviewer),
-    comments: (facts.comments ?? []).filter(byReviewer),
+    comments: posts.filter(({ isReply }) => !isReply),
+    replies: posts.filter(({ isReply }) => isReply),
     // A commit status has no app id, and any user could be named like the app.
     checks: (facts.checks ?? []).filter((check) => check.app === app && check.appId !== null),
   };

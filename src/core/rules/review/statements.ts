@@ -63,8 +63,9 @@ export function statementsOf(
     const time = Date.parse(at ?? '') || Number.MAX_SAFE_INTEGER;
     return { reading, stale, time, sequence: null, post: null };
   };
-  const { comments, reviews, checks } = situation.activity;
-  return newestFirst([...[...comments, ...reviews].flatMap(fromPost), ...checks.flatMap(fromCheck)]);
+  const { comments, replies = [], reviews, checks } = situation.activity;
+  const objections = replies.flatMap(fromPost).filter(({ reading }) => reading.verdict === 'objects');
+  return newestFirst([...[...comments, ...reviews].flatMap(fromPost), ...objections, ...checks.flatMap(fromCheck)]);
 }
 
 /** Whatever the text says now, it may have been a worse verdict. */

@@ -15,6 +15,12 @@ const commitAt = (project: Project, ref: string) => found(findCommit(project, re
 /** Below `/projects/:id`. */
 export const PROJECT_ROUTES: Record<string, (call: ProjectCall, ...parts: string[]) => unknown> = {
   'GET ': ({ project, token }) => projectView(project, token.user),
+  /** Only pushes, newest first. */
+  'GET /events': (call) =>
+    paged(call, (call.project.pushes ?? []).toReversed(), ({ branch, before, after, by }) => ({
+      author_username: by.username,
+      push_data: { ref_type: 'branch', ref: branch, commit_from: before?.oid ?? null, commit_to: after?.oid ?? null },
+    })),
   'GET /members': listMembers,
   'GET /members/all': listMembers,
   /** Tests set `approvalRules` in the API's own shape. */
