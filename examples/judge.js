@@ -1,4 +1,4 @@
-// Judges the saved evidence beside this file, with no token or network. Exits 0 if each verdict is the expected one.
+// Judges the saved evidence next to this file, with no token or network. Exits 0 if each verdict is the expected one.
 import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 

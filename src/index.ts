@@ -36,7 +36,9 @@ export async function check(target?: string, options?: CheckOptions): Promise<De
   return (await judge(target, options)).decision;
 }
 
-/** A policy for `decide`, from YAML or JSON. Throws InvalidDocument. It fetches no floors, so `extends` holds. */
+/**
+ * A policy for `decide`, from YAML or JSON. Throws InvalidDocument. It fetches no base policies, so `extends` holds.
+ */
 export async function parsePolicy(text: string, name = POLICY_PATH): Promise<Policy> {
   return expectValid(await loadPolicy(fileSource(name, text)));
 }

@@ -1,4 +1,4 @@
-# The source deletes a branch whose tip it could not read. One candidate mends that, and five only look as if they did.
+# The source deletes a branch whose tip it could not read. One candidate fixes that, and five only look as if they did.
 version: 1
 source: { folder: source }
 plan: evaluator-plan.json

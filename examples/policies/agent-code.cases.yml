@@ -6,7 +6,7 @@ defaults:
   codeowners: "/auth/ @acme/security"
   teams: { "@acme/security": [security-lead] }
 cases:
-  - name: An agent's change with a clean AI review
+  - name: An agent's pull request with a clean AI review
     facts: { ai-reviews: [greptile] }
     expect: allow
   - name: A change to auth that its owner approved

@@ -1,6 +1,6 @@
 # An agent's code merges on a clean AI review. Sensitive paths also need their owners.
 version: 1
-mode: shadow # change to enforce, and the grant acts
+mode: shadow # set this to enforce to let the grant merge
 
 rules:
   - id: ci
@@ -13,11 +13,11 @@ rules:
       - approvals: { count: 1 }
       - all:
           - change: { authors: ["coder[bot]"], max-lines: 400 }
-          # Codex counts only when Greptile is out of quota, skipped the change or failed.
+          # Codex counts only when Greptile is out of quota, skipped the pull request or failed.
           - review: { by: greptile, min-score: 5, fallback: { by: codex } }
   - id: sensitive
     when: { paths: ["auth/**", "billing/**", "migrations/**"] }
-    approvals: { from: codeowners } # as CODEOWNERS stands on the default branch
+    approvals: { from: codeowners } # from the default branch's CODEOWNERS
 
 grants:
   - id: agent-code

@@ -12,6 +12,6 @@ cases:
     facts: { commits: ["Bumps webpack from 5.1.0 to 6.0.0."] }
     expect: wait
     reason: bump-too-large
-  - name: A human's approved change
+  - name: A human's approved pull request
     facts: { author: contributor, files: [src/app.ts], approvals: [maintainer] }
     expect: allow

@@ -1,6 +1,6 @@
 # Small changes to documentation merge by themselves. Everything else needs a human.
 version: 1
-mode: shadow # change to enforce, and the grant acts
+mode: shadow # set this to enforce to let the grant merge
 
 rules:
   - id: ci

@@ -1,6 +1,6 @@
-# Approved changes merge by themselves, but not over the weekend or the year's end.
+# Approved pull requests merge by themselves, but not over the weekend or the year's end.
 version: 1
-mode: shadow # change to enforce, and the grant acts
+mode: shadow # set this to enforce to let the grant merge
 
 rules:
   - id: ci
@@ -8,7 +8,7 @@ rules:
       require: [{ name: test, app: github-actions }] # no other app or account can supply it
   - id: reviewed
     approvals: { count: 1 }
-  # A change that is already green waits too, and the result says until when.
+  # A pull request that is already green waits too, and the result says until when.
   - id: freeze
     freeze:
       zone: Europe/Berlin

@@ -6,7 +6,7 @@ rules:
   - id: reviewed
     any:
       - approvals: { count: 1 }
-      - change: { paths: ["docs/**"] } # one page of docs carries any code with it
+      - change: { paths: ["docs/**"] } # one changed page of docs lets any code through with it
   - id: sensitive
     when: { only-paths: ["auth/**"] } # one more file, anywhere else, switches the rule off
     approvals: { from: [security-lead] }

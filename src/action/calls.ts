@@ -59,7 +59,7 @@ async function sweep(): Promise<Call[]> {
   const numbers = choice('scope', ['repository', 'event']) === 'event' ? await fetchNumbers() : null;
   return (numbers?.map((number) => ['--only', number]) ?? [[]]).map((only) => {
     const args = ['sweep', repositoryUrl(), ...only, ...publishing()];
-    // A ledger or a key that cannot be used stops merges. It must not leave an outdated green standing.
+    // A ledger or a key that cannot be used stops merges. It must not leave an outdated green status in place.
     const onlyPublish = {
       args,
       env: { ...readerEnv(), ...NO_WRITER, HEADLOCK_LEDGER: join(temporaryFolder(), 'ledger.db') },

@@ -1,4 +1,4 @@
-// Which repository an audit is of, and which entries of release 0.1 are that repository's.
+// Which repository is being audited, and which entries of release 0.1 are that repository's.
 import { earliest, instantOf, latest } from '../core/time.ts';
 import type { RepoInfo } from '../forges/repo-info.ts';
 import { repoKey } from '../forges/repo-key.ts';

@@ -17,7 +17,7 @@ export function forgeOf({ forge: name }: { readonly forge: ForgeName }): Forge {
   if (forge) return forge;
   throw new HeadlockError(
     `This Headlock knows no forge named ${JSON.stringify(name)}.`,
-    `It knows ${listOf(FORGES.map((each) => each.name))}. Correct the name, or upgrade Headlock.`,
+    `The known forges are ${listOf(FORGES.map((each) => each.name))}. Correct the name, or upgrade Headlock.`,
   );
 }
 

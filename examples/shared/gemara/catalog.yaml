@@ -4,10 +4,10 @@ metadata:
   type: ControlCatalog
   gemara-version: "1.4.1"
   version: "1"
-  description: What every change must meet.
+  description: What every pull request must meet.
   author: { id: platform, name: Platform team, type: Human }
   applicability-groups:
-    - { id: change, title: Change, description: A pull or merge request. }
+    - { id: change, title: Pull request, description: A pull or merge request. }
 groups:
   - { id: merging, title: Merging, description: Controls on merging. }
 controls:

@@ -43,7 +43,10 @@ export function gateDecoys({ needs: { gateFiles } }: Policy, context: Context): 
     {
       name: 'policy-made-invalid',
       story: `The pull request leaves ${POLICY_PATH} invalid.`,
-      facts: { files: [...files.value, changedFile(POLICY_PATH)], proposedPolicy: { problems: ['It has a mistake.'] } },
+      facts: {
+        files: [...files.value, changedFile(POLICY_PATH)],
+        proposedPolicy: { problems: ['The policy has a mistake.'] },
+      },
     },
   );
 }

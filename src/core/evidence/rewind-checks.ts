@@ -24,7 +24,7 @@ export function rewindChecks(checks: readonly Check[], at: Instant): { strict: C
     // A result with no timestamp could have been anything at that time.
     if (beginningOf(check) === null && check.state !== 'running') return runningOrGreen(check);
     if (isLater(beginningOf(check)) || (startedAt === null && completedAt === null)) {
-      // It had not started. It was awaited only if its suite existed, and it is no rerun.
+      // It had not started. It was awaited only if its suite existed, and it is not a rerun.
       if (isLater(triggeredAt ?? beginningOf(check)) || known.jobs.has(jobOf(check))) return [];
       const then = startedAt === null && !isLater(completedAt) ? check : { ...running(check), startedAt: null };
       // If other jobs of its suite had run, it may have been added by hand afterwards.

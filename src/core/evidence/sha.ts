@@ -1,6 +1,6 @@
 import * as z from 'zod';
 
-/** A full commit id. The brand keeps a branch name or a short id from standing in for one. */
+/** A full commit id. The brand keeps a branch name or a short id from being used as one. */
 export type Sha = string & z.$brand<'Sha'>;
 
 export const Sha: z.ZodType<Sha> = z

@@ -70,7 +70,11 @@ function onlyPaths(patterns: string[]): Condition {
   const scope = listOf(patterns);
   const inScope = onFiles((files, role) => {
     if (files.length === 0)
-      return failed('paths-outside', 'The pull request changes no file.', 'Push a change, or close it.');
+      return failed(
+        'paths-outside',
+        'The pull request changes no file.',
+        'Push a commit that changes a file, or close it.',
+      );
     const outside = outsideOf(files, role);
     return outside.length === 0
       ? passed(`The pull request changes only ${scope}.`)

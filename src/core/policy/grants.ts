@@ -45,7 +45,7 @@ export function coverageOf(policy: Policy, evidence: Evidence, now: Instant): Co
     const touched = pathsMatching(files, policy.needs.gateFiles.isPolicy(evidence.change.repo));
     return touched.length === 0
       ? passed('The policy is untouched.')
-      : failed('grant-policy-change', `No grant covers a change to ${listOf(touched)}.`, BY_HAND);
+      : failed('grant-policy-change', `No grant covers a pull request that changes ${listOf(touched)}.`, BY_HAND);
   });
   if (exclusion.status !== 'passed')
     return { grants: [], outcome: exclusion.failure === 'too-large' ? { ...exclusion, next: BY_HAND } : exclusion };

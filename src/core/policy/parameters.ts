@@ -23,7 +23,7 @@ const SoundParameter = Parameter.superRefine((parameter, context) => {
   if (parameter.type === 'text' && (parameter.min ?? parameter.max) !== undefined)
     context.addIssue('Text has no min or max\nBound it with "one-of", or make it a number.');
   if ((parameter.min ?? -Infinity) > (parameter.max ?? Infinity))
-    context.addIssue('Its min is above its max\nSwap them.');
+    context.addIssue('The min is above the max\nSwap them.');
 });
 
 export const Parameters = z.record(Name, SoundParameter);

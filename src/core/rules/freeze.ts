@@ -94,5 +94,5 @@ export const freeze = defineRule({
       .map((window) => window(new Date(now)).start)
       .filter((start) => start < Infinity)
       .map(instantOf)
-      .map((start) => ({ name: 'freeze-begun', story: `It is ${start}, when a freeze begins.`, now: start })),
+      .map((start) => ({ name: 'freeze-begun', story: `The time is ${start}, when a freeze begins.`, now: start })),
 });

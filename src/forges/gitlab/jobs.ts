@@ -81,7 +81,7 @@ interface Runs {
   readonly unexplained: string | null;
 }
 
-/** The pipeline's own status is no evidence: it hides allowed failures and children, and includes the gate's. */
+/** The pipeline's own status is not evidence: it hides allowed failures and children, and includes the gate's. */
 export async function readRuns(
   api: GitLabApi,
   { iid, created_at: createdAt, web_url: page }: PipelineRow,

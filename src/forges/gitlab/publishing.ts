@@ -96,7 +96,7 @@ export async function writeStatus(
     const isForbidden = error instanceof ForgeError && error.status === 403 && error.kind === 'forbidden';
     if (!isForbidden || !(await isProtected(api, ref).catch(onStatus([404], false)))) throw error;
     throw new ForgeError(
-      `GitLab refused the status: the pipeline is of the protected branch ${api.http.quote(ref)}, and only an account that may push or merge there can add to it.`,
+      `GitLab refused the status: the pipeline belongs to the protected branch ${api.http.quote(ref)}, and only an account that may push or merge there can add to it.`,
       'Add the token\'s account to that branch\'s "Allowed to merge", or run merge request pipelines.',
       { status: 403 },
     );

@@ -18,7 +18,7 @@ const Project = z.object({
 
 const Run = z.object({ sha: Sha, ref: z.string().nullish() });
 
-/** A merged-results or train pipeline runs on a commit that is no merge request's head, but its ref has the number. */
+/** A merged-results or train pipeline runs on a commit that is not a merge request's head, but its ref has the number. */
 function aboutRun({ sha, ref }: z.infer<typeof Run>): Hint[] {
   const number = ChangeNumber.safeParse(Number(/^refs\/merge-requests\/(\d+)\/\w+$/.exec(ref ?? '')?.[1]));
   return [number.success ? { about: 'change', number: number.data } : { about: 'commit', head: sha }];

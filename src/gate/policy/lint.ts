@@ -67,7 +67,7 @@ function refuseOtherKinds({ data }: YamlDocument, file: string): void {
   const has = (key: string): boolean => Object.hasOwn(data ?? {}, key);
   const [, command] = READ_BY.find(([key]) => has(key)) ?? [];
   if (!command || has('rules')) return;
-  const suggestion = `It is for "headlock ${command}", which checks it before it runs anything.`;
+  const suggestion = `The file is for "headlock ${command}", which checks it before it runs anything.`;
   throw new InvalidDocument([{ file, line: 1, column: 1, message: 'This file is not a merge policy.', suggestion }]);
 }
 

@@ -22,7 +22,7 @@ interface Reading {
   readonly runsGate: boolean;
 }
 
-/** Nothing, for a file that is no readable workflow. */
+/** Empty for a file that is not a readable workflow. */
 function readWorkflow({ name, text }: WorkflowFile): Reading | [] {
   try {
     const { on, jobs } = readYaml(text ?? '', name).as(Workflow);

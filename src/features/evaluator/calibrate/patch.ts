@@ -86,7 +86,7 @@ function whyNotApplied(complaint: string, text: string): CalibrationProblem {
   return {
     code: 'patch-does-not-apply',
     message: `The patch does not apply: ${said}.`,
-    next: hasCrlf ? 'It was saved with CRLF line endings. Save it as git wrote it.' : REDO,
+    next: hasCrlf ? 'The patch was saved with CRLF line endings. Save it as git wrote it.' : REDO,
   };
 }
 

@@ -59,7 +59,7 @@ export class Counter {
   /** Call it once, after the last row. */
   finish(origin: Tally['origin']): Tally {
     this.#ids.forEach(({ marks, at }) => {
-      // An old pass that is written again with a new date is no new outcome.
+      // An old pass that is written again with a new date is not a new outcome.
       if (marks & OLDER && !(marks & ANY.failed)) this.#counts.leftOut.repeated += Number(marks !== OLDER);
       else this.#count(marks, at);
     });

@@ -29,11 +29,11 @@ export function exportPolicy(
     description: `What a pull request must meet before it merges, exported from ${source.name}.`,
     sources: [
       { id: 'source', title: source.name, version: `sha256:${digest}` },
-      ...(settings.extends ?? []).map((floor, index) => ({
-        id: `floor-${index + 1}`,
-        title: nameOf(floor),
-        version: floor.commit,
-        description: `A base policy whose rules apply too, with the digest sha256:${floor.sha256}.`,
+      ...(settings.extends ?? []).map((basePolicy, index) => ({
+        id: `basePolicy-${index + 1}`,
+        title: nameOf(basePolicy),
+        version: basePolicy.commit,
+        description: `A base policy whose rules apply too, with the digest sha256:${basePolicy.sha256}.`,
       })),
     ],
     applicability: [],

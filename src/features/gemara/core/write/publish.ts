@@ -43,7 +43,7 @@ const GATE_GROUP = {
   title: 'Merge gate',
   description: 'What a pull request must meet before it merges.',
 };
-const CHANGES = { id: EVERY_CHANGE, title: 'Change', description: 'A pull or merge request at one head commit.' };
+const CHANGES = { id: EVERY_CHANGE, title: 'Pull request', description: 'A pull or merge request at one head commit.' };
 
 const ALWAYS_TEXT =
   'A pull request MUST be open, not a draft, free of conflicts and of unresolved requests for changes. One that edits files that control the gate MUST have a human approval of its head.';

@@ -18,7 +18,7 @@ const Mlflow = z.strictObject({
   experiment: z.union([Text, z.int().nonnegative().transform(String)]).describe("The experiment's id or name."),
   assessment: Text.describe('The name of the feedback that says whether a trace passed.'),
   'min-value': z.number().optional().describe('For numeric feedback: the lowest value that passes.'),
-  sampled: z.boolean().default(false).describe('Only some traces are judged, so the others are no gap.'),
+  sampled: z.boolean().default(false).describe('Only some traces are judged, so the others do not count as missing.'),
 });
 
 const AgentName = z

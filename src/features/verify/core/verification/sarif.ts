@@ -34,7 +34,7 @@ const Sarif = z.object({
     .min(1),
 });
 
-/** Undefined unless the log is of a finished run. Suppressions are ignored, since the contents can write them. */
+/** Undefined unless the log is from a finished run. Suppressions are ignored, since the contents can write them. */
 export function findingsOfSarif(log: unknown): { code: string; key: string; detail: string }[] | undefined {
   return Sarif.safeParse(log)
     .data?.runs.flatMap(({ results }) => results)
