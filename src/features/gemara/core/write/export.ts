@@ -30,7 +30,7 @@ export function exportPolicy(
     sources: [
       { id: 'source', title: source.name, version: `sha256:${digest}` },
       ...(settings.extends ?? []).map((basePolicy, index) => ({
-        id: `basePolicy-${index + 1}`,
+        id: `floor-${index + 1}`,
         title: nameOf(basePolicy),
         version: basePolicy.commit,
         description: `A base policy whose rules apply too, with the digest sha256:${basePolicy.sha256}.`,
