@@ -7,6 +7,7 @@ import type { PolicyLookup } from '../core/policy/source.ts';
 import type { GateStatus, StatusBoard } from './gate-status.ts';
 import type { Environment, Site } from './site.ts';
 import type { Consumer } from './streaming.ts';
+import type { ListedPull, ListOptions } from './summary.ts';
 
 export interface Credential {
   readonly token: string;
@@ -76,8 +77,14 @@ export interface Reader {
   readonly listFiles?: (commit: Sha) => Promise<string[]>;
   /** The tip of a repository's default branch. */
   defaultTip(repo: string): Promise<Sha>;
-  /** Every open change, oldest first, in batches that can be judged side by side. */
-  openChanges?(): AsyncIterable<OpenChange[]>;
+  /** Every open pull request, oldest first. */
+  listOpen(options: ListOptions): Promise<ListedPull[]>;
+  /** The same with summaries, of any repository that still has this name and is not archived. Calls share a request. */
+  readonly listOpenIn?: (repo: string, repoId: string) => Promise<ListedPull[]>;
+  /** Whether the rate limit is nearly used up. Absent on a forge that has no hourly one. */
+  readonly isBudgetLow?: () => boolean;
+  /** Reads these, in batches that can be judged side by side. */
+  openChanges(pulls: readonly ListedPull[]): AsyncIterable<OpenChange[]>;
   /** Absent on a forge that has no merge queue. `base` defaults to the default branch. */
   readGroup?(commit: Sha, base?: string): Promise<GroupReading>;
   /** `context` is another name for the status, on a forge whose readings have `publishedAs`. */

@@ -70,6 +70,8 @@ export interface App {
   readonly home: Site;
   /** A token for this repository and purpose alone. */
   tokenFor(site: Site, purpose: TokenPurpose): Promise<Credential>;
+  /** A token that reads every repository of the installation that this one belongs to. */
+  installationToken(site: Site): Promise<Credential>;
   /** The names of its repositories, one installation at a time. One that fails hides no other. */
   fetchRepositories(): AsyncIterable<Part<string[]>>;
 }

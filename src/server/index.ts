@@ -21,6 +21,7 @@ import { enqueueFirstTasks, keepUp } from './upkeep.ts';
 import { type Access, openAccess } from './work/access.ts';
 import { type Merge, mergerOf } from './work/merge.ts';
 import { trackRateLimits } from './work/rate-limits.ts';
+import { startRounds } from './work/rounds.ts';
 import { runnerOf } from './work/runner.ts';
 import { LANES, ROUTING } from './work/task.ts';
 import { startWorkers } from './work/workers.ts';
@@ -63,6 +64,7 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
     access,
     log,
     limits: trackRateLimits((site) => access.accountOf(site)),
+    rounds: startRounds(storage.store, access, settings.sweepMs),
     metrics: openMetrics({ ...storage, queue }, health, hosts),
     stopping: stopper.signal,
     dashboardUrl: settings.url ?? (isOwnAddressUsable ? address : undefined),

@@ -5,6 +5,7 @@ import type { StoreHealth } from './store/health.ts';
 import type { Storage } from './store/open.ts';
 import type { Access } from './work/access.ts';
 import type { RateLimits } from './work/rate-limits.ts';
+import type { Rounds } from './work/rounds.ts';
 import type { Task } from './work/task.ts';
 
 /** What the parts of one running server share. */
@@ -13,6 +14,7 @@ export interface Service extends Storage {
   readonly access: Access;
   readonly health: StoreHealth;
   readonly limits: RateLimits;
+  readonly rounds: Rounds;
   readonly log: Logger;
   readonly metrics: Metrics;
   /** Aborted when the server begins to shut down. */

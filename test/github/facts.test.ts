@@ -21,7 +21,8 @@ test("a check and a sweep name the repository's id and its default branch", asyn
   const change = await world.open({ 'a.txt': 'a\n' }, { base: 'release' });
   const reader = openReader(await connectionTo(world));
   const readings = [await reader.readChange(change.number)];
-  for await (const [open] of reader.openChanges()) readings.push(await open.read());
+  for await (const [open] of reader.openChanges([{ number: change.number, queued: false }]))
+    readings.push(await open.read());
   const facts = { change: { repoId: String(world.repo.id), defaultBranch: 'main', base: 'release' } };
   expect(readings).toMatchObject([facts, facts]);
 });

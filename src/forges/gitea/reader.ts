@@ -1,11 +1,12 @@
 import type { Part } from '../../core/evidence/part.ts';
 import type { PolicyLookup } from '../../core/policy/source.ts';
 import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
-import { noSuchChange, observe } from '../collecting.ts';
+import { noSuchChange, observe, once } from '../collecting.ts';
 import type { Connection, Reader } from '../forge.ts';
 import { onStatus } from '../http/error.ts';
 import { type GiteaApi, openApi } from './api.ts';
 import { HOSTING } from './facts.ts';
+import { listOpen } from './open-pulls.ts';
 import { lookUpPolicy } from './policy.ts';
 import { Pull, readOpenPulls } from './pull.ts';
 import { readPull } from './reading.ts';
@@ -28,13 +29,14 @@ export function openReader(connection: Connection): Reader {
   return {
     site,
     readChange: (number) => readPull(api, connection, number, getPull(number), readPolicyFile(api, site.repo)),
-    async *openChanges() {
-      const [open, policy] = await Promise.all([readOpenPulls(api), readPolicyFile(api, site.repo)]);
+    listOpen: (options) => listOpen(api, site, options),
+    async *openChanges(pulls) {
+      const [policy, open] = [readPolicyFile(api, site.repo), once(() => readOpenPulls(api))];
       // The list's own rows lag behind a push, and do not count the files.
-      yield open.map(({ number }) => ({
+      yield pulls.map(({ number, queued }) => ({
         number,
-        queued: false,
-        read: () => readPull(api, connection, number, getPull(number), Promise.resolve(policy), async () => open),
+        queued,
+        read: () => readPull(api, connection, number, getPull(number), policy, open),
       }));
     },
     async findChanges(headRepo, branch) {

@@ -18,6 +18,7 @@ import { HOSTING, NAME } from './facts.ts';
 import { fetchInstalledRepositories } from './installations.ts';
 
 type Permissions = Readonly<Record<string, 'read' | 'write'>>;
+type Scope = 'repository' | 'installation';
 
 const READ: Permissions = { contents: 'read', pull_requests: 'read', checks: 'read', statuses: 'read' };
 const WRITE: Permissions = { contents: 'write', pull_requests: 'write' };
@@ -63,24 +64,32 @@ export async function openApp(env: Environment, prefix = 'HEADLOCK_APP'): Promis
   }
 
   /** A token is kept until ten minutes before it ends. */
-  async function tokenFor(site: Site, purpose: TokenPurpose): Promise<Credential> {
-    const key = `${purpose} ${site.baseUrl}/${site.repo}`.toLowerCase();
+  async function tokenFor(site: Site, purpose: TokenPurpose, scope: Scope = 'repository'): Promise<Credential> {
+    const key = `${purpose} ${scope} ${site.baseUrl}/${site.repo}`.toLowerCase();
     for (const [name, { renewAt }] of kept) if (renewAt <= Date.now()) kept.delete(name);
     const live = kept.get(key);
     if (live) return live.credential;
-    const { token, expires_at, installation } = await mint(await api(site), site, purpose).catch(blamingClock(site));
+    const { token, expires_at, installation } = await mint(await api(site), site, purpose, scope).catch(
+      blamingClock(site),
+    );
     const credential = { token, source: "the App's installation", holder: `installation ${installation}` };
     kept.set(key, { credential, renewAt: Date.parse(expires_at) - RENEW_BEFORE_MS });
     return credential;
   }
 
-  return { home, tokenFor, fetchRepositories: () => fetchInstalledRepositories(api, home, env) };
+  return {
+    home,
+    tokenFor,
+    installationToken: (site) => tokenFor(site, 'read', 'installation'),
+    fetchRepositories: () => fetchInstalledRepositories(api, home, env),
+  };
 }
 
 async function mint(
   api: GitHubApi,
   { repo }: Site,
   purpose: TokenPurpose,
+  scope: Scope,
 ): Promise<z.infer<typeof Minted> & { installation: number }> {
   const installation = await api.http.get(`${api.repoPath}/installation`, Installation).catch(onStatus([404], null));
   if (!installation) throw new ForgeError(`The App is not installed on ${repo}.`, 'Install it there.', { status: 404 });
@@ -95,7 +104,8 @@ async function mint(
     );
   }
   const permissions = { ...needed, ...Object.fromEntries(Object.entries(useful).filter(isGranted)) };
-  const request = { method: 'POST', body: { repositories: [api.repository.name], permissions } };
+  const repositories = scope === 'repository' ? [api.repository.name] : undefined;
+  const request = { method: 'POST', body: { repositories, permissions } };
   // Minting twice does no harm, so it is retried as a read is.
   const path = `${api.restPath}/app/installations/${id}/access_tokens`;
   return api.http.read(path, request, (answer) => ({ ...parseJson(answer, Minted), installation: id }));

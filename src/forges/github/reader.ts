@@ -2,12 +2,15 @@ import type { Sha } from '../../core/evidence/sha.ts';
 import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import type { Connection, Reader } from '../forge.ts';
 import type { GateStatus } from '../gate-status.ts';
+import { isBudgetLow } from '../http/budget.ts';
 import { ownJobOf } from '../own-job.ts';
 import { openApi } from './api.ts';
 import { listFiles } from './contents.ts';
 import { fetchPull } from './fetch-pulls.ts';
-import { openChanges } from './open-changes.ts';
+import { readGroup } from './group.ts';
+import { listOpen, openChanges } from './open-changes.ts';
 import { defaultTip, findChanges, readFile } from './repository.ts';
+import { streamFile } from './streaming.ts';
 
 export function openReader(connection: Connection): Reader {
   const { site, env } = connection;
@@ -18,20 +21,22 @@ export function openReader(connection: Connection): Reader {
     context = GATE_STATUS,
   ): Promise<void> {
     const status = { context, state, description, target_url: targetUrl };
-    await api.http.write('POST', `${api.repoPath}/statuses/${commit}`, status);
+    await api.http.write('POST', `${api.repoPath}/statuses/${commit}`, status, { withdraws: state !== 'success' });
   }
   return {
     site,
     readChange: (number) => fetchPull(api, connection, number),
-    openChanges: () => openChanges(api, connection),
+    isBudgetLow: () => isBudgetLow(site.baseUrl, connection.credential),
+    listOpen: (options) => listOpen(api, site, options),
+    listOpenIn: (repo, repoId) => listOpen(api, { ...site, repo }, { withSummaries: true, repoId }),
+    openChanges: (pulls) => openChanges(api, connection, pulls),
     findChanges: (headRepo, branch) => findChanges(api, headRepo, branch),
     readFile: (repo, path, commit) => readFile(api, repo, path, commit),
-    streamFile: async (path, commit, consume) =>
-      (await import('./streaming.ts')).streamFile(api, path, commit, consume),
+    streamFile: (path, commit, consume) => streamFile(api, path, commit, consume),
     listFiles: (commit) => listFiles(api, commit),
     defaultTip: (repo) => defaultTip(api, repo),
     async readGroup(commit, base) {
-      const group = await (await import('./group.ts')).readGroup(api, commit, base, ownJobOf(site, env));
+      const group = await readGroup(api, commit, base, ownJobOf(site, env));
       return { ...group, publishStatus: (status, context) => postStatus(commit, status, context) };
     },
     publishStatus: ({ head }, status, context) => postStatus(head, status, context),

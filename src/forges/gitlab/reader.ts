@@ -1,7 +1,7 @@
-import * as z from 'zod';
 import { early, observe } from '../collecting.ts';
 import type { Connection, Reader } from '../forge.ts';
-import { openApi, readPaged } from './api.ts';
+import { openApi } from './api.ts';
+import { listOpen } from './open-requests.ts';
 import { readTested } from './pipelines.ts';
 import { fetchPolicy } from './policy-file.ts';
 import { answerStatusCheck, hostPipeline, postStatus } from './publishing.ts';
@@ -10,9 +10,6 @@ import { listFiles, readCommit, readFile, readProject } from './repository.ts';
 import { readOpenFrom, readRequest } from './request.ts';
 import { readStatusChecks } from './status-checks.ts';
 import { endSupersededStatuses } from './superseded.ts';
-
-/** The flag is set for a merge request on a train too. */
-const Listed = z.object({ iid: z.int(), merge_when_pipeline_succeeds: z.boolean().nullish() });
 
 export function openReader(connection: Connection): Reader {
   const { site, env } = connection;
@@ -27,17 +24,15 @@ export function openReader(connection: Connection): Reader {
       ]);
       return readingOf(request, policyFile, env);
     },
-    async *openChanges() {
+    listOpen: (options) => listOpen(api, site, options),
+    async *openChanges(pulls) {
       const project = early(() => readProject(api));
-      const [open, policyFile] = await Promise.all([
-        readPaged(api, 'merge requests', `${api.repoPath}/merge_requests?state=opened&sort=asc`, Listed),
-        observe(() => fetchPolicy(api, 'HEAD')),
-      ]);
+      const policyFile = await observe(() => fetchPolicy(api, 'HEAD'));
       // GitLab caches the list's rows, so each merge request is read afresh.
-      yield open.map(({ iid, merge_when_pipeline_succeeds }) => ({
-        number: iid,
-        queued: merge_when_pipeline_succeeds !== false,
-        read: async () => readingOf(await readRequest(api, connection, iid, project), policyFile, env),
+      yield pulls.map(({ number, queued }) => ({
+        number,
+        queued,
+        read: async () => readingOf(await readRequest(api, connection, number, project), policyFile, env),
       }));
     },
     async findChanges(headRepo, branch) {

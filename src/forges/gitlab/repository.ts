@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { Sha } from '../../core/evidence/sha.ts';
+import { decodeText } from '../../core/text/encoding.ts';
 import { unusableAnswer } from '../http/error.ts';
 import { type GitLabApi, onMissing, projectPath, readPaged } from './api.ts';
 
@@ -42,7 +43,7 @@ export async function readFile(
   if (!file) return null;
   const bytes = Buffer.from(file.content, 'base64');
   if (bytes.length !== file.size) throw unusableAnswer(`GitLab does not give ${path} whole`);
-  return { commit: file.commit_id, text: bytes.toString() };
+  return { commit: file.commit_id, text: decodeText(bytes, path) };
 }
 
 export async function listFiles(api: GitLabApi, commit: Sha): Promise<string[]> {

@@ -21,7 +21,11 @@ export interface Spender {
 interface Allowances {
   readonly budgets: Map<string, Budget>;
   writesResumeAt: number;
+  /** Withdrawals pause only for a limit that a write has met. */
+  withdrawalsResumeAt: number;
 }
+
+const RESERVED_SHARE = 0.2;
 
 const byHolder = new Map<string, Allowances>();
 
@@ -29,6 +33,12 @@ const byHolder = new Map<string, Allowances>();
 export function lowestBudget(url: string, credential: Spender): Budget | null {
   const budgets = [...(byHolder.get(keyOf(url, credential))?.budgets.values() ?? [])].filter(isRunning);
   return budgets.toSorted((a, b) => a.remaining / a.limit - b.remaining / b.limit)[0] ?? null;
+}
+
+/** Whether what is left should be kept for green statuses and merges. */
+export function isBudgetLow(url: string, credential: Spender): boolean {
+  const budget = lowestBudget(url, credential);
+  return budget !== null && budget.remaining < budget.limit * RESERVED_SHARE;
 }
 
 export function noteBudget(url: string, credential: Spender, { headers }: Answer): void {
@@ -47,9 +57,15 @@ export function pauseWrites(url: string, credential: Spender, until: Instant): v
   allowances.writesResumeAt = Math.max(allowances.writesResumeAt, Date.parse(until));
 }
 
-/** In milliseconds. It lies in the past unless writes are paused. */
-export function writesResumeAt(url: string, credential: Spender): number {
-  return byHolder.get(keyOf(url, credential))?.writesResumeAt ?? 0;
+/** Extends a pause of writes, if there is one, to withdrawals. */
+export function pauseWithdrawals(url: string, credential: Spender): void {
+  const allowances = allowancesOf(url, credential);
+  allowances.withdrawalsResumeAt = allowances.writesResumeAt;
+}
+
+/** In milliseconds. It lies in the past unless such writes are paused. */
+export function writesResumeAt(url: string, credential: Spender, { withdraws = false } = {}): number {
+  return byHolder.get(keyOf(url, credential))?.[withdraws ? 'withdrawalsResumeAt' : 'writesResumeAt'] ?? 0;
 }
 
 function allowancesOf(url: string, credential: Spender): Allowances {
@@ -58,7 +74,7 @@ function allowancesOf(url: string, credential: Spender): Allowances {
   if (known) return known;
   for (const [other, { budgets, writesResumeAt: resumeAt }] of byHolder)
     if (resumeAt <= Date.now() && ![...budgets.values()].some(isRunning)) byHolder.delete(other);
-  const fresh = { budgets: new Map(), writesResumeAt: 0 };
+  const fresh = { budgets: new Map(), writesResumeAt: 0, withdrawalsResumeAt: 0 };
   byHolder.set(key, fresh);
   return fresh;
 }

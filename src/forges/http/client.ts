@@ -4,7 +4,7 @@ import { HeadlockError, messageOf } from '../../core/errors.ts';
 import { truncated } from '../../core/text/phrases.ts';
 import { type Instant, instantOf } from '../../core/time.ts';
 import { retry } from '../../system/retry.ts';
-import { noteBudget, pauseWrites, type Spender, writesResumeAt } from './budget.ts';
+import { noteBudget, pauseWithdrawals, pauseWrites, type Spender, writesResumeAt } from './budget.ts';
 import { clocksAt, noteDate } from './clock.ts';
 import { ForgeError, limitEndOf, unusableAnswer } from './error.ts';
 import { type Answer, type Exchange, openTransport, TimedOut, type Transport } from './transport.ts';
@@ -79,10 +79,15 @@ export class HttpClient {
     return this.read(path, { ...request, consume: keep }, () => result);
   }
 
-  async write(method: string, path: string, body?: unknown): Promise<Answer> {
-    const resumeAt = writesResumeAt(this.#origin.href, this.#settings.credential);
+  /** A write that `withdraws` a green status is tried even during a secondary limit, if only reads have met it. */
+  async write(method: string, path: string, body?: unknown, options: { withdraws?: boolean } = {}): Promise<Answer> {
+    const [{ href }, { credential }] = [this.#origin, this.#settings];
+    const resumeAt = writesResumeAt(href, credential, options);
     if (resumeAt > Date.now()) throw limitReached(this.host, 429, instantOf(resumeAt));
-    return this.#send(path, { method, body }, 0);
+    return this.#send(path, { method, body }, 0).catch((error: unknown) => {
+      if (error instanceof ForgeError && error.retryAt) pauseWithdrawals(href, credential);
+      throw error;
+    });
   }
 
   /** The error for an answer that reports a rate limit. A secondary limit also stops this credential's writes. */

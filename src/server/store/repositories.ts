@@ -23,6 +23,7 @@ export interface RepoState {
   /** When a pull request of it, or all of it, was last read. */
   readonly lastGoodRead: Instant | null;
   readonly lastGoodSweep: Instant | null;
+  readonly nextSweepAt: Instant | null;
   /** The first of the sweeps that have failed in a row. */
   readonly failingSince: Instant | null;
   readonly lastError: { readonly at: Instant; readonly message: string } | null;
@@ -41,6 +42,7 @@ function stateOf(row: Selectable<Table>): RepoState {
     announced: row.announced,
     lastGoodRead: row.read_at,
     lastGoodSweep: row.swept_at,
+    nextSweepAt: row.next_sweep_at,
     failingSince: row.failing_since,
     lastError: row.error && row.error_at ? { at: row.error_at, message: JSON.parse(row.error) as string } : null,
   };

@@ -52,6 +52,9 @@ export interface Tables {
     announced: 'changed' | 'deleted' | null;
     read_at: Instant | null;
     swept_at: Instant | null;
+    /** When the periodic sweep is due. Null once an event has called for a full one. */
+    next_sweep_at: Instant | null;
+    last_reads: string | null;
     failing_since: Instant | null;
     error: string | null;
     error_at: Instant | null;
@@ -89,7 +92,7 @@ const MIGRATIONS = [
     `create table headlock_repositories (key text primary key, forge text not null, base_url text not null,
       id text not null, name text not null, default_branch text, name_taken integer not null default 0,
       missing integer not null default 0, announced text, read_at text, swept_at text, failing_since text,
-      error text, error_at text)`,
+      error text, error_at text, next_sweep_at text, last_reads text)`,
     'create table headlock_writers (base_url text primary key, checked_at text not null, error text)',
   ],
 ];

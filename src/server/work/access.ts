@@ -31,6 +31,8 @@ export interface Access {
   repoInfo(site: Site, id?: string): Promise<RepoInfo>;
   repoInfoAsWriter(site: Site): Promise<RepoInfo>;
   reader(site: Site): Promise<Reader>;
+  /** One that may also read the account's other repositories. */
+  accountReader(site: Site): Promise<Reader>;
   writer(site: Site, purpose: WritePurpose): Promise<Writer>;
 }
 
@@ -67,6 +69,7 @@ export async function openAccess({ env, gates, writes }: Settings): Promise<Acce
       const app = apps.get(site.forge);
       return app ? withBasePolicies(app, site) : reader(site);
     },
+    accountReader: async (site) => reader(site, await apps.get(site.forge)?.installationToken(site)),
     writer: async (site, purpose) => writer(site, await writerApps.get(site.forge)?.tokenFor(site, purpose)),
   };
 }

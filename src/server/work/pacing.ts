@@ -2,6 +2,7 @@
 import { FORGE_PART_NAMES } from '../../core/evidence/all-parts.ts';
 import { earliest, type Instant, instantOf, latest } from '../../core/time.ts';
 import type { Judgement } from '../../gate/check/judgement.ts';
+import { PASSING_CODES } from '../../gate/sweep/plan.ts';
 import type { NextRun } from '../../store/queue/queue.ts';
 
 const FIRST_PAUSE_MS = 1000;
@@ -10,9 +11,6 @@ const LONGEST_PAUSE_MS = 5 * 60_000;
 const MAX_TRIES = 8;
 /** A green status that could not be withdrawn is tried every 2 s for ten minutes, and then every 30 s. */
 const URGENT = { pauseMs: 2000, tries: 300, laterPauseMs: 30_000 };
-
-/** States that end by themselves, and that no forge announces the end of. */
-const PASSING = new Set(['mergeability-pending', 'head-moved', 'evidence-unobserved']);
 
 export interface RetryPlan {
   readonly retryAt?: Instant | null;
@@ -38,7 +36,7 @@ export function retryPlanOf({ decision, evidence, policy }: Judgement): RetryPla
   const fromForge = [policy.source.text, ...FORGE_PART_NAMES.map((name) => evidence[name])];
   return {
     retryAt,
-    isUnsettled: results.some(({ code }) => PASSING.has(code)),
+    isUnsettled: results.some(({ code }) => PASSING_CODES.has(code)),
     limitedUntil: latest(fromForge.map((part) => (part.observed ? null : part.retryAt))),
   };
 }

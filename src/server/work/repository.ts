@@ -11,8 +11,10 @@ import type { Task } from './task.ts';
 /** Long enough for the events of one push to share a sweep. */
 const SWEEP_SOON_MS = 60_000;
 
-export function sweepSoon({ enqueue, settings }: Service, repo: Repo): Promise<void> {
-  return enqueue({ kind: 'sweep', ...repo }, Math.min(SWEEP_SOON_MS, settings.sweepMs));
+export async function sweepSoon({ store, health, enqueue, settings }: Service, repo: Repo): Promise<void> {
+  // It reads in full, even if it folds into the periodic sweep.
+  await health.attempt(() => updateRepo(store, repo, { next_sweep_at: null }));
+  await enqueue({ kind: 'sweep', ...repo }, Math.min(SWEEP_SOON_MS, settings.sweepMs));
 }
 
 export function isNotFound(error: unknown): boolean {

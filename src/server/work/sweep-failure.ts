@@ -27,7 +27,9 @@ export async function afterFailedSweep(service: Service, repo: Repo, failure: Sw
     log.info({ repository: repo.site.repo }, 'forgot a repository that is gone');
     return {};
   }
-  await health.attempt(() => updateRepo(store, repo, { failing_since: failingSince }));
+  // The next try is due at once, so it goes on from what this one has read.
+  const failed = { failing_since: failingSince, next_sweep_at: before?.nextSweepAt && instantOf(Date.now()) };
+  await health.attempt(() => updateRepo(store, repo, failed));
 
   // After an event that may have changed the policy, the second try does not wait for the next period.
   const graceMs = before?.announced ? 0 : settings.sweepMs;

@@ -25,11 +25,13 @@ function sizeAt(known: number[], share: number): number {
 
 const range = (count: number) => Array.from({ length: count }, (_, index) => index);
 
-/** Opens `count` pull requests, each with a green `test` and alice's approval. */
-export async function openRecordedSizes(world: GitHubWorld, count: number) {
+/** Opens `count` pull requests, each with a green `test` and alice's approval, in the worlds by turns. */
+export async function openRecordedSizes(where: GitHubWorld | GitHubWorld[], count: number) {
+  const worlds = [where].flat();
   const changes = [];
-  world.clock.advance(-count * 100);
+  for (const { clock } of worlds) clock.advance((-count / worlds.length) * 100);
   for (const index of range(count)) {
+    const world = worlds[index % worlds.length];
     const shareOf = (list: number) => (((index * STRIDES[list] + list * 31) % count) + 0.5) / count;
     const size = Object.fromEntries(
       Object.entries(SIZES).map(([name, known], list) => [name, sizeAt(known, shareOf(list))]),

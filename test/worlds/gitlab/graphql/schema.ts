@@ -51,6 +51,8 @@ export const schema = buildSchema(`
     commitCount: Int
     userNotesCount: Int
     resolvableDiscussionsCount: Int
+    resolvedDiscussionsCount: Int
+    headPipeline: Pipeline
     commits(${PAGING}): CommitConnection @cost(points: 2)
     committers(${PAGING}): UserCoreConnection @cost(points: 5)
     approvedBy(${PAGING}): UserCoreConnection
@@ -102,6 +104,7 @@ export const schema = buildSchema(`
   type Pipeline {
     id: ID!
     iid: String!
+    sha: String
     status: String!
     project: Project
     jobs(${PAGING}, retried: Boolean): CiJobConnection @scaled

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { hunkOf } from '../../github/git/diff.ts';
 import { entryAt, isTree } from '../../github/git/tree.ts';
 import { isDraft, urlOf } from '../merge-requests.ts';
-import { statusOf } from '../pipelines.ts';
+import { headPipelineOf, statusOf } from '../pipelines.ts';
 import { changesOf, findCommit } from '../repository.ts';
 import {
   type Commit,
@@ -48,11 +48,11 @@ function projectView(project: Project | undefined, viewer: User) {
   return {
     id: gid('Project', project.id),
     fullPath: project.path,
-    mergeRequest: ({ iid }) => requestView(project.mergeRequests[Number(iid) - 1]),
+    mergeRequest: ({ iid }) => requestView(project.mergeRequests[Number(iid) - 1], viewer),
     mergeRequests({ state, sourceBranches, ...paging }) {
       const isWanted = (each: MergeRequest) =>
         (state ?? each.state) === each.state && (sourceBranches?.includes(each.branch) ?? true);
-      return connection(project.mergeRequests.filter(isWanted).reverse(), requestView)(paging);
+      return connection(project.mergeRequests.filter(isWanted).reverse(), (each) => requestView(each, viewer))(paging);
     },
     pipeline: ({ iid }) => pipelineView(project.pipelines[Number(iid) - 1], viewer),
     repository: {
@@ -79,7 +79,7 @@ function projectView(project: Project | undefined, viewer: User) {
   };
 }
 
-function requestView(request?: MergeRequest) {
+function requestView(request: MergeRequest | undefined, viewer: User) {
   if (!request) return null;
   const version = versionOf(request);
   const plain = version.commits.filter(({ parents }) => parents.length < 2);
@@ -101,6 +101,9 @@ function requestView(request?: MergeRequest) {
     commitCount: version.commits.length,
     userNotesCount: request.notes.filter(({ system }) => !system).length,
     resolvableDiscussionsCount: request.notes.filter(({ id, thread }) => thread?.id === id).length,
+    resolvedDiscussionsCount: request.notes.filter(({ id, thread, resolvedBy }) => thread?.id === id && resolvedBy)
+      .length,
+    headPipeline: () => pipelineView(headPipelineOf(request), viewer),
     commits: connection(version.commits, commitView),
     committers: connection([...new Set(plain.map(({ committer }) => committer))], userView),
     approvedBy: connection([...request.approvals.keys()], userView),
@@ -155,6 +158,7 @@ function pipelineView(pipeline: Pipeline | undefined, viewer: User) {
   return {
     id: gid('Ci::Pipeline', pipeline.id),
     iid: String(pipeline.iid),
+    sha: pipeline.commit.oid,
     status: statusOf(pipeline).toUpperCase(),
     project: () => projectView(pipeline.project, viewer),
     jobs: ({ retried, ...paging }) =>

@@ -1,0 +1,39 @@
+// An hour of `serve` on quiet repositories, scaled down. Every interval of a sweep is a multiple of `--sweep`, so six
+// short periods cost what an hour costs at the default of ten minutes.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { openRecordedSizes } from '../worlds/github/recorded-sizes.ts';
+import { newLedger, policy, serve } from './running.ts';
+
+const SWEEPS_AN_HOUR = 6;
+const RULES = '{ id: ci, checks: { require: [test] } }, { id: seen, approvals: { count: 1 } }';
+
+/** Every pull request is green, which is the most costly kind to keep. */
+export async function measureQuietHour(forge, { repos, pullsEach, sweepSeconds }) {
+  const worlds = [];
+  for (let n = 0; n < repos; n++) worlds.push(await forge.world());
+  for (const world of worlds) await world.commit({ '.headlock.yml': policy('shadow', RULES) });
+  await openRecordedSizes(worlds, repos * pullsEach);
+  const args = [...worlds.map(({ repoUrl }) => repoUrl), '--sweep', `${sweepSeconds}s`];
+  const server = await serve({ ...worlds[0].env, HEADLOCK_LEDGER: newLedger() }, args);
+  const sweeps = () => server.metric('headlock_task_seconds_count', 'kind="sweep",result="done"');
+
+  /** Ends between two rounds, once the server has made this many more sweeps of each repository. */
+  async function passRounds(count) {
+    const goal = (await sweeps()) + count * repos;
+    while ((await sweeps()) < goal || (await server.metric('headlock_backlog')) > 0) await sleep(50);
+  }
+  try {
+    for (let round = 0; round < 3; round++) await passRounds(1);
+    forge.takeUsage();
+    const [before, startedAt] = [await sweeps(), Date.now()];
+    await passRounds(SWEEPS_AN_HOUR);
+    return {
+      ...forge.takeUsage(),
+      sweepsEach: ((await sweeps()) - before) / repos,
+      periods: (Date.now() - startedAt) / 1000 / sweepSeconds,
+      green: await server.metric('headlock_open_changes', 'allow'),
+    };
+  } finally {
+    await server.stop();
+  }
+}
