@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { Sha } from '../../core/evidence/sha.ts';
 import { Instant } from '../../core/time.ts';
-import { sideBySide } from '../branches.ts';
+import { readConcurrently } from '../branches.ts';
 import { observe, once } from '../collecting.ts';
 import { expectShape } from '../http/client.ts';
 import type { Site } from '../site.ts';
@@ -39,7 +39,7 @@ export async function listOpen(api: GiteaApi, site: Site, { withSummaries }: Lis
       others: [row, policyCommit],
     });
   }
-  return sideBySide(rows, async (row) => {
+  return readConcurrently(rows, async (row) => {
     const summary = withSummaries ? await observe(() => fetchSummary(row)) : null;
     return { number: row.number, queued: false, summary: summary?.observed ? summary.value : undefined };
   });

@@ -2,13 +2,13 @@
 import * as z from 'zod';
 import { Sha } from '../../core/evidence/sha.ts';
 import { Instant } from '../../core/time.ts';
-import { sideBySide } from '../branches.ts';
+import { readConcurrently } from '../branches.ts';
 import { observe, once } from '../collecting.ts';
 import { expectShape } from '../http/client.ts';
 import { PAGE_INFO } from '../paging.ts';
 import type { Site } from '../site.ts';
 import { type ListedPull, type ListOptions, type PullSummary, summaryOf } from '../summary.ts';
-import { allNodes, type GitLabApi, PAGE, Page, query, readPaged } from './api.ts';
+import { allNodes, type GitLabApi, PAGE, ConnectionPage, query, readPaged } from './api.ts';
 import { readCommit } from './repository.ts';
 
 const Row = z.object({
@@ -26,7 +26,7 @@ const Row = z.object({
 const LIVE = `query($repo: ID!, $after: String) { project(fullPath: $repo) {
   mergeRequests(state: opened, first: ${PAGE}, after: $after) { ${PAGE_INFO} nodes {
     iid diffHeadSha userNotesCount resolvedDiscussionsCount headPipeline { sha } approvedBy { nodes { id } } } } } }`;
-const Answer = z.object({ project: z.object({ mergeRequests: Page.nullable() }).nullable() });
+const Answer = z.object({ project: z.object({ mergeRequests: ConnectionPage.nullable() }).nullable() });
 const Live = z.object({
   iid: z.string(),
   diffHeadSha: Sha.nullable(),
@@ -57,7 +57,7 @@ export async function listOpen(api: GitLabApi, site: Site, { withSummaries }: Li
       others: [row, { ...live, headPipeline: tested }, defaultTip.id],
     });
   }
-  return sideBySide(rows, async (row) => {
+  return readConcurrently(rows, async (row) => {
     const summary = withSummaries ? await observe(() => fetchSummary(row)) : null;
     const queued = row.merge_when_pipeline_succeeds !== false;
     return { number: row.iid, queued, summary: summary?.observed ? summary.value : undefined };
@@ -65,7 +65,7 @@ export async function listOpen(api: GitLabApi, site: Site, { withSummaries }: Li
 }
 
 async function fetchLive(api: GitLabApi): Promise<Map<string, Live>> {
-  const readPage = async (after?: string): Promise<Page | null> =>
+  const readPage = async (after?: string): Promise<ConnectionPage | null> =>
     (await query(api, LIVE, { repo: api.repo, after }, Answer)).project?.mergeRequests ?? null;
   const nodes = await allNodes('merge requests', Live, await readPage(), readPage);
   return new Map(nodes.map((node) => [node.iid, node]));
