@@ -15,12 +15,12 @@ const EDITABLE_EVENTS = /^(pull_request(?!_target$)|merge_group)/;
 /** The workflow's own `env` may hold these too. */
 const NO_WRITER = { HEADLOCK_WRITER_TOKEN: undefined, HEADLOCK_APP_ID: undefined, HEADLOCK_APP_KEY: undefined };
 
-export interface Call {
+export interface CommandCall {
   readonly args: readonly string[];
   /** An empty value leaves the runner's variable as it is, and `undefined` removes it. */
   readonly env: Environment;
   /** Runs if the call ends in an error. */
-  readonly onError?: Call;
+  readonly onError?: CommandCall;
 }
 
 export interface Folders {
@@ -29,14 +29,14 @@ export interface Folders {
   readonly out: string;
 }
 
-export function planCalls(folders: Folders): Promise<Call[]> {
+export function planCalls(folders: Folders): Promise<CommandCall[]> {
   return { check, merge, sweep, verify }[choice('command', ['check', 'merge', 'sweep', 'verify'])](folders);
 }
 
 const publishing = (): string[] => (isOn('publish') ? ['--publish'] : []);
 const waiting = (): string[] => (input('wait') ? ['--wait', '--timeout', input('wait')] : []);
 
-async function check(): Promise<Call[]> {
+async function check(): Promise<CommandCall[]> {
   const options = [...publishing(), ...waiting()];
   const group = input('change') ? null : readEvent().merge_group;
   const targets = group
@@ -46,7 +46,7 @@ async function check(): Promise<Call[]> {
   return targets.map((target) => ({ env, args: ['check', ...target, ...options] }));
 }
 
-async function merge({ out }: Folders): Promise<Call[]> {
+async function merge({ out }: Folders): Promise<CommandCall[]> {
   const env = writerEnv();
   return (await fetchUrls()).map((url, index) => {
     const receipt = join(out, index === 0 ? 'receipt.json' : `receipt-${index + 1}.json`);
@@ -54,7 +54,7 @@ async function merge({ out }: Folders): Promise<Call[]> {
   });
 }
 
-async function sweep(): Promise<Call[]> {
+async function sweep(): Promise<CommandCall[]> {
   const env = writerEnv();
   const numbers = choice('scope', ['repository', 'event']) === 'event' ? await fetchNumbers() : null;
   return (numbers?.map((number) => ['--only', number]) ?? [[]]).map((only) => {
@@ -68,7 +68,7 @@ async function sweep(): Promise<Call[]> {
   });
 }
 
-async function verify({ dist, out }: Folders): Promise<Call[]> {
+async function verify({ dist, out }: Folders): Promise<CommandCall[]> {
   const defaults: Environment = { verifier: join(dist, 'headlock-memory.js') };
   const pins = ['policy', 'policy-sha256', 'verifier', 'verifier-sha256'].flatMap((name) => {
     const value = input(name) || defaults[name];

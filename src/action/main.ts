@@ -4,7 +4,7 @@ import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { HeadlockError, messageOf } from '../core/errors.ts';
 import { plainText } from '../core/text/escape.ts';
-import { type Call, planCalls } from './calls.ts';
+import { type CommandCall, planCalls } from './calls.ts';
 import { input, runner, temporaryFolder, variable } from './job.ts';
 
 const BY_SEVERITY = ['error', 'hold', 'wait', 'allow'] as const;
@@ -17,7 +17,7 @@ const NOTHING = '### Headlock: nothing to judge\n\nThis event is about no open p
 
 const folders = { dist: import.meta.dirname, out: temporaryFolder() };
 
-function run({ args, env, onError }: Call): { verdict: Verdict; report: string } {
+function run({ args, env, onError }: CommandCall): { verdict: Verdict; report: string } {
   const further = input('args')
     .split('\n')
     .flatMap((line) => line.trim() || []);

@@ -1,4 +1,4 @@
-// All that is particular to one provider. Each folder beside this file exports one, and table.ts lists it.
+// All that is particular to one provider. Each folder next to this file exports one, and table.ts lists it.
 import type { Capabilities } from '../core/evidence/capabilities.ts';
 import type { Part } from '../core/evidence/part.ts';
 import type { BranchRemover, OpenBranches } from './branches.ts';

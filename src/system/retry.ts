@@ -5,7 +5,7 @@ import type { Instant } from '../core/time.ts';
 /** Scales every planned pause. Only tests change it. */
 export const pace = { factor: 1 };
 
-export interface RetryPlan<T> {
+export interface RetryOptions<T> {
   /** Milliseconds before each further attempt. Once they run out, the last attempt stands. */
   readonly pauses: Iterable<number>;
   /** Whether a value is final. Default: any is. */
@@ -21,7 +21,7 @@ export interface RetryPlan<T> {
 }
 
 /** Gives the last attempt's value, or throws its error. */
-export async function retry<T>(attempt: () => Promise<T>, plan: RetryPlan<T>): Promise<T> {
+export async function retry<T>(attempt: () => Promise<T>, plan: RetryOptions<T>): Promise<T> {
   const { pauses, until = () => true, retryOn = () => false, notBefore, onPause, timeoutMs = Infinity, signal } = plan;
   const deadline = Date.now() + timeoutMs;
   let [last] = await Promise.allSettled([attempt()]);

@@ -9,7 +9,7 @@ import { early, observe, once, valueOf } from '../../forges/collecting.ts';
 import type { Collectors } from '../../forges/forge.ts';
 import { remembering } from '../../forges/remembering.ts';
 import { measure, scopeOf } from './transition/measure.ts';
-import { type NamedText, type Plan, readPlan } from './transition/plan.ts';
+import { type NamedText, type TransitionPlan, readPlan } from './transition/plan.ts';
 import { offered, type Sources } from '../../gate/collect/sources.ts';
 
 /** One comparison of the merge base with the head for each transition that the policy names. */
@@ -31,7 +31,7 @@ export async function collectTransitions(
     return { name, text };
   }
 
-  async function fetchPlan({ plan, 'work-unit': workUnit }: TransitionOptions): Promise<Plan | null> {
+  async function fetchPlan({ plan, 'work-unit': workUnit }: TransitionOptions): Promise<TransitionPlan | null> {
     if (plan === undefined) return null;
     return readPlan(...(await Promise.all([readTrusted(plan), workUnit ? readTrusted(workUnit) : undefined])));
   }

@@ -17,7 +17,7 @@ import { unusableAnswer } from '../http/error.ts';
 import type { LandedCommit } from '../writer.ts';
 import { BRIEFLY, type GiteaApi, openApi, readDiff } from './api.ts';
 import { hasLandedAs } from './landing.ts';
-import { type Counted, readCounted, readPaged } from './paging.ts';
+import { type CountedPage, readCounted, readPaged } from './paging.ts';
 import { readCommits } from './pull.ts';
 
 const Repository = z.object({
@@ -115,7 +115,7 @@ async function withMergedHead(api: GiteaApi, pull: Pull, tip: Sha | undefined): 
 
 /** Not through `/compare`, which finds no commits in an unrelated history, as if the base held them all. */
 async function compare(api: GiteaApi, base: Sha, { tip }: ComparisonWanted): Promise<BranchComparison> {
-  const commitsIn = async (one: Sha, notIn: Sha, limit: number): Promise<Counted<LandedCommit>> => {
+  const commitsIn = async (one: Sha, notIn: Sha, limit: number): Promise<CountedPage<LandedCommit>> => {
     const path = `${api.repoPath}/commits?sha=${one}&not=${notIn}&limit=${limit}&page=1&${BRIEFLY}`;
     const page = await readCounted(api, path, RestCommit);
     if (page.total > 0 && page.items[0]?.sha !== one) throw unusableAnswer("Gitea's list of commits lacks the tip");

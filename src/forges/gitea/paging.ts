@@ -12,13 +12,13 @@ import { type GiteaApi, listOf } from './api.ts';
 const PAGE = 50;
 const LEAST_LIKELY_PAGE = 10;
 
-export interface Counted<T> {
+export interface CountedPage<T> {
   readonly items: T[];
   readonly total: number;
 }
 
 /** One answer of a list, with the total that its header states. Only the header tells an empty list from a lost one. */
-export function readCounted<T>({ http }: GiteaApi, path: string, item: z.ZodType<T>): Promise<Counted<T>> {
+export function readCounted<T>({ http }: GiteaApi, path: string, item: z.ZodType<T>): Promise<CountedPage<T>> {
   return http.read(path, {}, (answer) => {
     const total = Number(answer.headers['x-total-count']);
     if (!Number.isInteger(total)) throw unusableAnswer("Gitea's answer does not say how long the list is");
@@ -26,7 +26,7 @@ export function readCounted<T>({ http }: GiteaApi, path: string, item: z.ZodType
   });
 }
 
-export function readPage<T>(api: GiteaApi, path: string, item: z.ZodType<T>, page: number): Promise<Counted<T>> {
+export function readPage<T>(api: GiteaApi, path: string, item: z.ZodType<T>, page: number): Promise<CountedPage<T>> {
   return readCounted(api, `${path}${path.includes('?') ? '&' : '?'}limit=${PAGE}&page=${page}`, item);
 }
 
@@ -36,14 +36,14 @@ export async function readVisible<T>(
   what: string,
   path: string,
   item: z.ZodType<T>,
-): Promise<Counted<T>> {
-  async function fetchPage(page: number): Promise<Counted<T> & NumberedPage<T>> {
+): Promise<CountedPage<T>> {
+  async function fetchPage(page: number): Promise<CountedPage<T> & NumberedPage<T>> {
     const { items, total } = await readPage(api, path, item, page);
     // Only the first page shows how long a page is.
     const lastPage = page === 1 ? Math.ceil(total / Math.max(items.length, LEAST_LIKELY_PAGE)) : page;
     return { items, total, lastPage };
   }
-  const isSteady = (pages: readonly Counted<T>[]): boolean => new Set(pages.map(({ total }) => total)).size === 1;
+  const isSteady = (pages: readonly CountedPage<T>[]): boolean => new Set(pages.map(({ total }) => total)).size === 1;
   // Pages of a list that grew or shrank between them can miss an item, or hold one twice.
   const pages = await retry(() => fetchByNumber(what, fetchPage), { pauses: [0, 0], until: isSteady });
   if (!isSteady(pages)) throw unusableAnswer(`The ${what} kept changing while they were being read`);

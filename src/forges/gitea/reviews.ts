@@ -7,7 +7,7 @@ import { expectShape } from '../http/client.ts';
 import { onStatus, unusableAnswer } from '../http/error.ts';
 import { type GiteaApi, listOf, User } from './api.ts';
 import { readVisible } from './paging.ts';
-import type { Timeline } from './timeline.ts';
+import type { GiteaTimeline } from './timeline.ts';
 
 const Row = z.object({
   id: z.int(),
@@ -33,7 +33,7 @@ function isVerdict({ state }: ReviewRow): boolean {
 export async function readReviewRows(
   api: GiteaApi,
   number: number,
-  timeline: () => Promise<Timeline>,
+  timeline: () => Promise<GiteaTimeline>,
 ): Promise<ReviewRow[]> {
   const path = `${api.repoPath}/pulls/${number}/reviews`;
   const { items, total } = await readVisible(api, 'reviews', path, Row);
@@ -87,13 +87,13 @@ function canWrite({ user, official, state }: ReviewRow, { permissions, assignees
 }
 
 /** A review keeps the date of its draft, so the timeline's is better. */
-export function submittedAt(row: ReviewRow, timeline: Timeline): Instant {
+export function submittedAt(row: ReviewRow, timeline: GiteaTimeline): Instant {
   return timeline.find(({ type, review_id }) => type === 'review' && review_id === row.id)?.at ?? row.submitted_at;
 }
 
 export function reviewsOf(
   rows: readonly ReviewRow[],
-  timeline: Timeline,
+  timeline: GiteaTimeline,
   access: ReviewerAccess,
   needs: Needs,
 ): Review[] {
@@ -122,7 +122,7 @@ function dismissalOf(
   row: ReviewRow,
   was: 'approved' | 'changes-requested',
   rows: readonly ReviewRow[],
-  timeline: Timeline,
+  timeline: GiteaTimeline,
 ): Partial<Review> {
   const verdicts = rows.filter((other) => isVerdict(other) && other.user?.id === row.user?.id);
   const from = submittedAt(row, timeline);

@@ -4,7 +4,7 @@ import { expectCount } from '../collecting.ts';
 import { expectShape } from '../http/client.ts';
 import { type GiteaApi, listOf, User } from './api.ts';
 import { type ReviewRow, submittedAt } from './reviews.ts';
-import type { Timeline } from './timeline.ts';
+import type { GiteaTimeline } from './timeline.ts';
 
 const Remark = z.object({
   id: z.int(),
@@ -19,9 +19,9 @@ export async function readThreads(
   { http, repoPath }: GiteaApi,
   number: number,
   rows: readonly ReviewRow[],
-  timeline: Timeline,
+  timeline: GiteaTimeline,
 ): Promise<Thread[]> {
-  const threadsOf = async (row: ReviewRow): Promise<Thread[]> => {
+  const fetchThreads = async (row: ReviewRow): Promise<Thread[]> => {
     // Not the first remark's author: any writer can delete that remark, and leave a reply in its place.
     const opened = { by: expectShape(User, row.user), at: submittedAt(row, timeline) };
     if (row.comments_count === 0)
@@ -40,7 +40,7 @@ export async function readThreads(
       resolvedBy: resolver,
     }));
   };
-  return (await Promise.all(rows.filter(({ state }) => state !== 'PENDING').map(threadsOf))).flat();
+  return (await Promise.all(rows.filter(({ state }) => state !== 'PENDING').map(fetchThreads))).flat();
 }
 
 /** Gitea accepts no such review without words or remarks, so someone, whom it does not name, deleted the remarks. */

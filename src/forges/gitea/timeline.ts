@@ -8,7 +8,7 @@ import { unusableAnswer } from '../http/error.ts';
 import { fetchUntil } from '../paging.ts';
 import type { Push } from '../pushes.ts';
 import { type GiteaApi, User } from './api.ts';
-import { type Counted, readCounted, readPage } from './paging.ts';
+import { type CountedPage, readCounted, readPage } from './paging.ts';
 
 const Event = z.object({
   id: z.int(),
@@ -24,7 +24,7 @@ const Event = z.object({
 type Event = z.infer<typeof Event>;
 
 /** `at` is `created_at` plus a millisecond for each event of that second up to this one. */
-export type Timeline = readonly (Event & { readonly at: Instant })[];
+export type GiteaTimeline = readonly (Event & { readonly at: Instant })[];
 
 const PushBody = z.object({ commit_ids: z.array(z.string()).nullable() });
 
@@ -33,7 +33,7 @@ const EMPTY_PAGES = 10;
 
 /** Null stands for an event whose subject is gone, such as a mention in a comment that was deleted. */
 const Row = Event.nullable();
-type Page = Counted<z.infer<typeof Row>>;
+type Page = CountedPage<z.infer<typeof Row>>;
 
 function eventsIn(pages: readonly Page[]): Event[] {
   for (const { items, total } of pages) expectCount('timeline events', items.length, total);
@@ -72,7 +72,7 @@ export async function readTimeline(
   api: GiteaApi,
   number: number,
   updatedAt: () => Promise<Instant>,
-): Promise<Timeline> {
+): Promise<GiteaTimeline> {
   const seen = new Map<number, number>();
   return (await readEvents(api, number, updatedAt))
     .toSorted((a, b) => a.id - b.id)
@@ -84,22 +84,25 @@ export async function readTimeline(
     });
 }
 
-/** `sightings` are times at which the head was there. The first dates a head whose push is not on record. */
+/**
+ * `sightings` are times at which the head is known to have existed. The earliest dates a head whose push was not
+ * recorded.
+ */
 export async function historyOf(
   change: Change,
-  timeline: Timeline,
+  timeline: GiteaTimeline,
   sightings: () => Promise<readonly (Instant | null)[]>,
   mayBeWaived: boolean,
 ): Promise<History> {
   const retargets = timeline.filter(({ type }) => type === 'change_target_branch');
   if ((retargets.at(-1)?.new_ref ?? change.base) !== change.base)
-    throw unusableAnswer('The base moved while the change was being read');
+    throw unusableAnswer('The base moved while the pull request was being read');
   // A push is recorded some time after it happened, so its place among the events of its second means nothing.
-  const isPushOfHead = ({ type, body }: Timeline[number]): boolean =>
+  const isPushOfHead = ({ type, body }: GiteaTimeline[number]): boolean =>
     type === 'pull_push' && markerJson(body, PushBody)?.commit_ids?.at(-1) === change.head;
   const baseChangedAt = latest(retargets.map(({ at }) => at));
   if (mayBeWaived) {
-    // A label names no commit, so nothing but the record dates the head. A push to a closed change leaves none.
+    // A label names no commit, so nothing but the record dates the head. A push to a closed pull request leaves none.
     const last = timeline.findLast(({ type }) => type === 'pull_push' || type === 'reopen');
     return {
       headArrivedAt: last && (last.type === 'reopen' || isPushOfHead(last)) ? last.created_at : null,
@@ -111,7 +114,7 @@ export async function historyOf(
 }
 
 /** Gitea records the commits that a pull request is opened with as its author's push. */
-export function pushesOf(timeline: Timeline): Push[] {
+export function pushesOf(timeline: GiteaTimeline): Push[] {
   const pushes = timeline
     .filter(({ type }) => type === 'pull_push')
     .map(({ user, body }) => ({ by: user.login, after: markerJson(body, PushBody)?.commit_ids?.at(-1) ?? null }));
@@ -119,7 +122,7 @@ export function pushesOf(timeline: Timeline): Push[] {
 }
 
 /** A label is dated by its bare second: it names no commit, so it must be seen to come after the push. */
-export function labelEventsOf(timeline: Timeline): LabelEvent[] {
+export function labelEventsOf(timeline: GiteaTimeline): LabelEvent[] {
   return timeline.flatMap(({ type, label, body, user, created_at }) =>
     type === 'label' && label
       ? { label: label.name, labelId: label.id, added: body === '1', by: user, at: created_at }
@@ -128,7 +131,7 @@ export function labelEventsOf(timeline: Timeline): LabelEvent[] {
 }
 
 /** Any writer can edit any comment, and Gitea never says who did. */
-export function commentsOf(timeline: Timeline, needs: Needs): Post[] {
+export function commentsOf(timeline: GiteaTimeline, needs: Needs): Post[] {
   return timeline
     .filter(({ type }) => type === 'comment')
     .map(({ user, at, body, created_at, updated_at }) => ({

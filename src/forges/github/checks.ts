@@ -6,7 +6,7 @@ import { onStatus } from '../http/error.ts';
 import type { OwnJob } from '../own-job.ts';
 import type { GitHubApi } from './api.ts';
 import { fetchStatusChecks, type Reports } from './statuses.ts';
-import { fetchWorkflowRun, type Run, type Suite } from './suites.ts';
+import { fetchWorkflowRun, type CheckRun, type Suite } from './suites.ts';
 
 const ACTIONS = 'github-actions';
 
@@ -33,14 +33,14 @@ export async function fetchChecks(api: GitHubApi, reports: Reports, options: Che
 
 type Progress = Pick<Check, 'state' | 'detail' | 'cancelled' | 'awaitingApproval'>;
 
-function progressOf({ status, conclusion }: Pick<Run, 'status' | 'conclusion'>): Progress {
+function progressOf({ status, conclusion }: Pick<CheckRun, 'status' | 'conclusion'>): Progress {
   const isFinished = status === 'COMPLETED';
   const word = isFinished ? conclusion || 'NO_CONCLUSION' : status;
   return {
     state: isFinished ? (STATES[word] ?? 'failure') : 'running',
     detail: word.toLowerCase().replaceAll('_', ' '),
     ...(word === 'CANCELLED' && { cancelled: true }),
-    // A job waits so for the reviewers of its environment.
+    // A job has this state while it waits for the reviewers of its environment.
     ...(word === 'WAITING' && { awaitingApproval: true }),
   };
 }

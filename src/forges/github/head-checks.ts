@@ -24,7 +24,7 @@ interface Sources {
 
 export interface HeadChecks {
   readonly checks: () => Promise<Check[]>;
-  /** When the head is first known to have been there. Null where nothing dates it. */
+  /** The earliest time at which the head is known to have existed. Null if nothing dates it. */
   readonly firstSighting: () => Promise<Instant | null>;
 }
 

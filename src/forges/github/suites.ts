@@ -10,7 +10,7 @@ import { fetchAllNodes } from './lists.ts';
 import { selectCommit, selectNode } from './selecting.ts';
 
 const progress = { status: z.string(), conclusion: z.string().nullable() };
-const Run = z.object({
+const CheckRun = z.object({
   ...progress,
   databaseId: z.number().nullish(),
   name: z.string(),
@@ -18,7 +18,7 @@ const Run = z.object({
   completedAt: Instant.nullable(),
   detailsUrl: z.string().nullish(),
 });
-export type Run = z.infer<typeof Run>;
+export type CheckRun = z.infer<typeof CheckRun>;
 
 const Listed = z.object({
   ...progress,
@@ -36,7 +36,7 @@ const Listed = z.object({
     .nullable(),
   checkRuns: z.unknown(),
 });
-export type Suite = z.infer<typeof Listed> & { readonly runs: readonly Run[]; readonly maybeOtherPull?: true };
+export type Suite = z.infer<typeof Listed> & { readonly runs: readonly CheckRun[]; readonly maybeOtherPull?: true };
 
 /** Every suite of a commit, with every run. `commit` holds its `commitChecks` fields. */
 export async function fetchSuites(api: GitHubApi, sha: Sha, commit: unknown): Promise<Suite[]> {
@@ -52,8 +52,8 @@ export async function fetchSuites(api: GitHubApi, sha: Sha, commit: unknown): Pr
   const suites = await fetchAllNodes('check suites', Listed, pageIn(commit), async (page, attempt) =>
     pageIn(await selectCommit(api, sha, checkSuites(page), attempt)),
   );
-  const fetchRuns = ({ id, checkRuns: firstPage }: z.infer<typeof Listed>): Promise<Run[]> =>
-    fetchAllNodes('check runs', Run, firstPage, async (page, attempt) =>
+  const fetchRuns = ({ id, checkRuns: firstPage }: z.infer<typeof Listed>): Promise<CheckRun[]> =>
+    fetchAllNodes('check runs', CheckRun, firstPage, async (page, attempt) =>
       at(await selectNode(api, id, 'CheckSuite', checkRuns(page), attempt), 'checkRuns'),
     );
   return Promise.all(suites.map(async (suite) => ({ ...suite, runs: await fetchRuns(suite) })));

@@ -92,7 +92,7 @@ export async function fetchPushes(pull: Pull): Promise<z.infer<typeof Activity>>
   return (await api.http.get(`${api.restPath}/repos/${repo}/activity?ref=${ref}&per_page=100`, Activity)).toReversed();
 }
 
-/** When the head was really pushed to its branch. Its first suite is older if it stood on another branch before. */
+/** When the head was really pushed to its branch. Its first suite is older if it was on another branch before. */
 export async function fetchPushTime(pull: Pull): Promise<Instant> {
   const pushes = await fetchPushes(pull);
   const at = latest(pushes.filter(({ after }) => after === pull.change.head).map(({ timestamp }) => timestamp));

@@ -7,7 +7,7 @@ import { expectAtLeast, GlobalId, numberIn, RestUser, readPaged, User } from './
 import type { Details } from './details.ts';
 import type { MergeRequest } from './request.ts';
 
-const Note = z.object({
+const GitLabNote = z.object({
   id: GlobalId.transform(numberIn),
   /** GitLab wrote it. Nobody can post or edit one of these. */
   system: z.boolean(),
@@ -23,11 +23,11 @@ const Note = z.object({
   resolved: z.boolean(),
   resolvedBy: User,
 });
-export type Note = z.infer<typeof Note>;
+export type GitLabNote = z.infer<typeof GitLabNote>;
 
 /** Oldest first. */
-export async function readNotes(details: Details): Promise<Note[]> {
-  const notes = await details.list('notes', 'notes', Note);
+export async function readNotes(details: Details): Promise<GitLabNote[]> {
+  const notes = await details.list('notes', 'notes', GitLabNote);
   expectAtLeast('comments', notes.filter(({ system }) => !system).length, details.userNotesCount ?? 0);
   return notes.toSorted((a, b) => a.id - b.id);
 }
@@ -38,8 +38,8 @@ function endOfSecond(at: Instant): Instant {
 }
 
 /** Each note with the replies to it. */
-function discussionsIn(notes: readonly Note[]): [Note, ...Note[]][] {
-  const discussions = new Map<string | number, [Note, ...Note[]]>();
+function discussionsIn(notes: readonly GitLabNote[]): [GitLabNote, ...GitLabNote[]][] {
+  const discussions = new Map<string | number, [GitLabNote, ...GitLabNote[]]>();
   for (const note of notes.filter(({ system }) => !system)) {
     const key = note.discussion?.id ?? note.id;
     const earlier = discussions.get(key);
@@ -53,15 +53,15 @@ function discussionsIn(notes: readonly Note[]): [Note, ...Note[]][] {
  * Notes on the diff belong to threads, and are nobody's verdict. Of replies, only a reviewer's are kept. A reaction or a
  * resolve moves `lastEditedAt` too, so only an editor shows an edit. GitLab names just the last.
  */
-export function commentsOf(notes: readonly Note[], needs: Needs): Post[] {
-  const postOf = ({ author, body, createdAt, lastEditedAt, lastEditedBy: editor }: Note): Post => ({
+export function commentsOf(notes: readonly GitLabNote[], needs: Needs): Post[] {
+  const postOf = ({ author, body, createdAt, lastEditedAt, lastEditedBy: editor }: GitLabNote): Post => ({
     author,
     at: createdAt,
     body: bodyToKeep(author, body, needs),
     editedAt: editor && lastEditedAt,
     otherEditors: editor && editor.username !== author.login ? [editor.username] : [],
   });
-  const isReviewers = ({ author }: Note): boolean => needs.reviewers.has(author.login.toLowerCase());
+  const isReviewers = ({ author }: GitLabNote): boolean => needs.reviewers.has(author.login.toLowerCase());
   return discussionsIn(notes)
     .filter(([{ position }]) => position === null)
     .flatMap(([first, ...replies]) => [
@@ -72,14 +72,14 @@ export function commentsOf(notes: readonly Note[], needs: Needs): Post[] {
 
 const RETARGET = /^(changed target branch from|deleted the .* branch\. This merge request now targets) /;
 
-export async function fetchHistory(request: MergeRequest, notes: readonly Note[]): Promise<History> {
+export async function fetchHistory(request: MergeRequest, notes: readonly GitLabNote[]): Promise<History> {
   const [version] = await request.versions();
   const retarget = notes.findLast(({ system, body }) => system && RETARGET.test(body));
   return { headArrivedAt: version.created_at, baseChangedAt: retarget ? endOfSecond(retarget.createdAt) : null };
 }
 
 /** A reply to a resolved thread is marked as resolved by its own author, so the first note says who resolved it. */
-export function threadsOf(notes: readonly Note[], { resolvableDiscussionsCount: stated }: Details): Thread[] {
+export function threadsOf(notes: readonly GitLabNote[], { resolvableDiscussionsCount: stated }: Details): Thread[] {
   const threads = discussionsIn(notes.filter(({ resolvable }) => resolvable)).map((thread): Thread => {
     const [{ author, createdAt, position, resolvedBy }] = thread;
     const resolved = thread.every((note) => note.resolved);

@@ -39,7 +39,7 @@ const StatusRow = z.object({
 export type StatusRow = z.infer<typeof StatusRow>;
 
 /** What CI has said of one head. */
-export interface Tested {
+export interface HeadPipelines {
   /** In GitLab's order, in which the first is the one that "Pipelines must succeed" looks at. */
   readonly pipelines: readonly PipelineRow[];
   readonly statuses: readonly StatusRow[];
@@ -50,7 +50,7 @@ export interface Tested {
  * The project's own pipelines on the head, and on its merge with the base. A fork's pipelines are controlled by its
  * owner, and prove nothing. A train's pipelines test other pull requests too, and belong to the train.
  */
-export async function readTested(request: MergeRequest, env: Environment): Promise<Tested> {
+export async function readTested(request: MergeRequest, env: Environment): Promise<HeadPipelines> {
   const { api, row, change } = request;
   if (row.head_pipeline === undefined) throw hidden('pipelines');
   const [all, versions] = await Promise.all([request.pipelines(), request.versions()]);
@@ -91,7 +91,7 @@ export async function readPipelines(
   commit: Sha,
   candidates: readonly PipelineRow[],
   counts: (pipeline: PipelineRow) => Promise<boolean>,
-): Promise<Tested> {
+): Promise<HeadPipelines> {
   const shas = new Set([commit, ...candidates.map(({ sha }) => sha)]);
   const statusesAt = new Map([...shas].map((sha) => [sha, early(() => readStatuses(api, sha))]));
   const started = candidates.map((pipeline) => ({ pipeline, jobs: early(() => readJobChecks(api, pipeline)) }));

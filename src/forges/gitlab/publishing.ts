@@ -6,7 +6,7 @@ import type { GateStatus } from '../gate-status.ts';
 import { ForgeError, onStatus } from '../http/error.ts';
 import type { GitLabApi } from './api.ts';
 import { stateOf } from './jobs.ts';
-import type { StatusRow, Tested } from './pipelines.ts';
+import type { StatusRow, HeadPipelines } from './pipelines.ts';
 import { isProtected } from './protection.ts';
 import { type MergeRequest, type PipelineRow, readOpenFrom } from './request.ts';
 import { gateCheckIn, type StatusCheck } from './status-checks.ts';
@@ -16,7 +16,7 @@ const MAX_URL = 255;
 
 const RESPONSES: Readonly<Record<string, string>> = { success: 'passed', pending: 'pending', failure: 'failed' };
 
-export function hostPipeline({ pipelines: [newest], checks }: Tested): PipelineRow | undefined {
+export function hostPipeline({ pipelines: [newest], checks }: HeadPipelines): PipelineRow | undefined {
   const inside = checks.filter(({ suite, own }) => suite === String(newest?.id) && !own);
   const hasJobs = latestRuns(inside).some(({ check }) => check.sequence !== undefined && check.state !== 'skipped');
   return hasJobs ? newest : undefined;
@@ -24,7 +24,7 @@ export function hostPipeline({ pipelines: [newest], checks }: Tested): PipelineR
 
 export function lastStatusIn(
   pipeline: PipelineRow | undefined,
-  { statuses }: Pick<Tested, 'statuses'>,
+  { statuses }: Pick<HeadPipelines, 'statuses'>,
 ): StatusRow | undefined {
   return statuses
     .filter(({ name, pipeline_id }) => name === GATE_STATUS && pipeline_id === pipeline?.id)
@@ -38,7 +38,7 @@ function gateStatusIn({ status, description, target_url }: StatusRow): GateStatu
 }
 
 /** Null unless the pipeline holds the status, and any external status check of the gate agrees with it. */
-export function publishedStatusOf(tested: Tested, statusChecks: readonly StatusCheck[]): GateStatus | null {
+export function publishedStatusOf(tested: HeadPipelines, statusChecks: readonly StatusCheck[]): GateStatus | null {
   const last = lastStatusIn(hostPipeline(tested), tested);
   const status = last ? gateStatusIn(last) : null;
   const gateCheck = gateCheckIn(statusChecks);
@@ -46,7 +46,7 @@ export function publishedStatusOf(tested: Tested, statusChecks: readonly StatusC
 }
 
 /** A merge request's own pipeline is its alone. A branch's is shown by every merge request from that branch. */
-export async function fetchSameHeadPulls(request: MergeRequest, tested: Tested): Promise<number[]> {
+export async function fetchSameHeadPulls(request: MergeRequest, tested: HeadPipelines): Promise<number[]> {
   const pipeline = hostPipeline(tested);
   return !pipeline || pipeline.source === 'merge_request_event' ? [] : fetchFromSameBranch(request);
 }
@@ -69,7 +69,7 @@ export async function answerStatusCheck(
   await api.http.write('POST', `${path}/status_check_responses`, response);
 }
 
-export async function postStatus(api: GitLabApi, tested: Tested, status: GateStatus): Promise<void> {
+export async function postStatus(api: GitLabApi, tested: HeadPipelines, status: GateStatus): Promise<void> {
   const pipeline = hostPipeline(tested);
   if (!pipeline) return;
   const { description, targetUrl } = status;

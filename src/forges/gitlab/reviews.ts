@@ -8,7 +8,7 @@ import { ForgeError } from '../http/error.ts';
 import { notSettled, User } from './api.ts';
 import { versionAt } from './diffs.ts';
 import { readWriteAccess } from './members.ts';
-import type { Note } from './notes.ts';
+import type { GitLabNote } from './notes.ts';
 import type { MergeRequest } from './request.ts';
 
 type Verdict = Pick<Review, 'author' | 'at' | 'sequence' | 'dismissal'> & {
@@ -30,7 +30,7 @@ const Reviewer = z.unknown().transform((node) => ({
   objects: expectShape(Interaction, node).mergeRequestInteraction?.reviewState === 'REQUESTED_CHANGES',
 }));
 
-export async function fetchReviews(request: MergeRequest, notes: readonly Note[]): Promise<Review[]> {
+export async function fetchReviews(request: MergeRequest, notes: readonly GitLabNote[]): Promise<Review[]> {
   const details = await request.details();
   const [approvers, reviewers, versions] = await Promise.all([
     details.list('approvedBy', 'approvers', User),
@@ -61,7 +61,7 @@ export async function fetchReviews(request: MergeRequest, notes: readonly Note[]
   return reviews;
 }
 
-function verdictsIn(systemNotes: readonly Note[], opener: Account): Verdict[] {
+function verdictsIn(systemNotes: readonly GitLabNote[], opener: Account): Verdict[] {
   const verdicts: Verdict[] = [];
   const latestIndex = new Map<string, number>();
   for (const note of systemNotes) {
@@ -81,7 +81,7 @@ function verdictsIn(systemNotes: readonly Note[], opener: Account): Verdict[] {
 }
 
 /** Whose verdict of which kind a system note ends. Asking a reviewer again, or a bypass, ends no objection. */
-function endedBy({ body, author }: Note): [login: string, was: Verdict['state']][] {
+function endedBy({ body, author }: GitLabNote): [login: string, was: Verdict['state']][] {
   if (body === 'unapproved this merge request') return [[author.login, 'approved']];
   const namesAfter = (phrase: string): string[] => body.split(phrase)[1]?.match(/(?<=@)[\w.-]*[\w-]/g) ?? [];
   if (body.startsWith('reset approvals from ')) return namesAfter(' from ').map((login) => [login, 'approved']);

@@ -1,14 +1,14 @@
 // What a forge's rate limits leave to each credential. It is kept for the whole process, as clients come and go.
 import type { Instant } from '../../core/time.ts';
 import { clocksAt, forgeOf } from './clock.ts';
-import type { Answer } from './transport.ts';
+import type { HttpResponse } from './transport.ts';
 
 /** One hourly allowance, such as GitHub's GraphQL points or its REST requests. */
-export interface Budget {
+export interface RateBudget {
   readonly resource: string;
   readonly limit: number;
   readonly remaining: number;
-  /** When it is whole again, in milliseconds by this machine's clock. */
+  /** When it resets, in milliseconds by this machine's clock. */
   readonly resetsAt: number;
 }
 
@@ -19,7 +19,7 @@ export interface Spender {
 }
 
 interface Allowances {
-  readonly budgets: Map<string, Budget>;
+  readonly budgets: Map<string, RateBudget>;
   writesResumeAt: number;
   /** Withdrawals pause only for a limit that a write has met. */
   withdrawalsResumeAt: number;
@@ -30,7 +30,7 @@ const RESERVED_SHARE = 0.2;
 const byHolder = new Map<string, Allowances>();
 
 /** The allowance with the smallest share left. Null if the forge has stated none that still runs. */
-export function lowestBudget(url: string, credential: Spender): Budget | null {
+export function lowestBudget(url: string, credential: Spender): RateBudget | null {
   const budgets = [...(byHolder.get(keyOf(url, credential))?.budgets.values() ?? [])].filter(isRunning);
   return budgets.toSorted((a, b) => a.remaining / a.limit - b.remaining / b.limit)[0] ?? null;
 }
@@ -41,7 +41,7 @@ export function isBudgetLow(url: string, credential: Spender): boolean {
   return budget !== null && budget.remaining < budget.limit * RESERVED_SHARE;
 }
 
-export function noteBudget(url: string, credential: Spender, { headers }: Answer): void {
+export function noteBudget(url: string, credential: Spender, { headers }: HttpResponse): void {
   // GitLab's names lack the prefix.
   const stated = (name: string): number => Number(headers[`x-ratelimit-${name}`] ?? headers[`ratelimit-${name}`]);
   const [limit, remaining, reset] = [stated('limit'), stated('remaining'), stated('reset')];
@@ -83,6 +83,6 @@ function keyOf(url: string, { token, holder = token }: Spender): string {
   return `${forgeOf(url)} ${holder}`;
 }
 
-function isRunning({ resetsAt }: Budget): boolean {
+function isRunning({ resetsAt }: RateBudget): boolean {
   return resetsAt > Date.now();
 }

@@ -7,7 +7,7 @@ import { retry } from '../../system/retry.ts';
 import { noteBudget, pauseWithdrawals, pauseWrites, type Spender, writesResumeAt } from './budget.ts';
 import { clocksAt, noteDate } from './clock.ts';
 import { ForgeError, limitEndOf, unusableAnswer } from './error.ts';
-import { type Answer, type Exchange, openTransport, TimedOut, type Transport } from './transport.ts';
+import { type HttpResponse, type Exchange, openTransport, TimedOut, type Transport } from './transport.ts';
 
 const RETRY_DELAYS_MS = [200, 800];
 /** A rate limit that ends later than this is reported with its time, not waited for. */
@@ -56,7 +56,7 @@ export class HttpClient {
   }
 
   /** `interpret` runs inside the retry, so that a body that is cut or garbled is asked for again. */
-  async read<T>(path: string, request: Request, interpret: (answer: Answer) => T): Promise<T> {
+  async read<T>(path: string, request: Request, interpret: (answer: HttpResponse) => T): Promise<T> {
     const read = (): Promise<T> =>
       retry(async () => interpret(await this.#send(path, request, MAX_REDIRECTS)), {
         pauses: RETRY_DELAYS_MS,
@@ -80,7 +80,12 @@ export class HttpClient {
   }
 
   /** A write that `withdraws` a green status is tried even during a secondary limit, if only reads have met it. */
-  async write(method: string, path: string, body?: unknown, options: { withdraws?: boolean } = {}): Promise<Answer> {
+  async write(
+    method: string,
+    path: string,
+    body?: unknown,
+    options: { withdraws?: boolean } = {},
+  ): Promise<HttpResponse> {
     const [{ href }, { credential }] = [this.#origin, this.#settings];
     const resumeAt = writesResumeAt(href, credential, options);
     if (resumeAt > Date.now()) throw limitReached(this.host, 429, instantOf(resumeAt));
@@ -91,7 +96,7 @@ export class HttpClient {
   }
 
   /** The error for an answer that reports a rate limit. A secondary limit also stops this credential's writes. */
-  rateLimited(answer: Answer): ForgeError {
+  rateLimited(answer: HttpResponse): ForgeError {
     const { href } = this.#origin;
     const retryAt = limitEnd(answer, clocksAt(href).leadMs);
     // An allowance that is used up leaves the others: a status can be withdrawn with no GraphQL point left.
@@ -106,7 +111,7 @@ export class HttpClient {
     return truncated(token ? text.replaceAll(token, '[token]') : text, 300);
   }
 
-  async #send(path: string, request: Request, redirectsLeft: number): Promise<Answer> {
+  async #send(path: string, request: Request, redirectsLeft: number): Promise<HttpResponse> {
     const url = new URL(/^https?:/.test(path) ? path : this.#settings.baseUrl + path);
     if (url.origin !== this.#origin.origin) {
       throw new ForgeError(
@@ -126,7 +131,7 @@ export class HttpClient {
     return answer;
   }
 
-  async #exchange(url: URL, { method = 'GET', body, headers, consume }: Request): Promise<Answer> {
+  async #exchange(url: URL, { method = 'GET', body, headers, consume }: Request): Promise<HttpResponse> {
     const json = body === undefined ? undefined : JSON.stringify(body);
     try {
       const transport = await (this.#transport ??= openTransport(this.#origin));
@@ -154,7 +159,7 @@ export class HttpClient {
     }
   }
 
-  #refusal(url: URL, answer: Answer): ForgeError {
+  #refusal(url: URL, answer: HttpResponse): ForgeError {
     const { status, text } = answer;
     const { source } = this.#settings.credential;
     const said = this.quote(/"(?:message|error)":\s*"((?:[^"\\]|\\.){1,600})/.exec(text)?.[1] ?? '').replace(/\.$/, '');
@@ -190,7 +195,7 @@ function limitReached(host: string, status: number, retryAt: Instant): ForgeErro
   });
 }
 
-function limitEnd({ headers }: Answer, forgeLeadMs: number): Instant {
+function limitEnd({ headers }: HttpResponse, forgeLeadMs: number): Instant {
   const now = Date.now();
   const retryAfter = String(headers['retry-after']);
   const reset = headers['x-ratelimit-remaining'] === '0' ? headers['x-ratelimit-reset'] : headers['ratelimit-reset'];
@@ -210,7 +215,7 @@ function isBrief(error: unknown, { canHalve }: Request): boolean {
   return error.retryAt ? Date.parse(error.retryAt) - Date.now() <= LONGEST_PAUSE_MS : error.transient;
 }
 
-export function parseJson<T>({ text }: Answer, schema: z.ZodType<T>): T {
+export function parseJson<T>({ text }: HttpResponse, schema: z.ZodType<T>): T {
   let data: unknown;
   try {
     data = JSON.parse(text);

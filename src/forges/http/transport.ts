@@ -18,7 +18,7 @@ export interface Exchange {
   readonly consume?: (chunks: AsyncIterable<Uint8Array>) => Promise<void>;
 }
 
-export interface Answer {
+export interface HttpResponse {
   readonly status: number;
   readonly headers: Readonly<Record<string, string | string[] | undefined>>;
   readonly bytes: Uint8Array;
@@ -26,7 +26,7 @@ export interface Answer {
   readonly text: string;
 }
 
-export type Transport = (url: URL, exchange: Exchange) => Promise<Answer>;
+export type Transport = (url: URL, exchange: Exchange) => Promise<HttpResponse>;
 
 export class TimedOut extends Error {}
 
@@ -47,9 +47,9 @@ export async function openTransport(origin: URL): Promise<Transport> {
   };
 }
 
-function readResponse(request: ClientRequest, { body, timeoutMs, consume }: Exchange): Promise<Answer> {
+function readResponse(request: ClientRequest, { body, timeoutMs, consume }: Exchange): Promise<HttpResponse> {
   let timer: NodeJS.Timeout | undefined;
-  return new Promise<Answer>((resolve, reject) => {
+  return new Promise<HttpResponse>((resolve, reject) => {
     const restartTimer = (ms: number): void => {
       clearTimeout(timer);
       timer = setTimeout(() => {
@@ -85,7 +85,7 @@ async function* chunksOf(response: IncomingMessage, onProgress: () => void): Asy
   }
 }
 
-async function readAnswer(response: IncomingMessage): Promise<Answer> {
+async function readAnswer(response: IncomingMessage): Promise<HttpResponse> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of response as AsyncIterable<Buffer>) {

@@ -8,14 +8,14 @@ import { mergesToLookAt, readOverview } from '../../audit/summary/overview.ts';
 import type { Ledger } from '../../store/ledger/ledger.ts';
 import { agentsCard, auditOverview, card } from '../../audit/reports/html.ts';
 import { mergesTable } from '../../audit/reports/tables.ts';
-import { heading, type Page } from './layout.ts';
+import { heading, type DashboardPage } from './layout.ts';
 
 const DAYS = 30;
 const MAX_MERGES = 100;
 
 const NONE = html`<p class="notice">The ledger has no audited merge of the last ${DAYS} days. With the same <code>HEADLOCK_LEDGER</code>, run: <code>headlock audit REPO_URL</code></p>`;
 
-export function auditPages(ledger: Ledger): Record<'findings' | 'agents', () => Promise<Page>> {
+export function auditPages(ledger: Ledger): Record<'findings' | 'agents', () => Promise<DashboardPage>> {
   // Visitors take turns, so that only the first brings the summary up to date.
   const inTurn = pLimit(1);
   const since = (): Instant => instantOf(Date.now() - DAYS * 86_400_000);
@@ -25,7 +25,7 @@ export function auditPages(ledger: Ledger): Record<'findings' | 'agents', () => 
   };
 }
 
-async function findingsPage(ledger: Ledger, since: Instant): Promise<Page> {
+async function findingsPage(ledger: Ledger, since: Instant): Promise<DashboardPage> {
   const overview = await readOverview(ledger, since);
   const noted = await mergesToLookAt(ledger, since, MAX_MERGES);
   const newest = mergesTable(noted, overview);
@@ -36,7 +36,7 @@ async function findingsPage(ledger: Ledger, since: Instant): Promise<Page> {
   return { title: 'Audit', tab: 'Audit', body: html`${heading('Audit', note)}${body}` };
 }
 
-async function agentsPage(ledger: Ledger, since: Instant): Promise<Page> {
+async function agentsPage(ledger: Ledger, since: Instant): Promise<DashboardPage> {
   const overview = await readOverview(ledger, since);
   const unknown = html`<p class="notice">No audited merge names its agent. To add one, run: <code>headlock record</code></p>`;
   const body = overview.agents.length > 0 ? agentsCard(overview) : overview.merges.length > 0 ? unknown : NONE;

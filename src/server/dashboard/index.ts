@@ -10,7 +10,7 @@ import { isSameSecret } from '../../forges/webhooks.ts';
 import { auditPages } from './audit.ts';
 import { pullRequestPage } from './pull-request.ts';
 import { pullRequestsPage } from './pull-requests.ts';
-import { layout, loginPage, NOT_FOUND, type Page } from './layout.ts';
+import { layout, loginPage, NOT_FOUND, type DashboardPage } from './layout.ts';
 import { isLoggedIn, logIn } from './login.ts';
 import { mergesPage } from './merges.ts';
 import { FORGE_PARAMETER } from './paths.ts';
@@ -22,7 +22,7 @@ const OWN_PATH = /^\/(?!\/)[\w./%?=&-]*$/;
 export function dashboardOf(service: Service, token: string): Hono {
   const { store, ledger, settings } = service;
   const app = new Hono();
-  const show = async (context: Context, page: Page | null): Promise<Response> =>
+  const show = async (context: Context, page: DashboardPage | null): Promise<Response> =>
     context.html(layout(page ?? NOT_FOUND), page ? 200 : 404);
 
   app.get('/style.css', (context) => context.body(STYLES, 200, { 'content-type': 'text/css; charset=utf-8' }));

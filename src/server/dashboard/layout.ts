@@ -5,20 +5,20 @@ import type { Html } from '../../audit/reports/charts/markup.ts';
 
 const TABS = { 'Pull requests': '/', Merges: '/merges', Audit: '/audit', Agents: '/agents' };
 
-export interface Page {
+export interface DashboardPage {
   readonly title: string;
   /** Null before the login, when no tab is shown. */
   readonly tab: keyof typeof TABS | null;
   readonly body: Html;
 }
 
-export const NOT_FOUND: Page = {
+export const NOT_FOUND: DashboardPage = {
   title: 'Not found',
   tab: 'Pull requests',
   body: html`${heading('Not found', 'A pull request has a page from its first judgement until 30 days after it is closed.')}`,
 };
 
-export function layout({ title, tab, body }: Page): Html {
+export function layout({ title, tab, body }: DashboardPage): Html {
   const tabs = Object.entries(TABS).map(
     ([name, path]) => html`<a href="${path}" aria-current="${name === tab ? 'page' : 'false'}">${name}</a>`,
   );
@@ -37,7 +37,7 @@ export function layout({ title, tab, body }: Page): Html {
 </html>`;
 }
 
-export function loginPage(next: string, wasWrong: boolean): Page {
+export function loginPage(next: string, wasWrong: boolean): DashboardPage {
   const body = html`<form class="card login" method="post" action="/login"><h1>Log in</h1>
 <label for="token">Login token <small>The value of <code>HEADLOCK_DASHBOARD_TOKEN</code>.</small></label>
 <input id="token" name="token" type="password" autocomplete="current-password" required autofocus>

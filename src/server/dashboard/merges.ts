@@ -7,12 +7,12 @@ import type { EntryOf } from '../../store/ledger/entry.ts';
 import type { Entries } from '../../store/ledger/ledger.ts';
 import type { Html } from '../../audit/reports/charts/markup.ts';
 import { envelopeText, openStatement } from '../../store/signing/envelope.ts';
-import { badge, heading, type Page, time } from './layout.ts';
+import { badge, heading, type DashboardPage, time } from './layout.ts';
 import { pullRequestPath } from './paths.ts';
 
 const MAX_MERGES = 100;
 
-export async function mergesPage(ledger: Entries): Promise<Page> {
+export async function mergesPage(ledger: Entries): Promise<DashboardPage> {
   const rows: Html[] = [];
   // One at a time: a receipt holds all of its evidence.
   for await (const entry of ledger.entries(RECEIPT, { newestFirst: true, limit: MAX_MERGES }))

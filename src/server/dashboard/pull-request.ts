@@ -12,13 +12,13 @@ import { describePolicy, type ResultRow, rowsOf } from '../../gate/check/rows.ts
 import type { Service } from '../service.ts';
 import type { PullRequestKey } from '../store/tables.ts';
 import { type PullRequestView, viewPullRequest } from '../store/views.ts';
-import { badge, type Page, time } from './layout.ts';
+import { badge, type DashboardPage, time } from './layout.ts';
 import { receiptRow } from './merges.ts';
 
 const MAX_EVIDENCE_ROWS = 500;
 const MAX_DEPTH = 4;
 
-export async function pullRequestPage({ store, ledger }: Service, key: PullRequestKey): Promise<Page | null> {
+export async function pullRequestPage({ store, ledger }: Service, key: PullRequestKey): Promise<DashboardPage | null> {
   const view = await viewPullRequest(store, key);
   if (!view) return null;
   const { decision, evidence, act, history } = view;

@@ -7,7 +7,7 @@ import type { Html } from '../../audit/reports/charts/markup.ts';
 import { listRepos, type RepoState } from '../store/repositories.ts';
 import type { Store } from '../store/tables.ts';
 import { countByVerdict, type Listed, listPullRequests } from '../store/views.ts';
-import { badge, heading, type Page, time } from './layout.ts';
+import { badge, heading, type DashboardPage, time } from './layout.ts';
 import { pullRequestPath } from './paths.ts';
 
 const MEANINGS: Readonly<Record<Verdict, string>> = {
@@ -30,7 +30,7 @@ const Query = z.object({
 });
 
 /** The newest few of each verdict, or a page of one verdict. */
-export async function pullRequestsPage(store: Store, query: unknown): Promise<Page | null> {
+export async function pullRequestsPage(store: Store, query: unknown): Promise<DashboardPage | null> {
   const { verdict: only, repo, page = 1 } = Query.safeParse(query).data ?? {};
   const counts = await countByVerdict(store, repo);
   const link = (verdict: Verdict, to = 1): string => `/?verdict=${verdict}${repo ? `&repo=${repo}` : ''}&page=${to}`;

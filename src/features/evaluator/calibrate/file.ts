@@ -8,7 +8,7 @@ import { namesText, TRANSITION_SHAPE } from '../core/rule/options.ts';
 import { Duration } from '../../../core/time.ts';
 import { readUserFile } from '../../../system/files.ts';
 import type { Transition } from '../transition/measure.ts';
-import { type NamedText, type Plan, readPlan } from '../transition/plan.ts';
+import { type NamedText, type TransitionPlan, readPlan } from '../transition/plan.ts';
 
 const MAX_CANDIDATES = 500;
 const MAX_OBSERVATIONS = 100;
@@ -75,7 +75,7 @@ export interface Evaluator extends Omit<z.infer<typeof EvaluatorFile>, 'plan' | 
   /** Where the file is. Every path in it starts there. */
   readonly folder: string;
   readonly transition: Transition;
-  readonly plan: Plan | null;
+  readonly plan: TransitionPlan | null;
 }
 
 export async function readEvaluator(path: string, document: ParsedYaml): Promise<Evaluator> {

@@ -37,14 +37,14 @@ export interface NamedText {
   readonly text: string;
 }
 
-export interface Plan {
+export interface TransitionPlan {
   readonly transition: Transition;
   readonly revision: Sha;
   readonly maxPatchBytes: number | undefined;
   readonly sha256: string;
 }
 
-export function readPlan({ name, text }: NamedText, workUnit: NamedText | undefined): Plan {
+export function readPlan({ name, text }: NamedText, workUnit: NamedText | undefined): TransitionPlan {
   const { binding, backend } = readYaml(text, name).as(PlanFile);
   return {
     transition: {

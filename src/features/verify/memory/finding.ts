@@ -1,12 +1,12 @@
 import type { Code } from '../core/verification/codes.ts';
 import type { Dimension, DimensionStatus } from '../core/verification/dimensions.ts';
 
-export interface Place {
+export interface NoteLocation {
   readonly path: string;
   readonly line: number;
 }
 
-export interface NoteFinding extends Place {
+export interface NoteFinding extends NoteLocation {
   readonly code: Code;
   /** For the owner: it may quote the notes. */
   readonly message: string;
@@ -36,6 +36,6 @@ export function failing(findings: readonly NoteFinding[], otherwise = PASS): Dim
 }
 
 /** A fault of a whole file, of which there is at most one of each code. */
-export function faultAt(place: Place, code: Code, message: string): DimensionResult {
+export function faultAt(place: NoteLocation, code: Code, message: string): DimensionResult {
   return failing([{ ...place, code, message, key: '' }]);
 }

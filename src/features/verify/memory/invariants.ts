@@ -1,7 +1,7 @@
 import { asItLooks } from '../../../core/text/encoding.ts';
 import { listOf, truncated } from '../../../core/text/phrases.ts';
 import { append, cyclesIn, type Graph } from './cycles.ts';
-import type { NoteFinding, Place } from './finding.ts';
+import type { NoteFinding, NoteLocation } from './finding.ts';
 import type { Fact } from './front-matter.ts';
 import type { MemoryNote, Vault } from './notes.ts';
 import { folded, type Targets } from './resolve.ts';
@@ -75,7 +75,7 @@ function supersessionCycles(notes: readonly MemoryNote[], successors: Graph): No
 }
 
 function contradictions(live: readonly MemoryNote[]): NoteFinding[] {
-  const firstClaims = new Map<string, Fact & Place>();
+  const firstClaims = new Map<string, Fact & NoteLocation>();
   const findings: NoteFinding[] = [];
   for (const { path, facts } of live)
     for (const { name, value, line } of facts) {

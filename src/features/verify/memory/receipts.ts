@@ -9,7 +9,7 @@ import { type ChainHead, GENESIS, link, verifyChain } from '../../../store/signi
 import { Envelope, signStatement } from '../../../store/signing/envelope.ts';
 import type { SigningKey } from '../../../store/signing/keys.ts';
 import type { PredicateKind } from '../../../store/signing/statement.ts';
-import type { Place } from './finding.ts';
+import type { NoteLocation } from './finding.ts';
 import { MAX_STORE_MEGABYTES, RECEIPTS_FILE } from './folder.ts';
 
 const VERSION = 1;
@@ -34,7 +34,7 @@ export type MemoryReceipt = z.infer<typeof MemoryReceipt>;
 export interface Log {
   readonly receipts: readonly MemoryReceipt[];
   /** Where and why the receipts stop being a chain. */
-  readonly broken: { readonly place: Place; readonly message: string } | null;
+  readonly broken: { readonly place: NoteLocation; readonly message: string } | null;
 }
 
 export async function readLog(root: string): Promise<Log> {
@@ -70,7 +70,7 @@ export function passesThrough({ receipts }: Log, { seq, hash }: ChainHead): bool
   return receipts[seq - 1]?.hash === hash;
 }
 
-export function placeOf(seq: number): Place {
+export function placeOf(seq: number): NoteLocation {
   return { path: RECEIPTS_FILE, line: seq };
 }
 

@@ -12,7 +12,7 @@ import { hasLandedAs } from '../landing.ts';
 import { Pull, readCommits } from '../pull.ts';
 import { readPull } from '../reading.ts';
 import { type ReviewRow, readReviewRows } from '../reviews.ts';
-import { readTimeline, type Timeline } from '../timeline.ts';
+import { readTimeline, type GiteaTimeline } from '../timeline.ts';
 
 const Described = z.object({ ...Pull.shape, body: z.string(), merged_by: User });
 const PullRef = z.tuple([z.object({ object: z.object({ sha: Sha }) })]);
@@ -72,7 +72,7 @@ export async function readMerged(api: GiteaApi, connection: Connection, merge: M
 }
 
 /** Within the merge's second, the order of the timeline tells what came first. */
-function momentOf(timeline: Timeline, { mergedAt }: Merge): Instant {
+function momentOf(timeline: GiteaTimeline, { mergedAt }: Merge): Instant {
   const event = timeline.find(({ type }) => type === 'merge_pull');
   const second = Date.parse(mergedAt);
   return event && Date.parse(event.created_at) === second ? event.at : instantOf(second + 999);
