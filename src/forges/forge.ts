@@ -85,6 +85,8 @@ export interface Reader {
   readonly isBudgetLow?: () => boolean;
   /** Reads these, in batches that can be judged side by side. */
   openChanges(pulls: readonly ListedPull[]): AsyncIterable<OpenChange[]>;
+  /** The checks on a commit that Headlock's own queue built for `change`, and perhaps for others. */
+  readCommitChecks(commit: Sha, change: Change, required: Facts['requiredChecks']): Promise<Facts['checks']>;
   /** Absent on a forge that has no merge queue. `base` defaults to the default branch. */
   readGroup?(commit: Sha, base?: string): Promise<GroupReading>;
   /** `context` is another name for the status, on a forge whose readings have `publishedAs`. */

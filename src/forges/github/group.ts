@@ -1,20 +1,18 @@
 // A merge group names no pull request. The queue's entries do, each with the commit that it builds on.
 import * as z from 'zod';
-import type { Check } from '../../core/evidence/evidence.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import type { GroupReading } from '../forge.ts';
 import { unusableAnswer } from '../http/error.ts';
 import type { OwnJob } from '../own-job.ts';
 import { remembering } from '../remembering.ts';
 import { at, type GitHubApi } from './api.ts';
-import { fetchChecks } from './checks.ts';
 import { commitChecks } from './check-queries.ts';
+import { fetchCommitChecks } from './commit-checks.ts';
 import { fetchAllNodes, fetchFirstPage, type FetchPage, pageOf } from './lists.ts';
 import { Oid } from './pull.ts';
 import { ALONE, repositoryQuery } from './queries.ts';
 import { selectCommit } from './selecting.ts';
-import { gateStatusOn, statusesOf, fetchStatusHistory } from './statuses.ts';
-import { fetchSuites } from './suites.ts';
+import { gateStatusOn } from './statuses.ts';
 
 const MAX_COMPARED_FILES = 300;
 
@@ -45,12 +43,7 @@ export async function readGroup(
   const readCommit = remembering((sha: Sha) => selectCommit(api, sha, commitChecks(ALONE.suites)));
   return {
     entries: chainOf(queue, baseTip, commit),
-    async checks(sha, required): Promise<Check[]> {
-      const fields = await readCommit(sha);
-      const suites = await fetchSuites(api, sha, fields);
-      const reports = { suites, shown: statusesOf(fields), history: () => fetchStatusHistory(api, sha) };
-      return fetchChecks(api, reports, { ownJob, outputsOf: new Set(), required, pinnedApps: 'any' });
-    },
+    checks: (sha, required) => fetchCommitChecks(api, sha, { required, ownJob }, readCommit(sha)),
     paths: () => pathsBetween(api, baseTip, commit),
     publishedStatus: async () => gateStatusOn(await readCommit(commit)),
     publishedAs: async (context) => gateStatusOn(await readCommit(commit), context),

@@ -5,6 +5,7 @@ import type { GateStatus } from '../gate-status.ts';
 import { isBudgetLow } from '../http/budget.ts';
 import { ownJobOf } from '../own-job.ts';
 import { openApi } from './api.ts';
+import { fetchCommitChecks } from './commit-checks.ts';
 import { listFiles } from './contents.ts';
 import { fetchPull } from './fetch-pulls.ts';
 import { readGroup } from './group.ts';
@@ -35,6 +36,8 @@ export function openReader(connection: Connection): Reader {
     streamFile: (path, commit, consume) => streamFile(api, path, commit, consume),
     listFiles: (commit) => listFiles(api, commit),
     defaultTip: (repo) => defaultTip(api, repo),
+    readCommitChecks: (commit, _change, required) =>
+      fetchCommitChecks(api, commit, { required, ownJob: ownJobOf(site, env) }),
     async readGroup(commit, base) {
       const group = await readGroup(api, commit, base, ownJobOf(site, env));
       return { ...group, publishStatus: (status, context) => postStatus(commit, status, context) };

@@ -1,6 +1,8 @@
 import { early, observe } from '../collecting.ts';
 import type { Connection, Reader } from '../forge.ts';
 import { openApi } from './api.ts';
+import { fetchCommitChecks } from './commit-checks.ts';
+import { readGroup } from './group.ts';
 import { listOpen } from './open-requests.ts';
 import { readTested } from './pipelines.ts';
 import { fetchPolicy } from './policy-file.ts';
@@ -9,6 +11,7 @@ import { readingOf } from './reading.ts';
 import { listFiles, readCommit, readFile, readProject } from './repository.ts';
 import { readOpenFrom, readRequest } from './request.ts';
 import { readStatusChecks } from './status-checks.ts';
+import { streamFile } from './streaming.ts';
 import { endSupersededStatuses } from './superseded.ts';
 
 export function openReader(connection: Connection): Reader {
@@ -40,11 +43,11 @@ export function openReader(connection: Connection): Reader {
       return open.filter(({ source_project_id }) => source_project_id === source.id).map(({ iid }) => iid);
     },
     readFile: async (repo, path, commit) => (await readFile(api, repo, path, commit))?.text ?? null,
-    streamFile: async (path, commit, consume) =>
-      (await import('./streaming.ts')).streamFile(api, path, commit, consume),
+    streamFile: (path, commit, consume) => streamFile(api, path, commit, consume),
     listFiles: (commit) => listFiles(api, commit),
     defaultTip: async (repo) => (await readCommit(api, repo, 'HEAD')).id,
-    readGroup: async (commit, base) => (await import('./group.ts')).readGroup(api, commit, base, env),
+    readCommitChecks: (commit, change) => fetchCommitChecks(api, env, commit, change),
+    readGroup: (commit, base) => readGroup(api, commit, base, env),
     async publishStatus({ number, head }, status) {
       const request = await readRequest(api, connection, number);
       if (request.change.head !== head) return;

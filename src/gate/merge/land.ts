@@ -1,5 +1,7 @@
 // What every job calls to land pull requests: it tries them, and then moves on the line or the queue that they wait in.
 import type { Change } from '../../core/evidence/evidence.ts';
+import type { Outcome } from '../../core/result.ts';
+import { advanceQueue } from '../queue/index.ts';
 import { mergeChange } from './index.ts';
 import { isUpdating, lastPlace, leaveLine, readLine } from './line.ts';
 import type { MergeOptions, MergeResult, Merger } from './merger.ts';
@@ -22,6 +24,8 @@ const AT_WORK = new Set([
 export interface LandOptions extends MergeOptions {
   /** Told of each other pull request that was acted on because it was ahead. */
   readonly onOther?: (result: MergeResult) => Promise<void>;
+  /** Told of each queue that is stopped until a person acts. */
+  readonly onAlarm?: (alarm: Outcome) => void;
 }
 
 /** Tries one pull request. If it must wait for its turn, those ahead of it are moved on. */
@@ -37,15 +41,16 @@ export async function landChange(merger: Merger, number: number, options: LandOp
 export async function advanceLandings(
   merger: Merger,
   results: readonly MergeResult[],
-  { publish }: Pick<MergeOptions, 'publish'>,
+  { publish, requeue, onAlarm }: Pick<LandOptions, 'publish' | 'requeue' | 'onAlarm'>,
 ): Promise<MergeResult[]> {
-  const waiting = results
-    .filter(({ outcome }) => outcome.code === 'turn-waiting')
-    .map(({ decision }) => decision.change);
+  const changesWith = (code: string): Change[] =>
+    results.filter(({ outcome }) => outcome.code === code).map(({ decision }) => decision.change);
   const advanced: MergeResult[] = [];
-  for (const change of new Map(waiting.map((each) => [each.base, each])).values())
+  for (const change of new Map(changesWith('turn-waiting').map((each) => [each.base, each])).values())
     advanced.push(...(await advanceLine(merger, change, publish)));
-  return advanced;
+  const queue = await advanceQueue(merger, { publish, requeue, waiting: changesWith('queue-waiting') });
+  for (const alarm of queue.alarms) onAlarm?.(alarm);
+  return [...advanced, ...queue.results];
 }
 
 /** Gives the turn to each in order, until one has a use for it. */

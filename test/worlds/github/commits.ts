@@ -1,6 +1,7 @@
+import { commitIdOf } from '../git-server.ts';
 import type { Files } from '../world.ts';
 import { accountOf, identityOf, type Who } from './accounts.ts';
-import { edited, editsOf, type Leaf, oidOf, sha1, type Tree } from './git/tree.ts';
+import { edited, editsOf, type Leaf, oidOf, type Tree } from './git/tree.ts';
 import { type Commit, nextId, type Repo } from './state.ts';
 
 export type CommitOptions = {
@@ -20,7 +21,7 @@ export function makeCommit(repo: Repo, parents: Commit[], tree: Tree, options: C
   const order = nextId(repo.site);
   const pushedAt = repo.clock.tick();
   const commit: Commit = {
-    oid: sha1(`commit ${order}`),
+    oid: commitIdOf({ order, parents, tree, message }),
     order,
     parents,
     tree,

@@ -1,15 +1,18 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
+import { gitRequestOf, type Hosted, serveGit } from '../git-server.ts';
 import { canSee, demand } from './accounts.ts';
+import { makeCommit } from './commits.ts';
 import { Refusal, refuse, reportGap } from './errors.ts';
 import { answerQuery } from './graphql/execute.ts';
+import { moveBranch } from './pulls.ts';
 import { withinLimits } from './rate-limits.ts';
 import { answerApp } from './rest/apps.ts';
 import { type Call, Reply } from './rest/call.ts';
 import { answerRest } from './rest/index.ts';
-import type { Site, Token } from './state.ts';
+import type { Commit, Site, Token } from './state.ts';
 
-function authenticate({ site, secret }: Call): Token {
+function authenticate({ site, secret }: Pick<Call, 'site' | 'secret'>): Token {
   if (!secret) refuse(401, 'Requires authentication');
   const token = site.tokens.get(secret);
   return !token || token.expiresAt <= Date.now() ? refuse(401, 'Bad credentials') : token;
@@ -23,14 +26,19 @@ function parseBody(body: string) {
   }
 }
 
-/** The opening of a fetch or a push, with no refs. Git sends the token as a password. */
-function advertise(call: Call): Reply {
-  const { site, url, query, headers } = call;
-  const token = authenticate({ ...call, secret: atob(headers.authorization.replace('Basic ', '')).split(':')[1] });
-  const repo = site.repos.get(url.pathname.slice(1, -'.git/info/refs'.length));
+/** Git sends the token as a password. */
+function hostedFor(site: Site, { path, secret, isPush }): Hosted<Commit> {
+  const token = authenticate({ site, secret });
+  const repo = site.repos.get(path);
   if (!canSee(token, repo)) refuse(404, 'Repository not found.');
-  demand(token, repo, 'contents', query.service === 'git-receive-pack' ? 'write' : 'read');
-  return new Reply(200, '0000', { 'content-type': `application/x-${query.service}-advertisement` });
+  demand(token, repo, 'contents', isPush ? 'write' : 'read');
+  return {
+    commits: repo.commits,
+    branches: repo.branches,
+    isProtected: (branch) => branch === repo.defaultBranch,
+    addCommit: (parents, tree, message) => makeCommit(repo, parents, tree, { by: token.account, message }),
+    moveBranch: (branch, commit) => moveBranch(repo, branch, commit, token.account),
+  };
 }
 
 function answer(site: Site, { method, url: target, headers }: IncomingMessage, body: string): unknown {
@@ -41,7 +49,6 @@ function answer(site: Site, { method, url: target, headers }: IncomingMessage, b
   const query = Object.fromEntries(url.searchParams);
   const call: Call = { site, method, url, query, headers, secret, body: parseBody(body) };
   if (method === 'POST' && url.pathname === '/api/graphql') return answerQuery(site, authenticate(call), call.body);
-  if (method === 'GET' && url.pathname.endsWith('.git/info/refs')) return advertise(call);
   if (!url.pathname.startsWith('/api/v3/')) refuse(404, 'Not Found');
   return answerApp(call) ?? chargeRest({ ...call, token: authenticate(call) });
 }
@@ -66,9 +73,11 @@ function replyFrom(site: Site, respond: () => unknown): Reply {
 export async function serve(site: Site, request: IncomingMessage, response: ServerResponse) {
   site.inFlight++;
   response.once('close', () => site.inFlight--);
-  const body = await text(request).catch(() => null);
+  const git = gitRequestOf(request);
+  const body = git ? '' : await text(request).catch(() => null);
   if (body === null) return;
-  const reply = replyFrom(site, () => answer(site, request, body));
+  const reply = replyFrom(site, () => (git ? hostedFor(site, git) : answer(site, request, body)));
+  if (git && reply.status === 200) return serveGit(reply.body as Hosted<Commit>, request, response);
   const payload = typeof reply.body === 'string' ? reply.body : (JSON.stringify(reply.body) ?? '');
   const headers = { 'content-type': 'application/json; charset=utf-8', 'content-length': Buffer.byteLength(payload) };
   response

@@ -1,3 +1,4 @@
+import { commitIdOf } from '../git-server.ts';
 import { Clock } from '../github/clock.ts';
 import { diff, diffText, mergeTrees } from '../github/git/diff.ts';
 import { compare } from '../github/git/graph.ts';
@@ -82,7 +83,7 @@ export function makeCommit(project: Project, parents: Commit[], tree: Tree, opti
   const order = nextId(project.site);
   const committer = userOf(project.site, by);
   const commit: Commit = {
-    oid: sha1(`gitlab commit ${order}`),
+    oid: commitIdOf({ order, parents, tree, message }),
     order,
     parents,
     tree,

@@ -6,7 +6,16 @@ import { pipelinesAt, postStatus } from '../pipelines.ts';
 import { findCommit, protectionsOf } from '../repository.ts';
 import { type Commit, type MergeRequest, type Project, ROLES, refuse, roleOf, versionOf } from '../state.ts';
 import { found, type ProjectCall, paged, Reply } from './call.ts';
-import { commitView, diffView, listedRequestView, projectView, statusView, time, userView } from './entities.ts';
+import {
+  commitView,
+  diffView,
+  listedRequestView,
+  pipelineView,
+  projectView,
+  statusView,
+  time,
+  userView,
+} from './entities.ts';
 
 const LEVELS = { 0: 'No one', 30: 'Developers + Maintainers', 40: 'Maintainers' };
 
@@ -98,6 +107,8 @@ export const PROJECT_ROUTES: Record<string, (call: ProjectCall, ...parts: string
       [request.merged?.commit, request.merged?.squash, ...versionOf(request).commits].includes(commit);
     return paged(call, call.project.mergeRequests.filter(brought), listedRequestView);
   },
+  'GET /pipelines': (call) =>
+    paged(call, pipelinesAt(call.project, commitAt(call.project, call.query.sha)).toReversed(), pipelineView),
   /** Jobs count as statuses too, but not those of child pipelines. */
   'GET /repository/commits/:sha/statuses'(call, sha) {
     const { all, stage, name } = call.query;
