@@ -24,7 +24,7 @@ export class StepFault extends Error {
 
   constructor(fault: Fault, index: number, step: VerifyStep, limits: Limits) {
     const [what, next] = describe(fault, step, limits);
-    super(`VerifyStep ${index + 1} ${what}.`);
+    super(`Step ${index + 1} ${what}.`);
     this.code = `verifier-${fault}`;
     this.next = next;
   }
