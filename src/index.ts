@@ -6,6 +6,7 @@ import { fileSource, POLICY_PATH } from './core/policy/source.ts';
 import type { AuditOptions } from './audit/index.ts';
 import type { Audit } from './audit/report.ts';
 import { withCapabilities } from './forges/table.ts';
+import { type CheckResult, withLanding } from './gate/check/report-landing.ts';
 import { type CheckOptions, judge } from './gate/check/run.ts';
 import { expectValid, loadPolicy } from './gate/policy/load.ts';
 
@@ -23,6 +24,8 @@ export type { Instant } from './core/time.ts';
 export type { AuditOptions } from './audit/index.ts';
 export type { Audit, AuditedMerge } from './audit/report.ts';
 export * from './features/list.ts';
+export type { LandingForecast } from './gate/check/forecast.ts';
+export type { CheckResult } from './gate/check/report-landing.ts';
 export type { Judgement } from './gate/check/judgement.ts';
 export { type CheckOptions, judge } from './gate/check/run.ts';
 
@@ -32,8 +35,8 @@ export function decide(policy: Policy, evidence: StoredEvidence, now: Instant | 
 }
 
 /** The decision that `headlock check --format json` prints. `judge` gives the policy and the evidence too. */
-export async function check(target?: string, options?: CheckOptions): Promise<Decision> {
-  return (await judge(target, options)).decision;
+export async function check(target?: string, options?: CheckOptions): Promise<CheckResult> {
+  return withLanding(await judge(target, options));
 }
 
 /**

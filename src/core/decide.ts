@@ -1,6 +1,8 @@
 import { ALWAYS, alwaysInForce } from './always/index.ts';
 import { HeadlockError } from './errors.ts';
+import { withoutUpdates } from './evidence/currency.ts';
 import type { Change, Evidence } from './evidence/evidence.ts';
+import { mapPart } from './evidence/part.ts';
 import type { Sha } from './evidence/sha.ts';
 import { restsOnUnknownSize, testConditions } from './policy/conditions.ts';
 import type { Policy, PolicyIdentity, Rule } from './policy/policy.ts';
@@ -50,8 +52,11 @@ const NO_RULE_APPLIES = unknown(
 );
 
 /** Whether the pull request may merge. Pure: the same policy, evidence and time always give the same decision. */
-export function decide(written: Policy, evidence: Evidence, now: Instant | Date | number): Decision {
-  const policy = policyInForce(written, evidence);
+export function decide(written: Policy, collected: Evidence, now: Instant | Date | number): Decision {
+  const policy = policyInForce(written, collected);
+  const evidence = policy.needs.followsUpdates
+    ? collected
+    : { ...collected, history: mapPart(collected.history, withoutUpdates) };
   const { change } = evidence;
   const decidedAt = timeOfDecision(now);
   const context: Context = { change, evidence, now: decidedAt, agents: policy.agents };

@@ -26,6 +26,16 @@ export interface Connection {
 /** Each gives its part in full, or throws. Only those that the policy needs are called. */
 export type Collectors = { readonly [Name in PartName]?: () => Promise<Facts[Name]> };
 
+/** What a reader can see of how an open pull request would land. The writer takes its own look. */
+export interface Prospect {
+  /** Its head lacks the base's tip. */
+  readonly isBehind: boolean;
+  /** Why the forge would refuse the merge, apart from the gate's own status. */
+  readonly obstacle: 'protection' | 'behind' | null;
+  /** Null unless the base has the forge's own queue. */
+  readonly queue: 'open' | 'joined' | null;
+}
+
 /** A change after its first read. The policy comes with it, and says what else to collect. */
 export interface Reading {
   readonly change: Change;
@@ -33,6 +43,8 @@ export interface Reading {
   collectors(needs: Needs): Collectors;
   /** The commit that the changed files are compared with. */
   readonly mergeBase?: () => Promise<Sha>;
+  /** In the usual case it costs no request. */
+  prospect(needs: Needs): Promise<Prospect>;
   /** The gate's status as it stands on the head, whoever posted it. */
   publishedStatus(): Promise<GateStatus | null>;
   readonly publishedAs?: StatusBoard['publishedAs'];

@@ -183,7 +183,7 @@ export function describePolicyContract(name, startForge) {
       const parent = await world.open({ 'a.txt': 'a\n' }, { title: 'parent' });
       const child = (title) => readyChange(world, { [`${title}.txt`]: 'b\n' }, { base: parent.branch, title });
       const early = await child('early');
-      expect(gist(await writerIn(world).merge(early))).toBe('none grant-other-base');
+      expect(gist(await writerIn(world).merge(early))).toBe('none stack-waiting');
       await early.merge();
       const stranded = async () =>
         (await audited(world))

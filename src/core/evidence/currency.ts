@@ -24,6 +24,34 @@ export function whyEarly(at: Instant, change: Change, { headArrivedAt, baseChang
   return null;
 }
 
+/** The pull request as it stood before one of the writer's updates. */
+export interface BeforeUpdate {
+  readonly change: Change;
+  readonly history: History;
+  /** When the update replaced this head. */
+  readonly replacedAt: Instant | null;
+  /** The commit that a review was given on, where the forge may since have re-pointed it at a later head. */
+  readonly reviewed: (commit: string | null) => string | null;
+}
+
+/** Newest first. */
+export function beforeUpdates(
+  change: Change,
+  { updatedFrom = [], headArrivedAt, baseChangedAt }: History,
+): BeforeUpdate[] {
+  const heads: (string | null)[] = [change.head, ...updatedFrom.map(({ head }) => head)];
+  return updatedFrom.map(({ head, arrivedAt }, index) => ({
+    change: { ...change, head },
+    history: { headArrivedAt: arrivedAt, baseChangedAt },
+    replacedAt: index === 0 ? headArrivedAt : (updatedFrom[index - 1]?.arrivedAt ?? null),
+    reviewed: (commit) => (arrivedAt && heads.slice(0, index + 1).includes(commit) ? head : commit),
+  }));
+}
+
+export function withoutUpdates({ headArrivedAt, baseChangedAt }: History): History {
+  return { headArrivedAt, baseChangedAt };
+}
+
 /** Each account's last approval, request for changes or dismissed review. A later comment replaces none of them. */
 export function standingVerdicts(reviews: readonly Review[]): Review[] {
   const byLogin = new Map<string, Review>();

@@ -19,6 +19,8 @@ export interface Needs {
   readonly waiverLabels: readonly string[];
   /** Whether something limits the lines changed, so that a count of no lines is worth proving. */
   readonly countsLines: boolean;
+  /** Whether the writer updates branches, so that reviews are followed across its updates. */
+  readonly followsUpdates: boolean;
   readonly needsFileKinds: (files: readonly ChangedFile[]) => boolean;
   readonly gateFiles: GateFiles;
   /** The options of every use of one rule kind, nested uses too. */
@@ -36,6 +38,7 @@ export function needsOf(
   grants: readonly Grant[],
   pins: readonly Pin[],
   editors: readonly string[],
+  followsUpdates: boolean,
 ): Needs {
   const requirements = rules.flatMap((rule) => flatten(rule.requirement));
   const demands: Demands[] = [
@@ -57,6 +60,7 @@ export function needsOf(
     teams,
     waiverLabels: rules.flatMap(({ waivers }) => waivers.map(({ label }) => label)),
     countsLines: demands.some(({ countsLines }) => countsLines),
+    followsUpdates,
     needsFileKinds: (files) => demands.some(({ fileKindsIf }) => fileKindsIf?.(files)),
     gateFiles: gateFiles(every('files'), pins, editors),
     usesOf: <Options>(kind: object) =>

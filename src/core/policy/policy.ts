@@ -154,6 +154,7 @@ async function assemble(
     grants,
     bases.pins.map(({ pin }) => pin),
     own?.['gate-editors'] ?? [],
+    own?.mode === 'enforce' && own.landing === 'update' && grants.length > 0,
   );
   const { origin, path, commit, text } = source;
   return {

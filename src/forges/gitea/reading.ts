@@ -1,4 +1,4 @@
-import type { Commit } from '../../core/evidence/evidence.ts';
+import type { Commit, Review } from '../../core/evidence/evidence.ts';
 import type { Part } from '../../core/evidence/part.ts';
 import { Sha } from '../../core/evidence/sha.ts';
 import type { Needs } from '../../core/policy/needs.ts';
@@ -7,10 +7,11 @@ import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import type { Instant } from '../../core/time.ts';
 import { withBaseMerges } from '../base-merges.ts';
 import { early, firstFile, once, staleApprovals, teamsOf, valueOf } from '../collecting.ts';
-import type { Collectors, Connection, Reading } from '../forge.ts';
+import type { Collectors, Connection, Prospect, Reading } from '../forge.ts';
 import { expectShape } from '../http/client.ts';
 import { ownJobOf } from '../own-job.ts';
 import { withPushers } from '../pushes.ts';
+import { backThroughMerges, withUpdates } from '../updates.ts';
 import type { GiteaApi } from './api.ts';
 import { checksOf, readStatuses } from './checks.ts';
 import { CAPABILITIES } from './facts.ts';
@@ -32,6 +33,7 @@ import { readAssignees, readPermissions, readReviewRows, reviewsOf } from './rev
 import { readThreads } from './threads.ts';
 import { commentsOf, historyOf, labelEventsOf, pushesOf, readTimeline } from './timeline.ts';
 import { fileKindsOf, openTrees, patchesOf, withProvenCounts } from './trees.ts';
+import { prospectOf } from './updates.ts';
 
 /**
  * Gitea has no query language, so what every verdict needs is asked for side by side, in two rounds: first what the
@@ -84,19 +86,30 @@ export async function readPull(
     return [...(await statuses()), ...events].map(({ created_at }) => created_at);
   }
 
+  const stepBack = backThroughMerges(change, {
+    commits,
+    isClean: isCleanBaseMerge,
+    firstParent: async ({ sha }) => (await commitRows()).find((row) => row.sha === sha)?.parents[0]?.sha,
+    arrivalOf: async (head) =>
+      (await historyOf({ ...change, head }, await timeline(), async () => [], false)).headArrivedAt,
+  });
+
+  async function fetchReviews(needs: Needs): Promise<Review[]> {
+    const access = { permissions: await permissions(), assignees: await assignees() };
+    return reviewsOf(await reviewRows(), await timeline(), access, needs);
+  }
+
+  async function prospect(needs: Needs): Promise<Prospect> {
+    const parents = (await commitRows()).flatMap((row) => row.parents.map(({ sha }) => sha));
+    return prospectOf(pull, parents, (await branch()).required_approvals, await fetchReviews(needs));
+  }
+
   function collectors(needs: Needs): Collectors {
     const files = once(() => listedFromBase().then(async () => filesOf(await fileRows(), pull)));
     const checks = once(async () => checksOf(api, change, await statuses(), ownJobOf(site, env)));
     const mayBeWaived = pull.labels.some(({ name }) => needs.waiverLabels.includes(name));
     const history = once(async () => historyOf(change, await timeline(), sightings, mayBeWaived));
-    const reviews = once(async () =>
-      reviewsOf(
-        await reviewRows(),
-        await timeline(),
-        { permissions: await permissions(), assignees: await assignees() },
-        needs,
-      ),
-    );
+    const reviews = once(() => fetchReviews(needs));
     const codeowners = once(() =>
       firstFile(CAPABILITIES.codeowners.paths, async (path) =>
         readFile(api, site.repo, path, valueOf(policyFile).commit),
@@ -105,7 +118,7 @@ export async function readPull(
     return {
       files: async () => (needs.countsLines ? withProvenCounts(trees, pull, await files()) : files()),
       checks,
-      history,
+      history: async () => withUpdates(await history(), change, needs, stepBack),
       reviews,
       codeowners,
       mergeability: () => readMergeability(api, trees, pull),
@@ -146,6 +159,7 @@ export async function readPull(
     policyFile,
     collectors,
     mergeBase,
+    prospect,
     publishedStatus: () => publishedAs(GATE_STATUS),
     publishedAs,
     sameHeadPulls,

@@ -4,6 +4,7 @@ import { Sha } from '../../core/evidence/sha.ts';
 import { expectCount } from '../collecting.ts';
 import { ForgeError, unusableAnswer } from '../http/error.ts';
 import { type GitHubApi, take } from './api.ts';
+import { fetchPatchDigest } from './patches.ts';
 import { Oid, type Pull } from './pull.ts';
 
 const MAX_COMMITS = 250;
@@ -62,6 +63,12 @@ function commitOf({ oid, message, parents, author, committer, authors, signature
   };
 }
 
+/** The first two parents of each commit. They came with the list, so this seldom costs a request. */
+export async function fetchParents(pull: Pull): Promise<Map<Sha, Sha[]>> {
+  const listed = await pull.nodes('commits', CommitNode);
+  return new Map(listed.map(({ oid, parents }) => [oid, parents.nodes.map((parent) => parent.oid)]));
+}
+
 /** Whether a commit merged the base in, and left the pull request's patch as it was. */
 export async function isCleanBaseMerge(pull: Pull, { sha }: Commit): Promise<boolean> {
   const parents = (await pull.nodes('commits', CommitNode)).find(({ oid }) => oid === sha)?.parents;
@@ -73,7 +80,6 @@ export async function isCleanBaseMerge(pull: Pull, { sha }: Commit): Promise<boo
     pull.change.state === 'open' ? pull.field('baseRef', 'target', 'oid') : pull.field('baseRefOid'),
   );
   if (!(await contains(pull.api, base, merged.oid))) return false;
-  const { fetchPatchDigest } = await import('./patches.ts');
   const [before, after] = await Promise.all([own.oid, sha].map((commit) => fetchPatchDigest(pull, merged.oid, commit)));
   return before === after;
 }

@@ -40,7 +40,7 @@ const Sightings = z
  * GitHub may have re-pointed the review at a later commit. What it saw is then the commit that the next force-push
  * replaced. Either way, a suite or status must show that the commit existed when the review was given.
  */
-async function commitSeenBy(review: Review, { api }: Pull, timeline: Timeline): Promise<string | null> {
+async function commitSeenBy(review: Review, pull: Pull, timeline: Timeline): Promise<string | null> {
   const forcePushes = timeline.filter((item) => item.__typename === 'HeadRefForcePushedEvent');
   const nextPush = forcePushes.find(({ createdAt }) => isAfter(createdAt, review.at));
   const wasPushedLater = forcePushes.some(
@@ -48,10 +48,15 @@ async function commitSeenBy(review: Review, { api }: Pull, timeline: Timeline): 
   );
   const sha = wasPushedLater ? nextPush?.beforeCommit?.oid : review.commit;
   if (!sha) return null;
+  const firstSeenAt = await fetchFirstSighting(pull, sha);
+  return firstSeenAt && isAfter(review.at, firstSeenAt) ? sha : null;
+}
+
+/** When a suite or a status first showed that the commit existed. */
+export async function fetchFirstSighting({ api }: Pull, sha: string): Promise<Instant | null> {
   const fields = 'checkSuites(first: 100) { nodes { createdAt } } status { contexts { createdAt } }';
   const sightings = take(Sightings, await selectCommit(api, sha, fields));
-  const firstSeenAt = earliest(sightings?.map(({ createdAt }) => createdAt) ?? []);
-  return firstSeenAt && isAfter(review.at, firstSeenAt) ? sha : null;
+  return earliest(sightings?.map(({ createdAt }) => createdAt) ?? []);
 }
 
 /** Covers every changed line with its context, white space and modes, but not the line numbers, which a rebase shifts. */

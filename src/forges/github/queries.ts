@@ -68,7 +68,7 @@ export function branchRules(page: string): string {
 
 /** The fields of a pull request that a verdict usually needs. `ofHead` are further fields of its last commit. */
 export const pullFields = (sizes: ListSizes, ofHead: string): string => `
-  id number title state isDraft isCrossRepository createdAt mergeable changedFiles
+  id number title state isDraft isCrossRepository createdAt mergeable mergeStateStatus changedFiles
   headRefOid headRefName baseRefName baseRefOid author ${ACTOR}
   headRef { target { oid } } headRepository { nameWithOwner } repository { databaseId defaultBranchRef { name } }
   reviewThreads { totalCount }

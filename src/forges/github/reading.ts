@@ -9,6 +9,7 @@ import { withBaseMerges } from '../base-merges.ts';
 import { firstFile, once, staleApprovals, teamsOf, valueOf } from '../collecting.ts';
 import type { Collectors, Reading } from '../forge.ts';
 import type { OwnJob } from '../own-job.ts';
+import { withUpdates } from '../updates.ts';
 import { take } from './api.ts';
 import { withPushers } from '../pushes.ts';
 import { fetchCommits, isCleanBaseMerge } from './commits.ts';
@@ -24,6 +25,7 @@ import { fetchRequiredChecks } from './required-checks.ts';
 import { gateStatusOn } from './statuses.ts';
 import { fetchThreads } from './threads.ts';
 import { fetchHistory, labelEventsOf, fetchPushTime, fetchTimeline, fetchPushes } from './timeline.ts';
+import { fetchProspect, stepBackOf } from './updates.ts';
 import { fetchSameHeadPulls } from './same-head.ts';
 
 const Label = z.object({ name: z.string() });
@@ -47,6 +49,7 @@ export function readingOf(pull: Pull, { policyFile, ownJob, mergeability, reposi
       mergeability: () => mergeability(pull),
     }),
     mergeBase: () => fetchMergeBase(pull),
+    prospect: () => fetchProspect(pull, () => fetchRequiredChecks(pull)),
     publishedStatus: async () => gateStatusOn(await pull.headCommit()),
     publishedAs: async (context) => gateStatusOn(await pull.headCommit(), context),
     sameHeadPulls: () => fetchSameHeadPulls(pull, repository),
@@ -86,7 +89,13 @@ function collectorsOf(pull: Pull, policyFile: Part<PolicyLookup>, needs: Needs, 
     reviews,
     comments,
     labels,
-    history,
+    history: async () =>
+      withUpdates(
+        await history(),
+        change,
+        needs,
+        stepBackOf(pull, () => fetchCommits(pull), timeline),
+      ),
     codeowners,
     branchTip: async () => take(Sha.nullable(), pull.field('headRef', 'target', 'oid')),
     specialFiles: async () => fetchFileKinds(pull, await files()),

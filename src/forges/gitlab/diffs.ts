@@ -87,7 +87,7 @@ export function fileKindsOf({ diffs }: StoredDiff, files: readonly ChangedFile[]
 
 export async function fetchPatches(
   request: MergeRequest,
-  stale: readonly Review[],
+  stale: readonly Pick<Review, 'sequence' | 'at'>[],
   current: StoredDiff,
   files: readonly ChangedFile[],
 ): Promise<Patches | null> {

@@ -75,7 +75,10 @@ export async function lookAt(api: GitLabApi, number: number): Promise<Look> {
 /** A pipeline takes a moment to absorb the gate's status, and the next judgement explains a conflict. */
 const PASSING = [...COMPUTING, 'ci_still_running', 'conflict'];
 
-function obstacleIn({ state, detailed_merge_status: status }: WritableRow, hasQueue: boolean): MergeState['obstacle'] {
+export function obstacleIn(
+  { state, detailed_merge_status: status }: RequestRow,
+  hasQueue: boolean,
+): MergeState['obstacle'] {
   if (state === 'locked' || PASSING.includes(status)) return 'computing';
   if (status === 'need_rebase') return hasQueue ? null : 'behind';
   return status === 'mergeable' ? null : 'protection';

@@ -8,6 +8,7 @@ import type { Collectors, Reading } from '../forge.ts';
 import { expectShape } from '../http/client.ts';
 import { withPushers } from '../pushes.ts';
 import type { Environment } from '../site.ts';
+import { withUpdates } from '../updates.ts';
 import { fetchCommits } from './commits.ts';
 import { fileKindsOf, filesOf, fetchPatches, readStoredDiff } from './diffs.ts';
 import { CAPABILITIES } from './facts.ts';
@@ -24,6 +25,7 @@ import { fetchBranchTip, type MergeRequest } from './request.ts';
 import { fetchReviews } from './reviews.ts';
 import { checksOfResponses, gateCheckIn, readStatusChecks, requiredChecksOf } from './status-checks.ts';
 import { endSupersededStatuses } from './superseded.ts';
+import { fetchProspect, stepBackOf } from './updates.ts';
 
 /** The second round of reads: what rests on the head, and only what the policy needs. */
 export function readingOf(request: MergeRequest, policyFile: Part<PolicyLookup>, env: Environment): Reading {
@@ -33,6 +35,7 @@ export function readingOf(request: MergeRequest, policyFile: Part<PolicyLookup>,
   const notes = once(async () => readNotes(await details()));
   const history = once(async () => fetchHistory(request, await notes()));
   const reviews = once(async () => fetchReviews(request, await notes()));
+  const ownCommits = once(async () => fetchCommits(...(await Promise.all([details(), stored()]))));
   const labels = once(async () => readLabels(await details()));
   const tested = once(() => readTested(request, env));
   const statusChecks = once(() => readStatusChecks(request));
@@ -45,16 +48,16 @@ export function readingOf(request: MergeRequest, policyFile: Part<PolicyLookup>,
 
   const collectors = (needs: Needs): Collectors => ({
     files: needs.countsLines ? async () => withProvenCounts(api, await stored(), await files()) : files,
-    history,
+    history: async () =>
+      withUpdates(await history(), change, needs, stepBackOf(request, { commits: ownCommits, notes, stored, files })),
     reviews,
     codeowners,
     mergeability: () => fetchMergeability(request),
     branchTip: () => fetchBranchTip(request),
     specialFiles: async () => fileKindsOf(await stored(), await files()),
     async commits() {
-      const [read, diff] = await Promise.all([details(), stored()]);
-      const commits = await withPushers(await fetchCommits(read, diff), change, needs, () => fetchPushes(request));
-      return withBaseMerges(commits, reviews, needs, ({ sha }) => isCleanBaseMerge(api, diff, sha));
+      const commits = await withPushers(await ownCommits(), change, needs, () => fetchPushes(request));
+      return withBaseMerges(commits, reviews, needs, async ({ sha }) => isCleanBaseMerge(api, await stored(), sha));
     },
     async checks() {
       const [{ checks }, responses] = await Promise.all([tested(), statusChecks()]);
@@ -76,6 +79,7 @@ export function readingOf(request: MergeRequest, policyFile: Part<PolicyLookup>,
     policyFile,
     collectors,
     mergeBase: async () => expectShape(Sha, (await versions())[0].base_commit_sha),
+    prospect: () => fetchProspect(request, policyFile.observed ? policyFile.value.commit : null),
     publishedStatus: async () => publishedStatusOf(...(await Promise.all([tested(), statusChecks()]))),
     endPendingStatuses: () => endSupersededStatuses(request),
     sameHeadPulls: async () => fetchSameHeadPulls(request, await tested()),

@@ -48,6 +48,15 @@ export async function recordTurn(ledger: Entries, change: Change, turn: Turn): P
   await ledger.append(TURN, { repo, number: change.number, at: instantOf(nowAt(change)), body: turn });
 }
 
+/** Gives the line. One that is in it keeps its place, even if a merge by hand has overtaken its update. */
+export function joinLine(ledger: Ledger, change: Change, turn: Turn): Promise<Place[]> {
+  return ledger.exclusive(async (transaction) => {
+    const own = (await readLine(transaction, change)).find(({ number }) => number === change.number);
+    if (own?.turn.priority !== turn.priority) await recordTurn(transaction, change, turn);
+    return readLine(transaction, change);
+  });
+}
+
 /** Does nothing if another writer has moved it on since `place` was read. */
 export function leaveLine(ledger: Ledger, change: Change, place: Place): Promise<void> {
   return ledger.exclusive(async (transaction) => {

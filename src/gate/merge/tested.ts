@@ -36,7 +36,8 @@ export async function whyUntested(
       KEEP_RUNNING,
     );
   if (tested || hasQueue || landing === 'direct') return null;
-  if (landing === 'update' && !lackedTip) return whyNotYet(merger, candidate);
+  if (!baseTip) return pending('change-moved', 'The base branch is gone.', 'Change the base.');
+  if (landing === 'update' && !lackedTip) return whyNotYet(merger, candidate, baseTip);
   // No CI is spent on what could not merge afterwards.
   const capped = await whyCapped(merger, judgement, grant);
   if (capped) return capped;

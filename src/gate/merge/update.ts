@@ -11,7 +11,7 @@ import { instantOf } from '../../core/time.ts';
 import { observe } from '../../forges/collecting.ts';
 import type { MergeState, Refusal } from '../../forges/writer.ts';
 import type { LiveJudgement } from '../check/index.ts';
-import { isUpdating, lastPlace, nowAt, type Place, readLine, recordTurn } from './line.ts';
+import { isUpdating, joinLine, lastPlace, nowAt, type Place, readLine, recordTurn } from './line.ts';
 import { type MergeOptions, type Merger, writerOf } from './merger.ts';
 import type { Turn } from './records.ts';
 import { KEEP_RUNNING, updateRefusal } from './stops.ts';
@@ -37,31 +37,22 @@ export async function bringUpToDate(
   baseTip: Sha,
   { hasTurn, requeue }: MergeOptions,
 ): Promise<Outcome> {
-  const { judgement, grant } = candidate;
-  const { change } = judgement.decision;
-  const { url, head, base } = change;
+  const { change } = candidate.judgement.decision;
+  const { head, base } = change;
   const last = await lastPlace(merger.ledger, change);
   const earlier = last?.turn.head === head && last.turn.base === base ? last : null;
   const ageMs = earlier ? nowAt(change) - Date.parse(earlier.at) : Infinity;
-  const turn: Turn = {
-    url,
-    head,
-    base,
-    baseTip,
-    priority: grant.priority ?? 0,
-    step: 'waiting',
-    passed: last?.turn.passed,
-  };
+  const turn = waitingTurn(candidate, baseTip, last);
   if (earlier?.turn.step === 'updating')
     return ageMs < UPDATE_SHOWS_MS ? updating(change) : refuse(merger, change, turn, neverMoved(change));
   if (earlier?.turn.refusal && ageMs < RETRY_REFUSED_MS && !requeue)
     return refused(earlier.turn.refusal, Date.parse(earlier.at));
-  if (hasTurn) return update(merger, candidate, turn);
+  return hasTurn ? update(merger, candidate, turn) : waiting(change, await joinLine(merger.ledger, change, turn));
+}
 
-  // One whose update was overtaken by a merge by hand keeps its turn.
-  const own = (await readLine(merger.ledger, change)).find(({ number }) => number === change.number);
-  if (own?.turn.priority !== turn.priority) await recordTurn(merger.ledger, change, turn);
-  return waiting(change, await readLine(merger.ledger, change));
+function waitingTurn({ judgement, grant }: Candidate, baseTip: Sha, last: Place | null): Turn {
+  const { url, head, base } = judgement.decision.change;
+  return { url, head, base, baseTip, priority: grant.priority ?? 0, step: 'waiting', passed: last?.turn.passed };
 }
 
 async function update(merger: Merger, { judgement, mergeState }: Candidate, turn: Turn): Promise<Outcome> {
@@ -96,19 +87,23 @@ async function update(merger: Merger, { judgement, mergeState }: Candidate, turn
 }
 
 /** For a head that contains the base's tip: why it must not merge yet, or null. */
-export async function whyNotYet({ ledger }: Merger, { judgement, grant }: Candidate): Promise<Outcome | null> {
+export async function whyNotYet({ ledger }: Merger, candidate: Candidate, baseTip: Sha): Promise<Outcome | null> {
+  const { judgement } = candidate;
   const { change } = judgement.decision;
+  const last = await lastPlace(ledger, change);
+  const turn = waitingTurn(candidate, baseTip, last);
   const holder = (await readLine(ledger, change)).find(isUpdating);
-  // Merging it would waste the run of CI that is under way.
-  if (holder && holder.number !== change.number && holder.turn.priority >= (grant.priority ?? 0))
-    return waiting(change, [holder], `Merging it now would waste the run of CI on #${holder.number}.`);
-  const { passed = [], head } = (await lastPlace(ledger, change))?.turn ?? {};
+  if (holder && holder.number !== change.number && holder.turn.priority >= turn.priority) {
+    const reason = `Merging it now would waste the run of CI on #${holder.number}.`;
+    return waiting(change, await joinLine(ledger, change, turn), reason);
+  }
+  const { passed = [] } = turn;
   const isCiJudged = judgement.policy.rules.some(
     ({ id, requirement }) =>
       requiresChecks(requirement) &&
       judgement.decision.results.some((each) => each.id === id && each.status === 'passed'),
   );
-  return isCiJudged || passed.length === 0 || head === change.head ? null : whyNotRetested(judgement, passed);
+  return isCiJudged || passed.length === 0 ? null : whyNotRetested(judgement, passed);
 }
 
 /** Where no rule asks for checks, an update still waits for those that had passed before it. */

@@ -3,6 +3,7 @@ import { instantOf } from '../../core/time.ts';
 import { judgeChange, type LiveJudgement } from '../../gate/check/index.ts';
 import { lastAttempt } from '../../gate/merge/attempts.ts';
 import { grantsInForce, leaveUnmerged } from '../../gate/merge/permission.ts';
+import { mayBeStacked } from '../../gate/merge/stack.ts';
 import type { Service } from '../service.ts';
 import { takeUnmatchedCommit } from '../store/deliveries.ts';
 import { markGreen, saveAct, saveJudgement } from '../store/pull-requests.ts';
@@ -63,7 +64,7 @@ async function followUp(service: Service, repo: Repo, judgement: LiveJudgement, 
   const { number } = change;
   if (await takeUnmatchedCommit(store, head)) await enqueue({ kind: 'judge', ...repo, number });
   const isGranted = grantsInForce(judgement).length > 0;
-  if (isGranted || (await lastAttempt(ledger, change))?.outcome === null)
+  if (isGranted || mayBeStacked(judgement) || (await lastAttempt(ledger, change))?.outcome === null)
     await enqueue({ kind: 'merge', ...repo, number });
   const unmerged = isChanged && !isGranted && (await leaveUnmerged(ledger, judgement));
   if (unmerged && verdict === 'allow') await saveAct(store, repo, change, unmerged);

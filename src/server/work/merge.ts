@@ -1,8 +1,9 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { type Instant, instantOf } from '../../core/time.ts';
 import type { Judgement } from '../../gate/check/judgement.ts';
-import { mergeChange } from '../../gate/merge/index.ts';
-import type { Merger } from '../../gate/merge/merger.ts';
+import { landChange } from '../../gate/merge/land.ts';
+import { readLine } from '../../gate/merge/line.ts';
+import type { MergeResult, Merger } from '../../gate/merge/merger.ts';
 import { permissionNow } from '../../gate/merge/permission.ts';
 import type { SigningKey } from '../../store/signing/keys.ts';
 import type { Service } from '../service.ts';
@@ -30,7 +31,7 @@ export function mergerOf(service: Service, key: SigningKey): Merge {
 }
 
 async function merge(service: Service, key: SigningKey, repo: Repo, number: number): Promise<RetryPlan> {
-  const { access, ledger, settings, store, health } = service;
+  const { access, ledger, settings } = service;
   const reader = await readerOf(service, repo);
   const merger: Merger = {
     reader,
@@ -45,15 +46,14 @@ async function merge(service: Service, key: SigningKey, repo: Repo, number: numb
     plan = retryPlanOf(judgement);
     grantEnd = permissionNow(judgement).outcome.retryAt;
   }
-  const result = await mergeChange(merger, number, { queued: true, onJudged });
-  const { action, outcome, decision, receipt, commit } = result;
-  const { change, head, verdict } = decision;
-  service.metrics.acts.inc({ action, code: outcome.code });
-  const facts = { change: change.url, head, action, code: outcome.code, commit, receipt: receipt?.seq };
-  service.log[outcome.status === 'unknown' ? 'warn' : 'info'](facts, outcome.message);
-  if (action !== 'none' || verdict === 'allow' || outcome.status === 'unknown')
-    await health.attempt(() => saveAct(store, repo, change, result));
-  if (action === 'merged') await service.enqueue({ kind: 'judge', ...repo, number });
+  const onOther = (other: MergeResult): Promise<void> => report(service, repo, other);
+  const result = await landChange(merger, number, { queued: true, onJudged, onOther });
+  await report(service, repo, result);
+  const { action, outcome, decision } = result;
+  const { change, verdict } = decision;
+  // No event tells the next in line that its turn has come.
+  const next = action === 'merged' && (await readLine(ledger, change)).find((place) => place.number !== number);
+  if (next) await service.enqueue({ kind: 'judge', ...repo, number: next.number });
   if (action === 'merged' || action === 'dequeued') return {};
 
   if (outcome.code === 'merge-blocked') return { isUnsettled: true, maxTries: TRIES_WHILE_BLOCKED };
@@ -63,4 +63,15 @@ async function merge(service: Service, key: SigningKey, repo: Repo, number: numb
     isUnsettled: plan.isUnsettled || isWritePending || outcome.status === 'unknown',
     limitedUntil: verdict === 'allow' && outcome.code === 'evidence-unobserved' ? outcome.retryAt : plan.limitedUntil,
   };
+}
+
+async function report(service: Service, repo: Repo, result: MergeResult): Promise<void> {
+  const { action, outcome, decision, receipt, commit } = result;
+  const { change, head, verdict } = decision;
+  service.metrics.acts.inc({ action, code: outcome.code });
+  const facts = { change: change.url, head, action, code: outcome.code, commit, receipt: receipt?.seq };
+  service.log[outcome.status === 'unknown' ? 'warn' : 'info'](facts, outcome.message);
+  if (action !== 'none' || verdict === 'allow' || outcome.status === 'unknown')
+    await service.health.attempt(() => saveAct(service.store, repo, change, result));
+  if (action === 'merged') await service.enqueue({ kind: 'judge', ...repo, number: change.number });
 }

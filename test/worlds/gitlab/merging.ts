@@ -1,3 +1,4 @@
+import { mergeTrees } from '../github/git/diff.ts';
 import { compare } from '../github/git/graph.ts';
 import { addNote, carOf, isDraft, leaveTrain, moveBranch, touch, trainOf } from './merge-requests.ts';
 import { createPipeline, headPipelineOf, statusOf } from './pipelines.ts';
@@ -38,25 +39,59 @@ export const canMerge = ({ project, base }: MergeRequest, user: User) => mayUpda
 export const squashes = ({ project: { settings }, squash }: MergeRequest) =>
   settings.squash === 'always' || (settings.squash !== 'never' && (squash ?? settings.squash === 'default_on'));
 
-function commitsFor(request: MergeRequest, target: Commit, by: User, squash: boolean, fastForward: boolean) {
+/** Replays the merge request's own commits on the base. False if one of them conflicts. */
+export function rebase(request: MergeRequest, by: User): boolean {
+  let tip = request.project.branches.get(request.base);
+  for (const commit of compare(tip, headOf(request)).ahead.filter(({ parents }) => parents.length === 1)) {
+    const tree = mergeTrees(commit.parents[0].tree, tip.tree, commit.tree);
+    if (!tree) return false;
+    const options = { by: by.username, author: commit.author.username, message: commit.message };
+    tip = makeCommit(request.source, [tip], tree, options);
+  }
+  moveBranch(request.source, request.branch, tip, by);
+  return true;
+}
+
+type Wording = { merge_commit_message?: string; squash_commit_message?: string };
+
+function commitsFor(
+  request: MergeRequest,
+  target: Commit,
+  by: User,
+  squash: boolean,
+  fastForward: boolean,
+  wording: Wording = {},
+) {
   const { project, title, branch, base, author } = request;
   const tree = mergedTree(target, headOf(request)) ?? refuse(422, 'Branch cannot be merged');
   const isOnTop = compare(target, headOf(request)).behind.length === 0;
   const rewritten =
     squash || (fastForward && !isOnTop)
-      ? makeCommit(project, [target], tree, { by: by.username, author: author.username, message: title })
+      ? makeCommit(project, [target], tree, {
+          by: by.username,
+          author: author.username,
+          message: wording.squash_commit_message ?? title,
+        })
       : undefined;
   const source = rewritten ?? headOf(request);
-  const message = `Merge branch '${branch}' into '${base}'\n\n${title}\n\nSee merge request ${project.path}!${request.iid}`;
+  const message =
+    wording.merge_commit_message ??
+    `Merge branch '${branch}' into '${base}'\n\n${title}\n\nSee merge request ${project.path}!${request.iid}`;
   const commit = fastForward ? undefined : makeCommit(project, [target, source], tree, { by: by.username, message });
   return { commit, squash: squash ? rewritten : undefined, tip: commit ?? source };
 }
 
 /** Lands it, whatever stands in the way but a conflict. Gives the base's new tip. */
-export function land(request: MergeRequest, by: User, squash: boolean, fastForward?: boolean): Commit {
+export function land(
+  request: MergeRequest,
+  by: User,
+  squash: boolean,
+  fastForward?: boolean,
+  wording?: Wording,
+): Commit {
   const { project, base } = request;
   const target = project.branches.get(base);
-  const { tip, ...commits } = commitsFor(request, target, by, squash, fastForward ?? isFastForward(project));
+  const { tip, ...commits } = commitsFor(request, target, by, squash, fastForward ?? isFastForward(project), wording);
   leaveTrain(request);
   request.state = 'merged';
   request.merged = { at: touch(request), by, ...commits };

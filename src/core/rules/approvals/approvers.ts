@@ -1,4 +1,4 @@
-import { standingVerdicts, whyStale } from '../../evidence/currency.ts';
+import { beforeUpdates, standingVerdicts, whyStale } from '../../evidence/currency.ts';
 import type { Account, Facts, Patches, Review } from '../../evidence/evidence.ts';
 import { shortSha } from '../../text/phrases.ts';
 import { isAfter } from '../../time.ts';
@@ -47,7 +47,7 @@ export function approversOf(
     const { login } = review.author;
     const dependence = whyDependent(review.author) ?? (review.canWrite === false ? 'they have no write access' : null);
     const staleness = whyStale(review.commit, review.at, context.change, facts.history);
-    const carriedFrom = staleness && identicalPatch(review, facts, patches);
+    const carriedFrom = staleness && (updatedHead(review, facts, context) ?? identicalPatch(review, facts, patches));
     if (dependence) {
       someDiscounted = true;
       notes.push(`${login}'s approval does not count: ${dependence}.`);
@@ -63,6 +63,14 @@ export function approversOf(
   }
   const isEligible = (login: string): boolean => whyDependent({ login, id: null, bot: false }) === null;
   return { logins, notes, someStale, someDiscounted, isEligible, unconfirmed };
+}
+
+/** The head that the review covered, if only the writer's updates came after it. */
+function updatedHead({ commit, at }: Review, facts: ApprovalFacts, context: Context): string | null {
+  const covered = beforeUpdates(context.change, facts.history).find(
+    ({ change, history, reviewed }) => whyStale(reviewed(commit), at, change, history) === null,
+  );
+  return covered?.change.head ?? null;
 }
 
 /** The commit that the review saw, if its patch is the head's. The same patch on another base is a different change. */

@@ -1,3 +1,4 @@
+import { withoutUpdates } from '../../evidence/currency.ts';
 import type { Review } from '../../evidence/evidence.ts';
 import { isPerson } from '../../evidence/people.ts';
 import { type Decoy, lookAlike, olderHead, present } from '../decoy.ts';
@@ -13,10 +14,11 @@ interface Asked {
 
 /** Each decoy mutates every human approval, so that no spare one hides it. */
 export function approvalDecoys(
-  { reviews, commits, history: { headArrivedAt } }: ApprovalFacts,
+  { reviews, commits, history }: ApprovalFacts,
   { change, agents }: Context,
   { count, isNamed, allowsContributors }: Asked,
 ): Decoy[] {
+  const { headArrivedAt } = history;
   const isApproval = ({ state, author }: Review): boolean => state === 'approved' && isPerson(author, agents);
   const decoy = (name: string, story: string, mutate: (review: Review) => Partial<Review>): Decoy => ({
     name: `approval-${name}`,
@@ -24,6 +26,7 @@ export function approvalDecoys(
     facts: {
       reviews: reviews.map((review) => (isApproval(review) ? { ...review, ...mutate(review) } : review)),
       patches: null,
+      history: withoutUpdates(history),
     },
   });
   const approvers = reviews.filter(isApproval).map(({ author }) => author.login);

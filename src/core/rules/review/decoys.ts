@@ -1,3 +1,4 @@
+import { withoutUpdates } from '../../evidence/currency.ts';
 import type { Check, Facts, Post, Review } from '../../evidence/evidence.ts';
 import { isReview } from '../../reviewers/reviewer.ts';
 import { shortSha } from '../../text/phrases.ts';
@@ -7,7 +8,7 @@ import { type Assignment, appOf, isReviewer } from './identity.ts';
 
 /** Each decoy mutates the posts of every listed reviewer, so that a second reviewer cannot mask it. */
 export function reviewDecoys(assignments: readonly Assignment[], { change, evidence, now }: Context): Decoy[] {
-  const { reviews, comments, checks } = evidence;
+  const { reviews, comments, checks, history } = evidence;
   const isTheirs = ({ author }: Post): boolean => assignments.some((each) => isReviewer(author, each));
   const apps = assignments.flatMap((each) => appOf(each) ?? []);
   const mutated = (
@@ -33,7 +34,11 @@ export function reviewDecoys(assignments: readonly Assignment[], { change, evide
     (each) => !each.reviewer.ignoresText && posts.some(({ author }) => isReviewer(author, each)),
   );
   return present(
-    { name: 'review-of-old-head', story: 'The AI review is for an older head.', facts: mutated(moved, () => []) },
+    {
+      name: 'review-of-old-head',
+      story: 'The AI review is for an older head.',
+      facts: { ...mutated(moved, () => []), ...(history.observed && { history: withoutUpdates(history.value) }) },
+    },
     {
       name: 'review-by-look-alike',
       story: 'A look-alike account posted the AI review.',

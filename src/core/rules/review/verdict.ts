@@ -1,16 +1,17 @@
 // Turns what one reviewer has said into an outcome.
-import { whyStale } from '../../evidence/currency.ts';
+import { beforeUpdates, whyStale } from '../../evidence/currency.ts';
 import { given } from '../../evidence/parts.ts';
 import { failed, type Outcome, passed, pending, unknown } from '../../result.ts';
 import { ASK_ANOTHER, commitOf, isReview, type Reviewer, type ReviewContext } from '../../reviewers/reviewer.ts';
 import { countOf, shortSha } from '../../text/phrases.ts';
+import type { Instant } from '../../time.ts';
 import type { Context } from '../rule.ts';
 import { type Assignment, activityOf, commitBy, imitations, isReviewer, type ReviewFacts } from './identity.ts';
 import { type ReviewerStatement, statementsOf } from './statements.ts';
 
 /** A reviewer does not vouch for its own work, but it can still object to it. */
 export function assessReviewer(assignment: Assignment, facts: ReviewFacts, context: Context): Outcome {
-  const outcome = assessStatements(assignment, facts, context);
+  const outcome = assessAcrossUpdates(assignment, facts, context);
   if (outcome.status === 'failed') return outcome;
   const ownWork = (deed: string, remedy: string): Outcome =>
     pending(
@@ -26,7 +27,29 @@ export function assessReviewer(assignment: Assignment, facts: ReviewFacts, conte
     : outcome;
 }
 
-function assessStatements(assignment: Assignment, facts: ReviewFacts, context: Context): Outcome {
+/** The reviewer gave no verdict on that head. */
+const NO_VERDICT = ['review-missing', 'review-stale', 'review-declined'];
+
+/** The newest head with a verdict decides. A verdict in a check stays with its commit, and such a reviewer runs again. */
+function assessAcrossUpdates(assignment: Assignment, facts: ReviewFacts, context: Context): Outcome {
+  const outcome = assessStatements(assignment, facts, context);
+  if (!NO_VERDICT.includes(outcome.code) || assignment.reviewer.readCheck) return outcome;
+  for (const { change, history, reviewed, replacedAt } of beforeUpdates(context.change, facts.history)) {
+    const reviews = facts.reviews.map((review) => ({ ...review, commit: reviewed(review.commit) }));
+    const earlier = assessStatements(assignment, { ...facts, reviews, history }, { ...context, change }, replacedAt);
+    if (!NO_VERDICT.includes(earlier.code))
+      return { ...earlier, message: `${earlier.message} The branch was updated since, and its patch is the same.` };
+  }
+  return outcome;
+}
+
+/** A reviewer that declines to review an update, made at `replacedAt`, takes back nothing. */
+function assessStatements(
+  assignment: Assignment,
+  facts: ReviewFacts,
+  context: Context,
+  replacedAt: Instant | null = null,
+): Outcome {
   const { reviewer, thresholds } = assignment;
   const { title, askAgain } = reviewer;
   const { change } = context;
@@ -37,8 +60,10 @@ function assessStatements(assignment: Assignment, facts: ReviewFacts, context: C
     whyStale: (commit, at) => whyStale(commit, at, change, facts.history),
   };
   const statements = statementsOf(reviewer, situation, change, facts.history);
+  const declinesUpdate = ({ reading, time }: ReviewerStatement): boolean =>
+    reading.verdict === 'declined' && replacedAt !== null && time >= Date.parse(replacedAt);
   const counted = decisive(
-    statements.filter(({ stale }) => stale === null),
+    statements.filter((statement) => statement.stale === null && !declinesUpdate(statement)),
     change.head,
   );
   if (counted) return outcomeOf(counted, reviewer, situation, context);

@@ -1,10 +1,12 @@
 import { demand } from '../accounts.ts';
 import { refuse } from '../errors.ts';
 import { onceComputed } from '../lazy.ts';
-import { mergeabilityOf, mergeStateOf, requestMerge } from '../merging.ts';
-import { contentOf, MAX_COMMITS, MAX_FILES } from '../pulls.ts';
+import { commitNamed, makeCommit } from '../commits.ts';
+import { compare } from '../git/graph.ts';
+import { mergeabilityOf, mergedTree, mergeStateOf, requestMerge } from '../merging.ts';
+import { addEvent, branchTip, contentOf, MAX_COMMITS, MAX_FILES, pushTo } from '../pulls.ts';
 import type { Pull, Repo } from '../state.ts';
-import { accepts, type Call, notFound, paged, type Routes, repoJson, userJson } from './call.ts';
+import { accepts, type Call, notFound, paged, Reply, type Routes, repoJson, userJson } from './call.ts';
 import { commitAt, commitJson, diffReply, fileJson } from './git.ts';
 
 function pullAt({ repo, token }: Call, number: string): Pull {
@@ -81,6 +83,42 @@ export const pullRoutes: Routes = {
     );
   },
   'GET /commits/*ref/pulls': (call, ref) => paged(call, commitAt(call, ref).pulls, (pull) => pullJson(call.repo, pull)),
+  'PATCH /pulls/:number'(call, number) {
+    const { repo, token, body } = call;
+    demand(token, repo, 'pull_requests', 'write');
+    const pull = pullAt(call, number);
+    if (!repo.branches.has(body.base)) refuse(422, 'Validation Failed');
+    addEvent(repo, pull, 'BaseRefChangedEvent', token.account, {
+      previousRefName: pull.base,
+      currentRefName: body.base,
+    });
+    Object.assign(pull, {
+      listedFirst: contentOf(pull).commits,
+      base: body.base,
+      baseCommit: commitNamed(repo, body.base),
+    });
+    return pullJson(repo, pull);
+  },
+  /** Every refusal is a 422. No fork of the stand-in allows edits by maintainers. */
+  'PUT /pulls/:number/update-branch'(call, number) {
+    const { repo, token, body } = call;
+    demand(token, repo, 'contents', 'write');
+    const pull = pullAt(call, number);
+    const base = commitNamed(repo, pull.base);
+    if (pull.fork) refuse(422, "user doesn't have permission to update head repository");
+    if ((body.expected_head_sha ?? pull.head.oid) !== branchTip(repo, pull).oid)
+      refuse(422, "expected head sha didn't match current head ref.");
+    if (compare(base, pull.head).behind.length === 0) refuse(422, 'There are no new commits on the base branch.');
+    const tree = mergedTree(base, pull.head) ?? refuse(422, 'merge conflict between base and head');
+    const message = `Merge branch '${pull.base}' into ${pull.branch}`;
+    pushTo(
+      repo,
+      pull,
+      makeCommit(repo, [pull.head, base], tree, { by: token.account, message, signed: 'github' }),
+      token.account,
+    );
+    return new Reply(202, { message: 'Updating pull request branch.' });
+  },
   'PUT /pulls/:number/merge'(call, number) {
     const { sha: head, merge_method: method, commit_title: title, commit_message: body } = call.body;
     if (![undefined, 'merge', 'squash', 'rebase'].includes(method)) refuse(422, 'Validation Failed');

@@ -1,5 +1,5 @@
-import { carOf, leaveTrain, trainOf, urlOf } from '../merge-requests.ts';
-import { board, canMerge, land, mergeStatusOf, responseOf, squashes } from '../merging.ts';
+import { addNote, addVersion, carOf, leaveTrain, trainOf, urlOf } from '../merge-requests.ts';
+import { board, canMerge, land, mergeStatusOf, rebase, responseOf, squashes } from '../merging.ts';
 import { pipelinesOf } from '../pipelines.ts';
 import { type Car, canRead, headOf, type Project, ROLES, refuse, roleOf, versionOf } from '../state.ts';
 import { found, type ProjectCall, paged, Reply, type RequestCall } from './call.ts';
@@ -73,6 +73,21 @@ export const REQUEST_ROUTES: Record<string, (call: RequestCall, ...parts: string
     request.statusResponses.set(`${check.id} ${body.sha}`, body.status);
     return new Reply(201, { id: check.id, external_status_check: check });
   },
+  'PUT '({ request, token, body }) {
+    const note = `changed target branch from \`${request.base}\` to \`${body.target_branch}\``;
+    addNote(request, token.user, note, { system: true });
+    request.base = body.target_branch;
+    addVersion(request);
+    return requestView(request, token.user);
+  },
+  /** It takes no `sha`, and answers 202 even where the rebase then fails. No fork here allows collaboration. */
+  'PUT /rebase'({ project, request, token }) {
+    if (request.source !== project || roleOf(project, token.user) < ROLES.developer)
+      refuse(403, '403 Forbidden - Cannot push to source branch');
+    if (!rebase(request, token.user))
+      request.mergeError = 'Rebase failed: Rebase locally, resolve all conflicts, then push the branch.';
+    return new Reply(202, { rebase_in_progress: true });
+  },
   /** It merges at once even where there is a train. */
   'PUT /merge'({ request, token, body }) {
     if (body.auto_merge || body.merge_when_pipeline_succeeds) throw new Error('Auto-merge is not modelled.');
@@ -81,7 +96,7 @@ export const REQUEST_ROUTES: Record<string, (call: RequestCall, ...parts: string
     if (body.squash) request.squash = true;
     if (mergeStatusOf(request) !== 'mergeable') refuse(405, '405 Method Not Allowed');
     if (request.mergeError) refuse(422, 'Branch cannot be merged');
-    land(request, token.user, squashes(request));
+    land(request, token.user, squashes(request), undefined, body);
     if (body.should_remove_source_branch) request.source.branches.delete(request.branch);
     return requestView(request, token.user);
   },

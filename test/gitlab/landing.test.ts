@@ -1,0 +1,4 @@
+import { describeLandingContract } from '../contract/landing.ts';
+import { startGitLab } from '../worlds/gitlab/index.ts';
+
+describeLandingContract('GitLab', startGitLab);
