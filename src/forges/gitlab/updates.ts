@@ -8,13 +8,13 @@ import { onStatus } from '../http/error.ts';
 import { mayBeWriter, type StepBack } from '../updates.ts';
 import { fetchPatches, type StoredDiff } from './diffs.ts';
 import { obstacleIn } from './merge-state.ts';
-import type { Note } from './notes.ts';
+import type { GitLabNote } from './notes.ts';
 import { readBranchTip } from './repository.ts';
 import type { MergeRequest } from './request.ts';
 
 interface Sources {
   readonly commits: () => Promise<readonly Commit[]>;
-  readonly notes: () => Promise<readonly Note[]>;
+  readonly notes: () => Promise<readonly GitLabNote[]>;
   readonly stored: () => Promise<StoredDiff>;
   readonly files: () => Promise<readonly ChangedFile[]>;
 }
