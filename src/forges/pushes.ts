@@ -16,11 +16,13 @@ export interface Push {
  */
 export async function withPushers(
   commits: readonly Commit[],
-  { author }: Change,
+  { author, head }: Change,
   needs: Needs,
   fetchPushes: () => Promise<readonly Push[]>,
 ): Promise<readonly Commit[]> {
   if (!needs.gateFiles.editors.includes(author.login.toLowerCase())) return commits;
+  // In any other order, a push would be credited with commits that came after it.
+  if (commits.at(-1)?.sha !== head) return commits;
   const pushes = await observe(fetchPushes);
   if (!pushes.observed) return commits;
   const places = new Map<string | null, number>(commits.map(({ sha }, place) => [sha, place]));

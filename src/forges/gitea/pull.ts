@@ -150,8 +150,9 @@ export async function readCommits(api: GiteaApi, number: number): Promise<Commit
   return commitsOf(await readCommitRows(api, number));
 }
 
+/** Oldest first, as on the other forges. */
 export function commitsOf(rows: readonly CommitRow[]): Commit[] {
-  return rows.map(({ sha, author, committer, parents, commit }) => ({
+  return rows.toReversed().map(({ sha, author, committer, parents, commit }) => ({
     sha,
     message: commit.message,
     author: author?.login ?? null,
