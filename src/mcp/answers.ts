@@ -74,7 +74,7 @@ export function auditAnswer({ since, counts, merges, directPushes, problems }: A
     .toReversed()
     .toSorted((a, b) => Number(a.finding === 'clean') - Number(b.finding === 'clean'))
     .slice(0, MAX_ROWS);
-  const told = (notes: readonly { message: string }[]): string | null =>
+  const joined = (notes: readonly { message: string }[]): string | null =>
     notes.map(({ message }) => message).join(' ') || null;
   return {
     notice: NOTICE,
@@ -85,7 +85,7 @@ export function auditAnswer({ since, counts, merges, directPushes, problems }: A
       number,
       finding,
       mergedAt,
-      untrusted: untrusted({ url, title, author: author.login, causes: told(causes), alarms: told(alarms) }),
+      untrusted: untrusted({ url, title, author: author.login, causes: joined(causes), alarms: joined(alarms) }),
     })),
     leftOut: merges.length - shown.length,
     directPushes: directPushes.length,

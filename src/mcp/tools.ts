@@ -4,6 +4,7 @@ import { POLICY_PATH } from '../core/policy/source.ts';
 import { policyNameIn } from '../gate/policy/find.ts';
 import type { Environment } from '../forges/site.ts';
 import { judge } from '../gate/check/run.ts';
+import { lintFile, lintText } from '../gate/policy/lint.ts';
 import { isEvidencePath } from '../gate/target.ts';
 import { AuditAnswer, auditAnswer, DecisionAnswer, decisionAnswer, LintAnswer, lintAnswer } from './answers.ts';
 import { fileWithin } from './paths.ts';
@@ -31,8 +32,8 @@ export interface Tool<Input = unknown> {
 }
 
 const Name = z.string().min(1).max(2000);
-const Change = z.union([Name, z.int().positive()]).optional();
-const LIVE_CHANGE = "A pull or merge request's URL, or its number in this clone. Default: the current branch's.";
+const PullRequest = z.union([Name, z.int().positive()]).optional();
+const LIVE_PULL_REQUEST = "A pull or merge request's URL, or its number in this clone. Default: the current branch's.";
 
 const defineTool = <Input>(tool: Tool<Input>): Tool<Input> => tool;
 
@@ -44,10 +45,10 @@ function targetOf(change: string | number | undefined, cwd: string): string | un
 export const TOOLS: readonly Tool[] = [
   defineTool({
     name: 'check_change',
-    title: 'Check a change',
+    title: 'Check a pull request',
     description:
       "Says whether a pull or merge request may merge under its repository's policy: allow, wait (evidence can still arrive) or hold (something must change, or cannot be read). Each result gives a reason and a next step, the most severe first.",
-    input: z.strictObject({ change: Change.describe(`${LIVE_CHANGE} Or the path of saved evidence.`) }),
+    input: z.strictObject({ change: PullRequest.describe(`${LIVE_PULL_REQUEST} Or the path of saved evidence.`) }),
     output: DecisionAnswer,
     readsForge: true,
     run: async ({ change }, call) => decisionAnswer((await judge(targetOf(change, call.cwd), call)).decision),
@@ -56,9 +57,9 @@ export const TOOLS: readonly Tool[] = [
     name: 'wait_for_verdict',
     title: 'Wait for a verdict',
     description:
-      'As check_change, but reads again until the verdict is allow or hold. If the time runs out first, the verdict is still wait: call it again.',
+      'Like check_change, but reads again until the verdict is allow or hold. If the time runs out first, the verdict is still wait: call it again.',
     input: z.strictObject({
-      change: Change.describe(LIVE_CHANGE),
+      change: PullRequest.describe(LIVE_PULL_REQUEST),
       timeoutSeconds: z.number().min(0).max(MAX_WAIT_SECONDS).default(DEFAULT_WAIT_SECONDS),
     }),
     output: DecisionAnswer,
@@ -72,11 +73,11 @@ export const TOOLS: readonly Tool[] = [
     name: 'audit_merges',
     title: 'Audit past merges',
     description:
-      'Judges each past merge of a repository on the evidence as it stood at that moment: clean, premature or unknown. It records nothing.',
+      'Checks each past merge of a repository against the evidence at the time of the merge: clean, premature or unknown. It records nothing.',
     input: z.strictObject({
       repository: Name.optional().describe("The repository's URL. Default: this clone's."),
       since: Name.optional().describe('A duration such as 7d, or a day such as 2027-01-31. Default: 30d.'),
-      offline: z.boolean().default(false).describe('Report what `headlock audit` has recorded, and ask no forge.'),
+      offline: z.boolean().default(false).describe('Report what `headlock audit` has recorded, with no request to the forge.'),
     }),
     output: AuditAnswer,
     readsForge: true,
@@ -89,7 +90,7 @@ export const TOOLS: readonly Tool[] = [
   defineTool({
     name: 'lint_policy',
     title: 'Lint a policy',
-    description: 'Finds every mistake in a Headlock policy, a floor or a Gemara artifact, with its line and a remedy.',
+    description: 'Finds every mistake in a Headlock policy, a base policy or a Gemara artifact, with its line and a fix.',
     input: z.strictObject({
       path: Name.optional().describe(`A file in the server's folder. Default: ${POLICY_PATH}.`),
       text: z.string().optional().describe('The YAML itself, in place of a path.'),
@@ -99,7 +100,6 @@ export const TOOLS: readonly Tool[] = [
     async run({ path, text }, { cwd }) {
       if (path !== undefined && text !== undefined)
         throw new HeadlockError('"path" cannot be used with "text".', 'Leave one of them out.');
-      const { lintFile, lintText } = await import('../gate/policy/lint.ts');
       return lintAnswer(
         await (text === undefined
           ? lintFile(fileWithin(cwd, path ?? policyNameIn(cwd)))

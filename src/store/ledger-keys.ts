@@ -25,7 +25,7 @@ export async function loadSigningKey(env: NodeJS.ProcessEnv, flag?: string): Pro
   if (!value && flag === undefined) return null;
   const setting = value ?? '';
   if (isPem(setting)) return parseSigningKey(setting, source);
-  // What is taken for a path may be a key that lost its PEM lines, so the message leaves it out.
+  // The supposed path may be a key without its PEM header, so the message leaves it out.
   const bytes = await readUserBytes(setting, MAX_KEY_MEGABYTES).catch(() => {
     throw new HeadlockError(
       `${source} is neither PEM text nor the path of a readable key file.`,

@@ -59,7 +59,7 @@ export async function writeUserFile(path: string, content: string): Promise<void
   const output = [process.stdout, process.stderr].find(({ fd }) => isSameFile(fstatSync(fd), stats));
   if (output) return void output.write(content);
   if (!stats.isFile()) return writeFile(path, content).catch(cannotWrite);
-  // A rename would not heed a file's own protection.
+  // A rename would ignore the file's own permissions.
   await access(path, constants.W_OK).catch(cannotWrite);
   return replaceFile(await realpath(path).catch(cannotWrite), content);
 }
@@ -73,7 +73,7 @@ export async function replaceFile(path: string, content: string | Uint8Array, ne
     try {
       await file.writeFile(content);
       if (old?.isFile()) {
-        // Only root may give a file away, and some disks keep neither owners nor modes.
+        // Only root may change a file's owner, and some disks keep neither owners nor modes.
         await file.chown(old.uid, old.gid).catch(() => {});
         await file.chmod(old.mode).catch(() => {});
       }

@@ -16,7 +16,7 @@ const SETTINGS = [
   'maintenance.auto=false',
 ];
 const LISTING_BYTES_PER_FILE = 1024;
-/** A disposable clone is not worth the search for deltas, which takes most of a fetch's time. */
+/** Skips the search for deltas: it takes most of a fetch's time, and the clone is temporary. */
 const QUICK_PACKING = '--upload-pack=git -c pack.window=0 -c pack.compression=1 upload-pack';
 
 /** One commit of a repository on this machine. */

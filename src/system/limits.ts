@@ -20,7 +20,7 @@ export const DEFAULT_LIMITS: Limits = {
   outputBytes: 16 * 1024 ** 2,
 };
 
-/** Input that the sandbox will not copy. Its words never name or quote anything in the input. */
+/** Input that the sandbox will not copy. Its message never names or quotes anything in the input. */
 export class RefusedInput extends HeadlockError {
   override readonly name: string = 'RefusedInput';
   readonly code: string;
@@ -31,7 +31,7 @@ export class RefusedInput extends HeadlockError {
   }
 }
 
-/** Counts one snapshot against the limits, and refuses it at the first that it passes. */
+/** Counts one snapshot against the limits, and refuses it as soon as it exceeds one. */
 export class Budget {
   files = 0;
   bytes = 0;

@@ -19,7 +19,7 @@ export type Finished = { readonly stdout: Buffer; readonly stderr: Buffer } & (
 
 const QUICK_QUESTION = { timeMs: 10_000, outputBytes: 64 * 1024 * 1024 };
 
-/** What a program answers to a quick question, or null if it fails. */
+/** The output of a short-running program, or null if it fails. */
 export async function outputOf(
   program: string,
   args: readonly string[],

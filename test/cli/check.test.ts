@@ -33,7 +33,7 @@ describe('bad input', () => {
     expectRefusal(await run([ready.url], { env: { GH_HOST: world.env.GH_HOST } }), /Set GH_ENTERPRISE_TOKEN/);
     expectRefusal(await run([ready.url, '--format', 'xml']), /Allowed choices are text, json/);
     expectRefusal(await run([ready.url, '--timeout', 'soon']), /such as 30m/);
-    expectRefusal(await run(['7']), /no clone/);
+    expectRefusal(await run(['7']), /not a clone/);
   });
 
   test('a dead forge', async () => {
@@ -64,7 +64,7 @@ describe('bad input', () => {
       await run([ready.url, '--publish', '--policy', scratchFile('p.yml', policyText([CI]))]),
       /--publish cannot be used with --policy/,
     );
-    expectRefusal(await run([saved, '--publish']), /needs a live change/);
+    expectRefusal(await run([saved, '--publish']), /needs a live pull request/);
     expect(await ready.statuses()).toEqual([]);
   });
 
@@ -116,7 +116,7 @@ test('inside a clone, the repository and the branch name the change, and nothing
   expectRefusal(await run([String(ready.number)], { cwd, env: wire.env }).finally(() => wire.stop()), /HTTP 500/);
   await execa({ cwd })`git remote remove upstream`;
   await execa({ cwd })`git switch -q -c unpublished`;
-  expectRefusal(await run([], { cwd }), /no open change from the branch unpublished/);
+  expectRefusal(await run([], { cwd }), /no open pull request from the branch unpublished/);
 });
 
 test('--wait outlasts a failing forge until the verdict settles, and gives up with 8', async () => {

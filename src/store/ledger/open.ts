@@ -11,7 +11,7 @@ export async function openLedger(env: Environment): Promise<Ledger> {
   const location = locateLedger(env.HEADLOCK_LEDGER);
   const ledger = await open(location, true);
   if (ledger) return ledger;
-  throw new HeadlockError(`The ledger ${location.name} is a link to nothing.`, 'Mend the link, or remove it.');
+  throw new HeadlockError(`The ledger ${location.name} is a link to nothing.`, 'Fix the link, or remove it.');
 }
 
 /** For readers: creates nothing, and gives null if there is no ledger. One that cannot be read is an error. */

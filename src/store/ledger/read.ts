@@ -29,7 +29,7 @@ export interface Filter {
   readonly since?: Instant;
   /** Before this time. */
   readonly until?: Instant;
-  /** Only each change's last entry among the kinds asked for. */
+  /** Only each pull request's last entry among the kinds asked for. */
   readonly latestPerChange?: boolean;
   /** By place in the chain. The default is oldest first. */
   readonly newestFirst?: boolean;

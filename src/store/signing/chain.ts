@@ -18,9 +18,9 @@ export interface ChainBreak {
 }
 
 export interface ChainCheck {
-  /** The last link that held. */
+  /** The last valid link. */
   readonly head: ChainHead;
-  /** The first fault, or null when the chain is whole. */
+  /** The first error, or null if the chain is intact. */
   readonly broken: ChainBreak | null;
 }
 

@@ -15,7 +15,7 @@ import {
 
 const PAYLOAD_TYPE = 'application/vnd.in-toto+json';
 
-// Decoders accept many spellings of the same bytes, so all but one are refused.
+// Decoders accept many encodings of the same bytes, so all but one are refused.
 const Base64 = z.string().refine((text) => Buffer.from(text, 'base64').toString('base64') === text);
 
 /** A DSSE envelope with one signature. A countersignature is a statement of its own. */
@@ -55,12 +55,12 @@ export function signStatement<Predicate>(
   return { payloadType: PAYLOAD_TYPE, payload: payload.toString('base64'), signatures: [{ keyid: key.id, sig }] };
 }
 
-/** The one spelling of an envelope as a file, or as a line of one. */
+/** The canonical text of an envelope, as a file or one line of a file. */
 export function envelopeText(envelope: Envelope): string {
   return `${JSON.stringify(Envelope.parse(envelope))}\n`;
 }
 
-/** Trusts only `keys`. Text must be spelt as `envelopeText` spells it, but for its line ending. */
+/** Trusts only `keys`. Text must equal `envelopeText`'s, except for its line ending. */
 export function verifyStatement<Predicate>(
   kind: PredicateKind<Predicate>,
   given: Envelope | string,
