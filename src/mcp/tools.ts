@@ -77,7 +77,10 @@ export const TOOLS: readonly Tool[] = [
     input: z.strictObject({
       repository: Name.optional().describe("The repository's URL. Default: this clone's."),
       since: Name.optional().describe('A duration such as 7d, or a day such as 2027-01-31. Default: 30d.'),
-      offline: z.boolean().default(false).describe('Report what `headlock audit` has recorded, with no request to the forge.'),
+      offline: z
+        .boolean()
+        .default(false)
+        .describe('Report what `headlock audit` has recorded, with no request to the forge.'),
     }),
     output: AuditAnswer,
     readsForge: true,
@@ -90,7 +93,8 @@ export const TOOLS: readonly Tool[] = [
   defineTool({
     name: 'lint_policy',
     title: 'Lint a policy',
-    description: 'Finds every mistake in a Headlock policy, a base policy or a Gemara artifact, with its line and a fix.',
+    description:
+      'Finds every mistake in a Headlock policy, a base policy or a Gemara artifact, with its line and a fix.',
     input: z.strictObject({
       path: Name.optional().describe(`A file in the server's folder. Default: ${POLICY_PATH}.`),
       text: z.string().optional().describe('The YAML itself, in place of a path.'),
