@@ -57,8 +57,8 @@ test.for(blocksOf('policy.md', 'yaml'))('policy %# of its page is valid', async 
   expect((await parsePolicy(text)).faults).toEqual([]);
 });
 
-/** A clone on the branch of a change that is ready. */
-async function cloneWithChange() {
+/** A clone on the branch of a pull request that is ready. */
+async function cloneWithPullRequest() {
   const world = await worldWith(forge, [CI, APPROVED]);
   const change = await readyChange(world);
   const cwd = scratchFolder();
@@ -74,7 +74,7 @@ async function cloneWithChange() {
 }
 
 test('the commands of the pages on check and the policy run', async () => {
-  const run = await cloneWithChange();
+  const run = await cloneWithPullRequest();
   const output = await run([...blocksOf('check.md', 'sh'), ...blocksOf('policy.md', 'sh')]);
   expect(output.match(/^ALLOW|"verdict": "allow"|is a valid policy/gm)).toHaveLength(7);
 });
@@ -85,7 +85,7 @@ test('the README shows real output', async () => {
 });
 
 test("the README's commands for a repository of one's own run", async () => {
-  const run = await cloneWithChange();
+  const run = await cloneWithPullRequest();
   const blocks = blocksOf('../README.md', 'sh').filter((block) => block.startsWith('headlock'));
   expect(await run(blocks)).toMatch(/^ALLOW[^]*premature/);
 });
