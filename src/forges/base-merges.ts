@@ -5,9 +5,10 @@ import { dependencies } from '../core/rules/dependencies/index.ts';
 import { observe } from './collecting.ts';
 
 /**
- * Marks the clean merges of the base. `isClean` must prove that the commit has two parents, that the base contains the
- * second, and that the pull request's patch is the same at the commit as at the first. That costs requests, so it is
- * asked only where the answer can matter. A proof that cannot be read leaves the commit an ordinary one.
+ * Marks the commits that are clean merges of the base. `isClean` must prove that the commit has two parents, that the
+ * base contains the second, and that the pull request's patch is the same at the commit as at the first. That costs
+ * requests, so it is asked only where the answer can matter. A proof that cannot be read leaves the commit an ordinary
+ * one.
  */
 export async function withBaseMerges(
   commits: readonly Commit[],

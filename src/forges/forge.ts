@@ -1,4 +1,4 @@
-// What every forge offers to the jobs. Nothing here can merge: that power is the writer's.
+// What every forge offers to the jobs. Nothing here can merge: only the writer can.
 import type { Change, Facts, PartName } from '../core/evidence/evidence.ts';
 import type { Part } from '../core/evidence/part.ts';
 import type { Sha } from '../core/evidence/sha.ts';
@@ -36,7 +36,7 @@ export interface Prospect {
   readonly queue: 'open' | 'joined' | null;
 }
 
-/** A change after its first read. The policy comes with it, and says what else to collect. */
+/** A pull request after its first read. The policy comes with it, and says what else to collect. */
 export interface Reading {
   readonly change: Change;
   readonly policyFile: Part<PolicyLookup>;
@@ -45,16 +45,16 @@ export interface Reading {
   readonly mergeBase?: () => Promise<Sha>;
   /** In the usual case it costs no request. */
   prospect(needs: Needs): Promise<Prospect>;
-  /** The gate's status as it stands on the head, whoever posted it. */
+  /** The gate's status as it is now on the head, whoever posted it. */
   publishedStatus(): Promise<GateStatus | null>;
   readonly publishedAs?: StatusBoard['publishedAs'];
-  /** The numbers of the open changes that may show that same status. Its own can be among them. */
+  /** The numbers of the open pull requests that may show that same status. Its own can be among them. */
   sameHeadPulls(): Promise<number[]>;
   /** For one that is no longer open, on a forge where a pending status keeps a pipeline running. */
   readonly endPendingStatuses?: () => Promise<void>;
 }
 
-/** One of a repository's open changes. Its first read may have come with the list. */
+/** One of a repository's open pull requests. Its first read may have come with the list. */
 export interface OpenChange {
   readonly number: number;
   /** False only if it is known to be in no merge queue. */
@@ -65,8 +65,8 @@ export interface OpenChange {
 /** The commit that a merge queue or train has built, and is about to land. */
 export interface GroupReading extends StatusBoard {
   /**
-   * The changes in it, front first: each with its enqueued `head`, and the `commit` that combines it with all ahead.
-   * Empty unless the queue accounts for everything between the base's tip and the group's commit.
+   * The pull requests in it, front first: each with its enqueued `head`, and the `commit` that combines it with all
+   * ahead. Empty unless the queue accounts for everything between the base's tip and the group's commit.
    */
   readonly entries: readonly { readonly number: number; readonly head: Sha; readonly commit: Sha }[];
   /** The checks on an entry's `commit`. */
@@ -77,9 +77,9 @@ export interface GroupReading extends StatusBoard {
 
 export interface Reader {
   readonly site: Site;
-  /** Throws ForgeError if the change cannot be read at all. */
+  /** Throws ForgeError if the pull request cannot be read at all. */
   readChange(number: number): Promise<Reading>;
-  /** The numbers of the open changes that come from a branch of the repository `headRepo`. */
+  /** The numbers of the open pull requests that come from a branch of the repository `headRepo`. */
   findChanges(headRepo: string, branch: string): Promise<number[]>;
   /** The text of a file in any repository of this forge. Null only if the commit provably has no such file. */
   readFile(repo: string, path: string, commit: Sha): Promise<string | null>;
@@ -95,7 +95,7 @@ export interface Reader {
   readonly listOpenIn?: (repo: string, repoId: string) => Promise<ListedPull[]>;
   /** Whether the rate limit is nearly used up. Absent on a forge that has no hourly one. */
   readonly isBudgetLow?: () => boolean;
-  /** Reads these, in batches that can be judged side by side. */
+  /** Reads these, in batches that can be judged concurrently. */
   openChanges(pulls: readonly ListedPull[]): AsyncIterable<OpenChange[]>;
   /** The checks on a commit that Headlock's own queue built for `change`, and perhaps for others. */
   readCommitChecks(commit: Sha, change: Change, required: Facts['requiredChecks']): Promise<Facts['checks']>;

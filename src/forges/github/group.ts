@@ -50,14 +50,16 @@ export async function readGroup(
   };
 }
 
-/** From the base's tip up to `commit`. Empty if a link is missing, as when the group holds a change that has left. */
+/**
+ * From the base's tip up to `commit`. Empty if a link is missing, as when the group holds a pull request that has left.
+ */
 function chainOf(queue: readonly Entry[], baseTip: Sha, commit: Sha): GroupReading['entries'] {
   const chain: GroupReading['entries'][number][] = [];
   for (let link = commit; link !== baseTip; ) {
     const entry = queue.find(({ headCommit }) => headCommit?.oid === link);
     if (!entry?.baseCommit || chain.length === queue.length) return [];
     const { number, headRefOid } = entry.pullRequest;
-    // Only a merge commit records the head that it took in. A push takes any change out of the queue.
+    // Only a merge commit records the head that it took in. A push takes any pull request out of the queue.
     chain.unshift({ number, head: entry.headCommit?.parents.nodes[1]?.oid ?? headRefOid, commit: link });
     link = entry.baseCommit.oid;
   }
