@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ListOptions } from '../../gate/ledger/index.ts';
+import type { LedgerListOptions } from '../../gate/ledger/index.ts';
 import { renderEntry, renderKeyFiles, renderListing, renderMove, renderVerdict } from '../../gate/ledger/report.ts';
 import type { VerifyOptions } from '../../gate/ledger/verify.ts';
 import { wholeNumber } from '../numbers.ts';
@@ -33,7 +33,7 @@ function addList(ledger: Command): void {
     .option('--limit <count>', 'at most this many', wholeNumber, 50)
     .addOption(formatOption('text', 'json'))
     .addHelpText('after', examples('headlock ledger list --repo acme/app --since 7d'))
-    .action(async (options: ListOptions & Formatted) => {
+    .action(async (options: LedgerListOptions & Formatted) => {
       const { listEntries } = await import('../../gate/ledger/index.ts');
       await printResult(await listEntries(process.env, options), options.format, { text: renderListing });
     });

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { isPolicyPath, POLICY_PATH } from '../../core/policy/source.ts';
 import { plainText } from '../../core/text/escape.ts';
 import { policyNameIn } from '../../gate/policy/find.ts';
-import type { Draft } from '../../gate/setup/init.ts';
+import type { DraftedPolicy } from '../../gate/setup/init.ts';
 import { EXIT, examples, formatOption, printResult, type TextOrJson } from '../output.ts';
 
 export function registerPolicyInit(policy: Command): void {
@@ -27,7 +27,7 @@ export function registerPolicyInit(policy: Command): void {
     });
 }
 
-function draftText({ policy, file, branch, replaces }: Draft): string {
+function draftText({ policy, file, branch, replaces }: DraftedPolicy): string {
   if (file === null) return policy;
   const steps = [
     `Wrote ${file}. Check each line marked "Guess", and try it with: headlock check --policy ${file}`,

@@ -21,7 +21,7 @@ import { loadSigningKey, ownKeyPath } from '../../store/ledger-keys.ts';
 
 type Env = NodeJS.ProcessEnv;
 
-export interface ListOptions {
+export interface LedgerListOptions {
   readonly kind?: readonly string[];
   readonly repo?: string;
   readonly number?: number;
@@ -46,7 +46,10 @@ export interface Move {
   readonly head: ChainHead;
 }
 
-export async function listEntries(env: Env, { kind, repo, number, since, limit }: ListOptions): Promise<LedgerListing> {
+export async function listEntries(
+  env: Env,
+  { kind, repo, number, since, limit }: LedgerListOptions,
+): Promise<LedgerListing> {
   const query: Query = { kinds: kind, number, since: since && timeOf(since), newestFirst: true, limit: limit + 1 };
   const entries: ListedEntry[] = [];
   const ledger = await openExistingLedger(env);

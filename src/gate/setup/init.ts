@@ -25,7 +25,7 @@ export interface InitOptions extends SetupOptions {
   readonly out?: string;
 }
 
-export interface Draft {
+export interface DraftedPolicy {
   readonly version: 1;
   readonly repo: string;
   readonly branch: string;
@@ -39,7 +39,7 @@ export interface Draft {
 }
 
 /** Drafts a shadow-mode policy from what the repository does today. It writes nothing to the forge. */
-export async function initPolicy(target: string | undefined, options: InitOptions = {}): Promise<Draft> {
+export async function initPolicy(target: string | undefined, options: InitOptions = {}): Promise<DraftedPolicy> {
   const repository = await openRepository(target, options);
   const { settings, reader } = repository;
   const { repo } = reader.site;
