@@ -8,11 +8,11 @@ const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 // Every command loads these. Bundling them saves about 150 ms on each start.
 const startUpLibraries = ['commander', 'fastest-levenshtein', 'proxy-from-env', 'env-paths', 'yaml', 'zod'];
-// Bundling these saves about 100 ms where a policy reads the ledger.
+// Each is bundled apart, so other commands do not read it. That saves about 100 ms where a policy reads the ledger.
 const ledgerLibraries = ['jstat', 'kysely'];
 // require() would give the whole module in place of its default export.
 const defaultExportLibraries = ['canonicalize', 'p-limit', 'universal-github-app-jwt', 'yocto-spinner'];
-const bundled = [...startUpLibraries, ...ledgerLibraries, ...defaultExportLibraries];
+const bundled = [...startUpLibraries, ...defaultExportLibraries];
 
 const common = {
   bundle: true,
@@ -57,6 +57,15 @@ await Promise.all([
     minifyWhitespace: true,
     banner: withRequire,
   }),
+  build({
+    ...common,
+    entryPoints: Object.fromEntries(ledgerLibraries.map((name) => [name, name])),
+    outdir: 'dist/libraries',
+    outExtension: { '.js': '.cjs' },
+    format: 'cjs',
+    external: [],
+    minifyWhitespace: true,
+  }),
   // One function, which the launcher compiles.
   build({
     ...common,
@@ -64,6 +73,8 @@ await Promise.all([
     outfile: 'dist/command.js',
     format: 'iife',
     minifyWhitespace: true,
+    alias: Object.fromEntries(ledgerLibraries.map((name) => [name, `./libraries/${name}.cjs`])),
+    external: [...common.external.filter((name) => !ledgerLibraries.includes(name)), './libraries/*'],
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': 'commandPath' },
     banner: { js: "(function (require, commandPath) { 'use strict';" },

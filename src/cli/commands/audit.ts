@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { auditText } from '../../audit/reports/text.ts';
 import { plainText } from '../../core/text/escape.ts';
 import { FEATURE_FORMATS, featureRenderers } from '../extend.ts';
 import { EXIT, examples, formatOption, parseDuration, printResult, withProgress } from '../output.ts';
@@ -49,7 +48,7 @@ export function registerAudit(program: Command): void {
         });
       });
       await printResult(report, format, {
-        text: auditText,
+        text: async (_, style) => (await import('../../audit/reports/text.ts')).auditText(report, style),
         csv: async () => (await import('../../audit/reports/csv.ts')).auditCsv(report),
         html: async () => (await import('../../audit/reports/html.ts')).auditHtml(report),
         ...featureRenderers((added) => added.formatAudit(report)),

@@ -92,11 +92,11 @@ function anyGlobInAnyCase(patterns: readonly string[]): Matcher {
 }
 
 function anyGlob(patterns: readonly string[]): Matcher {
-  const matchers = patterns.map(segmentGlob);
+  let matchers: Matcher[] | undefined;
   // Most names hold none of the globs' literal text, and one search for plain alternatives rules them out.
   const literals = new Set(patterns.map((pattern) => longestLiteral(pattern).replace(/[^\w]/g, '\\$&')));
   const mayMatch = new RegExp([...literals].join('|'));
-  return (name) => mayMatch.test(name) && matchers.some((matches) => matches(name));
+  return (name) => mayMatch.test(name) && (matchers ??= patterns.map(segmentGlob)).some((matches) => matches(name));
 }
 
 /** Matches a check's name, in which only `*` is special: names are full of brackets and slashes. */
