@@ -3,8 +3,7 @@ import type { Ruling } from '../../core/decide.ts';
 import { HeadlockError } from '../../core/errors.ts';
 import { plainText } from '../../core/text/escape.ts';
 import { groupMarkdown, groupText } from '../../gate/check/report-group.ts';
-import { decisionMarkdown } from '../../gate/check/report-markdown.ts';
-import { decisionText } from '../../gate/check/report-text.ts';
+import { checkMarkdown, checkText, withLanding } from '../../gate/check/report-landing.ts';
 import { judge } from '../../gate/check/run.ts';
 import { DECISION_FORMATS, type DecisionFormat, VERDICT_EXIT } from '../decision.ts';
 import { FEATURE_FORMATS, featureRenderers } from '../extend.ts';
@@ -64,9 +63,9 @@ async function checkPullRequest(target: string | undefined, flags: Flags): Promi
     throw new HeadlockError('--base goes with --group.', 'Leave it out: a pull request names its own base.');
   const onWithheld = (reason: string): void => console.error(plainText(`headlock: the status is not green. ${reason}`));
   const judgement = await withProgress((show) => judge(target, { ...flags, ...waitOptions(flags, show), onWithheld }));
-  await printResult(judgement.decision, flags.format, {
-    text: decisionText,
-    markdown: decisionMarkdown,
+  await printResult(await withLanding(judgement), flags.format, {
+    text: checkText,
+    markdown: checkMarkdown,
     ...featureRenderers((added) => added.formatCheck(judgement)),
   });
   process.exitCode = VERDICT_EXIT[judgement.decision.verdict];
