@@ -1,6 +1,6 @@
 // What the collectors of every forge share.
 import { HeadlockError } from '../core/errors.ts';
-import { standingVerdicts, whyStale } from '../core/evidence/currency.ts';
+import { latestVerdicts, whyStale } from '../core/evidence/currency.ts';
 import type { Account, Change, ChangedFile, History, Review, SpecialFile, Team } from '../core/evidence/evidence.ts';
 import { observed, type Part, unobservedAs } from '../core/evidence/part.ts';
 import { isTeam } from '../core/evidence/people.ts';
@@ -105,7 +105,7 @@ export async function firstFile(
 }
 
 /** The teams that the policy and, where it is read, CODEOWNERS name. One unreadable team does not affect the others. */
-export async function teamsOf(
+export async function fetchTeams(
   needs: Needs,
   codeowners: () => Promise<string | null>,
   members: (team: string) => Promise<string[]>,
@@ -117,7 +117,7 @@ export async function teamsOf(
 
 /** The approvals that only an identical patch could keep. */
 export function staleApprovals(reviews: readonly Review[], change: Change, history: History): Review[] {
-  return standingVerdicts(reviews).filter(
+  return latestVerdicts(reviews).filter(
     ({ state, commit, at, canWrite }) =>
       state === 'approved' && canWrite !== false && whyStale(commit, at, change, history) !== null,
   );

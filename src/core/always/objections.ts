@@ -1,5 +1,5 @@
 // A request for changes blocks the merge until someone independent of the pull request ends it.
-import { standingVerdicts } from '../evidence/currency.ts';
+import { latestVerdicts } from '../evidence/currency.ts';
 import type { Commit, Review } from '../evidence/evidence.ts';
 import { given } from '../evidence/parts.ts';
 import { isPerson, sameLogin } from '../evidence/people.ts';
@@ -20,7 +20,7 @@ const NO_OBJECTION = passed('Nobody with write access has requested changes.');
 
 export function hasNoObjection(context: Context): Outcome {
   return given(context.evidence, ['reviews'], ({ reviews }) => {
-    const verdicts = standingVerdicts(reviews).filter(({ canWrite }) => canWrite !== false);
+    const verdicts = latestVerdicts(reviews).filter(({ canWrite }) => canWrite !== false);
     const objections = verdicts.filter(({ state }) => state === 'changes-requested');
     const unmet = [
       ...(objections.length > 0 ? [undismissed(objections)] : []),

@@ -53,7 +53,7 @@ export function withoutUpdates({ headArrivedAt, baseChangedAt }: History): Histo
 }
 
 /** Each account's last approval, request for changes or dismissed review. A later comment replaces none of them. */
-export function standingVerdicts(reviews: readonly Review[]): Review[] {
+export function latestVerdicts(reviews: readonly Review[]): Review[] {
   const byLogin = new Map<string, Review>();
   for (const review of reviews) {
     if (review.state === 'commented') continue;

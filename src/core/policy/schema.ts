@@ -26,7 +26,7 @@ const Pin = z.strictObject(pinShape);
 const Extension = z
   .strictObject({
     ...pinShape,
-    with: Bindings.default({}).describe("Values for the floor's parameters."),
+    with: Bindings.default({}).describe("Values for the base policy's parameters."),
     catalogs: z.array(Pin).max(32).default([]).describe('The catalogs that a Gemara Policy imports.'),
   })
   .refine(() => false, {
@@ -110,17 +110,19 @@ export const PolicyFile = z.strictObject({
     .max(32)
     .default([])
     .describe('BasePolicies: their rules are added, and cannot be removed or waived here.'),
-  parameters: Parameters.default({}).describe('In a floor: the values that each repository binds, used as `$name`.'),
+  parameters: Parameters.default({}).describe(
+    'In a base policy: the values that each repository binds, used as `$name`.',
+  ),
   requires: oneOrMany(Name, 0)
     .default([])
-    .describe("In a floor: requirement ids that some rule's `satisfies` must answer."),
+    .describe("In a base policy: requirement ids that some rule's `satisfies` must answer."),
   agents: z.array(Agent).max(1000).default([]),
   'gate-editors': oneOrMany(Login, 0)
     .default([])
-    .describe('People whose own edits of what governs the gate need no second person. Ignored in a base policy.'),
+    .describe('People whose own edits of files that control the gate need no second person. Ignored in a base policy.'),
   rules: withUniqueIds(Rule).describe('Every rule that applies must pass.'),
   waivers: withUniqueIds(Waiver),
-  grants: withUniqueIds(Grant).describe('Expiring permissions to merge allowed changes unattended.'),
+  grants: withUniqueIds(Grant).describe('Expiring permissions to merge allowed pull requests unattended.'),
 });
 
 export type PolicyFile = z.infer<typeof PolicyFile>;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { standingVerdicts } from '../evidence/currency.ts';
+import { latestVerdicts } from '../evidence/currency.ts';
 import type { Review, Thread } from '../evidence/evidence.ts';
 import { isPerson, sameLogin } from '../evidence/people.ts';
 import { failed, passed } from '../result.ts';
@@ -58,7 +58,7 @@ export function openThreads(
   reviews: readonly Review[],
   { agents, change }: Context,
 ): Thread[] {
-  const approvals = standingVerdicts(reviews).filter(({ state }) => state === 'approved');
+  const approvals = latestVerdicts(reviews).filter(({ state }) => state === 'approved');
   return threads.filter(({ resolved, opened, resolvedBy, deleted }) => {
     if (!resolved) return true;
     // Evidence of release 0.1 does not say who opened or resolved a thread.

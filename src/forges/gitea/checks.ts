@@ -43,7 +43,7 @@ export async function readStatuses(api: GiteaApi, sha: Sha): Promise<GiteaStatus
   return items.toSorted((a, b) => a.id - b.id);
 }
 
-export async function checksOf(
+export async function fetchChecks(
   { http }: GiteaApi,
   { url, fork }: Change,
   statuses: readonly GiteaStatus[],

@@ -6,7 +6,7 @@ import type { Connection, Reader } from '../forge.ts';
 import { onStatus } from '../http/error.ts';
 import { ownJobOf } from '../own-job.ts';
 import { type GiteaApi, openApi } from './api.ts';
-import { checksOf, readStatuses } from './checks.ts';
+import { fetchChecks, readStatuses } from './checks.ts';
 import { HOSTING } from './facts.ts';
 import { listOpen } from './open-pulls.ts';
 import { lookUpPolicy } from './policy.ts';
@@ -51,7 +51,7 @@ export function openReader(connection: Connection): Reader {
     listFiles: async (commit) =>
       (await readTree(api, site.repo, commit, true)).filter(({ type }) => type === 'blob').map(({ path }) => path),
     readCommitChecks: async (commit, change) =>
-      checksOf(api, { ...change, fork: false }, await readStatuses(api, commit), ownJobOf(site, connection.env)),
+      fetchChecks(api, { ...change, fork: false }, await readStatuses(api, commit), ownJobOf(site, connection.env)),
     defaultTip: (repo) => defaultTip(api, repo),
     async publishStatus({ head }, { state, description, targetUrl }, context = GATE_STATUS) {
       await api.http.write('POST', `${api.repoPath}/statuses/${head}`, {

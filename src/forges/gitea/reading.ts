@@ -6,14 +6,14 @@ import type { PolicyLookup } from '../../core/policy/source.ts';
 import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import type { Instant } from '../../core/time.ts';
 import { withBaseMerges } from '../base-merges.ts';
-import { early, firstFile, once, staleApprovals, teamsOf, valueOf } from '../collecting.ts';
+import { early, firstFile, once, staleApprovals, fetchTeams, valueOf } from '../collecting.ts';
 import type { Collectors, Connection, Prospect, Reading } from '../forge.ts';
 import { expectShape } from '../http/client.ts';
 import { ownJobOf } from '../own-job.ts';
 import { withPushers } from '../pushes.ts';
 import { backThroughMerges, withUpdates } from '../updates.ts';
 import type { GiteaApi } from './api.ts';
-import { checksOf, readStatuses } from './checks.ts';
+import { fetchChecks, readStatuses } from './checks.ts';
 import { CAPABILITIES } from './facts.ts';
 import { readMergeability } from './mergeability.ts';
 import {
@@ -31,12 +31,12 @@ import {
 import { protectionOf, readBranch, readFile, requiredChecksOf, teamMembers } from './repository.ts';
 import { readAssignees, readPermissions, readReviewRows, reviewsOf } from './reviews.ts';
 import { readThreads } from './threads.ts';
-import { commentsOf, historyOf, labelEventsOf, pushesOf, readTimeline } from './timeline.ts';
-import { fileKindsOf, openTrees, patchesOf, withProvenCounts } from './trees.ts';
+import { commentsOf, fetchHistory, labelEventsOf, pushesOf, readTimeline } from './timeline.ts';
+import { fetchFileKinds, openTrees, fetchPatches, withProvenCounts } from './trees.ts';
 import { prospectOf } from './updates.ts';
 
 /**
- * Gitea has no query language, so what every verdict needs is asked for side by side, in two rounds: first what the
+ * Gitea has no query language, so what every verdict needs is asked for concurrently, in two rounds: first what the
  * number alone names, then what needs the head, the base or the reviewers.
  */
 export async function readPull(
@@ -91,7 +91,7 @@ export async function readPull(
     isClean: isCleanBaseMerge,
     firstParent: async ({ sha }) => (await commitRows()).find((row) => row.sha === sha)?.parents[0]?.sha,
     arrivalOf: async (head) =>
-      (await historyOf({ ...change, head }, await timeline(), async () => [], false)).headArrivedAt,
+      (await fetchHistory({ ...change, head }, await timeline(), async () => [], false)).headArrivedAt,
   });
 
   async function fetchReviews(needs: Needs): Promise<Review[]> {
@@ -106,9 +106,9 @@ export async function readPull(
 
   function collectors(needs: Needs): Collectors {
     const files = once(() => listedFromBase().then(async () => filesOf(await fileRows(), pull)));
-    const checks = once(async () => checksOf(api, change, await statuses(), ownJobOf(site, env)));
+    const checks = once(async () => fetchChecks(api, change, await statuses(), ownJobOf(site, env)));
     const mayBeWaived = pull.labels.some(({ name }) => needs.waiverLabels.includes(name));
-    const history = once(async () => historyOf(change, await timeline(), sightings, mayBeWaived));
+    const history = once(async () => fetchHistory(change, await timeline(), sightings, mayBeWaived));
     const reviews = once(() => fetchReviews(needs));
     const codeowners = once(() =>
       firstFile(CAPABILITIES.codeowners.paths, async (path) =>
@@ -134,9 +134,9 @@ export async function readPull(
       labels: async () => pull.labels.map(({ name }) => name),
       labelEvents: async () => labelEventsOf(await timeline()),
       protection: async () => protectionOf(api, await branch()),
-      teams: () => teamsOf(needs, codeowners, (team) => teamMembers(api, team)),
-      specialFiles: async () => fileKindsOf(trees, pull, await files()),
-      patches: async () => patchesOf(api, trees, pull, staleApprovals(await reviews(), change, await history())),
+      teams: () => fetchTeams(needs, codeowners, (team) => teamMembers(api, team)),
+      specialFiles: async () => fetchFileKinds(trees, pull, await files()),
+      patches: async () => fetchPatches(api, trees, pull, staleApprovals(await reviews(), change, await history())),
     };
   }
 

@@ -88,7 +88,7 @@ export async function readTimeline(
  * `sightings` are times at which the head is known to have existed. The earliest dates a head whose push was not
  * recorded.
  */
-export async function historyOf(
+export async function fetchHistory(
   change: Change,
   timeline: GiteaTimeline,
   sightings: () => Promise<readonly (Instant | null)[]>,

@@ -49,14 +49,14 @@ export async function withProvenCounts(
   });
 }
 
-export async function fileKindsOf(trees: Trees, pull: Pull, files: readonly ChangedFile[]): Promise<SpecialFile[]> {
+export async function fetchFileKinds(trees: Trees, pull: Pull, files: readonly ChangedFile[]): Promise<SpecialFile[]> {
   const modesAt = async (commit: string): Promise<Modes> =>
     new Map([...(await trees(commit))].map(([path, { mode }]) => [path, Number.parseInt(mode, 8)]));
   const [base, head] = await Promise.all([modesAt(pull.merge_base), modesAt(pull.head.sha)]);
   return specialFilesOf(files, base, head);
 }
 
-export async function patchesOf(
+export async function fetchPatches(
   api: GiteaApi,
   trees: Trees,
   pull: Pull,

@@ -1,5 +1,5 @@
 // How a pull request stands with its base.
-import { standingVerdicts } from '../../core/evidence/currency.ts';
+import { latestVerdicts } from '../../core/evidence/currency.ts';
 import type { Review } from '../../core/evidence/evidence.ts';
 import type { Prospect } from '../forge.ts';
 import type { Pull } from './pull.ts';
@@ -11,9 +11,7 @@ export function prospectOf(
   requiredApprovals: number,
   reviews: readonly Review[],
 ): Prospect {
-  const approvals = standingVerdicts(reviews).filter(
-    ({ state, canWrite }) => state === 'approved' && canWrite !== false,
-  );
+  const approvals = latestVerdicts(reviews).filter(({ state, canWrite }) => state === 'approved' && canWrite !== false);
   return {
     isBehind: !parents.includes(pull.base.sha),
     obstacle: approvals.length < requiredApprovals ? 'protection' : null,

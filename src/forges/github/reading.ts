@@ -6,7 +6,7 @@ import type { Needs } from '../../core/policy/needs.ts';
 import type { PolicyLookup } from '../../core/policy/source.ts';
 import { latest } from '../../core/time.ts';
 import { withBaseMerges } from '../base-merges.ts';
-import { firstFile, once, staleApprovals, teamsOf, valueOf } from '../collecting.ts';
+import { firstFile, once, staleApprovals, fetchTeams, valueOf } from '../collecting.ts';
 import type { Collectors, Reading } from '../forge.ts';
 import type { OwnJob } from '../own-job.ts';
 import { withUpdates } from '../updates.ts';
@@ -106,7 +106,7 @@ function collectorsOf(pull: Pull, policyFile: Part<PolicyLookup>, needs: Needs, 
     checks,
     threads: () => fetchThreads(pull),
     labelEvents: async () => labelEventsOf(await timeline()),
-    teams: () => teamsOf(needs, codeowners, (team) => fetchTeamMembers(api, team)),
+    teams: () => fetchTeams(needs, codeowners, (team) => fetchTeamMembers(api, team)),
     protection: () =>
       api.reuse(`protection of ${change.base}`, async () =>
         (await import('./protection.ts')).fetchProtection(api, change.base),

@@ -5,7 +5,7 @@ import { isTeam } from '../../core/evidence/people.ts';
 import type { Needs } from '../../core/policy/needs.ts';
 import { ownersNamedIn } from '../../core/rules/approvals/codeowners.ts';
 import { Instant } from '../../core/time.ts';
-import { observe, teamsOf } from '../collecting.ts';
+import { observe, fetchTeams } from '../collecting.ts';
 import { onStatus } from '../http/error.ts';
 import { type GitLabApi, readPaged } from './api.ts';
 
@@ -58,7 +58,7 @@ export async function readTeams(
   const bareNames = ownersNamedIn(text).filter((name) => !isTeam(name));
   const roles = [...new Set(text.toLowerCase().match(/(?<=\s)@@(developer|maintainer|owner)s?(?!\S)/g))];
   const teams = await Promise.all([
-    teamsOf(needs, codeowners, (group) => groupMembers(api, group)),
+    fetchTeams(needs, codeowners, (group) => groupMembers(api, group)),
     ...bareNames.map((name) => groupIfAny(api, name)),
     ...roles.map(async (name) => [{ name, members: await observe(() => roleMembers(api, name)) }]),
   ]);

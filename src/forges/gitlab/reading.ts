@@ -27,7 +27,7 @@ import { checksOfResponses, gateCheckIn, readStatusChecks, requiredChecksOf } fr
 import { endSupersededStatuses } from './superseded.ts';
 import { fetchProspect, stepBackOf } from './updates.ts';
 
-/** The second round of reads: what rests on the head, and only what the policy needs. */
+/** The second round of reads: what depends on the head, and only what the policy needs. */
 export function readingOf(request: MergeRequest, policyFile: Part<PolicyLookup>, env: Environment): Reading {
   const { api, change, details, versions } = request;
   const stored = once(async () => readStoredDiff(request, (await versions())[0]));

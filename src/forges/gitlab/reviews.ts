@@ -1,6 +1,6 @@
 // GitLab has no review objects. System notes give the history of verdicts, and the live lists say which still count.
 import * as z from 'zod';
-import { standingVerdicts } from '../../core/evidence/currency.ts';
+import { latestVerdicts } from '../../core/evidence/currency.ts';
 import type { Account, Review } from '../../core/evidence/evidence.ts';
 import { Instant } from '../../core/time.ts';
 import { expectShape } from '../http/client.ts';
@@ -129,7 +129,7 @@ function expectObjections(
   reviews: readonly Review[],
   reviewers: readonly z.infer<typeof Reviewer>[],
 ): void {
-  const objectors = standingVerdicts(reviews)
+  const objectors = latestVerdicts(reviews)
     .filter(({ state }) => state === 'changes-requested')
     .map(({ author }) => author.id);
   const unnoted = reviewers.find(({ account, objects }) => objects && !objectors.includes(account.id));

@@ -1,5 +1,5 @@
 // What was read of a pull request, and which of it a rule can rest on.
-import { standingVerdicts, whyStale } from '../../core/evidence/currency.ts';
+import { latestVerdicts, whyStale } from '../../core/evidence/currency.ts';
 import type { Check, Evidence, Review } from '../../core/evidence/evidence.ts';
 import { type Part } from '../../core/evidence/part.ts';
 import { latestRuns } from '../../core/rules/checks/latest-runs.ts';
@@ -38,7 +38,7 @@ function unreadRows({
 }
 
 function reviewRows(reviews: readonly Review[], { change, history }: Evidence): EvidenceRow[] {
-  const latest = new Set(standingVerdicts(reviews));
+  const latest = new Set(latestVerdicts(reviews));
   function whyDiscarded(review: Review): string | null {
     if (review.state === 'dismissed') return 'was dismissed';
     if (review.state !== 'commented' && !latest.has(review)) return 'was replaced by a later review';

@@ -1,10 +1,10 @@
-// What a receipt states, held against the evidence inside it.
+// Checks what a receipt states against the evidence inside it.
 import { isDeepStrictEqual } from 'node:util';
 import { isAfter } from '../../core/time.ts';
 import { commitSubjects, type Subject } from '../../store/signing/statement.ts';
 import type { Judgement } from '../check/judgement.ts';
 import { permissionOf } from '../merge/permission.ts';
-import type { Finding, Receipt } from './predicate.ts';
+import type { RecordedOutcome, Receipt } from './predicate.ts';
 
 type Claims = Record<string, readonly [stated: unknown, found: unknown]>;
 
@@ -24,7 +24,7 @@ export function contradictionIn(receipt: Receipt, subject: readonly Subject[], {
     policy: [receipt.policy, { commit: policy.identity.commit, sha256: policy.identity.sha256 }],
     'time of decision': [decidedAt, readAt],
   });
-  if (claim) return `it states another ${claim} than its evidence holds`;
+  if (claim) return `its ${claim} differs from its evidence`;
   if (verdict !== 'allow' || !isDeepStrictEqual([...statuses], ['passed'])) return 'its own results allow no merge';
   if (!isAfter(receipt.grant.until, receipt.authorisedAt)) return `its grant had ended at ${receipt.grant.until}`;
   // Today's rules may refuse a policy that was valid then.
@@ -34,7 +34,7 @@ export function contradictionIn(receipt: Receipt, subject: readonly Subject[], {
 }
 
 /** Messages are left out: a later release may word the same finding better. */
-function gistOf({ status, code, children = [] }: Finding): unknown {
+function gistOf({ status, code, children = [] }: RecordedOutcome): unknown {
   return [status, code, children.map(gistOf)];
 }
 
@@ -51,6 +51,6 @@ export function differenceOnReplay(receipt: Receipt, judgement: Judgement): stri
     'result for some rule': [gistsOf(receipt.decision.results), gistsOf(results)],
     grant: [receipt.grant, grant && { id: grant.id, method: grant.method, until: grant.until }],
   });
-  if (claim) return `deciding again gives another ${claim} than Headlock ${receipt.headlock} recorded`;
+  if (claim) return `deciding again gives a different ${claim} from the one that Headlock ${receipt.headlock} recorded`;
   return retryAt && !isAfter(retryAt, receipt.authorisedAt) ? `its decision had run out at ${retryAt}` : null;
 }

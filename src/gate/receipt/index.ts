@@ -85,23 +85,24 @@ export async function verifyReceipt(
   const { predicate: receipt, subject } = verified.statement;
   const shown = { keyId: verified.keyId, receipt };
   if (receipt.rulesVersion > RULES_VERSION) {
-    const message = `The signature holds, but version ${receipt.rulesVersion} of the rules decided it, and this Headlock has version ${RULES_VERSION}. Upgrade Headlock.`;
+    const message = `The signature is valid, but version ${receipt.rulesVersion} of the rules decided it, and this Headlock has version ${RULES_VERSION}. Upgrade Headlock.`;
     return { valid: false, code: 'newer-version', message, ...shown };
   }
   const judgement = await replay(receipt.saved);
   const isCurrent = receipt.rulesVersion === RULES_VERSION;
   const fault =
     contradictionIn(receipt, subject, judgement) ?? (isCurrent ? differenceOnReplay(receipt, judgement) : null);
-  if (fault) return { valid: false, code: 'replay-differs', message: `The signature holds, but ${fault}.`, ...shown };
+  if (fault)
+    return { valid: false, code: 'replay-differs', message: `The signature is valid, but ${fault}.`, ...shown };
   if (isCurrent)
     return {
       valid: true,
       code: 'verified',
-      message: 'The signature holds, and deciding again gives the same.',
+      message: 'The signature is valid, and deciding again gives the same result.',
       ...shown,
     };
   const today = todaysFinding(judgement, receipt);
-  const message = `The signature holds, and the receipt agrees with itself. It was decided under earlier rules (version ${receipt.rulesVersion}). Today's rules (version ${RULES_VERSION}) give ${today.verdict}${today.reason ? `: ${today.reason}` : '.'}`;
+  const message = `The signature is valid, and the receipt agrees with itself. It was decided under earlier rules (version ${receipt.rulesVersion}). Today's rules (version ${RULES_VERSION}) give ${today.verdict}${today.reason ? `: ${today.reason}` : '.'}`;
   return { valid: true, code: 'verified', message, today, ...shown };
 }
 

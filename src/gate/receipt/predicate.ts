@@ -7,12 +7,12 @@ import { type Envelope, signStatement } from '../../store/signing/envelope.ts';
 import type { SigningKey } from '../../store/signing/keys.ts';
 import { commitSubjects, type PredicateKind } from '../../store/signing/statement.ts';
 
-const Finding = z.object({
+const RecordedOutcome = z.object({
   status: z.string(),
   code: z.string(),
   message: z.string(),
   get children() {
-    return z.array(Finding).readonly().optional();
+    return z.array(RecordedOutcome).readonly().optional();
   },
 });
 
@@ -33,7 +33,7 @@ export const Authorisation = z.object({
   decision: z.object({
     verdict: z.string(),
     decidedAt: Instant,
-    results: z.array(Finding.extend({ id: z.string() })).readonly(),
+    results: z.array(RecordedOutcome.extend({ id: z.string() })).readonly(),
   }),
   grant: z.object({ id: z.string(), method: z.enum(['merge', 'squash', 'rebase']), until: Instant }),
   agent: Agent,
@@ -58,7 +58,7 @@ const Landing = z.object({
 
 const Receipt = z.object({ ...Landing.shape, ...Authorisation.shape });
 
-export type Finding = z.infer<typeof Finding>;
+export type RecordedOutcome = z.infer<typeof RecordedOutcome>;
 export type Agent = z.infer<typeof Agent>;
 export type Authorisation = z.infer<typeof Authorisation>;
 export type Landing = z.infer<typeof Landing>;

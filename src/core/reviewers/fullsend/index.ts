@@ -1,4 +1,4 @@
-import { standingVerdicts } from '../../evidence/currency.ts';
+import { latestVerdicts } from '../../evidence/currency.ts';
 import type { Post } from '../../evidence/evidence.ts';
 import { type Outcome, pending } from '../../result.ts';
 import { isAfter } from '../../time.ts';
@@ -29,7 +29,7 @@ export const fullsend: Reviewer = {
 
 /** A worse second run may post no review, so a report that states no action needs an approval that follows it. */
 function whyUnapproved(report: Post, { activity, whyStale }: ReviewContext): Outcome | null {
-  const [verdict] = standingVerdicts(activity.reviews);
+  const [verdict] = latestVerdicts(activity.reviews);
   const isApproved =
     verdict?.state === 'approved' &&
     whyStale(verdict.commit, verdict.at) === null &&

@@ -1,4 +1,4 @@
-import { beforeUpdates, standingVerdicts, whyStale } from '../../evidence/currency.ts';
+import { beforeUpdates, latestVerdicts, whyStale } from '../../evidence/currency.ts';
 import type { Account, Facts, Patches, Review } from '../../evidence/evidence.ts';
 import { shortSha } from '../../text/phrases.ts';
 import { isAfter } from '../../time.ts';
@@ -42,7 +42,7 @@ export function approversOf(
   const unconfirmed: string[] = [];
   let someStale = false;
   let someDiscounted = false;
-  for (const review of standingVerdicts(facts.reviews)) {
+  for (const review of latestVerdicts(facts.reviews)) {
     if (review.state !== 'approved') continue;
     const { login } = review.author;
     const dependence = whyDependent(review.author) ?? (review.canWrite === false ? 'they have no write access' : null);
