@@ -37,6 +37,22 @@ test.each(['test (20)', 'test / unit'])('a cancelled job that was never expanded
   expectAny({ checks: [cancelled('test'), run(name, 'success', at(5, 'B'))] }, 'allow'),
 );
 
+test.each([
+  ['label', 'hold', 'check-failed'],
+  ['build', 'allow'],
+])("among a workflow's statuses, a cancelled job is skipped where %s passes", (other, ...expected) => {
+  const posts = [
+    run('label', 'running'),
+    run('label', 'skipped'),
+    run('build'),
+    cancelled('test'),
+    run('test', 'running'),
+    run(other),
+    run('test', 'skipped'),
+  ];
+  return expectAny({ checks: posts.map((post, index) => ({ ...post, ...at(index, null) })) }, ...expected);
+});
+
 describe("a job that only reports another's failure", () => {
   const failed = [run('test', 'failure'), run('report', 'failure', at(3))];
   const rerun = [run('test', 'success', at(5)), run('report', 'skipped', at(6))];

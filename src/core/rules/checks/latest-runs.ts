@@ -90,9 +90,8 @@ function countingOf(sameName: readonly Check[], source: Source): Check[] {
   const results = currentResults(sameName);
   const open = results.filter((run) => isOpen(run) && !hasLapsed(run, last, source));
   if (open.length > 0) return open.map((run) => awaitingRerun(run, last, source));
-  const lastTry = sameName.findLast((run) => run.state !== 'skipped' && !run.maybeOtherPull);
-  if (lastTry?.cancelled && source.rankOf(lastTry) !== source.newest && !isSuiteRepeated(lastTry, source))
-    return [awaitingRerun(lastTry, last, source)];
+  const lastTry = sameName.findLast((run) => run.state !== 'skipped' && run.state !== 'running' && !run.maybeOtherPull);
+  if (lastTry?.cancelled && isPassedOver(lastTry, last, source)) return [awaitingRerun(lastTry, last, source)];
   if (source.rankOf(last) !== source.newest) return [];
   const lastOwn = sameName.findLast((run) => !run.maybeOtherPull);
   const cancelled = sameName.filter(
@@ -114,12 +113,26 @@ function currentResults(sameName: readonly Check[]): Check[] {
     .reduce<Check[]>((kept, run) => [...kept.filter((old) => outlasts(old, run)), run], []);
 }
 
+/** Whether only runs of other work have followed a job's cancellation. */
+function isPassedOver(cancelled: Check, last: Check, source: Source): boolean {
+  const isFollowed = isWorkflowStatus(cancelled) ? last !== cancelled : source.rankOf(cancelled) !== source.newest;
+  return isFollowed && !isSuiteRepeated(cancelled, source);
+}
+
+/** Gitea's workflows report by statuses, which belong to no suite: only their order tells one run from the next. */
+function isWorkflowStatus({ workflow, suite }: Check): boolean {
+  return workflow !== null && suite === null;
+}
+
 /** Whether a later suite does this one's work again. One that a label started often runs other jobs altogether. */
 function isSuiteRepeated(run: Check, { runs, rankOf }: Source): boolean {
-  const tried = runs.filter(({ state }) => state !== 'skipped');
-  const later = tried.filter((other) => rankOf(other) > rankOf(run) && !other.maybeOtherPull);
-  const jobs = tried.filter((other) => other.suite === run.suite && !isPlaceholder(other));
-  return later.some((other) => jobs.length === 0 || jobs.some((job) => isRunOf(other.name, job.name)));
+  const byOrder = isWorkflowStatus(run);
+  const isLater = (other: Check): boolean =>
+    byOrder ? hasResult(other) && oldestFirst(other, run) > 0 : rankOf(other) > rankOf(run) && !other.maybeOtherPull;
+  // A job's first status is pending even if it is then skipped.
+  const tried = runs.filter(({ state }) => state !== 'skipped' && !(byOrder && state === 'running'));
+  const jobs = tried.filter((other) => other.suite === run.suite && !isLater(other) && !isPlaceholder(other));
+  return tried.filter(isLater).some((other) => jobs.length === 0 || jobs.some((job) => isRunOf(other.name, job.name)));
 }
 
 /** A matrix, or a call of another workflow, that did not run has its bare name. */
@@ -142,10 +155,13 @@ function hasLapsed(run: Check, last: Check, source: Source): boolean {
   );
 }
 
-/** A newer suite that is under way may yet reach the job. */
+/** A newer suite that is under way may yet reach the job. A failure stays red until that suite has jobs. */
 function awaitingRerun(run: Check, last: Check, { runs, rankOf }: Source): Check {
   const isUnderWay = (other: Check): boolean =>
-    rankOf(other) > rankOf(last) && other.suite !== null && other.state === 'running' && !other.wholeSuite;
+    rankOf(other) > rankOf(last) &&
+    other.suite !== null &&
+    other.state === 'running' &&
+    (!other.wholeSuite || run.cancelled === true);
   return run.state === 'failure' && runs.some(isUnderWay)
     ? { ...run, state: 'running', detail: `${run.detail} in an earlier run` }
     : run;
