@@ -6,7 +6,7 @@ name: Headlock writer
 # or runs a pull request's code, or reads its artifacts: add none that does.
 on: # zizmor: ignore[dangerous-triggers]
   pull_request_target:
-    types: [opened, synchronize, reopened, ready_for_review, converted_to_draft, labeled, unlabeled, edited]
+    types: [opened, synchronize, reopened, closed, ready_for_review, converted_to_draft, labeled, unlabeled, edited]
   issue_comment:
   workflow_run:
     workflows: [CI, Headlock check]

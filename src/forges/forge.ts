@@ -103,4 +103,6 @@ export interface Reader {
   readGroup?(commit: Sha, base?: string): Promise<GroupReading>;
   /** `context` is another name for the status, on a forge whose readings have `publishedAs`. */
   publishStatus(change: Pick<Change, 'number' | 'head'>, status: GateStatus, context?: string): Promise<void>;
+  /** Replaces a green status without reading the pull request. Absent where `publishStatus` reads nothing. */
+  withdrawStatus?(change: Pick<Change, 'number' | 'head'>, status: GateStatus): Promise<void>;
 }

@@ -6,10 +6,10 @@ import { createRepo, worldOf } from '../worlds/github/world.ts';
 import { renameRepo } from '../worlds/github-renames.ts';
 
 let site;
-describeIdentityContract('GitHub', startGitHub, {
+const onGitHub = (nameAfter) => ({
   rename(_forge, { repo }) {
     site = repo.site;
-    renameRepo(repo, `${repo.owner}/${repo.name}-renamed`);
+    renameRepo(repo, nameAfter(repo));
     return repo.url;
   },
   takeName(_forge, name) {
@@ -33,6 +33,8 @@ describeIdentityContract('GitHub', startGitHub, {
     return status === 200;
   },
 });
+describeIdentityContract('GitHub', startGitHub, onGitHub(({ owner, name }) => `${owner}/${name}-renamed`));
+describeIdentityContract('GitHub, by a transfer', startGitHub, onGitHub(({ name }) => `elsewhere/${name}`));
 
 test.each([
   [59, 'merge-refused'],

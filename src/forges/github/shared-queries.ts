@@ -20,16 +20,15 @@ interface Selection extends HalvingAttempt {
 }
 
 export function openSelect(query: RunQuery): Select {
-  const size = { current: SELECTIONS_PER_QUERY, smallest: 1 };
   async function fetchBatch(batch: readonly Selection[], attempt: HalvingAttempt): Promise<unknown[]> {
     const fields = batch.map(({ field }, index) => `s${index}: ${field}`);
     const canHalve = [attempt, ...batch].some((each) => each.canHalve);
     const data = await query(`{ ${fields.join('\n')} }`, {}, { canHalve });
     return batch.map((_selection, index) => at(data, `s${index}`));
   }
-  const loader = new DataLoader((selections: readonly Selection[]) => fetchInBatches(selections, size, fetchBatch), {
-    cache: false,
-    batchScheduleFn: setImmediate,
-  });
+  // Each turn starts at the full size: a server keeps its reader, and one outage must not cost it points for ever.
+  const fetchAll = (selections: readonly Selection[]): Promise<(() => unknown)[]> =>
+    fetchInBatches(selections, { current: SELECTIONS_PER_QUERY, smallest: 1 }, fetchBatch);
+  const loader = new DataLoader(fetchAll, { cache: false, batchScheduleFn: setImmediate });
   return async (field, attempt) => (await loader.load({ field, canHalve: attempt?.canHalve ?? false }))();
 }

@@ -1,5 +1,6 @@
 // A commit status becomes a job of a pipeline, and makes one if there is none. Alone in it, the gate's green would
 // satisfy "Pipelines must succeed". So it goes only where real CI runs, and names that pipeline.
+import type { Change } from '../../core/evidence/evidence.ts';
 import { latestRuns } from '../../core/rules/checks/latest-runs.ts';
 import { GATE_STATUS } from '../../core/rules/checks/selector.ts';
 import type { GateStatus } from '../gate-status.ts';
@@ -59,7 +60,7 @@ export async function fetchFromSameBranch({ api, row, change }: MergeRequest): P
 }
 
 export async function answerStatusCheck(
-  { api, path, change }: MergeRequest,
+  { api, path, change }: Pick<MergeRequest, 'api' | 'path'> & { readonly change: Pick<Change, 'head'> },
   statusChecks: readonly StatusCheck[],
   { state }: GateStatus,
 ): Promise<void> {

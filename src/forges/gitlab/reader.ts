@@ -13,6 +13,7 @@ import { readOpenFrom, readRequest } from './request.ts';
 import { readStatusChecks } from './status-checks.ts';
 import { streamFile } from './streaming.ts';
 import { endSupersededStatuses } from './superseded.ts';
+import { withdrawStatus } from './withdrawal.ts';
 
 export function openReader(connection: Connection): Reader {
   const { site, env } = connection;
@@ -49,11 +50,18 @@ export function openReader(connection: Connection): Reader {
     readCommitChecks: (commit, change) => fetchCommitChecks(api, env, commit, change),
     readGroup: (commit, base) => readGroup(api, commit, base, env),
     async publishStatus({ number, head }, status) {
-      const request = await readRequest(api, connection, number);
-      if (request.change.head !== head) return;
-      const [tested, statusChecks] = await Promise.all([readTested(request, env), readStatusChecks(request)]);
-      await Promise.all([answerStatusCheck(request, statusChecks, status), postStatus(api, tested, status)]);
-      await endSupersededStatuses(request, hostPipeline(tested));
+      try {
+        const request = await readRequest(api, connection, number);
+        if (request.change.head !== head) return;
+        const [tested, statusChecks] = await Promise.all([readTested(request, env), readStatusChecks(request)]);
+        await Promise.all([answerStatusCheck(request, statusChecks, status), postStatus(api, tested, status)]);
+        await endSupersededStatuses(request, hostPipeline(tested));
+      } catch (error) {
+        // Whatever failed, an outdated green should not stay.
+        if (status.state !== 'success') await observe(() => withdrawStatus(api, { number, head }, status));
+        throw error;
+      }
     },
+    withdrawStatus: (change, status) => withdrawStatus(api, change, status),
   };
 }

@@ -32,17 +32,20 @@ export interface Publication {
 /** Sets the gate's status on the head, unless it already says the same. */
 export async function publish(reader: Reader, judgement: LiveJudgement, options: PublishOptions): Promise<Publication> {
   const { decision, reading } = judgement;
+  const others = once(() => observe(() => judgeSameHeadPulls(reader, judgement, options)));
   if (decision.change.state !== 'open') {
     await reading.endPendingStatuses?.();
-    return { isWritten: false, contexts: [] };
+    const isWritten = decision.change.state === 'closed' && (await replaceGreenOfClosed(reader, judgement, others));
+    return { isWritten, contexts: [] };
   }
-  const others = once(() => observe(() => judgeSameHeadPulls(reader, judgement, options)));
   const plain = await publishAs(reader, judgement, options, { published: await standingOn(reading), others });
   const context = boundStatus(decision.change.base);
   const { publishedAs } = reading;
-  const published = publishedAs ? await standingOn({ publishedStatus: () => publishedAs(context) }) : null;
-  // An existing status is kept up to date even if the branch's rules cannot be read now.
-  if (!publishedAs || !(published || (await isBoundStatusRequired(judgement))))
+  if (!publishedAs) return { ...plain, contexts: [GATE_STATUS] };
+  const standing = await observe(() => publishedAs(context));
+  const published = standing.observed ? standing.value : null;
+  // An existing status is kept up to date. So is one that may exist, unless the base is known not to require it.
+  if (!published && !((await isBoundStatusRequired(judgement)) ?? !standing.observed))
     return { ...plain, contexts: [GATE_STATUS] };
   const intoBase = async (): Promise<Part<Decision[]>> => {
     const all = await others();
@@ -56,11 +59,31 @@ export async function publish(reader: Reader, judgement: LiveJudgement, options:
   };
 }
 
-async function isBoundStatusRequired({ evidence, policy, reading }: LiveJudgement): Promise<boolean> {
+/** The head would show its green to a pull request that is reopened or opened there. Gives whether it wrote. */
+async function replaceGreenOfClosed(
+  reader: Reader,
+  { decision, reading: { publishedAs } }: LiveJudgement,
+  others: Slot['others'],
+): Promise<boolean> {
+  if (!publishedAs) return false;
+  const { change } = decision;
+  let isWritten = false;
+  for (const context of [boundStatus(change.base), GATE_STATUS]) {
+    if ((await publishedAs(context))?.state !== 'success') continue;
+    const open = await others();
+    const isInUse = open.observed && open.value.some((it) => context === GATE_STATUS || it.change.base === change.base);
+    if (!isInUse) await reader.publishStatus(change, gateStatusOf(decision), context);
+    isWritten ||= !isInUse;
+  }
+  return isWritten;
+}
+
+/** Null if the branch's rules cannot be read. */
+async function isBoundStatusRequired({ evidence, policy, reading }: LiveJudgement): Promise<boolean | null> {
   const required = evidence.requiredChecks.observed
     ? evidence.requiredChecks
     : await observe(async () => (await reading.collectors(policy.needs).requiredChecks?.()) ?? []);
-  return required.observed && requiresBoundStatus(required.value, evidence.change.base);
+  return required.observed ? requiresBoundStatus(required.value, evidence.change.base) : null;
 }
 
 /** One of the gate's statuses on the head. */

@@ -87,6 +87,7 @@ export async function prune(store: Store, now = Date.now()): Promise<void> {
   const daysAgo = (days: number): string => instantOf(now - days * DAY_MS);
   await store.deleteFrom('headlock_strays').where('at', '<', daysAgo(1)).execute();
   await store.deleteFrom('headlock_writers').where('checked_at', '<', daysAgo(7)).execute();
+  await store.deleteFrom('headlock_groups').where('at', '<', daysAgo(7)).execute();
   await store.deleteFrom('headlock_deliveries').where('at', '<', daysAgo(7)).execute();
   await store.deleteFrom('headlock_history').where('at', '<', daysAgo(30)).execute();
   const served = store.selectFrom('headlock_repositories').select('key');

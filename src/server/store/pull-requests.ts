@@ -64,6 +64,8 @@ export interface Saved {
   readonly isChanged: boolean;
   /** The head at which it was open until now. */
   readonly formerHead?: string;
+  /** Set if it has left a head or a base for which it may have been green. */
+  readonly leftGreen?: { readonly head: string; readonly boundStatus: string | null };
 }
 
 export function saveJudgement(store: Store, repo: Repo, judgement: Judgement): Promise<Saved> {
@@ -83,12 +85,13 @@ async function save(store: Store, key: PullRequestKey, detail: Detail, digest: s
   const { change, head, verdict, results } = detail.decision;
   const before = await store
     .selectFrom('headlock_changes')
-    .select(['head', 'state', 'status', 'digest'])
+    .select(['head', 'state', 'status', 'digest', 'summary', 'green', 'bound_status'])
     .where(hasKey(key))
     .executeTakeFirst();
   if (before?.digest === digest) return { isChanged: false };
 
   const isNewHead = before?.head !== head;
+  const isNewBase = before && (JSON.parse(before.summary) as Summary).change.base !== change.base;
   const status = statusText(gateStatusOf(detail.decision));
   const reason = verdict === 'allow' ? 'Every rule passed.' : (results[0]?.message ?? '');
   const row = {
@@ -101,6 +104,7 @@ async function save(store: Store, key: PullRequestKey, detail: Detail, digest: s
     summary: JSON.stringify({ change, reason } satisfies Summary),
     detail: JSON.stringify(detail),
     act: null,
+    ...(isNewBase && { bound_status: null }),
   };
   const step: Step =
     change.state === 'open' ? { head, what: verdict, message: reason } : { head, what: change.state, message: '' };
@@ -111,7 +115,12 @@ async function save(store: Store, key: PullRequestKey, detail: Detail, digest: s
     if (isStep) await addStep(transaction, key, step);
   });
   const hasLeftHead = before?.state === 'open' && (isNewHead || change.state !== 'open');
-  return { isChanged: true, ...(hasLeftHead && { formerHead: before.head }) };
+  const hasLeftGreen = before?.state === 'open' && before.green && change.state !== 'merged' && (isNewHead || isNewBase);
+  return {
+    isChanged: true,
+    ...(hasLeftHead && { formerHead: before.head }),
+    ...(hasLeftGreen && { leftGreen: { head: before.head, boundStatus: before.bound_status } }),
+  };
 }
 
 /** Notes what the writer did, or why it did nothing, unless that was the last note too. */

@@ -37,6 +37,17 @@ export interface Tables {
     bound_status: string | null;
   };
   headlock_history: PullRequestKey & { at: Instant; step: string };
+  /** One row for each pull request in a merge group's commit. */
+  headlock_groups: {
+    repo: string;
+    head: string;
+    number: number;
+    base: string;
+    /** As in `headlock_changes`. */
+    green: Generated<Flag>;
+    bound_status: string | null;
+    at: Instant;
+  };
   headlock_repositories: {
     key: string;
     forge: ForgeName;
@@ -93,6 +104,8 @@ const MIGRATIONS = [
       id text not null, name text not null, default_branch text, name_taken integer not null default 0,
       missing integer not null default 0, announced text, read_at text, swept_at text, failing_since text,
       error text, error_at text, next_sweep_at text, last_reads text)`,
+    `create table headlock_groups (repo text not null, head text not null, number integer not null, base text not null,
+      green integer not null default 0, bound_status text, at text not null, primary key (repo, head, number))`,
     'create table headlock_writers (base_url text primary key, checked_at text not null, error text)',
   ],
 ];

@@ -1,5 +1,8 @@
 import { ForgeError } from '../../forges/http/error.ts';
 
+/** A green status waits this long for the read that checks it. A forge that hangs would otherwise keep it for 15 s. */
+export const READ_DEADLINE_MS = 4000;
+
 export interface Deadline {
   /** Throws if it has passed, so that a read that was given up on writes nothing. */
   check(): void;

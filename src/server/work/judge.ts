@@ -8,15 +8,14 @@ import type { Service } from '../service.ts';
 import { takeUnmatchedCommit } from '../store/deliveries.ts';
 import { markGreen, saveAct, saveJudgement } from '../store/pull-requests.ts';
 import { type Repo, updateRepo } from '../store/repositories.ts';
-import { type Deadline, withDeadline } from './deadline.ts';
+import { type Deadline, READ_DEADLINE_MS, withDeadline } from './deadline.ts';
+import { wakeGroupsOf } from './group.ts';
 import { type RetryPlan, retryPlanOf } from './pacing.ts';
 import { readerOf } from './repository.ts';
 import { numbersAt, publishStatus } from './status.ts';
 import { greenPullRequests, headKey, withdraw } from './withdraw.ts';
 
-/** A green status waits this long for the read that checks it. A forge that hangs would otherwise keep it for 15 s. */
-const READ_DEADLINE_MS = 4000;
-/** For one that has waited already: its withdrawal failed, or its worker died. */
+/** For a green status that has waited already: its withdrawal failed, or its worker died. */
 const OVERDUE_DEADLINE_MS = 1000;
 
 export async function judge(service: Service, repo: Repo, number: number, isLate = false): Promise<RetryPlan> {
@@ -49,6 +48,9 @@ async function readAndPublish(service: Service, repo: Repo, number: number, dead
   // It no longer keeps those that shared its head from turning green.
   for (const other of saved?.formerHead ? await numbersAt(service, repo, saved.formerHead) : [])
     await enqueue({ kind: 'judge', ...repo, number: other });
+  if (saved?.leftGreen && judgement.reading.publishedAs)
+    await enqueue({ kind: 'retire', ...repo, number, ...saved.leftGreen });
+  if (saved?.isChanged !== false) await wakeGroupsOf(service, repo, number);
   try {
     return { ...retryPlanOf(judgement), ...(await publishStatus(service, repo, reader, judgement, deadline)) };
   } finally {

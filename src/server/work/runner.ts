@@ -11,6 +11,7 @@ import { judge } from './judge.ts';
 import type { Merge } from './merge.ts';
 import { inMs, nextRunOf, type RetryPlan } from './pacing.ts';
 import { identify, isNotFound, isRefusal, refreshRepo } from './repository.ts';
+import { retire } from './retire.ts';
 import { sweep } from './sweep.ts';
 import { describeTask, type Task } from './task.ts';
 
@@ -23,13 +24,14 @@ export function runnerOf(service: Service, merge: Merge): Runner {
   const { store, health, limits, log, metrics, stopping } = service;
 
   async function perform({ task, isTakenOver }: Lease<Task>, repo: Repo | null): Promise<RetryPlan> {
-    // These two meet a rate limit themselves: they may have a green status to withdraw.
+    // These meet a rate limit themselves: they may have a green status to withdraw.
     if (repo && task.kind === 'judge') return judge(service, repo, task.number, isTakenOver);
     if (repo && task.kind === 'sweep') return sweep(service, repo);
+    if (repo && task.kind === 'group') return judgeQueueCommit(service, repo, task);
+    if (repo && task.kind === 'retire') return retire(service, repo, task);
     limits.throwIfLimited(useOf(task), task.site);
     if (task.kind === 'discover') return discover(service, task.site);
     if (repo && task.kind === 'merge') return merge(repo, task.number);
-    if (repo && task.kind === 'group') return judgeQueueCommit(service, { ...task, ...repo });
     await identify(service, task);
     return {};
   }

@@ -8,6 +8,8 @@ type Work =
   | { readonly kind: 'judge' | 'merge'; readonly number: number }
   /** The commit that a merge queue has built for `base`. */
   | { readonly kind: 'group'; readonly head: Sha; readonly base: string }
+  /** A head that the pull request has left, or at which it has left its base, while it was green. */
+  | { readonly kind: 'retire'; readonly number: number; readonly head: string; readonly boundStatus: string | null }
   | { readonly kind: 'sweep' }
   /** Lists the repositories of the GitHub App's installations. The site's `repo` is empty. */
   | { readonly kind: 'discover' };
@@ -16,7 +18,7 @@ type Work =
 export type Task = Work & { readonly site: Site; readonly repoId?: string };
 
 /** Each lane has workers of its own, so that neither a long sweep nor a slow merge delays a status. */
-export const LANE_OF = { judge: 'judge', group: 'judge', sweep: 'sweep', discover: 'sweep', merge: 'merge' } as const;
+export const LANE_OF = { judge: 'judge', group: 'judge', retire: 'judge', sweep: 'sweep', discover: 'sweep', merge: 'merge' } as const;
 
 export type Lane = (typeof LANE_OF)[Task['kind']];
 
@@ -39,5 +41,6 @@ export function describeTask(task: Task): string {
 }
 
 function subjectOf(work: Work): number | string {
+  if (work.kind === 'retire') return `${work.head} ${work.boundStatus ?? ''}`;
   return 'number' in work ? work.number : 'head' in work ? work.head : '';
 }
