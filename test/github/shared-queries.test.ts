@@ -10,7 +10,9 @@ function setUp() {
     queries.push(query);
     if (query.includes('heavy')) throw new ForgeError('Timed out.', 'Try again.', { transient: true, tooHeavy: true });
     const answerTo = (field) => (field === 'hidden' ? new Failure('FORBIDDEN', 'No.') : field);
-    return Object.fromEntries([...query.matchAll(/(s\d+): (\w+)/g)].map(([, alias, field]) => [alias, answerTo(field)]));
+    return Object.fromEntries(
+      [...query.matchAll(/(s\d+): (\w+)/g)].map(([, alias, field]) => [alias, answerTo(field)]),
+    );
   });
   const selectAll = (fields) => Promise.all(fields.map((field) => select(field).catch(() => 'failed')));
   return { queries, selectAll };

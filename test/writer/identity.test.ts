@@ -33,8 +33,16 @@ const onGitHub = (nameAfter) => ({
     return status === 200;
   },
 });
-describeIdentityContract('GitHub', startGitHub, onGitHub(({ owner, name }) => `${owner}/${name}-renamed`));
-describeIdentityContract('GitHub, by a transfer', startGitHub, onGitHub(({ name }) => `elsewhere/${name}`));
+describeIdentityContract(
+  'GitHub',
+  startGitHub,
+  onGitHub(({ owner, name }) => `${owner}/${name}-renamed`),
+);
+describeIdentityContract(
+  'GitHub, by a transfer',
+  startGitHub,
+  onGitHub(({ name }) => `elsewhere/${name}`),
+);
 
 test.each([
   [59, 'merge-refused'],

@@ -23,7 +23,8 @@ export async function withdrawStatus(
     const latest = new Map(own.toSorted((a, b) => a.id - b.id).map((row) => [row.pipeline_id, row.status]));
     const fields = { name: GATE_STATUS, state: 'pending', description: status.description };
     for (const [pipeline_id, state] of latest)
-      if (state === 'success') await api.http.write('POST', `${api.repoPath}/statuses/${sha}`, { ...fields, pipeline_id });
+      if (state === 'success')
+        await api.http.write('POST', `${api.repoPath}/statuses/${sha}`, { ...fields, pipeline_id });
     return latest.size > 0;
   }
 

@@ -115,7 +115,8 @@ async function save(store: Store, key: PullRequestKey, detail: Detail, digest: s
     if (isStep) await addStep(transaction, key, step);
   });
   const hasLeftHead = before?.state === 'open' && (isNewHead || change.state !== 'open');
-  const hasLeftGreen = before?.state === 'open' && before.green && change.state !== 'merged' && (isNewHead || isNewBase);
+  const hasLeftGreen =
+    before?.state === 'open' && before.green && change.state !== 'merged' && (isNewHead || isNewBase);
   return {
     isChanged: true,
     ...(hasLeftHead && { formerHead: before.head }),

@@ -12,7 +12,11 @@ import { waitingOn } from './withdraw.ts';
 const LEFT = pending('head-moved', 'Its pull request has moved to another head or base.', 'See its present head.');
 
 /** Replaces each status on the head that no open pull request still relies on. */
-export async function retire(service: Service, repo: Repo, task: Extract<Task, { kind: 'retire' }>): Promise<RetryPlan> {
+export async function retire(
+  service: Service,
+  repo: Repo,
+  task: Extract<Task, { kind: 'retire' }>,
+): Promise<RetryPlan> {
   const { store, access, enqueue } = service;
   const { number, head, boundStatus } = task;
   const staying = await openPullRequests(store, repo, { head });
@@ -23,8 +27,10 @@ export async function retire(service: Service, repo: Repo, task: Extract<Task, {
   if (contexts.length === 0) return {};
   const ruling = waitingOn(head, LEFT);
   const reader = await access.reader(repo.site);
-  for (const context of contexts) await reader.publishStatus({ number, head: ruling.head }, gateStatusOf(ruling), context);
+  for (const context of contexts)
+    await reader.publishStatus({ number, head: ruling.head }, gateStatusOf(ruling), context);
   // One may have arrived meanwhile, and had its status overwritten.
-  for (const row of await openPullRequests(store, repo, { head })) await enqueue({ kind: 'judge', ...repo, number: row.number });
+  for (const row of await openPullRequests(store, repo, { head }))
+    await enqueue({ kind: 'judge', ...repo, number: row.number });
   return {};
 }

@@ -18,7 +18,14 @@ type Work =
 export type Task = Work & { readonly site: Site; readonly repoId?: string };
 
 /** Each lane has workers of its own, so that neither a long sweep nor a slow merge delays a status. */
-export const LANE_OF = { judge: 'judge', group: 'judge', retire: 'judge', sweep: 'sweep', discover: 'sweep', merge: 'merge' } as const;
+export const LANE_OF = {
+  judge: 'judge',
+  group: 'judge',
+  retire: 'judge',
+  sweep: 'sweep',
+  discover: 'sweep',
+  merge: 'merge',
+} as const;
 
 export type Lane = (typeof LANE_OF)[Task['kind']];
 
