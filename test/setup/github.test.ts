@@ -207,5 +207,10 @@ test('the commands and policies of the guide work in a clone', async () => {
   expect(readFileSync(join(cwd, '.headlock.yml'), 'utf8')).toBe(draft);
   await world.commit({ '.headlock.yml': draft.replace(/^mode: .*/m, additions.replace(/\d{4}(?=-)/, '2999')) });
   expect((await parsePolicy(draft)).mode).toBe('shadow');
-  expect((await headlock(['merge', '7'], { env: world.writerEnv, cwd })).exitCode).toBe(0);
+  // The new policy moved the base, so the writer updates the branch and waits for CI.
+  const merge = async () => (await headlock(['merge', '7'], { env: world.writerEnv, cwd })).exitCode;
+  expect(await merge()).toBe(8);
+  const commit = await world.tip(change.branch);
+  for (const name of ['test', 'lint']) await change.check(name, 'success', { commit });
+  expect(await merge()).toBe(0);
 });
