@@ -1,6 +1,8 @@
 // What each job spends of GitHub's hourly budgets, on pull requests of recorded sizes. These are counts, not timings.
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { connect } from '../test/mcp/client.ts';
+import { measureQuietHour } from '../test/server/quiet-hour.ts';
 import { ROOT, scratchFolder } from '../test/support/cli.ts';
 import { changePolicy, grantingWorld, writerIn } from '../test/support/merging.ts';
 import { startGitHub } from '../test/worlds/github/index.ts';
@@ -8,6 +10,7 @@ import { openRecordedSizes } from '../test/worlds/github/recorded-sizes.ts';
 import { printTable, timeHeadlock } from './measure.ts';
 
 const OPEN = 200;
+const QUIET = { repos: 500, pullsEach: 4, sweepSeconds: 20 };
 
 async function measureChecks(forge, world, changes) {
   const { check } = await import(pathToFileURL(join(ROOT, 'dist/index.js')).href);
@@ -31,11 +34,20 @@ export default async function bench() {
   const forge = await startGitHub();
   const world = await grantingWorld(forge, { grants: [] });
   const [{ env }, cwd, rows] = [writerIn(world), scratchFolder(), []];
-  async function measure(job, args, count?) {
+  async function measureWork(job, work, count?) {
     forge.takeUsage();
-    await timeHeadlock(args, { env, cwd, runs: 1, exitCodes: [0, 1] });
-    const { points, restRequests, writes } = forge.takeUsage();
+    await work();
+    addRow(job, forge.takeUsage(), count);
+  }
+  const addRow = (job, { points, restRequests, writes }, count?) =>
     rows.push({ job, points, 'points each': count && points / count, 'REST requests': restRequests, writes });
+  const measure = (job, args, count?) =>
+    measureWork(job, () => timeHeadlock(args, { env, cwd, runs: 1, exitCodes: [0, 1] }), count);
+
+  async function callTool(tool, input) {
+    const server = await connect(world.env);
+    const answer = await server.call(tool, input).finally(() => server.close());
+    if (answer.isError) throw new Error(answer.text);
   }
 
   try {
@@ -49,6 +61,7 @@ export default async function bench() {
     await world.commit({ 'moved.txt': 'The base has moved.\n' });
     await measure(`first sweep of ${OPEN}, merging none`, ['sweep', world.repoUrl], OPEN);
     await measure('check', ['check', changes[0].url]);
+    await measureWork('mcp check_change', () => callTool('check_change', { change: changes[0].url }));
     await measure('check --publish', ['check', changes[0].url, '--publish']);
     await changePolicy(world);
     await measure('merge', ['merge', changes[0].url]);
@@ -57,8 +70,19 @@ export default async function bench() {
     for (const change of changes) if ((await change.state()) === 'open') await change.merge({ method: 'squash' });
     await measure(`audit of ${OPEN}`, ['audit', world.repoUrl], OPEN);
     await measure('audit of nothing new', ['audit', world.repoUrl]);
+    await measureWork(
+      `mcp audit_merges of ${OPEN}`,
+      () => callTool('audit_merges', { repository: world.repoUrl }),
+      OPEN,
+    );
     await measure('policy init', ['policy', 'init', world.repoUrl, '--out', '-']);
     await measure('calibrate', ['calibrate', '--repo', world.repoUrl]);
+    const open = QUIET.repos * QUIET.pullsEach;
+    addRow(
+      `serve, a quiet hour: ${open} green in ${QUIET.repos} repositories`,
+      await measureQuietHour(forge, QUIET),
+      open,
+    );
   } finally {
     await forge.stop();
   }

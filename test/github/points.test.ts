@@ -77,8 +77,8 @@ test('what lies past the first page of a sweep still counts', async () => {
   const { result, points } = await costOf(() => sweep(world));
   expectDecision(result[0], 'hold', 'check-failed');
   expectDecision(result[1], 'hold', 'changes-requested');
-  // The list, the batch, and both further pages in one query.
-  expect(points).toBe(3);
+  // The list, the summaries, the batch, and both further pages in one query.
+  expect(points).toBe(4);
 });
 
 test('edits are read only of an edited post that a rule uses', async () => {
@@ -115,8 +115,8 @@ test('a sweep is halved at its first time-out, and stays so', async () => {
   forge().site.timeoutNodes = 15_000;
   const { result, requests } = await costOf(() => sweep(world)).finally(() => delete forge().site.timeoutNodes);
   expect(result.map(({ verdict }) => verdict)).toEqual(Array(20).fill('allow'));
-  // The list, one time-out, and four batches of five.
-  expect(requests).toBe(6);
+  // The list, the summaries, one time-out, and four batches of five.
+  expect(requests).toBe(7);
 });
 
 test('one pull request that GitHub cannot give hides no other, but a sweep ends where it gives none', async () => {

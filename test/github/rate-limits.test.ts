@@ -76,6 +76,17 @@ test('a secondary limit that a read meets stops writes too', async () => {
   expect(forge().takeUsage()).toMatchObject({ writes: 0, refused: 1 });
 });
 
+test("a read's secondary limit lets a green status be withdrawn, and a write's does not", async () => {
+  const { world, api, read } = await limitedTo({ graphqlPerMinute: 1, writesPerMinute: 1 });
+  const path = `${api().repoPath}/statuses/${await world.tip('main')}`;
+  const withdraw = () => api().http.write('POST', path, { state: 'pending' }, { withdraws: true });
+  await read();
+  await expect(read()).rejects.toMatchObject(LIMITED);
+  await withdraw();
+  for (let tries = 0; tries < 3; tries++) await expect(withdraw()).rejects.toMatchObject(LIMITED);
+  expect(forge().takeUsage()).toMatchObject({ writes: 1, refused: 2 });
+});
+
 test('a secondary limit that names no time lasts a minute', async () => {
   const { write } = await limitedTo({ concurrent: 0 });
   const { retryAt } = await write().catch((error) => error);

@@ -9,10 +9,10 @@ const setUp = onGitHub();
 test('a quiet hour costs each repository of four pull requests at most two points', async () => {
   const forge = await startGitHub();
   onTestFinished(() => forge.stop());
-  const hour = await measureQuietHour(forge, { repos: 20, pullsEach: 4, sweepSeconds: 2 });
+  const hour = await measureQuietHour(forge, { repos: 20, pullsEach: 4, sweepSeconds: 1 });
   expect(hour).toMatchObject({ green: 80, writes: 0 });
   // A slow machine stretches the hour, and so has more full reads in it.
-  expect(hour.points / Math.max(hour.periods / 6, 1)).toBeLessThanOrEqual(40);
+  expect(hour.points / Math.max(hour.periodsPerSweep, 1)).toBeLessThanOrEqual(40);
 }, 120_000);
 
 test('a reviewer who loses access, which no summary shows, loses the green status', async () => {

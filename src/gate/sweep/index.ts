@@ -1,4 +1,5 @@
 import { HeadlockError } from '../../core/errors.ts';
+import type { Outcome } from '../../core/result.ts';
 import type { Instant } from '../../core/time.ts';
 import { ForgeError } from '../../forges/http/error.ts';
 import { repoUrl } from '../../forges/site.ts';
@@ -58,7 +59,9 @@ export async function sweepRepository(
       (error: unknown) => onFailure(number, error),
     );
   }
-  await advanceLandings(merger, acted, { publish }).then(
+  const onAlarm = ({ message, next = '' }: Outcome): void =>
+    void failures.push({ number: null, url: repoUrl(site), message, next, retryAt: null });
+  await advanceLandings(merger, acted, { publish, onAlarm }).then(
     (results) => acted.push(...results),
     (error: unknown) => onFailure(null, error),
   );

@@ -35,6 +35,7 @@ const MISHAPS = new Set([
   'clock-skewed',
   'merge-refused',
   'update-refused',
+  'queue-alarm',
   'merge-unclear',
   'merge-on-base',
   'merged-elsewhere',

@@ -19,7 +19,7 @@ import { isLinkCurrent } from './links.ts';
 import { retryPlanOf } from './pacing.ts';
 
 /** A green pull request is read in full at least once in this many sweeps. */
-const SWEEPS_PER_REREAD = 6;
+const SWEEPS_PER_REREAD = 9;
 
 /** Both are brought up to date as the sweep goes, so they hold when it fails too. */
 export interface Progress {
