@@ -59,8 +59,8 @@ export async function sweepRepository(
       (error: unknown) => onFailure(number, error),
     );
   }
-  const onAlarm = ({ message, next = '' }: Outcome): void =>
-    void failures.push({ number: null, url: repoUrl(site), message, next, retryAt: null });
+  const onAlarm = ({ message, next }: Outcome): void =>
+    void failures.push({ number: null, url: repoUrl(site), message, next: next ?? '', retryAt: null });
   await advanceLandings(merger, acted, { publish, onAlarm }).then(
     (results) => acted.push(...results),
     (error: unknown) => onFailure(null, error),
