@@ -4,6 +4,7 @@ import { GOVERNING_PATHS } from '../src/core/always/gate-files.ts';
 import { ALWAYS_CODES } from '../src/core/always/index.ts';
 import { DECISION_CODES } from '../src/core/decide.ts';
 import { GROUP_CODES } from '../src/core/group/decide.ts';
+import { QUEUE_CODES } from '../src/core/queue/codes.ts';
 import { BASE_POLICY_CODES } from '../src/core/policy/base-policies.ts';
 import { GRANT_CODES } from '../src/core/policy/grants.ts';
 import { POLICY_CODES } from '../src/core/policy/policy.ts';
@@ -72,7 +73,7 @@ function reference() {
     '## Codes of a merge group',
     codeTable(GROUP_CODES),
     '## Codes of the writer',
-    codeTable({ ...GRANT_CODES, ...MERGE_CODES }),
+    codeTable({ ...GRANT_CODES, ...MERGE_CODES, ...QUEUE_CODES }),
   ];
   return `${blocks.flat(Infinity).join('\n\n')}\n`;
 }

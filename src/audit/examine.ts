@@ -75,6 +75,7 @@ export async function examine(examiner: Examiner, merge: Merge, change: Part<Mer
     defaultBranch: defaultBranch.name,
     head: own?.evidence.change.head ?? null,
     evidence: receipt ? 'receipt' : 'forge',
+    ...(receipt?.tested && { testedAs: receipt.tested.commit }),
     policy: { origin, commit, sha256 },
     ...(mayChange && judged.finding !== 'clean' && { incomplete: true }),
   };

@@ -35,6 +35,8 @@ export interface RepoSettings {
   rules(): Promise<BranchRules>;
   /** What each protected branch requires. Absent where the forge keeps a status for each pull request. */
   readonly requiredByBranch?: () => Promise<{ name: string; checks: readonly RequiredCheck[] }[]>;
+  /** Whether the branch takes only heads that hold its tip. Null where the token cannot see that. */
+  requiresUpToDate(): Promise<boolean | null>;
   queue(): Promise<MergeQueue | null>;
   /** Whether this connection's token could merge a pull request that meets the branch's rules. */
   canMerge(): Promise<boolean>;

@@ -1,6 +1,8 @@
 // What `landing: queue` promises on every forge.
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { audit } from '../../src/audit/index.ts';
 import { verifyReceipt } from '../../src/gate/receipt/index.ts';
+import { scratchFolder } from '../support/cli.ts';
 import { CI } from '../support/judging.ts';
 import { GRANT, gist, grantingWorld, isMerge, KEYS, writerIn } from '../support/merging.ts';
 import { respond, tap } from '../worlds/tap.ts';
@@ -8,6 +10,8 @@ import { scriptedCi } from './ci.ts';
 
 /** One green pull request for each file name. */
 export async function queueWorld(forge, names: string[], policy = {}) {
+  vi.stubEnv('XDG_CACHE_HOME', scratchFolder());
+  onTestFinished(() => void vi.unstubAllEnvs());
   const world = await grantingWorld(forge, { rules: [CI], landing: 'queue', ...policy });
   const changes = [];
   for (const name of names) {
@@ -48,7 +52,7 @@ export function describeQueueContract(name, startForge, { everyCase = false } = 
     }
 
     test('good pull requests land in one round, on the tested tree, with their heads unmoved', async () => {
-      const { ci, changes, writer, sweep, branches } = await scene(['a', 'b', 'c'], {
+      const { world, ci, changes, writer, sweep, branches } = await scene(['a', 'b', 'c'], {
         grants: [{ ...GRANT, method: 'squash' }],
         queue: { parallel: 1 },
       });
@@ -61,6 +65,8 @@ export function describeQueueContract(name, startForge, { everyCase = false } = 
       expect([(await ci.main()).tree, await branches()]).toEqual([tested.tree, []]);
       const { valid, receipt } = await verifyReceipt(String(landed[0].receipt.seq), [KEYS.publicPem], writer.env);
       expect([valid, receipt.tested]).toEqual([true, { commit: tested.sha, tree: tested.tree }]);
+      const { findings } = await audit([wire.url(world.repoUrl)], { env: writer.env, findings: 'all' });
+      expect(findings).toMatchObject(Array(3).fill({ finding: 'clean', alarms: [], testedAs: tested.sha }));
     });
 
     test('of two that break only together, the later is taken out with a link, until it is asked for', async () => {
@@ -96,7 +102,7 @@ export function describeQueueContract(name, startForge, { everyCase = false } = 
           await world.commit({ extra: 'file\n' }, { branch: (await branches())[0] });
           await ci.round();
         },
-        () => changes[0].label('do-not-merge'),
+        () => changes[0].review('bob', 'request-changes'),
       ];
       await sweep();
       for (const voidRun of voiders) {
@@ -129,7 +135,7 @@ export function describeQueueContract(name, startForge, { everyCase = false } = 
       const { ci, changes, sweep, states, branches } = await scene([first, 'fix'], { queue: { parallel: 1 } });
       await sweep();
       await ci.round();
-      wire.after(isMerge, () => changes[1].label('do-not-merge'));
+      wire.after(isMerge, () => changes[1].review('bob', 'request-changes'));
       await sweep();
       expect(await branches()).toEqual([expect.stringContaining('/unfinished-')]);
       await ci.settle(sweep);
@@ -159,7 +165,7 @@ export function describeQueueContract(name, startForge, { everyCase = false } = 
         codes.push(...(await sweep()));
         vi.setSystemTime(Date.now() + 65_000);
       }
-      expect(codes).toEqual(['none queue-testing', 'none queue-waiting', 'none queue-testing']);
+      expect(codes).toEqual(['none queue-testing', 'none queue-waiting', 'none queue-base-red']);
       expect(await states()).toEqual(['open']);
     });
 

@@ -42,6 +42,8 @@ export const MergeFinding = z.object({
   trailers: z.array(z.object({ key: text, value: text })),
   evidence: z.enum(['receipt', 'forge']),
   policy: z.object({ origin: text, commit: text.nullable(), sha256: text.nullable() }).nullable(),
+  /** The combined commit on which Headlock's queue tested it, as its receipt says. */
+  testedAs: text.optional(),
   /** The base's tip just before the merge. */
   onto: text.optional(),
   /** The pull request's commits, and the copies of them that landed. */

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { Instant } from '../../core/time.ts';
 import { once } from '../collecting.ts';
 import type { Connection } from '../forge.ts';
+import { onStatus } from '../http/error.ts';
 import { canPush } from '../push-access.ts';
 import { type RepoInfo, RestRepository } from '../repo-info.ts';
 import type { RepoSettings } from '../settings.ts';
@@ -12,6 +13,7 @@ import { GiteaBranch, protectionOf, readBranch, requiredChecksOf } from './repos
 /** The list of closed pull requests also holds those that were not merged. */
 const CLOSED_PER_MERGED = 4;
 
+const UpToDateRule = z.object({ block_on_outdated_branch: z.boolean() });
 const Listed = z.object({ number: z.int(), merged_at: Instant.nullable() });
 
 export async function openSettings(connection: Connection): Promise<RepoSettings> {
@@ -40,6 +42,13 @@ export async function openSettings(connection: Connection): Promise<RepoSettings
         name: each.name,
         checks: requiredChecksOf(each),
       })),
+    async requiresUpToDate() {
+      const { protected: isProtected, effective_branch_protection_name: rule } = await branch();
+      // Only an administrator's token gets the rule's name.
+      if (!rule) return isProtected ? null : false;
+      const path = `${api.repoPath}/branch_protections/${encodeURIComponent(rule)}`;
+      return (await api.http.get(path, UpToDateRule).catch(onStatus([403], null)))?.block_on_outdated_branch ?? null;
+    },
     queue: async () => null,
     canMerge: async () => (await branch()).user_can_merge && canPush(connection),
   };

@@ -7,6 +7,7 @@ import type { Connection } from '../forge.ts';
 import { encodePath } from '../http/client.ts';
 import { canPush } from '../push-access.ts';
 import { type RepoInfo, RestRepository } from '../repo-info.ts';
+import { onStatus } from '../http/error.ts';
 import type { BranchRules, MergeQueue, RepoSettings } from '../settings.ts';
 import { at, type GitHubApi, openApi, take } from './api.ts';
 import { fetchAllItems } from './lists.ts';
@@ -42,6 +43,7 @@ export async function openSettings(connection: Connection): Promise<RepoSettings
         checks: (await fetchRules(api, name)).checks,
       }));
     },
+    requiresUpToDate: () => fetchRequiresUpToDate(api, branch),
     queue: () => fetchQueue(api, branch),
     canMerge: () => canPush(connection),
   };
@@ -51,6 +53,7 @@ const Rule = z.object({
   parameters: z
     .object({
       required_status_checks: z.array(z.object({ context: z.string(), integration_id: z.int().nullish() })),
+      strict_required_status_checks_policy: z.boolean(),
       required_approving_review_count: z.int(),
       require_code_owner_review: z.boolean(),
       required_review_thread_resolution: z.boolean(),
@@ -90,6 +93,22 @@ async function fetchRules(api: GitHubApi, branch: string): Promise<BranchRules> 
     resolvedThreads:
       classic?.requiresConversationResolution === true || all.some((rule) => rule.required_review_thread_resolution),
   };
+}
+
+const ClassicStrictness = z.object({ required_status_checks: z.object({ strict: z.boolean() }).optional() });
+
+async function fetchRequiresUpToDate(api: GitHubApi, branch: string): Promise<boolean | null> {
+  const name = encodePath(branch);
+  const [rules, classicChecks] = await Promise.all([
+    fetchAllItems(api, `${api.repoPath}/rules/branches/${name}`, z.array(Rule)),
+    fetchClassicChecks(api, branch),
+  ]);
+  if (rules.some(({ parameters }) => parameters?.strict_required_status_checks_policy)) return true;
+  // The setting has no effect without a required check.
+  if (classicChecks.length === 0) return false;
+  const path = `${api.repoPath}/branches/${name}/protection`;
+  const classic = await api.http.get(path, ClassicStrictness).catch(onStatus([403, 404], null));
+  return classic && classic.required_status_checks?.strict === true;
 }
 
 const Queued = z.object({

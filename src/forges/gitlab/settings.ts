@@ -61,6 +61,8 @@ export async function openSettings(connection: Connection): Promise<RepoSettings
       const resolvedThreads = project.only_allow_merge_if_all_discussions_are_resolved === true;
       return { checks: checks ?? [], approvals, codeowners: false, resolvedThreads };
     },
+    requiresUpToDate: async () =>
+      (await api.http.get(api.repoPath, z.object({ merge_method: z.string() }))).merge_method !== 'merge',
     queue: async () => (project.merge_trains_enabled ? { kind: 'train' } : null),
     canMerge: () => canMerge(api, project),
   };

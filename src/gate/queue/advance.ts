@@ -44,9 +44,8 @@ async function takeStep(queue: Queue, name: string): Promise<BaseState | 'moved-
     return { alarm };
   }
 
-  await remote.fetch([tip, ...branches.map(([, commit]) => commit)]);
-  await clone.remember(tip);
-  await remote.fetch(pulls.readyFor(name).map(({ judgement }) => judgement.decision.head));
+  const heads = pulls.readyFor(name).map(({ judgement }) => judgement.decision.head);
+  await remote.fetch([tip, ...branches.map(([, commit]) => commit), ...heads]);
   const base = { name, tip: await clone.read(tip) };
   const runs: BranchRun[] = [];
   for (const [branch, commit] of branches) runs.push(await readRun(queue, base, branch, commit));
@@ -55,7 +54,10 @@ async function takeStep(queue: Queue, name: string): Promise<BaseState | 'moved-
   const step = planStep({ line: line.steps.map(({ pull }) => pull.number), runs, parallel });
 
   if (step.act === 'test') {
-    if (step.start.length + step.drop.length === 0) return rest(queue, base, line, runs);
+    if (step.start.length + step.drop.length === 0) {
+      await clone.remember(tip);
+      return rest(queue, base, line, runs);
+    }
     if (await pulls.admit(step.start.flatMap((run) => run.pulls))) await replaceRuns(queue, base, line, step);
   } else if (step.act === 'land') {
     const landing = await landRun(queue, base, step.run);

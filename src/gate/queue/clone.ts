@@ -22,6 +22,7 @@ export interface Commit {
 
 export class Clone {
   readonly #workspace: Workspace;
+  readonly #commits = new Map<Sha, Commit>();
   readonly #merges = new Map<string, Commit | null>();
   readonly folders: { readonly cwd: string; readonly home: string };
 
@@ -48,8 +49,7 @@ export class Clone {
   }
 
   /** Those that are not here with all their history, as after a fetch that was killed. */
-  async missing(commits: readonly Sha[]): Promise<Sha[]> {
-    const wanted = [...new Set(commits)];
+  async missing(wanted: Sha[]): Promise<Sha[]> {
     const found = await this.#git(['cat-file', '--batch-check'], wanted.map((sha) => `${sha}\n`).join(''));
     const present = wanted.filter((sha) => found.includes(`${sha} commit`));
     const { exitCode } = await this.#run(['rev-list', '--quiet', '--objects', ...present, '--not', '--all']);
@@ -62,6 +62,12 @@ export class Clone {
   }
 
   async read(sha: Sha): Promise<Commit> {
+    const commit = this.#commits.get(sha) ?? (await this.#parse(sha));
+    this.#commits.set(sha, commit);
+    return commit;
+  }
+
+  async #parse(sha: Sha): Promise<Commit> {
     const text = await this.#git(['show', '--no-patch', '--format=format:%T%n%P%n%ct%n%B', sha]);
     const [tree, parents = '', seconds, ...message] = text.split('\n');
     return {
@@ -78,7 +84,9 @@ export class Clone {
     const who = `Headlock <headlock@invalid> ${Math.floor(committedAt / 1000)} +0000`;
     const header = [`tree ${tree}`, ...parents.map((sha) => `parent ${sha}`), `author ${who}`, `committer ${who}`];
     const sha = await this.#git(['hash-object', '-t', 'commit', '-w', '--stdin'], `${header.join('\n')}\n\n${message}`);
-    return { ...commit, sha: Sha.parse(sha.trim()) };
+    const written = { ...commit, sha: Sha.parse(sha.trim()) };
+    this.#commits.set(written.sha, written);
+    return written;
   }
 
   /** What the forge's merge of `head` would give. Null on a conflict. */

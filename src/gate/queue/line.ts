@@ -32,7 +32,8 @@ export interface Line {
 }
 
 /** Leaves out each that conflicts. */
-export async function combine({ clone }: Queue, base: Base, pulls: readonly Ready[]): Promise<Combined[]> {
+export async function combine({ clone, remote }: Queue, base: Base, pulls: readonly Ready[]): Promise<Combined[]> {
+  await remote.fetch(pulls.map(({ judgement }) => judgement.decision.head));
   const steps: Combined[] = [];
   for (const pull of pulls) {
     const commit = await clone.merge(steps.at(-1)?.commit ?? base.tip, pull.judgement.decision.head, pull.grant.method);

@@ -29,6 +29,7 @@ export interface Remote {
 
 export function remoteOf(site: Site, env: Environment, clone: Clone): Remote {
   const credentialFor = credentialSource(site, env);
+  const fetched = new Set<Sha>();
   async function git(command: string[], refs: readonly string[], purpose?: WritePurpose): Promise<GitAnswer> {
     const { url, run } = gitRemote({ site, env, credential: await credentialFor(purpose) }, forgeOf(site).gitUser);
     return run([...SETTINGS.flatMap((setting) => ['-c', setting]), ...command, url, ...refs], clone.folders);
@@ -45,11 +46,12 @@ export function remoteOf(site: Site, env: Environment, clone: Clone): Remote {
   return {
     tips,
     async fetch(commits) {
-      const missing = await clone.missing(commits);
-      if (missing.length === 0) return;
+      const wanted = [...new Set(commits)].filter((sha) => !fetched.has(sha));
+      const missing = wanted.length > 0 ? await clone.missing(wanted) : [];
       const only = ['--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
-      const answer = await git(['fetch', '--quiet', ...only], missing);
-      if (answer.exitCode !== 0) throw failure("fetch the queue's commits", answer);
+      const answer = missing.length > 0 && (await git(['fetch', '--quiet', ...only], missing));
+      if (answer && answer.exitCode !== 0) throw failure("fetch the queue's commits", answer);
+      for (const sha of wanted) fetched.add(sha);
     },
     async push(updates, purpose) {
       const leases = updates.map(({ name, from }) => `--force-with-lease=${HEADS}${name}:${from ?? ''}`);

@@ -7,11 +7,12 @@ import { type Outcome, passed, type Result, unknown, unseen, mostSevereFirst } f
 import { forgeSelectors } from '../../core/rules/checks/selector.ts';
 import { instantOf } from '../../core/time.ts';
 import { observe } from '../../forges/collecting.ts';
-import type { ListedChange, RepoSettings } from '../../forges/settings.ts';
+import type { ListedChange, MergeQueue, RepoSettings } from '../../forges/settings.ts';
 import { forgeOf } from '../../forges/table.ts';
 import { expectValid, loadPolicy, readPolicyFile } from '../policy/load.ts';
 import { assessGate, assessGateSource, assessProtection, assessReader, assessWriter } from './access-findings.ts';
 import { assessGateBase } from './base-findings.ts';
+import { assessOwnQueue, fetchQueueSetup } from './own-queue-findings.ts';
 import {
   alwaysRequired,
   assessAccess,
@@ -82,6 +83,16 @@ export async function diagnose(target: string | undefined, options: DoctorOption
       ),
     );
 
+  const [sample] = samples.observed ? samples.value : [];
+  const ownQueue =
+    policy.landing === 'queue' ? await observe(() => fetchQueueSetup(reader, settings, sample?.evidence)) : null;
+  function assessLanding(forgeQueue: MergeQueue | null): Outcome {
+    if (forgeQueue) return withRequired((required, runs) => assessQueue(forgeQueue, required, runs));
+    if (!ownQueue) return assessQueue(null, [], []);
+    const withSetup = seeing("the set-up of Headlock's queue", ownQueue);
+    return withSetup((seen) => withRequired((required, runs) => assessOwnQueue(seen, required, runs)));
+  }
+
   const outcomes: Record<string, Outcome> = {
     policy: assessPolicy(policy),
     gate: withProtection((seen) => assessGate(seen, branch, setup)),
@@ -90,12 +101,7 @@ export async function diagnose(target: string | undefined, options: DoctorOption
     publishing: withRuns(assessPublishing),
     protection: withProtection((seen) => assessProtection(seen, branch)),
     checks: withRequired(assessRequiredChecks),
-    queue: seeing(
-      'the merge queue',
-      queue,
-    )((seen) =>
-      seen === null ? assessQueue(seen, [], []) : withRequired((required, runs) => assessQueue(seen, required, runs)),
-    ),
+    queue: seeing('the merge queue', queue)(assessLanding),
     access: withPolicy(() => withChanges((changes) => assessAccess(policy, changes))),
     reader: readToken,
     writer,
