@@ -65,8 +65,8 @@ export function describeQueueContract(name, startForge, { everyCase = false } = 
       expect([(await ci.main()).tree, await branches()]).toEqual([tested.tree, []]);
       const { valid, receipt } = await verifyReceipt(String(landed[0].receipt.seq), [KEYS.publicPem], writer.env);
       expect([valid, receipt.tested]).toEqual([true, { commit: tested.sha, tree: tested.tree }]);
-      const { findings } = await audit([wire.url(world.repoUrl)], { env: writer.env, findings: 'all' });
-      expect(findings).toMatchObject(Array(3).fill({ finding: 'clean', alarms: [], testedAs: tested.sha }));
+      const { merges } = await audit([wire.url(world.repoUrl)], { env: writer.env });
+      expect(merges).toMatchObject(Array(3).fill({ finding: 'clean', alarms: [], testedAs: tested.sha }));
     });
 
     test('of two that break only together, the later is taken out with a link, until it is asked for', async () => {

@@ -1,7 +1,9 @@
 // What every job calls to land pull requests: it tries them, and then moves on the line or the queue that they wait in.
 import type { Change } from '../../core/evidence/evidence.ts';
 import type { Outcome } from '../../core/result.ts';
+import { onStatus } from '../../forges/http/error.ts';
 import { advanceQueue } from '../queue/index.ts';
+import { isQueueActive } from '../queue/records.ts';
 import { mergeChange } from './index.ts';
 import { isUpdating, lastPlace, leaveLine, readLine } from './line.ts';
 import type { MergeOptions, MergeResult, Merger } from './merger.ts';
@@ -26,6 +28,8 @@ export interface LandOptions extends MergeOptions {
   readonly onOther?: (result: MergeResult) => Promise<void>;
   /** Told of each queue that is stopped until a person acts. */
   readonly onAlarm?: (alarm: Outcome) => void;
+  /** Called in place of moving on the queue, by a server that does so once for many events. */
+  readonly deferQueue?: () => Promise<void>;
 }
 
 /** Tries one pull request. If it must wait for its turn, those ahead of it are moved on. */
@@ -41,14 +45,17 @@ export async function landChange(merger: Merger, number: number, options: LandOp
 export async function advanceLandings(
   merger: Merger,
   results: readonly MergeResult[],
-  { publish, requeue, onAlarm }: Pick<LandOptions, 'publish' | 'requeue' | 'onAlarm'>,
+  { publish, requeue, onAlarm, deferQueue }: Pick<LandOptions, 'publish' | 'requeue' | 'onAlarm' | 'deferQueue'>,
 ): Promise<MergeResult[]> {
   const changesWith = (code: string): Change[] =>
     results.filter(({ outcome }) => outcome.code === code).map(({ decision }) => decision.change);
   const advanced: MergeResult[] = [];
   for (const change of new Map(changesWith('turn-waiting').map((each) => [each.base, each])).values())
     advanced.push(...(await advanceLine(merger, change, publish)));
-  const queue = await advanceQueue(merger, { publish, requeue, waiting: changesWith('queue-waiting') });
+  const waiting = changesWith('queue-waiting');
+  if (waiting.length === 0 && !(await isQueueActive(merger.ledger, merger.reader.site))) return advanced;
+  if (deferQueue) return deferQueue().then(() => advanced);
+  const queue = await advanceQueue(merger, { publish, requeue, waiting });
   for (const alarm of queue.alarms) onAlarm?.(alarm);
   return [...advanced, ...queue.results];
 }
@@ -57,7 +64,12 @@ export async function advanceLandings(
 async function advanceLine(merger: Merger, member: Change, publish?: boolean): Promise<MergeResult[]> {
   const results: MergeResult[] = [];
   for (const place of await readLine(merger.ledger, member)) {
-    const result = await mergeChange(merger, place.number, { publish, hasTurn: true });
+    const result = await mergeChange(merger, place.number, { publish, hasTurn: true }).catch(onStatus([404], null));
+    // It was deleted.
+    if (!result) {
+      await leaveLine(merger.ledger, { ...member, number: place.number }, place);
+      continue;
+    }
     results.push(result);
     const { change } = result.decision;
     const latest = await lastPlace(merger.ledger, change);

@@ -11,19 +11,19 @@ import type { BranchRun } from './runs.ts';
 /** It has the gate's name, so it counts as no check. */
 const QUEUE_STATUS = 'headlock/queue';
 
-export async function evict({ merger, pulls, publish }: Queue, run: BranchRun): Promise<void> {
+export async function evict({ merger, pulls, showsExits }: Queue, run: BranchRun): Promise<void> {
   const judgement = await pulls.judge(run.suspect ?? 0);
   const outcome = failedInQueue(run.reason);
   await recordExit(merger.ledger, judgement.decision.change, run.reason);
   pulls.finish({ action: 'dequeued', outcome, decision: judgement.decision });
-  if (publish) await showOnHead(merger, judgement, outcome, run.link);
+  if (showsExits) await showOnHead(merger, judgement, outcome, run.link);
 }
 
 /** For someone who asks for this pull request: a head that was taken out is tried again. */
-export async function requeue(merger: Merger, change: Change, publish?: boolean): Promise<void> {
+export async function requeue(merger: Merger, change: Change, showsExits?: boolean): Promise<void> {
   if (!(await exitOf(merger.ledger, change))) return;
   await recordExit(merger.ledger, change, null);
-  if (publish)
+  if (showsExits)
     await showOnHead(merger, await judgeChange(merger.reader, change.number, { env: merger.env }), passed(''));
 }
 

@@ -10,12 +10,14 @@ import { Clone } from './clone.ts';
 import { requeue } from './exit.ts';
 import type { Queue } from './line.ts';
 import { type PullOptions, Pulls } from './pulls.ts';
-import { isActive, recordActivity } from './records.ts';
+import { recordActivity } from './records.ts';
 import { remoteOf } from './remote.ts';
 
 export interface QueueOptions extends PullOptions {
   /** Put back any of the `waiting` that was taken out. Only for someone who asks for that pull request. */
   readonly requeue?: boolean;
+  /** Show on a head why it was taken out. Default: as `publish`. */
+  readonly showsExits?: boolean;
 }
 
 export interface QueueState {
@@ -27,21 +29,20 @@ export interface QueueState {
   readonly retryAt?: Instant;
 }
 
-/** With nothing `waiting` and no branch left from an earlier call, it reads only the ledger. */
 export async function advanceQueue(merger: Merger, options: QueueOptions = {}): Promise<QueueState> {
   const { reader, ledger, env } = merger;
   const { site } = reader;
-  if (!merger.writer || !(options.waiting?.length || (await isActive(ledger, site))))
-    return { results: [], alarms: [] };
+  const { publish, showsExits = publish } = options;
+  if (!merger.writer) return { results: [], alarms: [] };
   await recordActivity(ledger, site, true);
-  if (options.requeue) for (const change of options.waiting ?? []) await requeue(merger, change, options.publish);
+  if (options.requeue) for (const change of options.waiting ?? []) await requeue(merger, change, showsExits);
 
   // Before the branches, so that what another writer lands meanwhile shows in the base, and spoils no run.
   const pulls = await Pulls.read(merger, options);
   const sample = pulls.ready[0]?.judgement.decision.head ?? (await reader.defaultTip(site.repo));
   return withWorkspace({}, async (workspace) => {
     const clone = await Clone.open(workspace, repoUrl(site), sample);
-    const queue = { merger, clone, pulls, remote: remoteOf(site, env, clone), publish: options.publish };
+    const queue = { merger, clone, pulls, remote: remoteOf(site, env, clone), publish, showsExits };
     const states: BaseState[] = [];
     for (const base of await basesOf(queue)) states.push(await advanceBase(queue, base));
     await recordActivity(ledger, site, (await basesOf(queue)).size > 0);

@@ -13,6 +13,7 @@ export interface Queue {
   readonly remote: Remote;
   readonly pulls: Pulls;
   readonly publish?: boolean;
+  readonly showsExits?: boolean;
 }
 
 export interface Base {

@@ -19,7 +19,7 @@ export interface Ready {
 }
 
 export interface PullOptions {
-  /** Set the gate's status before each merge, and show on a head why it was taken out. */
+  /** Set the gate's status before each merge. */
   readonly publish?: boolean;
   /** Those for which `mergeChange` has just answered `queue-waiting`, so that it need not be asked again. */
   readonly waiting?: readonly Change[];

@@ -34,14 +34,14 @@ export async function recordExit(ledger: Entries, change: Change, reason: string
   await ledger.append(EXIT, { repo: await filingRepo(ledger, change), number, body: { url, head, reason } });
 }
 
-export async function isActive(ledger: Entries, site: Site): Promise<boolean> {
+export async function isQueueActive(ledger: Entries, site: Site): Promise<boolean> {
   for await (const { body } of ledger.entries(ACTIVITY, { repo: ledgerRepo(site), newestFirst: true }))
     if (body.url === repoUrl(site).toLowerCase()) return body.isActive;
   return false;
 }
 
 export async function recordActivity(ledger: Entries, site: Site, isNowActive: boolean): Promise<void> {
-  if ((await isActive(ledger, site)) === isNowActive) return;
+  if ((await isQueueActive(ledger, site)) === isNowActive) return;
   const body = { url: repoUrl(site).toLowerCase(), isActive: isNowActive };
   await ledger.append(ACTIVITY, { repo: ledgerRepo(site), body });
 }

@@ -63,7 +63,7 @@ function takesPushTo(branch: string, push: z.infer<typeof Push>): boolean {
 
 /** `runs` are the checks of recent pull requests. With none `required`, any check of CI will do. */
 export function assessOwnQueue(setup: QueueSetup, required: readonly Selector[], runs: readonly Check[]): Outcome {
-  const awaited = required.length > 0 ? required : [{ label: 'CI', selects: isCi }];
+  const awaited = required.length > 0 ? required : [{ label: 'CI', selects: (check: Check) => isCi(check, new Map()) }];
   return allOf([assessProtection(setup), ...awaited.map((selector) => assessCheck(setup, selector, runs))]);
 }
 

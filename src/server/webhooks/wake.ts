@@ -5,6 +5,7 @@ import type { Service } from '../service.ts';
 import { noteUnmatchedCommit } from '../store/deliveries.ts';
 import { type OpenPullRequest, openPullRequests, statusText } from '../store/pull-requests.ts';
 import { findRepoByName, type Repo, type RepoState, saveRepo, updateRepo } from '../store/repositories.ts';
+import { wakeQueue } from '../work/queue.ts';
 import { sweepSoon } from '../work/repository.ts';
 
 /** The repository as the payload describes it. */
@@ -56,11 +57,12 @@ async function wakePullRequest(service: Service, repo: Repo, hint: Extract<Hint,
 }
 
 async function wakeCommit(
-  { store, health, enqueue }: Service,
+  service: Service,
   repo: Repo,
   { head, status }: Extract<Hint, { about: 'commit' }>,
   known: RepoState | null | undefined,
 ): Promise<void> {
+  const { store, health, enqueue } = service;
   const find = (): Promise<OpenPullRequest[] | undefined> =>
     health.attempt(() => openPullRequests(store, repo, { head }));
   let atHead = await find();
@@ -68,6 +70,8 @@ async function wakeCommit(
     await health.attempt(() => noteUnmatchedCommit(store, head));
     atHead = await find();
   }
+  // It may be one of the queue's commits.
+  if (!atHead?.length) await wakeQueue(service, repo);
   // Only a sweep can tell whose head it is.
   if (!atHead || (atHead.length === 0 && !known?.lastGoodSweep)) return enqueue({ kind: 'sweep', ...repo });
   // The echo of a status that this server set is no news. Any other under its name is read, and put right.

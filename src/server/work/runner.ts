@@ -13,7 +13,7 @@ import { inMs, nextRunOf, type RetryPlan } from './pacing.ts';
 import { identify, isNotFound, isRefusal, refreshRepo } from './repository.ts';
 import { retire } from './retire.ts';
 import { sweep } from './sweep.ts';
-import { describeTask, type Task } from './task.ts';
+import { describeTask, LANE_OF, type Task } from './task.ts';
 
 /** A name that the forge does not know is asked for every five minutes, for about a week. */
 const TRIES_FOR_A_NAME = 2000;
@@ -32,6 +32,7 @@ export function runnerOf(service: Service, merge: Merge): Runner {
     limits.throwIfLimited(useOf(task), task.site);
     if (task.kind === 'discover') return discover(service, task.site);
     if (repo && task.kind === 'merge') return merge(repo, task.number);
+    if (repo && task.kind === 'queue') return merge(repo, 'queue');
     await identify(service, task);
     return {};
   }
@@ -74,7 +75,7 @@ export function runnerOf(service: Service, merge: Merge): Runner {
 }
 
 function useOf({ kind }: Task): 'reader' | 'writer' {
-  return kind === 'merge' ? 'writer' : 'reader';
+  return LANE_OF[kind] === 'merge' ? 'writer' : 'reader';
 }
 
 /** A task is dropped only for a 404, and only where the repository's sweep would bring it back. */

@@ -7,6 +7,7 @@ import { findRepo, type Repo, updateRepo } from '../store/repositories.ts';
 import { type LastReads, loadLastReads, saveLastReads } from '../store/sweeps.ts';
 import type { RetryPlan } from './pacing.ts';
 import { pickPullRequests } from './pick.ts';
+import { wakeQueue } from './queue.ts';
 import { refreshRepo } from './repository.ts';
 import { afterFailedSweep } from './sweep-failure.ts';
 
@@ -44,8 +45,10 @@ export async function sweep(service: Service, known: Repo): Promise<RetryPlan> {
   return { retryAt };
 }
 
-/** For each write that an earlier run left unsettled. */
-async function wakeWriter({ ledger, health, enqueue }: Service, repo: Repo): Promise<void> {
+/** For each write that an earlier run left unsettled, and for a queue whose events were lost. */
+async function wakeWriter(service: Service, repo: Repo): Promise<void> {
+  const { ledger, health, enqueue } = service;
+  await wakeQueue(service, repo);
   for (const number of (await health.attempt(() => unsettledChanges(ledger, repo.site, repo.repoId))) ?? [])
     await enqueue({ kind: 'merge', ...repo, number });
 }

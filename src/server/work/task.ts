@@ -10,6 +10,8 @@ type Work =
   | { readonly kind: 'group'; readonly head: Sha; readonly base: string }
   /** A head that the pull request has left, or at which it has left its base, while it was green. */
   | { readonly kind: 'retire'; readonly number: number; readonly head: string; readonly boundStatus: string | null }
+  /** Moves on the queue of `landing: queue`. */
+  | { readonly kind: 'queue' }
   | { readonly kind: 'sweep' }
   /** Lists the repositories of the GitHub App's installations. The site's `repo` is empty. */
   | { readonly kind: 'discover' };
@@ -25,6 +27,7 @@ export const LANE_OF = {
   sweep: 'sweep',
   discover: 'sweep',
   merge: 'merge',
+  queue: 'merge',
 } as const;
 
 export type Lane = (typeof LANE_OF)[Task['kind']];
