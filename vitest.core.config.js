@@ -5,6 +5,7 @@ export default defineConfig({
   test: {
     include: ['test/core/*.test.ts'],
     isolate: false,
+    maxWorkers: '100%',
     testTimeout: 60_000,
   },
 });

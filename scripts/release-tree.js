@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 
 const OWN_FILES = ['action.yml', 'action', 'dist/action.js'];
-const COMMAND_FILES = ['dist/headlock.cjs', 'dist/command.js', 'dist/headlock-memory.js'];
+const COMMAND_FILES = ['dist/headlock.cjs', 'dist/command.js', 'dist/libraries', 'dist/headlock-memory.js'];
 /** They load native code or WebAssembly from their own folders, so they are copied as they are. */
 const UNBUNDLED = ['libsql', '@vscode/tree-sitter-wasm'];
 
