@@ -19,7 +19,7 @@ test('the page on shared policy leads from two floors to a merge', async ({ onTe
   const forge = await startGitHub();
   onTestFinished(() => forge.stop());
   const gemara = ['policy.yaml', 'catalog.yaml'].map((name) => [`gemara/${name}`, read(EXAMPLE, name)]);
-  await (await forge.world({ name: 'policies' })).commit({ 'floor.yml': floor, ...Object.fromEntries(gemara) });
+  await (await forge.world({ name: 'policies' })).commit({ 'base.yml': floor, ...Object.fromEntries(gemara) });
   const world = await forge.world();
   const cwd = folderOf({});
   git(cwd, 'init');
