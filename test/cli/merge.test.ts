@@ -40,8 +40,8 @@ test('the commands of merging.md run, under the policy that it shows', async () 
     .replaceAll('https://github.com/OWNER/REPO', world.repoUrl)
     .replaceAll('/pull/7', '/pull/1');
   const { stdout } = await execa('sh', ['-ec', script], { cwd: scratchFolder(), env, extendEnv: false });
-  expect(stdout).toMatch(/^MERGED[^]*1 merged[^]*^ALLOW {2}Merge group[^]*^VERIFIED/m);
-  expect(await Promise.all(changes.map((change) => change.state()))).toEqual(['merged', 'merged']);
+  expect(stdout).toMatch(/^MERGED[^]*^ALLOW {2}Merge group[^]*^VERIFIED/m);
+  expect(await Promise.all(changes.map((change) => change.state()))).toEqual(['merged', 'open']);
 });
 
 test('the exit code says whether it merged, and --wait goes on until it does', async () => {

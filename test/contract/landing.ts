@@ -73,7 +73,7 @@ export function describeLandingContract(name, startForge) {
       await caller.check('test', 'failure', { commit: combined });
       expect(await sweep()).toEqual(['2 check-failed', '3 branch-updating']);
       const head = await ci(docs, 'success');
-      const merged = await writer.merge(docs);
+      const merged = await writer.merge(docs, { wait: true, timeoutMs: 30_000 });
       expect([gist(merged), merged.decision.head, await caller.state()]).toEqual(['merged merged', head, 'open']);
       expect(await verifyReceipt(String(merged.receipt.seq), [KEYS.publicPem], writer.env)).toMatchObject({
         valid: true,
@@ -147,6 +147,20 @@ export function describeLandingContract(name, startForge) {
       expect(gist(await writer.merge(change))).toBe('none update-failed');
       await change.check('test', 'success', { commit });
       expect(gist(await writer.merge(change))).toBe('merged merged');
+    });
+
+    test('the rule base counts the commits that the head lacks, and reads the checks of the tip', async () => {
+      const rules = [{ id: 'fresh', base: { 'max-behind': 1, green: true } }];
+      const { world, ready, verdict } = await scene({ mode: 'shadow', rules });
+      const change = await ready({ 'a.txt': 'a\n' });
+      const commit = await world.commit({ 'one.txt': 'moved\n' });
+      await expect.poll(() => verdict(change), { timeout: 15_000 }).toBe('wait base-untested');
+      await change.check('build', 'failure', { commit, by: 'bob' });
+      expect(await verdict(change)).toBe('hold base-red');
+      await change.check('build', 'success', { commit, by: 'bob' });
+      await expect.poll(() => verdict(change), { timeout: 15_000 }).toBe('allow');
+      await world.commit({ 'two.txt': 'moved\n' });
+      expect(await verdict(change)).toBe('hold base-ahead');
     });
 
     test('two writers do not both merge onto one tip', async () => {

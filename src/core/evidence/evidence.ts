@@ -189,6 +189,10 @@ const BuiltInFacts = {
   patches: Patches.nullable(),
   /** What is wrong with the policy as the head would leave it. Null where the pull request leaves it alone. */
   proposedPolicy: z.object({ problems: z.array(text) }).nullable(),
+  /** How many commits of the base the head lacks. */
+  behind: count,
+  /** The checks on the base's tip. */
+  baseChecks: z.array(Check),
 };
 
 export type Account = Fact<typeof Account>;

@@ -21,6 +21,8 @@ const PART_TITLES: Readonly<Record<BuiltInPartName, string>> = {
   codeowners: 'CODEOWNERS',
   teams: 'the teams',
   patches: 'the earlier patches',
+  behind: 'how far behind its base the pull request is',
+  baseChecks: "the base's checks",
   proposedPolicy: 'the policy at the head',
 };
 

@@ -37,6 +37,8 @@ const REWINDERS: { readonly [Name in BuiltInPartName]: Rewinder<Name> } = {
     return { strict, lenient };
   },
   protection: () => certain(LOST),
+  behind: () => certain(LOST),
+  baseChecks: () => certain(LOST),
   teams: (part, at, today) => ({
     strict: part,
     lenient: mapPart(part, (teams) => teams.map((team) => withFormerMembers(team, today, at))),

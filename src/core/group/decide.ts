@@ -23,7 +23,9 @@ export const GROUP_CODES = {
 /** Decides a pull request that is in a queue. A forge rechecks conflicts whenever the base moves, and its queue drops them. */
 export function decideQueued(policy: Policy, evidence: Evidence): Decision {
   const isComputing = evidence.mergeability.observed && evidence.mergeability.value === 'computing';
-  return decide(policy, isComputing ? { ...evidence, mergeability: observed('clean') } : evidence, evidence.readAt);
+  const mergeability = isComputing ? observed('clean' as const) : evidence.mergeability;
+  // The queue tests it with the base's tip.
+  return decide(policy, { ...evidence, mergeability, behind: observed(0) }, evidence.readAt);
 }
 
 export function decideGroup(group: Group): GroupDecision {

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { FEATURES } from '../../features/index.ts';
 import { withMisplaced } from '../document/validate.ts';
 import { approvals } from './approvals/index.ts';
+import { base } from './base.ts';
 import { change } from './change.ts';
 import { checks } from './checks/index.ts';
 import { combinations } from './combinations.ts';
@@ -24,6 +25,7 @@ export const RULE_KINDS: readonly RuleKind[] = [
   review,
   threads,
   change,
+  base,
   freeze,
   dependencies,
   signOff,

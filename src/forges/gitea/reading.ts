@@ -18,6 +18,7 @@ import { CAPABILITIES } from './facts.ts';
 import { readMergeability } from './mergeability.ts';
 import {
   changeOf,
+  commitsBeyond,
   commitsOf,
   expectListedFromBase,
   filesOf,
@@ -86,6 +87,7 @@ export async function readPull(
     return [...(await statuses()), ...events].map(({ created_at }) => created_at);
   }
 
+  const baseTip = (): Sha => expectShape(Sha, pull.base.sha);
   const stepBack = backThroughMerges(change, {
     commits,
     isClean: isCleanBaseMerge,
@@ -128,6 +130,9 @@ export async function readPull(
         const pushed = await withPushers(await commits(), change, needs, async () => pushesOf(await timeline()));
         return withBaseMerges(pushed, reviews, needs, isCleanBaseMerge);
       },
+      behind: async () => (await commitsBeyond(api, change.head, baseTip())).length,
+      baseChecks: async () =>
+        checksOf(api, { ...change, fork: false }, await readStatuses(api, baseTip()), ownJobOf(site, env)),
       requiredChecks: async () => requiredChecksOf(await branch()),
       comments: async () => commentsOf(await timeline(), needs),
       threads: async () => readThreads(api, number, await reviewRows(), await timeline()),

@@ -12,6 +12,7 @@ import type { OwnJob } from '../own-job.ts';
 import { withUpdates } from '../updates.ts';
 import { take } from './api.ts';
 import { withPushers } from '../pushes.ts';
+import { fetchCommitChecks } from './commit-checks.ts';
 import { fetchCommits, isCleanBaseMerge } from './commits.ts';
 import { fetchMergeBase } from './contents.ts';
 import { CAPABILITIES } from './facts.ts';
@@ -25,7 +26,7 @@ import { fetchRequiredChecks } from './required-checks.ts';
 import { gateStatusOn } from './statuses.ts';
 import { fetchThreads } from './threads.ts';
 import { fetchHistory, labelEventsOf, fetchPushTime, fetchTimeline, fetchPushes } from './timeline.ts';
-import { fetchProspect, stepBackOf } from './updates.ts';
+import { baseTipOf, fetchBehind, fetchProspect, stepBackOf } from './updates.ts';
 import { fetchSameHeadPulls } from './same-head.ts';
 
 const Label = z.object({ name: z.string() });
@@ -104,6 +105,8 @@ function collectorsOf(pull: Pull, policyFile: Part<PolicyLookup>, needs: Needs, 
       return withBaseMerges(commits, reviews, needs, (merge) => isCleanBaseMerge(pull, merge));
     },
     checks,
+    behind: () => fetchBehind(pull),
+    baseChecks: () => fetchCommitChecks(api, baseTipOf(pull), { required: [], ownJob }),
     threads: () => fetchThreads(pull),
     labelEvents: async () => labelEventsOf(await timeline()),
     teams: () => fetchTeams(needs, codeowners, (team) => fetchTeamMembers(api, team)),

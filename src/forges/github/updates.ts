@@ -36,13 +36,22 @@ export function stepBackOf(
   });
 }
 
+export function baseTipOf(pull: Pull): Sha {
+  return take(Sha, pull.field('baseRef', 'target', 'oid'));
+}
+
+export async function fetchBehind(pull: Pull): Promise<number> {
+  const path = `${pull.api.repoPath}/compare/${pull.change.head}...${baseTipOf(pull)}?per_page=1`;
+  return (await pull.api.http.get(path, z.object({ ahead_by: z.int() }))).ahead_by;
+}
+
 const Rules = z.array(z.object({ type: z.string() })).nullish();
 
 export async function fetchProspect(
   pull: Pull,
   requiredChecks: () => Promise<readonly RequiredCheck[]>,
 ): Promise<Prospect> {
-  const tip = take(Sha, pull.field('baseRef', 'target', 'oid'));
+  const tip = baseTipOf(pull);
   const status = pull.field('mergeStateStatus');
   const hasQueue = take(Rules, pull.field('baseRef', 'rules', 'nodes'))?.some(({ type }) => type === 'MERGE_QUEUE');
   const isQueued = hasQueue && at(await pull.reread('mergeQueueEntry { position }'), 'mergeQueueEntry') !== null;

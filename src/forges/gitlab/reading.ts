@@ -9,6 +9,7 @@ import { expectShape } from '../http/client.ts';
 import { withPushers } from '../pushes.ts';
 import type { Environment } from '../site.ts';
 import { withUpdates } from '../updates.ts';
+import { fetchCommitChecks } from './commit-checks.ts';
 import { fetchCommits } from './commits.ts';
 import { fileKindsOf, filesOf, fetchPatches, readStoredDiff } from './diffs.ts';
 import { CAPABILITIES } from './facts.ts';
@@ -20,12 +21,12 @@ import { isCleanBaseMerge, withProvenCounts } from './proofs.ts';
 import { fetchProtection } from './protection.ts';
 import { publishedStatusOf, fetchSameHeadPulls } from './publishing.ts';
 import { fetchPushes } from './pushes.ts';
-import { readFile } from './repository.ts';
+import { readBranchTip, readFile } from './repository.ts';
 import { fetchBranchTip, type MergeRequest } from './request.ts';
 import { fetchReviews } from './reviews.ts';
 import { checksOfResponses, gateCheckIn, readStatusChecks, requiredChecksOf } from './status-checks.ts';
 import { endSupersededStatuses } from './superseded.ts';
-import { fetchProspect, stepBackOf } from './updates.ts';
+import { fetchBehind, fetchProspect, stepBackOf } from './updates.ts';
 
 /** The second round of reads: what depends on the head, and only what the policy needs. */
 export function readingOf(request: MergeRequest, policyFile: Part<PolicyLookup>, env: Environment): Reading {
@@ -36,6 +37,7 @@ export function readingOf(request: MergeRequest, policyFile: Part<PolicyLookup>,
   const history = once(async () => fetchHistory(request, await notes()));
   const reviews = once(async () => fetchReviews(request, await notes()));
   const ownCommits = once(async () => fetchCommits(...(await Promise.all([details(), stored()]))));
+  const baseTip = once(() => readBranchTip(api, api.repo, change.base));
   const labels = once(async () => readLabels(await details()));
   const tested = once(() => readTested(request, env));
   const statusChecks = once(() => readStatusChecks(request));
@@ -63,6 +65,10 @@ export function readingOf(request: MergeRequest, policyFile: Part<PolicyLookup>,
       const [{ checks }, responses] = await Promise.all([tested(), statusChecks()]);
       return [...checks, ...checksOfResponses(responses)];
     },
+    behind: async () => fetchBehind(request, await baseTip()),
+    // An external status check belongs to no pipeline: it answers for the merge request.
+    baseChecks: async () =>
+      (await fetchCommitChecks(api, env, await baseTip(), change)).filter(({ suite }) => suite !== null),
     requiredChecks: async () => requiredChecksOf(await statusChecks()),
     comments: async () => commentsOf(await notes(), needs),
     threads: async () => threadsOf(await notes(), await details()),

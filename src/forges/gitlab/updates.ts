@@ -55,6 +55,11 @@ function secondOf(at: Instant): Instant {
   return instantOf(Math.floor(Date.parse(at) / 1000) * 1000);
 }
 
+export async function fetchBehind({ api, change }: MergeRequest, tip: Sha): Promise<number> {
+  const path = `${api.repoPath}/repository/compare?from=${change.head}&to=${tip}`;
+  return (await api.http.get(path, z.object({ commits: z.array(z.unknown()) }))).commits.length;
+}
+
 /** The gate's own status can be the cause of these. */
 const AWAITS_STATUS = ['ci_must_pass', 'status_checks_must_pass'];
 

@@ -87,6 +87,7 @@ function partsOf(facts: CaseFacts, author: Account, times: Times): Partial<Facts
     codeowners: facts.codeowners ?? null,
     patches: null,
     proposedPolicy: null,
+    behind: 0,
     ...reportsOf(facts, times),
   };
 }

@@ -12,6 +12,7 @@ import { followQueued, revokeIfOurs } from './queue.ts';
 import { ENQUEUE } from './records.ts';
 import { AFTER_ON_BASE, settle } from './settle.ts';
 import { followStack } from './stack.ts';
+import { whileUpdateShows } from './update.ts';
 import { write } from './write.ts';
 
 /** Pauses before each new judgement, while the forge is busy or the change keeps moving. Nothing was written. */
@@ -87,7 +88,10 @@ async function actOn(
   const stacked = await followStack(merger, judgement);
   if (stacked) return nothing(stacked);
   const [grant] = grantsInForce(judgement);
-  if (!grant) return leaveUnmerged(merger.ledger, judgement);
+  if (!grant) {
+    const lag = await whileUpdateShows(merger, judgement);
+    return lag ? nothing(lag) : leaveUnmerged(merger.ledger, judgement);
+  }
   const bar = barOf(last, judgement, options);
   return bar ? nothing(bar) : write(merger, { judgement, grant, after: last }, isGreen, options);
 }

@@ -86,6 +86,17 @@ async function update(merger: Merger, { judgement, mergeState }: Candidate, turn
   return busy(answer);
 }
 
+/** Just after an update, a forge's answers mix the old head and the new. That is a wait, and no hold. */
+export async function whileUpdateShows({ ledger }: Merger, { decision }: LiveJudgement): Promise<Outcome | null> {
+  const { change, results } = decision;
+  const [lead] = results;
+  const isMixed = lead?.code === 'head-moved' || (lead?.code === 'evidence-unobserved' && !lead.retryAt);
+  const last = isMixed ? await lastPlace(ledger, change) : null;
+  return last?.turn.step === 'updating' && nowAt(change) - Date.parse(last.at) < UPDATE_SHOWS_MS
+    ? updating({ ...change, head: last.turn.head })
+    : null;
+}
+
 /** For a head that contains the base's tip: why it must not merge yet, or null. */
 export async function whyNotYet({ ledger }: Merger, candidate: Candidate, baseTip: Sha): Promise<Outcome | null> {
   const { judgement } = candidate;
