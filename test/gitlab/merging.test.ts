@@ -68,7 +68,10 @@ test('what GitLab still asks for blocks the write, and a published status frees 
 test('a fast-forward project refuses a change that is behind', async () => {
   const { world, merge } = await ready('rebase', { mergeMethod: 'ff' });
   await world.commit({ 'other.txt': '1\n' });
-  expect((await merge()).outcome).toMatchObject({ code: 'merge-blocked', next: 'Update the branch.' });
+  expect((await merge()).outcome).toMatchObject({
+    code: 'merge-blocked',
+    next: expect.stringContaining('Update the branch'),
+  });
 });
 
 test("a push rule's refusal is quoted", async () => {

@@ -132,7 +132,7 @@ export async function readPull(
       },
       behind: async () => (await commitsBeyond(api, change.head, baseTip())).length,
       baseChecks: async () =>
-        checksOf(api, { ...change, fork: false }, await readStatuses(api, baseTip()), ownJobOf(site, env)),
+        fetchChecks(api, { ...change, fork: false }, await readStatuses(api, baseTip()), ownJobOf(site, env)),
       requiredChecks: async () => requiredChecksOf(await branch()),
       comments: async () => commentsOf(await timeline(), needs),
       threads: async () => readThreads(api, number, await reviewRows(), await timeline()),
