@@ -55,6 +55,13 @@ export async function scriptedCi(world) {
     passed: new Set<string>(),
     branches: fetchBranches,
     remove: (branch: string) => git('push', '--quiet', remote, `:refs/heads/${branch}`),
+    /** Replaces a branch's commit by one of the same tree and message, on top of it, so that its diff is empty. */
+    async disguise({ name, sha, tree }) {
+      const message = await git('show', '--no-patch', '--format=%B', sha);
+      const who = ['-c', 'user.name=coder', '-c', 'user.email=coder@example.invalid'];
+      const copy = await git(...who, 'commit-tree', tree, '-p', sha, '-m', message.trim());
+      await git('push', '--quiet', remote, `${copy}:refs/heads/${name}`);
+    },
     async main() {
       await fetchBranches();
       return { tree: await git('rev-parse', 'main^{tree}'), files: await filesAt('main') };

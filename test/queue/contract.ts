@@ -142,6 +142,14 @@ export function describeQueueContract(name, startForge, { everyCase = false } = 
       expect([await states(), await branches()]).toEqual([['merged', 'open'], left]);
     });
 
+    onOneForge('a green commit of the right tree lands nothing if its diff hides the change from CI', async () => {
+      const { ci, sweep, states } = await scene(['a']);
+      await sweep();
+      await ci.disguise((await ci.branches())[0]);
+      await ci.round();
+      expect([await sweep(), await states()]).toEqual([['none queue-testing'], ['open']]);
+    });
+
     onOneForge('a red base blames nobody, and its fix lands', async () => {
       const { world, ci, sweep, states, branches } = await scene(['a'], { files: { bad: 'base\n' } });
       expect(await ci.settle(sweep)).toEqual(['none queue-base-red']);

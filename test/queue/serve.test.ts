@@ -6,9 +6,7 @@ import { scriptedCi } from './ci.ts';
 const setUp = onGitHub();
 
 test("the server starts a run on a pull request's event, and lands it on the run's", async () => {
-  const { world, writerEnv, repoUrl, open } = await setUp(
-    `${policy('enforce').replace(/^landing: .*\n/m, '')}landing: queue\n`,
-  );
+  const { world, writerEnv, repoUrl, open } = await setUp(`${policy('enforce')}landing: queue\n`);
   const server = await serveInTest(writerEnv);
   const change = await open();
   await server.deliver(repoUrl, ...pullEvent(change));

@@ -104,6 +104,10 @@ export class Clone {
     return this.#merges.get(key) ?? null;
   }
 
+  async isAncestor(older: Sha, newer: Sha): Promise<boolean> {
+    return (await this.#run(['merge-base', '--is-ancestor', older, newer])).exitCode === 0;
+  }
+
   /** Both sides of a rename. */
   async pathsBetween(from: Sha, to: Sha): Promise<string[]> {
     const listing = await this.#git(['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to]);

@@ -28,15 +28,16 @@ export async function readRun(queue: Queue, base: Base, name: string, tip: Sha):
   const commit = await queue.clone.read(tip);
   const stale = { name, commit, kind: 'batch', state: 'running', reason: '', adds: null, steps: [] } as const;
   const label = parseRunMessage(commit.message);
-  const [parent] = commit.parents;
+  const [parent, ...others] = commit.parents;
   // Someone else has pushed to it.
-  if (!label || !parent || runBranch(base.name, label, commit.tree) !== name) return stale;
+  if (!label || !parent || others.length > 0 || runBranch(base.name, label, commit.tree) !== name) return stale;
 
   const { kind } = label;
   const witness = label.members.at(-1)?.number ?? 0;
   const left = isOfBaseAlone(kind) ? [] : await stillReady(queue, base, label);
   const steps = await combine(queue, base, left);
-  const isCurrent = steps.length === left.length && (steps.at(-1)?.commit ?? base.tip).tree === commit.tree;
+  const hasSameTree = steps.length === left.length && (steps.at(-1)?.commit ?? base.tip).tree === commit.tree;
+  const isCurrent = hasSameTree && (await showsWholeChange(queue, base, parent, tip));
   const suspect = kind === 'retry' ? left[0]?.number : undefined;
   if (!isCurrent && suspect === undefined && kind !== 'unfinished')
     return { ...stale, witness, isAbandoned: await isAbandoned(queue, base, label, commit, parent) };
@@ -59,6 +60,14 @@ export async function readRun(queue: Queue, base: Base, name: string, tip: Sha):
   const dueAt = commit.committedAt + (verdict.state === 'running' ? 1 : TIMEOUTS_TO_EXPIRE) * timeout + 1;
   const run = { ...stale, ...verdict, kind, witness, suspect, isExpired, dueAt };
   return isCurrent ? { ...run, steps, adds: left.map(({ number }) => number) } : run;
+}
+
+/** CI may pick its jobs by a commit's diff, so that must hold every path that the landing changes. */
+async function showsWholeChange({ clone }: Queue, base: Base, parent: Sha, tip: Sha): Promise<boolean> {
+  if (parent === base.tip.sha) return true;
+  if (!(await clone.isAncestor(parent, base.tip.sha))) return false;
+  const shown = new Set(await clone.pathsBetween(parent, tip));
+  return (await clone.pathsBetween(base.tip.sha, tip)).every((path) => shown.has(path));
 }
 
 async function stillReady({ pulls }: Queue, base: Base, { members }: RunLabel): Promise<Ready[]> {
