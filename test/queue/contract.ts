@@ -37,7 +37,6 @@ export function describeQueueContract(name, startForge, { everyCase = false } = 
     });
     afterEach(() => wire?.stop());
     afterAll(() => forge?.stop());
-    const onOneForge = test.runIf(everyCase);
 
     async function scene(names: string[], policy = {}) {
       const made = await queueWorld(forge, names, policy);
@@ -96,7 +95,7 @@ export function describeQueueContract(name, startForge, { everyCase = false } = 
     test('a push, a hold and a moved base each void a green run, and a branch that was pushed to is replaced', async () => {
       const { world, ci, changes, sweep, states, branches } = await scene(['a', 'b'], { queue: { parallel: 1 } });
       const voiders = [
-        async () => void (await changes[1].push({ b: 'more\n' }), await changes[1].check('test', 'success')),
+        () => changes[1].push({ b: 'more\n' }).then(() => changes[1].check('test', 'success')),
         () => world.commit({ moved: 'on\n' }),
         async () => {
           await world.commit({ extra: 'file\n' }, { branch: (await branches())[0] });
@@ -116,7 +115,9 @@ export function describeQueueContract(name, startForge, { everyCase = false } = 
       expect((await ci.main()).files).not.toContain('extra');
     });
 
-    onOneForge('a landing that is cut off goes on at the next sweep, with no new run', async () => {
+    if (!everyCase) return;
+
+    test('a landing that is cut off goes on at the next sweep, with no new run', async () => {
       const { ci, sweep, states, branches } = await scene(['a', 'b', 'c'], { queue: { parallel: 1 } });
       await sweep();
       await ci.round();
@@ -128,7 +129,7 @@ export function describeQueueContract(name, startForge, { everyCase = false } = 
       expect([await states(), await branches(), ci.runs]).toEqual([['merged', 'merged', 'merged'], [], 1]);
     });
 
-    onOneForge.each([
+    test.each([
       ['a', []],
       ['bad', ['headlock/queue/main/alarm']],
     ])('after a hold in the middle of a landing, the base with %s is tested by itself', async (first, left) => {
@@ -142,7 +143,7 @@ export function describeQueueContract(name, startForge, { everyCase = false } = 
       expect([await states(), await branches()]).toEqual([['merged', 'open'], left]);
     });
 
-    onOneForge('a green commit of the right tree lands nothing if its diff hides the change from CI', async () => {
+    test('a green commit of the right tree lands nothing if its diff hides the change from CI', async () => {
       const { ci, sweep, states } = await scene(['a']);
       await sweep();
       await ci.disguise((await ci.branches())[0]);
@@ -150,7 +151,7 @@ export function describeQueueContract(name, startForge, { everyCase = false } = 
       expect([await sweep(), await states()]).toEqual([['none queue-testing'], ['open']]);
     });
 
-    onOneForge('a red base blames nobody, and its fix lands', async () => {
+    test('a red base blames nobody, and its fix lands', async () => {
       const { world, ci, sweep, states, branches } = await scene(['a'], { files: { bad: 'base\n' } });
       expect(await ci.settle(sweep)).toEqual(['none queue-base-red']);
       await (await world.open({ fix: 'it\n' })).check('test', 'success');
@@ -158,13 +159,13 @@ export function describeQueueContract(name, startForge, { everyCase = false } = 
       expect([await states(), await branches()]).toEqual([['merged'], []]);
     });
 
-    onOneForge('one flaky failure takes nobody out', async () => {
+    test('one flaky failure takes nobody out', async () => {
       const { ci, sweep, states, branches } = await scene(['a']);
       await ci.settle(sweep, (_files, branch) => branch.includes('/batch-'));
       expect([await states(), await branches()]).toEqual([['merged'], []]);
     });
 
-    onOneForge('a check that never comes lands nothing, and blames nobody', async () => {
+    test('a check that never comes lands nothing, and blames nobody', async () => {
       const { sweep, states } = await scene(['a'], { queue: { timeout: '1m' } });
       const codes = [];
       vi.useFakeTimers({ toFake: ['Date'], shouldAdvanceTime: true, now: Date.now() });
@@ -177,7 +178,7 @@ export function describeQueueContract(name, startForge, { everyCase = false } = 
       expect(await states()).toEqual(['open']);
     });
 
-    onOneForge('two writers at once start each run once, and land each pull request once', async () => {
+    test('two writers at once start each run once, and land each pull request once', async () => {
       const { ci, sweep, states, branches } = await scene(['a', 'b']);
       await ci.settle(() => Promise.all([sweep(), sweep()]));
       await ci.settle(sweep);
@@ -185,7 +186,7 @@ export function describeQueueContract(name, startForge, { everyCase = false } = 
       expect(wire.requests.filter(isMerge)).toHaveLength(2);
     });
 
-    onOneForge('priority goes first, a cap limits the batch, and a conflict waits', async () => {
+    test('priority goes first, a cap limits the batch, and a conflict waits', async () => {
       const urgent = { ...GRANT, id: 'urgent', priority: 1, when: { paths: ['urgent'] } };
       const { world, ci, sweep } = await scene(['a', 'b', 'urgent'], {
         grants: [urgent, { ...GRANT, 'max-per-hour': 1 }],
@@ -200,7 +201,7 @@ export function describeQueueContract(name, startForge, { everyCase = false } = 
       expect((await ci.branches()).map((branch) => /batch-\d/.exec(branch.name)[0])).toEqual(['batch-1', 'batch-3']);
     });
 
-    onOneForge('no branch is left once the last pull request is closed', async () => {
+    test('no branch is left once the last pull request is closed', async () => {
       const { changes, sweep, branches } = await scene(['a']);
       await sweep();
       await changes[0].close();

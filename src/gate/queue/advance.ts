@@ -58,7 +58,8 @@ async function takeStep(queue: Queue, name: string): Promise<BaseState | 'moved-
       await clone.remember(tip);
       return rest(queue, base, line, runs);
     }
-    if (await pulls.admit(step.start.flatMap((run) => run.pulls))) await replaceRuns(queue, base, line, step);
+    if (await pulls.admit(step.start.flatMap((run) => run.pulls)))
+      await replaceRuns(queue, base, line, { ...step, runs });
   } else if (step.act === 'land') {
     const landing = await landRun(queue, base, step.run);
     if (landing.ending !== 'wrong-tree') return landing.ending;
@@ -88,14 +89,14 @@ async function replaceRuns(
   queue: Queue,
   base: Base,
   line: Line,
-  { start, drop }: { readonly start: readonly NewRun[]; readonly drop: readonly BranchRun[] },
+  { start, drop, runs }: { start: readonly NewRun[]; drop: readonly BranchRun[]; runs: readonly BranchRun[] },
 ): Promise<void> {
   const updates = new Map(drop.map((run) => [run.name, removalOf(run)]));
   // After an abandoned landing, nobody may be left in line.
   const witness = drop.find(({ isAbandoned }) => isAbandoned)?.witness ?? line.steps[0]?.pull.number;
   for (const run of start) {
     const { name, to } = await buildRun(queue, base, run, witness);
-    updates.set(name, { name, from: updates.get(name)?.from ?? null, to });
+    updates.set(name, { name, from: runs.find((each) => each.name === name)?.commit.sha ?? null, to });
   }
   const changesWorkflows = line.steps.some(
     ({ pull }) =>

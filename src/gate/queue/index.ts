@@ -57,8 +57,10 @@ export async function advanceQueue(merger: Merger, options: QueueOptions = {}): 
 /** Those with a queue branch or a ready pull request. */
 async function basesOf({ remote, pulls }: Queue): Promise<Set<string>> {
   const branches = [...(await remote.tips([])).keys()].filter((name) => name.startsWith(QUEUE_PREFIX));
-  return new Set([
-    ...pulls.ready.map(({ judgement }) => judgement.decision.change.base),
-    ...branches.map(baseOfBranch),
-  ]);
+  const waiting = pulls.ready.map(({ judgement }) => judgement.decision.change.base);
+  // A stray branch whose name is a folder of a real one's blocks every push there, so it is cleared first.
+  const strayFirst = branches
+    .map(baseOfBranch)
+    .toSorted((a, b) => Number(waiting.includes(a)) - Number(waiting.includes(b)));
+  return new Set([...strayFirst, ...waiting]);
 }

@@ -5,6 +5,7 @@ import type { Run } from '../../core/queue/plan.ts';
 import { judgeRun, type RunVerdict } from '../../core/queue/verdict.ts';
 import { valueOf } from '../../forges/collecting.ts';
 import { clocksAt } from '../../forges/http/clock.ts';
+import { onStatus } from '../../forges/http/error.ts';
 import type { Commit } from './clone.ts';
 import { type Base, type Combined, combine, type Queue } from './line.ts';
 import type { Ready } from './pulls.ts';
@@ -26,7 +27,15 @@ export interface BranchRun extends Run, RunVerdict {
 
 export async function readRun(queue: Queue, base: Base, name: string, tip: Sha): Promise<BranchRun> {
   const commit = await queue.clone.read(tip);
-  const stale = { name, commit, kind: 'batch', state: 'running', reason: '', adds: null, steps: [] } as const;
+  const stale: BranchRun = { name, commit, kind: 'batch', state: 'running', reason: '', adds: null, steps: [] };
+  // It may name a pull request that does not exist.
+  return examine(queue, base, stale).catch(onStatus([404], stale));
+}
+
+/** Gives `stale` for a branch that is of no further use. */
+async function examine(queue: Queue, base: Base, stale: BranchRun): Promise<BranchRun> {
+  const { name, commit } = stale;
+  const tip = commit.sha;
   const label = parseRunMessage(commit.message);
   const [parent, ...others] = commit.parents;
   // Someone else has pushed to it.
@@ -38,7 +47,8 @@ export async function readRun(queue: Queue, base: Base, name: string, tip: Sha):
   const steps = await combine(queue, base, left);
   const hasSameTree = steps.length === left.length && (steps.at(-1)?.commit ?? base.tip).tree === commit.tree;
   const isCurrent = hasSameTree && (await showsWholeChange(queue, base, parent, tip));
-  const suspect = kind === 'retry' ? left[0]?.number : undefined;
+  const isRetry = kind === 'retry' && (isCurrent || (await isMergeOnEarlierBase(queue, base, left, commit, parent)));
+  const suspect = isRetry ? left[0]?.number : undefined;
   if (!isCurrent && suspect === undefined && kind !== 'unfinished')
     return { ...stale, witness, isAbandoned: await isAbandoned(queue, base, label, commit, parent) };
 
@@ -68,6 +78,19 @@ async function showsWholeChange({ clone }: Queue, base: Base, parent: Sha, tip: 
   if (!(await clone.isAncestor(parent, base.tip.sha))) return false;
   const shown = new Set(await clone.pathsBetween(parent, tip));
   return (await clone.pathsBetween(base.tip.sha, tip)).every((path) => shown.has(path));
+}
+
+/** A retry outlives the base that it was built on, and blames its pull request only if it holds nothing else. */
+async function isMergeOnEarlierBase(
+  queue: Queue,
+  base: Base,
+  pulls: Ready[],
+  commit: Commit,
+  parent: Sha,
+): Promise<boolean> {
+  if (pulls.length !== 1 || !(await queue.clone.isAncestor(parent, base.tip.sha))) return false;
+  const [step] = await combine(queue, { ...base, tip: await queue.clone.read(parent) }, pulls);
+  return step?.commit.tree === commit.tree;
 }
 
 async function stillReady({ pulls }: Queue, base: Base, { members }: RunLabel): Promise<Ready[]> {
