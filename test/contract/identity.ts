@@ -3,9 +3,15 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { audit } from '../../src/audit/index.ts';
 import { record } from '../../src/features/track-record/record/index.ts';
 import { trust } from '../../src/features/track-record/trust/index.ts';
+import { observe } from '../../src/forges/collecting.ts';
+import { ForgeError } from '../../src/forges/http/error.ts';
+import { judgeChange } from '../../src/gate/check/index.ts';
+import { publish } from '../../src/gate/check/publish.ts';
 import { listEntries } from '../../src/gate/ledger/index.ts';
 import { verifyLedgerOrExport } from '../../src/gate/ledger/verify.ts';
 import { diagnose } from '../../src/gate/setup/doctor.ts';
+import { sweep } from '../../src/gate/sweep/run.ts';
+import { locateChange } from '../../src/gate/target.ts';
 import { check } from '../../src/index.ts';
 import { withExistingLedger, openLedger } from '../../src/store/ledger/open.ts';
 import { intactRows } from '../../src/store/ledger/read.ts';
@@ -42,6 +48,21 @@ async function asReleased(env, url) {
   const ledger = await openLedger(released);
   await ledger.appendAll(drafts).finally(() => ledger.close());
   return released;
+}
+
+/** The ledger as a writer leaves it that dies once its merge is sent. */
+async function upToIntent(env) {
+  const drafts = [];
+  await withExistingLedger(env, async ({ backend }) => {
+    for await (const { kind, repo, at, number, key, body } of intactRows(backend, {})) {
+      drafts.push({ kind, repo, at, number, key, body: body.replace(/(?<="leaseEnd":")\d{4}/, '2000') });
+      if (kind === 'intent') break;
+    }
+  });
+  const crashed = { ...env, ...newRecords() };
+  const ledger = await openLedger(crashed);
+  await ledger.appendAll(drafts).finally(() => ledger.close());
+  return crashed;
 }
 
 /** `rename` gives the new URL, `takeName` a new world under a free name, and `mergeAs` whether the forge merged. */
@@ -157,6 +178,43 @@ export function describeIdentityContract(name, startForge, { rename, takeName, m
       expect(await attemptsAfter(1)).toBe(4);
     });
 
+    test("a base's own green status is replaced although neither it nor the base's rules can be read", async () => {
+      const world = await worldWith(forge, [CI, APPROVED]);
+      await world.protect('main', { requiredChecks: ['headlock/main'] });
+      const change = await readyChange(world);
+      await check(change.url, { env: world.env, publish: true });
+      await change.review('alice', 'request-changes');
+      const { reader, number } = await locateChange(change.url, world.env);
+      const judgement = await judgeChange(reader, number, { env: world.env });
+      const fail = () => Promise.reject(new ForgeError('It answered 502.', 'Try again.'));
+      const reading = { ...judgement.reading, publishedAs: fail, collectors: () => ({ requiredChecks: fail }) };
+      const evidence = { ...judgement.evidence, requiredChecks: await observe(fail) };
+      await publish(reader, { ...judgement, reading, evidence }, { env: world.env });
+      expect((await change.statuses()).findLast(({ context }) => context === 'headlock/main').state).toBe('failure');
+    });
+
+    test('a closed pull request leaves no green for the next one at its head', async () => {
+      const world = await worldWith(forge, [CI, APPROVED]);
+      await world.protect('main', { requiredChecks: ['headlock/main'] });
+      const first = await readyChange(world);
+      const published = async () => (await check(first.url, { env: world.env, publish: true })).verdict;
+      expect(await published()).toBe('allow');
+      await first.close();
+      expect(await published()).toBe('hold');
+      const second = await world.open(null, { branch: first.branch });
+      expect(await mergeAs(world, second, 'coder')).toBe(false);
+    });
+
+    test('a merge whose answer was lost gets its receipt after a rename, with no pull request open', async () => {
+      const world = await grantingWorld(forge, CAPPED);
+      const { env, merge } = writerIn(world);
+      expect(gist(await merge(await readyChange(world)))).toBe('merged merged');
+      const crashed = await upToIntent(env);
+      const url = await rename(forge, world);
+      expect((await sweep(url, { env: crashed })).changes.map(gist)).toEqual(['merged merged']);
+      expect((await listEntries(crashed, { limit: 50 })).entries.map(({ kind }) => kind)).toContain('receipt');
+    });
+
     test('a second pull request at a green head cannot merge into a branch that requires its own status', async () => {
       const world = await worldWith(forge, [CI, APPROVED]);
       await world.commit(fileOf('release'), { branch: 'release' });
@@ -171,16 +229,16 @@ export function describeIdentityContract(name, startForge, { rename, takeName, m
       await world.protect('release', { requiredChecks: ['headlock/release'] });
       expect((await findings()).status).toBe('passed');
 
-      const publish = async ({ url }) => (await check(url, { env: world.env, publish: true })).verdict;
+      const published = async ({ url }) => (await check(url, { env: world.env, publish: true })).verdict;
       const shown = async (change) =>
         Object.fromEntries((await change.statuses()).map(({ context, state }) => [context, state]));
       const first = await readyChange(world);
-      expect([await publish(first), await publish(first)]).toEqual(['allow', 'allow']);
+      expect([await published(first), await published(first)]).toEqual(['allow', 'allow']);
       const second = await world.open(null, { branch: first.branch, base: 'release' });
       expect((await shown(second)).headlock).toBe('success');
       expect(await mergeAs(world, second, 'coder')).toBe(false);
 
-      expect([await publish(second), await publish(first)]).toEqual(['wait', 'allow']);
+      expect([await published(second), await published(first)]).toEqual(['wait', 'allow']);
       expect(await shown(second)).toMatchObject({
         headlock: 'pending',
         'headlock/main': 'success',
@@ -190,7 +248,7 @@ export function describeIdentityContract(name, startForge, { rename, takeName, m
       await second.review('alice', 'approve');
       // On GitHub, a run counts for the base that it tested.
       second.suite?.({ runs: { test: 'success' } });
-      expect([await publish(second), await mergeAs(world, second, 'coder')]).toEqual(['allow', true]);
+      expect([await published(second), await mergeAs(world, second, 'coder')]).toEqual(['allow', true]);
     });
   });
 }
