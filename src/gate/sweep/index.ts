@@ -1,13 +1,17 @@
 import { HeadlockError } from '../../core/errors.ts';
 import type { Outcome } from '../../core/result.ts';
 import type { Instant } from '../../core/time.ts';
+import { observe } from '../../forges/collecting.ts';
+import { readCredential } from '../../forges/credentials.ts';
 import { ForgeError } from '../../forges/http/error.ts';
+import { fetchRepoInfo } from '../../forges/index.ts';
 import { repoUrl } from '../../forges/site.ts';
 import { changeUrl } from '../../forges/urls.ts';
 import { unsettledChanges } from '../merge/attempts.ts';
 import { mergeChange } from '../merge/index.ts';
 import { advanceLandings } from '../merge/land.ts';
 import type { MergeResult, Merger } from '../merge/merger.ts';
+import { INTENT, OUTCOME } from '../merge/records.ts';
 import type { SweepMemory } from './memory.ts';
 import { pickPullRequests, type SweepOptions } from './pick.ts';
 
@@ -47,7 +51,7 @@ export async function sweepRepository(
   const { repoId, left, toRevoke, toMerge } = await pickPullRequests(merger, { ...options, memory, onFailure });
   const due = new Set([
     ...toRevoke.toSorted((a, b) => a - b),
-    ...(await unsettledChanges(merger.ledger, site, repoId)),
+    ...(await fetchUnsettled(merger, repoId)),
     ...toMerge.toSorted((a, b) => b.priority - a.priority || a.number - b.number).map(({ number }) => number),
   ]);
 
@@ -69,6 +73,14 @@ export async function sweepRepository(
   const results = [...left.filter((result) => !due.has(numberOf(result))), ...acted];
   const latest = new Map(results.map((result) => [numberOf(result), result]));
   return { repo: site.repo, changes: [...latest.values()].toSorted((a, b) => numberOf(a) - numberOf(b)), failures };
+}
+
+/** Where no open pull request gave the repository's id, the forge is asked: the name may be new, or once another's. */
+async function fetchUnsettled({ reader: { site }, ledger, env }: Merger, repoId?: string): Promise<number[]> {
+  if (repoId) return unsettledChanges(ledger, site, repoId);
+  if ((await ledger.count(INTENT, {})) === (await ledger.count(OUTCOME, {}))) return [];
+  const info = await observe(async () => fetchRepoInfo({ site, env, credential: await readCredential(site, env) }));
+  return unsettledChanges(ledger, site, info.observed ? info.value.id : undefined);
 }
 
 function numberOf({ decision }: MergeResult): number {
