@@ -78,7 +78,10 @@ test('merge-blocked: updating a branch that is behind lets it merge', async () =
   const { world, change, writer } = await scene();
   await world.protect('main', { requiredChecks: ['test'], strict: true });
   await world.commit({ 'other.txt': 'other\n' });
-  expect((await writer.merge(change)).outcome).toMatchObject({ code: 'merge-blocked', next: 'Update the branch.' });
+  expect((await writer.merge(change)).outcome).toMatchObject({
+    code: 'merge-blocked',
+    next: expect.stringContaining('Update the branch'),
+  });
   await change.updateBranch('merge');
   await change.check('test', 'success');
   await change.review('alice', 'approve');

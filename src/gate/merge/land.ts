@@ -13,6 +13,7 @@ const AT_WORK = new Set([
   'branch-updating',
   'check-running',
   'check-missing',
+  'checks-absent',
   'review-running',
   'mergeability-pending',
   'head-moved',

@@ -24,7 +24,9 @@ export function commitMessage(judgement: Judgement, grant: Grant, mergeState: Me
     return split(skipsCi(grant.message) ? text : withoutSkipCi(text));
   }
   const messages = ownCommits(judgement).map(({ message }) => message.trim());
-  if (judgement.evidence.commits.observed && ![title, body, ...messages].some(skipsCi)) return undefined;
+  const { commits } = judgement.evidence;
+  if (commits.observed && ![title, body, ...commits.value.map(({ message }) => message)].some(skipsCi))
+    return undefined;
   // A squash keeps the commits' trailers, such as sign-offs and co-authors.
   return split(withoutSkipCi([`${title} (${reference})`, ...(grant.method === 'squash' ? messages : [])].join('\n\n')));
 }

@@ -75,9 +75,10 @@ export const TURN = defineKind(
     baseTip: Sha,
     priority: z.int(),
     step: z.enum(['waiting', 'updating', 'refused', 'left']),
-    /** For an update: when the others stop waiting for its CI, and the checks that had passed before it. */
+    /** For an update: when the others stop waiting for its CI, the checks that ran before it, and when they are due. */
     until: Instant.optional(),
     passed: z.array(z.string()).optional(),
+    reportsBy: Instant.optional(),
     refusal: z.object({ message: z.string(), next: z.string() }).optional(),
   }),
 );

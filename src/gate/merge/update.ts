@@ -5,9 +5,10 @@ import type { Sha } from '../../core/evidence/sha.ts';
 import type { Grant } from '../../core/policy/schema.ts';
 import { failed, type Outcome, pending, retryingAt, unseen } from '../../core/result.ts';
 import { latestRuns } from '../../core/rules/checks/latest-runs.ts';
+import { isCi } from '../../core/rules/checks/triggers.ts';
 import { requiresChecks } from '../../core/rules/rule.ts';
 import { countOf, listOf, shortSha } from '../../core/text/phrases.ts';
-import { instantOf } from '../../core/time.ts';
+import { instantOf, isAfter } from '../../core/time.ts';
 import { observe } from '../../forges/collecting.ts';
 import type { MergeState, Refusal } from '../../forges/writer.ts';
 import type { LiveJudgement } from '../check/index.ts';
@@ -18,6 +19,8 @@ import { KEEP_RUNNING, updateRefusal } from './stops.ts';
 
 /** A forge updates a branch in the background. One that has not moved by then never will. */
 const UPDATE_SHOWS_MS = 120_000;
+/** A check that has not started this long after an update may be one that a path filter left out. */
+const CHECKS_START_MS = 900_000;
 /** No event tells that the writer's rights have changed. */
 const RETRY_REFUSED_MS = 3_600_000;
 /** No event on a pull request tells that its turn has come. Whichever is tried moves the whole line on. */
@@ -52,7 +55,8 @@ export async function bringUpToDate(
 
 function waitingTurn({ judgement, grant }: Candidate, baseTip: Sha, last: Place | null): Turn {
   const { url, head, base } = judgement.decision.change;
-  return { url, head, base, baseTip, priority: grant.priority ?? 0, step: 'waiting', passed: last?.turn.passed };
+  const { passed, reportsBy } = last?.turn ?? {};
+  return { url, head, base, baseTip, priority: grant.priority ?? 0, step: 'waiting', passed, reportsBy };
 }
 
 async function update(merger: Merger, { judgement, mergeState }: Candidate, turn: Turn): Promise<Outcome> {
@@ -63,18 +67,18 @@ async function update(merger: Merger, { judgement, mergeState }: Candidate, turn
     return refuse(merger, change, turn, startsNoCi(change));
   // What the base gained may hold a workflow, which the update then writes to the branch.
   const writer = await writerOf(merger, 'write-workflows');
-  const passed = checks.value
-    .filter(({ name, state }) => state === 'success' || turn.passed?.includes(name))
-    .map(({ name }) => name);
+  const { agents, queue } = judgement.policy;
+  const ran = checks.value.filter((check) => ['success', 'running'].includes(check.state) && isCi(check, agents));
   // An earlier update may have been overtaken before its checks were reported.
-  if (passed.length === 0) passed.push(...(turn.passed ?? []));
-  const until = instantOf(nowAt(change) + judgement.policy.queue.timeout);
+  const passed = [...new Set([...(turn.passed ?? []), ...ran.map(({ name }) => name)])];
+  const until = instantOf(nowAt(change) + queue.timeout);
+  const reportsBy = instantOf(nowAt(change) + Math.min(queue.timeout, CHECKS_START_MS));
   const wait = await merger.ledger.exclusive(async (transaction) => {
     const line = await readLine(transaction, change);
     const holder = line.find(isUpdating);
     if (holder && holder.number !== change.number) return waiting(change, line);
     if (holder?.turn.head === change.head) return updating(change);
-    await recordTurn(transaction, change, { ...turn, step: 'updating', until, passed: [...new Set(passed)] });
+    await recordTurn(transaction, change, { ...turn, step: 'updating', until, passed, reportsBy });
     return null;
   });
   if (wait) return wait;
@@ -108,30 +112,35 @@ export async function whyNotYet({ ledger }: Merger, candidate: Candidate, baseTi
     const reason = `Merging it now would waste the run of CI on #${holder.number}.`;
     return waiting(change, await joinLine(ledger, change, turn), reason);
   }
-  const { passed = [] } = turn;
-  const isCiJudged = judgement.policy.rules.some(
-    ({ id, requirement }) =>
-      requiresChecks(requirement) &&
-      judgement.decision.results.some((each) => each.id === id && each.status === 'passed'),
-  );
-  return isCiJudged || passed.length === 0 ? null : whyNotRetested(judgement, passed);
+  return whyNotRetested(judgement, turn);
 }
 
-/** Where no rule asks for checks, an update still waits for those that had passed before it. */
-async function whyNotRetested(judgement: LiveJudgement, passed: readonly string[]): Promise<Outcome | null> {
+/** The checks that ran before an update are awaited after it. A fast one must not stand in for a slow one. */
+async function whyNotRetested(judgement: LiveJudgement, { passed = [], reportsBy }: Turn): Promise<Outcome | null> {
+  if (passed.length === 0) return null;
+  const { policy, decision } = judgement;
   const checks = await checksOf(judgement);
   if (!checks.observed) return unseen('the checks', checks);
   const again = checks.value.filter(({ name }) => passed.includes(name));
-  const red = again.filter(({ state }) => state === 'failure').map(({ name }) => name);
+  const named = (state: Check['state']): string[] => again.flatMap((run) => (run.state === state ? run.name : []));
+  // A rule about checks has its own view of those that are red or running.
+  const isJudged = policy.rules.some(
+    ({ id, requirement }) =>
+      requiresChecks(requirement) && decision.results.some((each) => each.id === id && each.status === 'passed'),
+  );
+  const red = isJudged ? [] : named('failure');
   if (red.length > 0)
-    return failed('update-failed', `${listOf(red)} passed before the update, and fails since.`, 'Fix it, and push.');
-  return again.length === 0 || again.some(({ state }) => state === 'running')
-    ? pending(
-        'branch-updating',
-        `The updated branch waits for ${listOf(passed)}.`,
-        `${KEEP_RUNNING} If CI never starts, run it, or merge by hand.`,
-      )
-    : null;
+    return failed('update-failed', `${listOf(red)} ran before the update, and fails since.`, 'Fix it, and push.');
+  const mayStart = reportsBy !== undefined && isAfter(reportsBy, instantOf(nowAt(decision.change)));
+  const absent = passed.filter((name) => !again.some((run) => run.name === name));
+  const awaited = [
+    ...(mayStart || (!isJudged && again.length === 0) ? absent : []),
+    ...(isJudged ? [] : named('running')),
+  ];
+  if (awaited.length === 0) return null;
+  const next = `${KEEP_RUNNING} If CI never starts, run it, or merge by hand.`;
+  const outcome = pending('branch-updating', `The updated branch waits for ${listOf(awaited)}.`, next);
+  return retryingAt(outcome, mayStart ? reportsBy : undefined);
 }
 
 /** The runs that count, but for the gate's own. They are read now if no rule asked for them. */
