@@ -4,7 +4,7 @@ import { Sha } from '../../core/evidence/sha.ts';
 import { expectCount } from '../collecting.ts';
 import { ForgeError, unusableAnswer } from '../http/error.ts';
 import { type GitHubApi, take } from './api.ts';
-import { fetchPatchDigest } from './patches.ts';
+import { addsNothing } from './patches.ts';
 import { Oid, type Pull } from './pull.ts';
 
 const MAX_COMMITS = 250;
@@ -79,9 +79,7 @@ export async function isCleanBaseMerge(pull: Pull, { sha }: Commit): Promise<boo
     Sha,
     pull.change.state === 'open' ? pull.field('baseRef', 'target', 'oid') : pull.field('baseRefOid'),
   );
-  if (!(await contains(pull.api, base, merged.oid))) return false;
-  const [before, after] = await Promise.all([own.oid, sha].map((commit) => fetchPatchDigest(pull, merged.oid, commit)));
-  return before === after;
+  return (await contains(pull.api, base, merged.oid)) && addsNothing(pull, sha, own.oid, merged.oid);
 }
 
 async function contains({ http, repoPath }: GitHubApi, tip: Sha, commit: Sha): Promise<boolean> {

@@ -10,6 +10,10 @@ import type { Pull } from './pull.ts';
 import { selectCommit } from './selecting.ts';
 import type { Timeline } from './timeline.ts';
 
+const LINE_NUMBERS = /\n@@ -[\d,]+ \+[\d,]+ @@/g;
+/** With the enclosing function's name, which the other side's edits can change. */
+const HUNK_HEADER = /\n@@ [^\n]*/g;
+
 export async function fetchPatches(pull: Pull, stale: readonly Review[], timeline: Timeline): Promise<Patches | null> {
   const seen = await Promise.all(
     stale.map(async (review) => ({ review: review.sequence, commit: await commitSeenBy(review, pull, timeline) })),
@@ -60,17 +64,35 @@ export async function fetchFirstSighting({ api }: Pull, sha: string): Promise<In
 }
 
 /** Covers every changed line with its context, white space and modes, but not the line numbers, which a rebase shifts. */
-export async function fetchPatchDigest(pull: Pull, base: Sha, commit: string): Promise<string> {
+async function fetchPatchDigest(pull: Pull, base: Sha, commit: string): Promise<string> {
+  return sha256(withoutPlaces(await fetchDiff(pull, base, commit), LINE_NUMBERS));
+}
+
+/** Whether a merge holds the edits of both its parents, each where it was made, and no others. */
+export async function addsNothing(pull: Pull, merge: Sha, own: Sha, merged: Sha): Promise<boolean> {
+  const diffsFrom = (from: Sha, parent: Sha): Promise<[string, string]> =>
+    Promise.all([fetchDiff(pull, from, parent), fetchDiff(pull, from, merge)]);
+  const [before, after] = await diffsFrom(merged, own);
+  if (before === after) return true;
+  if (withoutPlaces(before, LINE_NUMBERS) !== withoutPlaces(after, LINE_NUMBERS)) return false;
+  // An edit that was moved between like lines gives the same patch, but shows beside what the base brought in.
+  const [offered, taken] = await diffsFrom(own, merged);
+  return withoutPlaces(offered, HUNK_HEADER) === withoutPlaces(taken, HUNK_HEADER);
+}
+
+async function fetchDiff(pull: Pull, base: Sha, commit: string): Promise<string> {
   const diff = decodeText(await pull.diff(base, commit), `The patch of ${commit}`);
   if (!diff.startsWith('diff --git ') || !diff.endsWith('\n'))
     throw unusableAnswer(`The patch of ${commit} is empty or cut short`);
-  // A file with no hunk is binary, and only the blob ids on its index line tell its versions apart.
-  const files = diff
+  return diff;
+}
+
+/** A file with no hunk is binary, and only the blob ids on its index line tell its versions apart. */
+function withoutPlaces(diff: string, place: RegExp): string {
+  return diff
     .split(/(?<=\n)(?=diff --git )/)
     .map((file) =>
-      file.includes('\n@@ ')
-        ? file.replace(/\nindex \w+\.\.\w+/, '\nindex').replace(/\n@@ -[\d,]+ \+[\d,]+ @@/g, '\n@@')
-        : file,
-    );
-  return sha256(files.join(''));
+      file.includes('\n@@ ') ? file.replace(/\nindex \w+\.\.\w+/, '\nindex').replace(place, '\n@@') : file,
+    )
+    .join('');
 }

@@ -1,0 +1,64 @@
+// Checks and branches that the queue must not take at their word.
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { runBranch, runMessage } from '../../src/core/queue/branches.ts';
+import { APPROVED } from '../support/judging.ts';
+import { gist, writerIn } from '../support/merging.ts';
+import { commitFiles, commitNamed } from '../worlds/github/commits.ts';
+import { startGitHub } from '../worlds/github/index.ts';
+import { queueWorld } from './contract.ts';
+
+let forge;
+beforeAll(async () => {
+  forge = await startGitHub();
+});
+afterAll(() => forge.stop());
+
+async function scene(policy = {}) {
+  const made = await queueWorld(forge, ['a'], policy);
+  const { world, ci } = made;
+  const writer = writerIn(world);
+  async function sweep() {
+    const { changes, failures } = await writer.sweep();
+    return [...changes.map(gist), ...failures.map(({ message }) => message)];
+  }
+  /** Pushes a branch that looks like one of the queue's. */
+  async function imitate(label, files) {
+    const commit = commitFiles(world.repo, commitNamed(world.repo, 'main'), files, { message: runMessage(label).trim() });
+    world.setBranch('headlock/draft', commit.oid);
+    const [{ tree }] = await ci.branches();
+    world.setBranch('headlock/draft', null);
+    world.setBranch(runBranch('main', label, tree), commit.oid);
+  }
+  return { ...made, sweep, imitate };
+}
+
+test('a run waits for CI even where no rule asks for checks', async () => {
+  const { ci, changes, sweep, states } = await scene({ rules: [APPROVED] });
+  await changes[0].review('alice', 'approve');
+  expect(await sweep()).toEqual(['none queue-testing']);
+  await ci.settle(sweep);
+  expect(await states()).toEqual(['merged']);
+});
+
+test('the checks of a pull request that is opened at a queue commit prove nothing', async () => {
+  const { world, ci, sweep } = await scene();
+  await sweep();
+  const [{ sha }] = await ci.branches();
+  world.suite({ commit: sha, event: 'pull_request', runs: { test: 'success' } });
+  expect(await sweep()).toEqual(['none queue-testing']);
+});
+
+test('a retry with a tree that the queue did not build takes nobody out', async () => {
+  const { ci, changes, sweep, states, imitate } = await scene();
+  await imitate({ kind: 'retry', members: [{ number: 1, head: changes[0].head }] }, { a: 'a\n', bad: 'planted\n' });
+  await ci.round();
+  await ci.settle(sweep);
+  expect([await states(), await ci.branches()]).toEqual([['merged'], []]);
+});
+
+test('a run that names no existing pull request is removed', async () => {
+  const { ci, changes, sweep, states, imitate } = await scene();
+  await imitate({ kind: 'base', members: [{ number: 999, head: changes[0].head }] }, {});
+  await ci.settle(sweep);
+  expect([await states(), await ci.branches()]).toEqual([['merged'], []]);
+});
