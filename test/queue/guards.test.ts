@@ -23,7 +23,9 @@ async function scene(policy = {}) {
   }
   /** Pushes a branch that looks like one of the queue's. */
   async function imitate(label, files) {
-    const commit = commitFiles(world.repo, commitNamed(world.repo, 'main'), files, { message: runMessage(label).trim() });
+    const commit = commitFiles(world.repo, commitNamed(world.repo, 'main'), files, {
+      message: runMessage(label).trim(),
+    });
     world.setBranch('headlock/draft', commit.oid);
     const [{ tree }] = await ci.branches();
     world.setBranch('headlock/draft', null);

@@ -28,15 +28,18 @@ async function behind(rules, count = 1) {
   return { changes, writer: writerIn(world) };
 }
 
-test.each([ANY_CI, APPROVED])('a check that passed before the update is waited for, under the rule $id', async (rule) => {
-  const { changes, writer } = await behind([rule]);
-  const [change] = changes;
-  expect(gist(await writer.merge(change))).toBe('none branch-updating');
-  change.status('lint', 'success');
-  expect(gist(await writer.merge(change))).toBe('none branch-updating');
-  change.status('test', 'success');
-  expect(gist(await writer.merge(change))).toBe('merged merged');
-});
+test.each([ANY_CI, APPROVED])(
+  'a check that passed before the update is waited for, under the rule $id',
+  async (rule) => {
+    const { changes, writer } = await behind([rule]);
+    const [change] = changes;
+    expect(gist(await writer.merge(change))).toBe('none branch-updating');
+    change.status('lint', 'success');
+    expect(gist(await writer.merge(change))).toBe('none branch-updating');
+    change.status('test', 'success');
+    expect(gist(await writer.merge(change))).toBe('merged merged');
+  },
+);
 
 test('an updated pull request keeps its turn before any check has reported', async () => {
   const { changes, writer } = await behind([ANY_CI], 2);
