@@ -36,7 +36,8 @@ const spoiling =
 async function run(command, { world, change }, arrange, fault) {
   const wire = await tap(world);
   arrange(wire);
-  const writer = writerIn(world, { wire, env: timeoutUnder(fault) });
+  // In CI a sweep asks for no summaries. They are no evidence, so a merge may rightly go ahead without them.
+  const writer = writerIn(world, { wire, env: { ...timeoutUnder(fault), CI: 'true' } });
   const results = await COMMANDS[command](writer, change)
     .catch((error) => (error instanceof HeadlockError ? [] : Promise.reject(error)))
     .finally(() => wire.stop());

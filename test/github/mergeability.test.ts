@@ -52,5 +52,6 @@ test("a sweep's list sets GitHub to work, so it need not ask again", async () =>
   );
   const states = await Promise.all(changes.map(async (change) => (await change.statuses()).map(({ state }) => state)));
   expect(states).toEqual(changes.map(() => ['success']));
-  expect(requests.filter(({ isWrite }) => !isWrite)).toHaveLength(2);
+  // The list, its summaries, and the five together.
+  expect(requests.filter(({ isWrite }) => !isWrite)).toHaveLength(3);
 });
