@@ -8,7 +8,7 @@ import { clocksAt } from '../../forges/http/clock.ts';
 import { purposeOf } from '../../forges/writers.ts';
 import { evict } from './exit.ts';
 import { landRun } from './land.ts';
-import { type Base, combine, type Line, lineOf, type Queue } from './line.ts';
+import { type Base, combine, type Line, lineOf, type QueueContext } from './line.ts';
 import { alarmOutcome, waitingOutcome } from './outcomes.ts';
 import type { BranchUpdate } from './remote.ts';
 import { type BranchRun, readRun } from './runs.ts';
@@ -23,7 +23,7 @@ export interface BaseState {
   readonly retryAt?: Instant;
 }
 
-export async function advanceBase(queue: Queue, name: string): Promise<BaseState> {
+export async function advanceBase(queue: QueueContext, name: string): Promise<BaseState> {
   for (let steps = 0; steps < MOST_STEPS; steps++) {
     const state = await takeStep(queue, name);
     if (state === 'paused') break;
@@ -32,7 +32,7 @@ export async function advanceBase(queue: Queue, name: string): Promise<BaseState
   return { retryAt: instantOf(Date.now() + SOON_MS) };
 }
 
-async function takeStep(queue: Queue, name: string): Promise<BaseState | 'moved-on' | 'paused'> {
+async function takeStep(queue: QueueContext, name: string): Promise<BaseState | 'moved-on' | 'paused'> {
   const { remote, clone, pulls } = queue;
   const tips = await remote.tips([name]);
   const [tip, alarmAt] = [tips.get(name), tips.get(alarmBranch(name))];
@@ -71,13 +71,13 @@ async function takeStep(queue: Queue, name: string): Promise<BaseState | 'moved-
 }
 
 /** For a base that is gone. */
-async function clear({ remote }: Queue, branches: readonly [string, Sha][]): Promise<BaseState> {
+async function clear({ remote }: QueueContext, branches: readonly [string, Sha][]): Promise<BaseState> {
   const removals = branches.map(([name, from]) => ({ name, from, to: null }));
   if (removals.length > 0) await remote.push(removals, 'write');
   return {};
 }
 
-function rest({ pulls }: Queue, base: Base, line: Line, runs: readonly BranchRun[]): BaseState {
+function rest({ pulls }: QueueContext, base: Base, line: Line, runs: readonly BranchRun[]): BaseState {
   const deadlines = runs.flatMap(({ dueAt }) => (dueAt !== undefined && dueAt > Date.now() ? dueAt : []));
   const retryAt = earliest(deadlines.map(instantOf)) ?? undefined;
   for (const pull of pulls.readyFor(base.name))
@@ -86,7 +86,7 @@ function rest({ pulls }: Queue, base: Base, line: Line, runs: readonly BranchRun
 }
 
 async function replaceRuns(
-  queue: Queue,
+  queue: QueueContext,
   base: Base,
   line: Line,
   { start, drop, runs }: { start: readonly NewRun[]; drop: readonly BranchRun[]; runs: readonly BranchRun[] },
@@ -106,7 +106,12 @@ async function replaceRuns(
 }
 
 /** One commit on the base, so that CI sees the whole batch as its change. Its date starts the timeout. */
-async function buildRun(queue: Queue, base: Base, run: NewRun, witness = 0): Promise<Omit<BranchUpdate, 'from'>> {
+async function buildRun(
+  queue: QueueContext,
+  base: Base,
+  run: NewRun,
+  witness = 0,
+): Promise<Omit<BranchUpdate, 'from'>> {
   const { pulls, clone, merger } = queue;
   const ready = pulls.readyFor(base.name);
   const steps = await combine(
@@ -125,7 +130,7 @@ async function buildRun(queue: Queue, base: Base, run: NewRun, witness = 0): Pro
 }
 
 /** The alarm is a branch, so that it stops every writer, and a person can end it with no tool. */
-async function raiseAlarm({ remote }: Queue, base: string, at: Sha, runs: readonly BranchRun[]): Promise<void> {
+async function raiseAlarm({ remote }: QueueContext, base: string, at: Sha, runs: readonly BranchRun[]): Promise<void> {
   // By itself, as another writer's change to a run must not keep the alarm from being raised.
   await remote.push([{ name: alarmBranch(base), from: null, to: at }], 'write');
   await remote.push(runs.map(removalOf), 'write');

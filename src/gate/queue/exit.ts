@@ -4,14 +4,14 @@ import { type Outcome, passed } from '../../core/result.ts';
 import { gateStatusOf } from '../../forges/gate-status.ts';
 import { judgeChange, type LiveJudgement } from '../check/index.ts';
 import type { Merger } from '../merge/merger.ts';
-import type { Queue } from './line.ts';
+import type { QueueContext } from './line.ts';
 import { exitOf, failedInQueue, recordExit } from './records.ts';
 import type { BranchRun } from './runs.ts';
 
 /** It has the gate's name, so it counts as no check. */
 const QUEUE_STATUS = 'headlock/queue';
 
-export async function evict({ merger, pulls, showsExits }: Queue, run: BranchRun): Promise<void> {
+export async function evict({ merger, pulls, showsExits }: QueueContext, run: BranchRun): Promise<void> {
   const judgement = await pulls.judge(run.suspect ?? 0);
   const outcome = failedInQueue(run.reason);
   await recordExit(merger.ledger, judgement.decision.change, run.reason);

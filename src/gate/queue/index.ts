@@ -8,7 +8,7 @@ import type { MergeResult, Merger } from '../merge/merger.ts';
 import { advanceBase, type BaseState } from './advance.ts';
 import { Clone } from './clone.ts';
 import { requeue } from './exit.ts';
-import type { Queue } from './line.ts';
+import type { QueueContext } from './line.ts';
 import { type PullOptions, Pulls } from './pulls.ts';
 import { recordActivity } from './records.ts';
 import { remoteOf } from './remote.ts';
@@ -55,7 +55,7 @@ export async function advanceQueue(merger: Merger, options: QueueOptions = {}): 
 }
 
 /** Those with a queue branch or a ready pull request. */
-async function basesOf({ remote, pulls }: Queue): Promise<Set<string>> {
+async function basesOf({ remote, pulls }: QueueContext): Promise<Set<string>> {
   const branches = [...(await remote.tips([])).keys()].filter((name) => name.startsWith(QUEUE_PREFIX));
   const waiting = pulls.ready.map(({ judgement }) => judgement.decision.change.base);
   // A stray branch whose name is a folder of a real one's blocks every push there, so it is cleared first.

@@ -3,7 +3,7 @@ import { retry } from '../../system/retry.ts';
 import { mergeChange } from '../merge/index.ts';
 import type { MergeResult } from '../merge/merger.ts';
 import type { Commit } from './clone.ts';
-import type { Base, Queue } from './line.ts';
+import type { Base, QueueContext } from './line.ts';
 import type { BranchRun } from './runs.ts';
 
 /** After each merge a forge checks every other pull request for conflicts, and meanwhile takes no merge. */
@@ -14,12 +14,12 @@ const TIP_PAUSES_MS = [250, 1000, 3000];
 /** The run is as good as before, and the next advance goes on with it. */
 const PASSING_CODES = new Set([...BUSY_CODES, 'merge-in-progress', 'merge-unclear', 'evidence-unobserved']);
 
-export type Landing =
+export type LandingResult =
   /** Something has changed, so the next step can be planned. */
   | { readonly ending: 'moved-on' | 'paused' }
   | { readonly ending: 'wrong-tree'; readonly tip: Commit; readonly result: MergeResult };
 
-export async function landRun(queue: Queue, base: Base, run: BranchRun): Promise<Landing> {
+export async function landRun(queue: QueueContext, base: Base, run: BranchRun): Promise<LandingResult> {
   const { merger, clone, pulls, publish } = queue;
   let { tip } = base;
   for (const { pull, commit: expected } of run.steps) {
@@ -44,14 +44,14 @@ export async function landRun(queue: Queue, base: Base, run: BranchRun): Promise
   return { ending: 'moved-on' };
 }
 
-async function stoppedBy({ pulls }: Queue, result: MergeResult): Promise<Landing> {
+async function stoppedBy({ pulls }: QueueContext, result: MergeResult): Promise<LandingResult> {
   const { outcome, decision } = result;
   if (outcome.code === 'queue-outdated') await pulls.refresh(decision.change.number);
   else pulls.finish(result);
   return { ending: PASSING_CODES.has(outcome.code) ? 'paused' : 'moved-on' };
 }
 
-async function fetchTip({ remote, clone }: Queue, base: string): Promise<Commit | null> {
+async function fetchTip({ remote, clone }: QueueContext, base: string): Promise<Commit | null> {
   const tip = (await remote.tips([base])).get(base);
   if (!tip) return null;
   await remote.fetch([tip]);

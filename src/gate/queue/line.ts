@@ -7,7 +7,7 @@ import type { Pulls, Ready } from './pulls.ts';
 import type { Remote } from './remote.ts';
 
 /** What one advance of a repository's queue works with. */
-export interface Queue {
+export interface QueueContext {
   readonly merger: Merger;
   readonly clone: Clone;
   readonly remote: Remote;
@@ -33,7 +33,11 @@ export interface Line {
 }
 
 /** Leaves out each that conflicts. */
-export async function combine({ clone, remote }: Queue, base: Base, pulls: readonly Ready[]): Promise<Combined[]> {
+export async function combine(
+  { clone, remote }: QueueContext,
+  base: Base,
+  pulls: readonly Ready[],
+): Promise<Combined[]> {
   await remote.fetch(pulls.map(({ judgement }) => judgement.decision.head));
   const steps: Combined[] = [];
   for (const pull of pulls) {
@@ -44,7 +48,7 @@ export async function combine({ clone, remote }: Queue, base: Base, pulls: reado
 }
 
 /** No longer than `max-batch`, nor than the grants' hourly caps let land at once. */
-export async function lineOf(queue: Queue, base: Base, runs: readonly Run[]): Promise<Line> {
+export async function lineOf(queue: QueueContext, base: Base, runs: readonly Run[]): Promise<Line> {
   const ready = queue.pulls.readyFor(base.name);
   const order = lineUp(
     ready.map(({ number, grant }) => ({ number, priority: grant.priority ?? 0 })),

@@ -25,15 +25,21 @@ export function waitingOutcome(pull: Ready, line: Line, runs: readonly BranchRun
   if (unfinished)
     return pending('queue-unfinished', `A landing stopped half way, so ${unfinished.name} tests ${base} alone.`, WAIT);
   const retry = runs.find(({ suspect }) => suspect === number);
-  if (retry) return pending('queue-retrying', `It failed with ${base}, and ${retry.name} tests it once more.`, WAIT);
+  if (retry)
+    return pending(
+      'queue-retrying',
+      `The pull request failed with ${base}, and ${retry.name} tests it once more.`,
+      WAIT,
+    );
   if (line.conflicting.includes(pull))
     return pending(
       'queue-conflict',
-      `It conflicts with ${base}, or with a pull request that is ahead of it in the queue.`,
+      `The pull request conflicts with ${base}, or with one that is ahead of it in the queue.`,
       `Once those have landed, merge ${base} into the branch and resolve the conflict.`,
     );
   const testing = runs.find(({ state, adds }) => state === 'running' && adds?.includes(number));
-  if (testing) return pending('queue-testing', `It is being tested on ${testing.name}. ${testing.reason}`, WAIT);
+  if (testing)
+    return pending('queue-testing', `The pull request is being tested on ${testing.name}. ${testing.reason}`, WAIT);
   const own = baseRunOf(runs);
   if (own?.state === 'red')
     return pending(
@@ -44,7 +50,7 @@ export function waitingOutcome(pull: Ready, line: Line, runs: readonly BranchRun
   const place = line.steps.findIndex((step) => step.pull === pull);
   const message =
     place < 0
-      ? "It waits for room in a batch, or under its grant's hourly cap."
-      : `It waits in the queue, behind ${countOf(place, 'pull request')}.`;
+      ? "The pull request waits for room in a batch, or under its grant's hourly cap."
+      : `The pull request waits in the queue, behind ${countOf(place, 'pull request')}.`;
   return pending('queue-waiting', message, WAIT);
 }

@@ -18,7 +18,7 @@ const ACTIVITY = defineKind('queue-activity', z.object({ url: z.string(), isActi
 export function failedInQueue(reason: string): Outcome {
   return failed(
     'queue-failed',
-    `It was taken out of the queue, as it failed twice with a base that is green by itself. ${reason}`,
+    `The pull request was taken out of the queue, as it failed twice with a base that is green by itself. ${reason}`,
     'Merge the base into the branch, fix the cause and push. To try this head again, run: headlock merge',
   );
 }

@@ -7,7 +7,7 @@ import { valueOf } from '../../forges/collecting.ts';
 import { clocksAt } from '../../forges/http/clock.ts';
 import { onStatus } from '../../forges/http/error.ts';
 import type { Commit } from './clone.ts';
-import { type Base, type Combined, combine, type Queue } from './line.ts';
+import { type Base, type Combined, combine, type QueueContext } from './line.ts';
 import type { Ready } from './pulls.ts';
 import { wasLandedBy } from './records.ts';
 
@@ -25,7 +25,7 @@ export interface BranchRun extends Run, RunVerdict {
   readonly dueAt?: number;
 }
 
-export async function readRun(queue: Queue, base: Base, name: string, tip: Sha): Promise<BranchRun> {
+export async function readRun(queue: QueueContext, base: Base, name: string, tip: Sha): Promise<BranchRun> {
   const commit = await queue.clone.read(tip);
   const stale: BranchRun = { name, commit, kind: 'batch', state: 'running', reason: '', adds: null, steps: [] };
   // It may name a pull request that does not exist.
@@ -33,7 +33,7 @@ export async function readRun(queue: Queue, base: Base, name: string, tip: Sha):
 }
 
 /** Gives `stale` for a branch that is of no further use. */
-async function examine(queue: Queue, base: Base, stale: BranchRun): Promise<BranchRun> {
+async function examine(queue: QueueContext, base: Base, stale: BranchRun): Promise<BranchRun> {
   const { name, commit } = stale;
   const tip = commit.sha;
   const label = parseRunMessage(commit.message);
@@ -73,7 +73,7 @@ async function examine(queue: Queue, base: Base, stale: BranchRun): Promise<Bran
 }
 
 /** CI may pick its jobs by a commit's diff, so that must hold every path that the landing changes. */
-async function showsWholeChange({ clone }: Queue, base: Base, parent: Sha, tip: Sha): Promise<boolean> {
+async function showsWholeChange({ clone }: QueueContext, base: Base, parent: Sha, tip: Sha): Promise<boolean> {
   if (parent === base.tip.sha) return true;
   if (!(await clone.isAncestor(parent, base.tip.sha))) return false;
   const shown = new Set(await clone.pathsBetween(parent, tip));
@@ -82,7 +82,7 @@ async function showsWholeChange({ clone }: Queue, base: Base, parent: Sha, tip: 
 
 /** A retry outlives the base that it was built on, and blames its pull request only if it holds nothing else. */
 async function isMergeOnEarlierBase(
-  queue: Queue,
+  queue: QueueContext,
   base: Base,
   pulls: Ready[],
   commit: Commit,
@@ -93,14 +93,20 @@ async function isMergeOnEarlierBase(
   return step?.commit.tree === commit.tree;
 }
 
-async function stillReady({ pulls }: Queue, base: Base, { members }: RunLabel): Promise<Ready[]> {
+async function stillReady({ pulls }: QueueContext, base: Base, { members }: RunLabel): Promise<Ready[]> {
   await pulls.confirm(members.map(({ number }) => number));
   return members.flatMap(({ number, head }) =>
     pulls.readyFor(base.name).filter((pull) => pull.number === number && pull.judgement.decision.head === head),
   );
 }
 
-async function isAbandoned(queue: Queue, base: Base, label: RunLabel, commit: Commit, parent: Sha): Promise<boolean> {
+async function isAbandoned(
+  queue: QueueContext,
+  base: Base,
+  label: RunLabel,
+  commit: Commit,
+  parent: Sha,
+): Promise<boolean> {
   const { clone, pulls, merger } = queue;
   if (parent === base.tip.sha || (await clone.passedThrough(commit.tree, parent, base.tip))) return false;
   for (const { number } of label.members)
