@@ -28,6 +28,7 @@ test('a head or a base that a pull request has left keeps no green for its retur
   for (const change of [pushed, retargeted]) await server.deliver(repoUrl, ...pullEvent(change));
   await untilShown(tapped, formerHead, both('pending'));
   await untilShown(tapped, retargeted.head, { 'headlock/main': 'pending' });
+  expect(await server.metric('headlock_task_seconds_count', 'kind="retire",result="failed"')).toBe(0);
 });
 
 test("a merge group's status follows its pull requests, and is withdrawn while they cannot be read", async () => {
@@ -54,6 +55,7 @@ test("a merge group's status follows its pull requests, and is withdrawn while t
   await change.review('alice', 'request-changes');
   await server.deliver(repoUrl, ...pullEvent(change));
   await untilShown(tapped, group.head, both('failure'));
+  expect(await server.metric('headlock_withdrawals_total', 'done')).toBe(2);
 });
 
 test.each([
@@ -80,4 +82,5 @@ test.each([
   await until('the green to go', async () => (await gateStatuses(change)).at(-1).state !== 'success');
   isDown = false;
   await untilStatus(change, 'success');
+  expect((await gateStatuses(change)).map(({ state }) => state)).toContain('pending');
 });

@@ -118,7 +118,7 @@ test('the tasks, list and history of release 0.1 are kept, and a renamed reposit
   const file = new Libsql(`${env.HEADLOCK_LEDGER}.serve`);
   file.exec(`
     drop table headlock_repositories; drop table headlock_writers; alter table headlock_changes drop column green;
-    alter table headlock_changes drop column bound_status;
+    alter table headlock_changes drop column bound_status; drop table headlock_groups;
     drop table headlock_serve; create table headlock_serve (format integer primary key);
     insert into headlock_serve values (1);
     update headlock_changes set repo = 'acme/${world.repo.name}'; update headlock_history set repo = 'acme/${world.repo.name}';
