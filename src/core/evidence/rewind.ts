@@ -88,8 +88,8 @@ function hasVerdictAfter(reviews: Evidence['reviews'], at: Instant): boolean {
 }
 
 /** If the head was first seen after the merge, its arrival time was unknown at the merge. */
-function historyAt({ headArrivedAt, baseChangedAt }: Facts['history'], at: Instant): Facts['history'] {
-  return { headArrivedAt: headArrivedAt && isAfter(headArrivedAt, at) ? null : headArrivedAt, baseChangedAt };
+function historyAt({ headArrivedAt, ...rest }: Facts['history'], at: Instant): Facts['history'] {
+  return { headArrivedAt: headArrivedAt && isAfter(headArrivedAt, at) ? null : headArrivedAt, ...rest };
 }
 
 /** A post edited later could have said anything, so it is treated as edited by an unknown account. */

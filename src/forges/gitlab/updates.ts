@@ -6,11 +6,11 @@ import { type Instant, instantOf, isAfter } from '../../core/time.ts';
 import type { Prospect } from '../forge.ts';
 import { onStatus } from '../http/error.ts';
 import { mayBeWriter, type StepBack } from '../updates.ts';
-import { fetchPatches, type StoredDiff } from './diffs.ts';
+import { fetchPatches, FileDiff, type StoredDiff } from './diffs.ts';
 import { obstacleIn } from './merge-state.ts';
 import type { GitLabNote } from './notes.ts';
 import { readBranchTip } from './repository.ts';
-import type { MergeRequest } from './request.ts';
+import type { MergeRequest, Version } from './request.ts';
 
 interface Sources {
   readonly commits: () => Promise<readonly Commit[]>;
@@ -46,8 +46,32 @@ export function stepBackOf(request: MergeRequest, { commits, notes, stored, file
     );
     const [seen] = patches?.reviewed ?? [];
     const isSame = seen?.commit === before.head_commit_sha && seen.digest === patches?.head;
-    return isSame ? { head: before.head_commit_sha, arrivedAt: before.created_at } : null;
+    const isProven = isSame && (await keepsEditsInPlace(request, await stored(), before, pushed));
+    return isProven ? { head: before.head_commit_sha, arrivedAt: before.created_at } : null;
   };
+}
+
+const Comparison = z.object({ compare_timeout: z.boolean(), diffs: z.array(FileDiff) });
+
+/** An edit that was moved between like lines gives the same patch. So each edited file must gain just what the base did. */
+async function keepsEditsInPlace(
+  { api }: MergeRequest,
+  { diffs }: StoredDiff,
+  before: Version,
+  after: Version,
+): Promise<boolean> {
+  const edited = diffs.filter((file) => !file.new_file && !file.deleted_file && file.diff !== '');
+  const paths = new Set(edited.flatMap(({ old_path, new_path }) => [old_path, new_path]));
+  async function gainsOf(side: 'base_commit_sha' | 'head_commit_sha'): Promise<string | null> {
+    const path = `${api.repoPath}/repository/compare?from=${before[side]}&to=${after[side]}&straight=true`;
+    const comparison = await api.http.get(path, Comparison);
+    const gains = comparison.diffs.filter(({ new_path }) => paths.has(new_path));
+    if (comparison.compare_timeout || gains.some(({ diff }) => diff === '')) return null;
+    return JSON.stringify(gains.map(({ new_path, diff }) => [new_path, diff.replace(/(?<=^|\n)@@ [^\n]*/g, '@@')]));
+  }
+  if (paths.size === 0) return true;
+  const [offered, taken] = await Promise.all([gainsOf('base_commit_sha'), gainsOf('head_commit_sha')]);
+  return offered !== null && offered === taken;
 }
 
 /** A note's time has no fraction. */

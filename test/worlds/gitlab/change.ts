@@ -97,7 +97,7 @@ export function changeOf(request: MergeRequest) {
     update,
     updateBranch: async (by: string) => update('merge', by),
     /** Force-pushes a commit that exists already. */
-    reset: (sha: string) => moveTo(project.commits.get(sha)),
+    reset: (sha: string, by?: string) => moveTo(project.commits.get(sha), by),
 
     /** A job of the merge request's pipeline; an external status check, if one has the name; else `by`'s status. */
     async check(name: string, state: string, { commit = headOf(request).oid, by = 'ci' } = {}) {
