@@ -96,7 +96,7 @@ export interface MergedParent {
   readonly mergedAt: Instant;
 }
 
-export interface Queue {
+export interface ForgeQueue {
   /** Pinned to `change.head`. */
   enqueue(change: Change, mergeState: MergeState, method: MergeMethod): Promise<WriteAnswer>;
   dequeue(change: Change, mergeState: MergeState): Promise<WriteAnswer>;
@@ -117,7 +117,7 @@ export interface Writer {
   /** What a branch gained from one tip to a later one. Of a long list, the oldest are enough. */
   commitsBetween(from: Sha, to: Sha): Promise<LandedCommit[]>;
   /** Absent on a forge that has no merge queue. */
-  readonly queue?: Queue;
+  readonly queue?: ForgeQueue;
 }
 
 /** Sends one write and sorts its answer. `kindOf` knows the forge's own ways to refuse. */

@@ -66,7 +66,7 @@ export function describeWriterContract(name, startForge, { methods = ['merge', '
     test('shadow mode needs no credential, and records once what it would have done', async () => {
       const { world, change } = await scene({ mode: 'shadow' });
       const writer = writerIn(world, { wire, env: { HEADLOCK_WRITER_TOKEN: '' } });
-      expect((await writer.merge(change)).outcome.message).toContain('It would merge');
+      expect((await writer.merge(change)).outcome.message).toContain('The writer would merge');
       expect((await writer.sweep()).changes.map(gist)).toEqual(['shadow shadow-mode']);
       expect([writes(), await writer.story()]).toEqual([[], ['shadow merge']]);
     });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { standingRefusal } from '../../src/gate/merge/refusals.ts';
+import { repeatedRefusal } from '../../src/gate/merge/refusals.ts';
 import { describeIdentityContract } from '../contract/identity.ts';
 import { startGitHub } from '../worlds/github/index.ts';
 import { createRepo, worldOf } from '../worlds/github/world.ts';
@@ -55,5 +55,5 @@ test.each([
     url: 'https://github.com/a/b/pull/1',
     refusal: { state: 's', next: 'Fix it.' },
   };
-  expect((await standingRefusal({ intent, outcome }, async () => 's'))?.code).toBe(code);
+  expect((await repeatedRefusal({ intent, outcome }, async () => 's'))?.code).toBe(code);
 });

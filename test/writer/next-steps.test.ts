@@ -71,7 +71,7 @@ test('merged-elsewhere: it names the branch to look at', async () => {
   wire.before(isMerge, () => change.retarget('release'));
   wire.fail(isMerge, '502');
   const { outcome } = await writer.merge(change);
-  expect(outcome).toMatchObject({ code: 'merged-elsewhere', next: 'Review or revert it on release.' });
+  expect(outcome).toMatchObject({ code: 'merged-elsewhere', next: 'Review or revert the merge on release.' });
 });
 
 test('merge-blocked: updating a branch that is behind lets it merge', async () => {

@@ -28,12 +28,17 @@ export interface LandingForecast {
 export async function forecastLanding(judgement: Judgement | LiveJudgement): Promise<LandingForecast> {
   const { policy, evidence, decision } = judgement;
   const { state } = decision.change;
-  if (state !== 'open') return { state, grant: null, message: `It is ${state}.` };
+  if (state !== 'open') return { state, grant: null, message: `The pull request is ${state}.` };
   const { grants, outcome } = coverageOf(policy, evidence, decision.decidedAt);
   const grant = grants[0]?.id ?? null;
-  if (grant === null) return { state: 'not-granted', grant, message: `Headlock will not merge it. ${outcome.message}` };
+  if (grant === null)
+    return { state: 'not-granted', grant, message: `Headlock will not merge the pull request. ${outcome.message}` };
   if (policy.mode !== 'enforce')
-    return { state: 'shadow', grant, message: `The grant ${grant} covers it, but in shadow mode nothing is merged.` };
+    return {
+      state: 'shadow',
+      grant,
+      message: `The grant ${grant} covers the pull request, but in shadow mode nothing is merged.`,
+    };
   if (decision.verdict !== 'allow') {
     const isUpdated = evidence.history.observed && evidence.history.value.updatedFrom !== undefined;
     return isUpdated && decision.verdict === 'wait'
@@ -42,25 +47,32 @@ export async function forecastLanding(judgement: Judgement | LiveJudgement): Pro
           grant,
           message: 'The branch was brought up to date, and merges once the new head is allowed.',
         }
-      : { state: 'not-allowed', grant, message: `Once it is allowed, the writer lands it under the grant ${grant}.` };
+      : {
+          state: 'not-allowed',
+          grant,
+          message: `Once the pull request is allowed, the writer lands it under the grant ${grant}.`,
+        };
   }
   const prospect = 'reading' in judgement ? await observe(() => judgement.reading.prospect(policy.needs)) : null;
   const [landing, message] = prospect?.observed
     ? forecastOf(judgement, prospect.value)
-    : (['ready', 'The writer may land it. How it stands with its base was not read.'] as const);
+    : (['ready', 'The writer may land the pull request. Whether it is behind its base was not read.'] as const);
   return { state: landing, grant, message };
 }
 
 function forecastOf({ policy, decision }: Judgement, { isBehind, obstacle, queue }: Prospect): [LandingState, string] {
   const { base } = decision.change;
-  if (queue === 'joined') return ['queued', "It is in the forge's merge queue."];
+  if (queue === 'joined') return ['queued', "The pull request is in the forge's merge queue."];
   if (obstacle === 'protection')
-    return ['refused', `The protection of ${base} blocks it. Its page says what is missing.`];
-  if (queue === 'open') return ['ready', "The writer will add it to the forge's merge queue."];
+    return ['refused', `The protection of ${base} blocks the pull request, whose page says what is missing.`];
+  if (queue === 'open') return ['ready', "The writer will add the pull request to the forge's merge queue."];
   if (policy.landing === 'update' && (isBehind || obstacle))
-    return ['behind', `It is behind ${base}. The writer will update it in its turn, and merge it once CI passes.`];
+    return [
+      'behind',
+      `The pull request is behind ${base}. The writer will update it in its turn, and merge it once CI passes.`,
+    ];
   if (obstacle) return ['refused', `${base} only takes pull requests that are up to date. Update the branch.`];
   return policy.landing === 'queue'
-    ? ['queued', `Headlock's queue will test it with ${base}, and then merge it.`]
-    : ['ready', 'The writer will merge it.'];
+    ? ['queued', `Headlock's queue will test the pull request with ${base}, and then merge it.`]
+    : ['ready', 'The writer will merge the pull request.'];
 }

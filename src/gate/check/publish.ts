@@ -38,7 +38,7 @@ export async function publish(reader: Reader, judgement: LiveJudgement, options:
     const isWritten = decision.change.state === 'closed' && (await replaceGreenOfClosed(reader, judgement, others));
     return { isWritten, contexts: [] };
   }
-  const plain = await publishAs(reader, judgement, options, { published: await standingOn(reading), others });
+  const plain = await publishAs(reader, judgement, options, { published: await fetchGateStatus(reading), others });
   const context = boundStatus(decision.change.base);
   const { publishedAs } = reading;
   if (!publishedAs) return { ...plain, contexts: [GATE_STATUS] };
@@ -135,11 +135,11 @@ function withoutUntimedGreen(ruling: Ruling, { change }: Decision): Ruling {
 
 /** `boundTo` is the base, if that requires its own status. */
 export async function publishOnChange(board: StatusBoard, status: GateStatus, boundTo?: string): Promise<void> {
-  if (!isSame(await standingOn(board), status)) await board.publishStatus(status);
+  if (!isSame(await fetchGateStatus(board), status)) await board.publishStatus(status);
   const { publishedAs } = board;
   if (boundTo === undefined || !publishedAs) return;
   const context = boundStatus(boundTo);
-  if (!isSame(await standingOn({ publishedStatus: () => publishedAs(context) }), status))
+  if (!isSame(await fetchGateStatus({ publishedStatus: () => publishedAs(context) }), status))
     await board.publishStatus(status, context);
 }
 
@@ -152,7 +152,7 @@ function isSame(published: GateStatus | null, status: GateStatus): boolean {
 }
 
 /** The status that is on the commit now. Null if it cannot be read, so that it is written again. */
-export async function standingOn(board: Pick<StatusBoard, 'publishedStatus'>): Promise<GateStatus | null> {
+export async function fetchGateStatus(board: Pick<StatusBoard, 'publishedStatus'>): Promise<GateStatus | null> {
   const current = await observe(() => board.publishedStatus());
   return current.observed ? current.value : null;
 }

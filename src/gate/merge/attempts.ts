@@ -43,7 +43,7 @@ async function releasedNames(ledger: Entries): Promise<string[]> {
   return (await ledger.repositories()).filter((repo) => !repo.includes(':'));
 }
 
-export async function outcomeOf(ledger: Entries, { seq }: Intent, upTo?: number): Promise<OutcomeBody | null> {
+export async function readOutcome(ledger: Entries, { seq }: Intent, upTo?: number): Promise<OutcomeBody | null> {
   return (await ledger.last(OUTCOME, { key: String(seq), upTo }))?.body ?? null;
 }
 
@@ -56,7 +56,7 @@ export async function lastAttempt(ledger: Entries, change: Change, upTo?: number
     if (intent && intent.seq > released.seq) break;
     if (isAbout(released, change)) intent = released;
   }
-  return intent ? { intent, outcome: await outcomeOf(ledger, intent, upTo) } : null;
+  return intent ? { intent, outcome: await readOutcome(ledger, intent, upTo) } : null;
 }
 
 function repoKeysOf(change: Change): string[] {
@@ -102,7 +102,7 @@ export async function unsettledChanges(ledger: Entries, site: Site, id?: string)
   const numbers: number[] = [];
   if (left === 0) return numbers;
   for await (const intent of ledger.entries(INTENT, { repo, newestFirst: true })) {
-    if (await outcomeOf(ledger, intent)) continue;
+    if (await readOutcome(ledger, intent)) continue;
     if (isOfSite(intent.body, site) && intent.number !== null) numbers.push(intent.number);
     if (--left === 0) break;
   }

@@ -6,7 +6,7 @@ import { earliest, type Instant, instantOf } from '../../core/time.ts';
 import { clocksAt } from '../../forges/http/clock.ts';
 import type { Entries } from '../../store/ledger/ledger.ts';
 import type { Judgement } from '../check/judgement.ts';
-import { cappedRepos, outcomeOf } from './attempts.ts';
+import { cappedRepos, readOutcome } from './attempts.ts';
 import type { Merger } from './merger.ts';
 import { INTENT, isOfSite } from './records.ts';
 
@@ -31,7 +31,7 @@ export async function usesCounter(
     for await (const intent of entries.entries(INTENT, { repo, since: hourAgo() })) {
       if (!isOfSite(intent.body, site) || intent.body.authorisation.grant.id !== grant.id) continue;
       // An open intent may yet turn out to be a merge.
-      if (['merged', 'on-base', undefined].includes((await outcomeOf(entries, intent))?.result)) used.push(intent.at);
+      if (['merged', 'on-base', undefined].includes((await readOutcome(entries, intent))?.result)) used.push(intent.at);
     }
     return used;
   };

@@ -3,7 +3,7 @@ import { ForgeError } from '../../forges/http/error.ts';
 import { retry } from '../../system/retry.ts';
 import { judgeChange, type LiveJudgement } from '../check/index.ts';
 import type { Judgement } from '../check/judgement.ts';
-import { isOnlyMergeabilityUnknown, publish, standingOn } from '../check/publish.ts';
+import { isOnlyMergeabilityUnknown, publish, fetchGateStatus } from '../check/publish.ts';
 import { replay } from '../check/replay.ts';
 import { type Attempt, lastAttempt } from './attempts.ts';
 import { type Act, type MergeOptions, type MergeResult, type Merger, nothing } from './merger.ts';
@@ -15,12 +15,16 @@ import { followStack } from './stack.ts';
 import { whileUpdateShows } from './update.ts';
 import { write } from './write.ts';
 
-/** Pauses before each new judgement, while the forge is busy or the change keeps moving. Nothing was written. */
+/** Pauses before each new judgement, while the forge is busy or the pull request keeps moving. Nothing was written. */
 const PAUSES_MS = [0, 250, 750, 1500, 2500];
 /** A reader waits for mergeability too, so a few judgements can take this long. */
 const RETRY_FOR_MS = 15_000;
 
-const JUDGE_AGAIN = pending('change-moved', 'An earlier write was settled after it was judged.', 'Try again.');
+const JUDGE_AGAIN = pending(
+  'change-moved',
+  'An earlier write was settled after the pull request was judged.',
+  'Try again.',
+);
 
 /** Reads afresh, decides, and makes at most one write that takes effect, pinned to the judged head. */
 export function mergeChange(merger: Merger, number: number, options: MergeOptions = {}): Promise<MergeResult> {
@@ -44,7 +48,7 @@ async function mergeOnce(merger: Merger, number: number, options: MergeOptions):
   options.onJudged?.(judgement);
   const last = await lastAttempt(ledger, judgement.decision.change, seq);
   const open = last && !last.outcome ? last : null;
-  // A status that cannot be set stops a new write. It must not keep a change in the queue, or a merge unrecorded.
+  // A status that cannot be set stops a new write. It must not keep a pull request in the queue, or a merge unrecorded.
   async function settleAndThrow(error: unknown): Promise<never> {
     if (open) await resume(merger, open, judgement);
     else if (options.queued) await revokeIfOurs(merger, judgement);
@@ -52,18 +56,18 @@ async function mergeOnce(merger: Merger, number: number, options: MergeOptions):
   }
   const { withheld } = options.publish ? await publish(reader, judgement, { env }).catch(settleAndThrow) : {};
   const isGreen = async (): Promise<boolean> =>
-    options.publish ? !withheld : (await standingOn(judgement.reading))?.state === 'success';
+    options.publish ? !withheld : (await fetchGateStatus(judgement.reading))?.state === 'success';
 
   const act = await (open ? resume(merger, open, judgement) : actOn(merger, judgement, last, options, isGreen)).catch(
     asUnknown,
   );
   const isEarlierMerge = open !== null && act.action === 'merged';
   const { decision } = isEarlierMerge ? await replay(open.intent.body.authorisation.saved) : judgement;
-  return { ...act, outcome: withheld ? blaming(withheld, act.outcome) : act.outcome, decision };
+  return { ...act, outcome: withheld ? namingWithheldStatus(withheld, act.outcome) : act.outcome, decision };
 }
 
-/** A base that requires the status refuses a change whose green is withheld. */
-function blaming(withheld: Outcome, outcome: Outcome): Outcome {
+/** A base that requires the status refuses a pull request whose green status is withheld. */
+function namingWithheldStatus(withheld: Outcome, outcome: Outcome): Outcome {
   const next = `The status "headlock" is not green. ${withheld.message} ${withheld.next}`;
   return ['merge-blocked', 'merge-refused'].includes(outcome.code) ? { ...outcome, next } : outcome;
 }
@@ -92,25 +96,25 @@ async function actOn(
     const lag = await whileUpdateShows(merger, judgement);
     return lag ? nothing(lag) : leaveUnmerged(merger.ledger, judgement);
   }
-  const bar = barOf(last, judgement, options);
+  const bar = whyBarred(last, judgement, options);
   return bar ? nothing(bar) : write(merger, { judgement, grant, after: last }, isGreen, options);
 }
 
 /** What an earlier attempt at the same head rules out. */
-function barOf(last: Attempt | null, { decision }: Judgement, { requeue }: MergeOptions): Outcome | null {
+function whyBarred(last: Attempt | null, { decision }: Judgement, { requeue }: MergeOptions): Outcome | null {
   if (last?.outcome?.head !== decision.head) return null;
   const { result, code, message } = last.outcome;
   if (result === 'on-base') return unknown('merge-on-base', message, AFTER_ON_BASE);
   if (result === 'merged')
     return unknown(
       'merge-on-base',
-      `${message} The forge still shows it as open.`,
+      `${message} The forge still shows the pull request as open.`,
       'Check again. If it stays open, close it.',
     );
   return result === 'left-queue' && !requeue ? failed(code, message, 'Push a fix, or run: headlock merge') : null;
 }
 
-/** The change was read, so a forge that fails now gives a hold. A credential that it refuses is the caller's error. */
+/** The pull request was read, so a forge that fails now gives a hold. A refused credential is the caller's error. */
 function asUnknown(error: unknown): Act {
   if (!(error instanceof ForgeError) || !(error.transient || error.retryAt)) throw error;
   return nothing(retryingAt(unknown('evidence-unobserved', error.message, error.next), error.retryAt));

@@ -1,4 +1,4 @@
-// The ledger as the writers' lock: one open intent a change, and each grant's hourly cap.
+// The ledger as the writers' lock: one open intent for each pull request, and each grant's hourly cap.
 import manifest from '../../../package.json' with { type: 'json' };
 import { toSavedEvidence } from '../../core/evidence/saved.ts';
 import type { Grant } from '../../core/policy/schema.ts';
@@ -12,7 +12,7 @@ import type { MergeState } from '../../forges/writer.ts';
 import { fitsIn, MAX_BODY_MEGABYTES } from '../../store/ledger/entry.ts';
 import type { Entries } from '../../store/ledger/ledger.ts';
 import type { Judgement } from '../check/judgement.ts';
-import { type Attempt, filingRepo, lastAttempt as lastAttemptAt, outcomeOf, writerRepo } from './attempts.ts';
+import { type Attempt, filingRepo, lastAttempt, readOutcome, writerRepo } from './attempts.ts';
 import { capOutcome, usesCounter } from './caps.ts';
 import type { Merger, Tested } from './merger.ts';
 import { commitMessage } from './message.ts';
@@ -28,18 +28,22 @@ const MAX_INTENT_MEGABYTES = (MAX_BODY_MEGABYTES * 3) / 4 - 1;
 
 const TOO_LARGE = failed(
   'merge-too-large',
-  `Its evidence is over ${MAX_INTENT_MEGABYTES} MB, so its receipt could not be recorded.`,
+  `The evidence is over ${MAX_INTENT_MEGABYTES} MB, so the receipt could not be recorded.`,
   'Split the pull request, or merge it by hand.',
 );
 
-export const IN_PROGRESS = pending('merge-in-progress', 'Another writer is merging it.', 'Check again in a moment.');
+export const IN_PROGRESS = pending(
+  'merge-in-progress',
+  'Another writer is merging the pull request.',
+  'Check again in a moment.',
+);
 
 export interface Plan {
   readonly judgement: Judgement;
   /** The first that covers the pull request, so that a wider one further down cannot lift its cap. */
   readonly grant: Grant;
   readonly mergeState: MergeState;
-  /** The ended attempt that was the change's last when it was judged. */
+  /** The ended attempt that was the pull request's last when it was judged. */
   readonly after: Attempt | null;
   readonly tested?: Tested;
 }
@@ -50,7 +54,7 @@ export async function recordIntent(merger: Merger, plan: Plan): Promise<Intent |
   const { change } = judgement.decision;
   const countUses = await usesCounter(merger, judgement, grant);
   return merger.ledger.exclusive(async (transaction) => {
-    if ((await lastAttemptAt(transaction, change))?.intent.seq !== after?.intent.seq) return IN_PROGRESS;
+    if ((await lastAttempt(transaction, change))?.intent.seq !== after?.intent.seq) return IN_PROGRESS;
     const stop =
       capOutcome(merger, grant, await countUses(transaction)) ?? (await whyTipIsTaken(merger, transaction, plan));
     if (stop) return stop;
@@ -74,7 +78,7 @@ async function whyTipIsTaken(
   for await (const intent of ledger.entries(INTENT, { repo: writerRepo(change), since })) {
     const { branch, tip } = intent.body.authorisation.base;
     if (branch !== change.base || tip !== mergeState.baseTip) continue;
-    if (['merged', undefined].includes((await outcomeOf(ledger, intent))?.result))
+    if (['merged', undefined].includes((await readOutcome(ledger, intent))?.result))
       return pending('change-moved', `#${intent.number} is being merged into ${branch}.`, 'Try again.');
   }
   return null;

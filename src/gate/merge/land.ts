@@ -66,7 +66,7 @@ async function advanceLine(merger: Merger, member: Change, publish?: boolean): P
   const results: MergeResult[] = [];
   for (const place of await readLine(merger.ledger, member)) {
     const result = await mergeChange(merger, place.number, { publish, hasTurn: true }).catch(onStatus([404], null));
-    // It was deleted.
+    // The pull request was deleted.
     if (!result) {
       await leaveLine(merger.ledger, { ...member, number: place.number }, place);
       continue;
@@ -75,7 +75,7 @@ async function advanceLine(merger: Merger, member: Change, publish?: boolean): P
     const { change } = result.decision;
     const latest = await lastPlace(merger.ledger, change);
     const keepsTurn = latest && isUpdating(latest) && latest.turn.base === change.base && isAtWork(result);
-    // It is told to wait only if another writer has just given the turn to another.
+    // The first in line is told to wait only if another writer has just given the turn to another.
     if (keepsTurn || (result.outcome.code === 'turn-waiting' && change.base === member.base)) break;
     await leaveLine(merger.ledger, change, place);
   }

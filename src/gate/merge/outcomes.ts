@@ -5,7 +5,7 @@ import { shortSha } from '../../core/text/phrases.ts';
 import { instantOf } from '../../core/time.ts';
 import { clocksAt } from '../../forges/http/clock.ts';
 import type { Entries } from '../../store/ledger/ledger.ts';
-import { type Landing, signReceipt } from '../receipt/predicate.ts';
+import { type WriteResult, signReceipt } from '../receipt/predicate.ts';
 import { type Act, type Merger, nothing } from './merger.ts';
 import { ENQUEUE, type Intent, OUTCOME, type OutcomeBody, RECEIPT } from './records.ts';
 
@@ -25,7 +25,7 @@ export async function endIntent(
 export async function recordLanding(
   merger: Merger,
   intent: Intent,
-  landing: Omit<Landing, 'recordedAt'>,
+  landing: Omit<WriteResult, 'recordedAt'>,
 ): Promise<Act> {
   const { seq, repo, number } = intent;
   const { url, head, authorisation } = intent.body;
@@ -59,12 +59,12 @@ export async function recordLanding(
   };
 }
 
-function describeLanding({ body }: Intent, { action, commit, into }: Omit<Landing, 'recordedAt'>): Outcome {
+function describeLanding({ body }: Intent, { action, commit, into }: Omit<WriteResult, 'recordedAt'>): Outcome {
   const { base, grant } = body.authorisation;
   const head = shortSha(body.head);
   if (into !== null && into !== base.branch) {
     const message = `${head} was judged for ${base.branch}, but was retargeted during the write and went into ${into}.`;
-    return failed('merged-elsewhere', message, `Review or revert it on ${into}.`);
+    return failed('merged-elsewhere', message, `Review or revert the merge on ${into}.`);
   }
   const what =
     action === 'queued'

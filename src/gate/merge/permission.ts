@@ -15,7 +15,7 @@ import { type Act, nothing } from './merger.ts';
 import { SHADOW } from './records.ts';
 
 export interface Permission {
-  /** The live grants that cover an allowed change. Empty if it may not merge in any mode. */
+  /** The live grants that cover an allowed pull request. Empty if it may not merge in any mode. */
   readonly grants: readonly Grant[];
   readonly outcome: Outcome;
 }
@@ -52,7 +52,7 @@ export function grantsInForce(judgement: Judgement): readonly Grant[] {
   return judgement.policy.mode === 'enforce' ? permissionNow(judgement).grants : [];
 }
 
-/** For a change with no grant in force: says why, and in shadow mode records what `mode: enforce` would have done. */
+/** For a pull request with no grant in force: says why, and in shadow mode records what `mode: enforce` would have done. */
 export async function leaveUnmerged(ledger: Entries, judgement: Judgement): Promise<Act> {
   const { mode, rules } = judgement.policy;
   const permission = permissionNow(judgement);
@@ -75,7 +75,8 @@ async function actInShadow(ledger: Entries, { decision }: Judgement, permission:
     key: canonicalDigest({ ...facts, base: change.base, policy: policy.sha256 }),
     body: { ...facts, message: outcome.message, policy: { commit: policy.commit, sha256: policy.sha256 } },
   });
-  if (!grant) return { action: 'shadow', outcome: { ...outcome, message: `It would ${would}. ${outcome.message}` } };
-  const message = `It would merge ${shortSha(head)} into ${change.base} under the grant ${grant.id}. ${IN_SHADOW.message}`;
+  if (!grant)
+    return { action: 'shadow', outcome: { ...outcome, message: `The writer would ${would}. ${outcome.message}` } };
+  const message = `The writer would merge ${shortSha(head)} into ${change.base} under the grant ${grant.id}. ${IN_SHADOW.message}`;
   return { action: 'shadow', grant: grant.id, outcome: { ...IN_SHADOW, message } };
 }

@@ -61,7 +61,7 @@ export const RECEIPT = defineKind(
   }),
 );
 
-/** Its key is the intent's `seq`. The intent stays open until the change lands or leaves the queue. */
+/** Its key is the intent's `seq`. The intent stays open until the pull request lands or leaves the queue. */
 export const ENQUEUE = defineKind('enqueue', z.object({ ...change, intent: z.int() }));
 
 export const DEQUEUE = defineKind('dequeue', z.object({ ...change, ...reason }));

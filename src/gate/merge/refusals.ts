@@ -33,8 +33,8 @@ export function retriedLater(refusal: Outcome, { at }: Intent): Outcome {
   return retryingAt({ ...refusal, next }, retryAt);
 }
 
-/** The last attempt's refusal, if it still stands. */
-export async function standingRefusal(last: Attempt | null, digest: () => Promise<string>): Promise<Outcome | null> {
+/** The last attempt's refusal, if it is recent and nothing has changed since. */
+export async function repeatedRefusal(last: Attempt | null, digest: () => Promise<string>): Promise<Outcome | null> {
   if (!last?.outcome?.refusal) return null;
   const { code, message, url, refusal } = last.outcome;
   const outcome = retriedLater(failed(code, message, refusal.next), last.intent);

@@ -63,8 +63,8 @@ function tally({ repo }: Sweep, rows: readonly string[][]): string {
   const labels = rows.map(([, label]) => label);
   const counts = [...new Set(labels)].map((label) => `${labels.filter((each) => each === label).length} ${label}`);
   return rows.length === 0
-    ? `${repo} has no open change.`
-    : `${repo}, ${countOf(rows.length, 'change')}: ${counts.join(', ')}.`;
+    ? `${repo} has no open pull request.`
+    : `${repo}, ${countOf(rows.length, 'pull request')}: ${counts.join(', ')}.`;
 }
 
 export function sweepText(sweep: Sweep, style: Style): string {

@@ -11,12 +11,12 @@ import type { Judgement } from '../check/judgement.ts';
 import { DEFAULT_WAIT_MS, untilSettled } from '../check/wait.ts';
 import { expectValid } from '../policy/load.ts';
 import { receiptKey } from '../receipt/key.ts';
-import type { Agent } from '../receipt/predicate.ts';
+import type { AgentSession } from '../receipt/predicate.ts';
 import { locateChange } from '../target.ts';
 import { landChange } from './land.ts';
 import type { MergeResult, Merger } from './merger.ts';
 
-export interface MergerOptions extends Agent {
+export interface MergerOptions extends AgentSession {
   readonly env: Environment;
   /** The path of the key that signs receipts. */
   readonly key?: string;
@@ -31,7 +31,7 @@ export interface MergeRequest extends MergerOptions {
 
 export interface MergeRun {
   readonly result: MergeResult;
-  /** The last reading of the change. */
+  /** The last reading of the pull request. */
   readonly judgement: Judgement;
 }
 
@@ -68,7 +68,7 @@ function keyMustLast(): HeadlockError {
   );
 }
 
-function agentOf({ env, session, harness, model }: MergerOptions): Agent {
+function agentOf({ env, session, harness, model }: MergerOptions): AgentSession {
   return {
     session: session || env.HEADLOCK_AGENT_SESSION || undefined,
     harness: harness || env.HEADLOCK_AGENT_HARNESS || undefined,
@@ -76,12 +76,12 @@ function agentOf({ env, session, harness, model }: MergerOptions): Agent {
   };
 }
 
-/** `allow` only if the change is merged or queued. */
+/** `allow` only if the pull request is merged or queued. */
 export function verdictOfMerge({ outcome: { status } }: MergeResult): Verdict {
   return status === 'passed' ? 'allow' : status === 'pending' ? 'wait' : 'hold';
 }
 
-/** Merges a change, named by its URL or its number in the clone's repository. */
+/** Merges a pull request, named by its URL or its number in the clone's repository. */
 export async function merge(target: string | undefined, request: MergeRequest): Promise<MergeRun> {
   const { env, publish, wait, timeoutMs = DEFAULT_WAIT_MS, onWait } = request;
   const { reader, number } = await locateChange(target, env);

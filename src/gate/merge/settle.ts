@@ -6,7 +6,7 @@ import { clocksAt } from '../../forges/http/clock.ts';
 import type { LandedCommit, Merged, MergeState, Writer } from '../../forges/writer.ts';
 import { retry } from '../../system/retry.ts';
 import { IN_PROGRESS } from './intents.ts';
-import { type Act, type Merger, nothing, writerOf } from './merger.ts';
+import { type Act, type Merger, nothing, writerFor } from './merger.ts';
 import { endIntent, recordLanding } from './outcomes.ts';
 import { stateOf } from './process.ts';
 import type { Intent } from './records.ts';
@@ -40,7 +40,7 @@ export async function recordIfShown(
   if (merged && (accepted || isOurs(intent, mergeState, merged)))
     return recordLanding(merger, intent, { action: 'merged', commit: merged.commit, into, knownFrom });
   if (merged) {
-    const what = merged.head ? `${shortSha(merged.head)} was merged` : 'It was merged';
+    const what = merged.head ? `${shortSha(merged.head)} was merged` : 'The pull request was merged';
     const outcome = failed(
       'merged-by-other',
       `${what} by ${merged.by ?? 'someone'}, not by this write.`,
@@ -61,12 +61,12 @@ function isOurs({ body }: Intent, mergeState: MergeState, { head, byWriter }: Me
 export function unclear({ body }: Intent, reason: string): Outcome {
   const message = `The ${body.write} of ${shortSha(body.head)} may or may not have happened. ${reason}`;
   return retryingAt(
-    unknown('merge-unclear', message, 'Run this again: it reads the change and its base before any new write.'),
+    unknown('merge-unclear', message, 'Run this again: it reads the pull request and its base before any new write.'),
     body.leaseEnd,
   );
 }
 
-/** Settles the intent of a writer that crashed or got no clear answer. Null: it did nothing, and the change is free. */
+/** Settles the intent of a writer that crashed or got no clear answer. Null: nothing was written, so it is unlocked. */
 export async function settle(merger: Merger, intent: Intent): Promise<Act | null> {
   const { leaseEnd, process: sender } = intent.body;
   const isLeased = isAfter(leaseEnd, instantOf(clocksAt(intent.body.url).earlier));
@@ -76,7 +76,7 @@ export async function settle(merger: Merger, intent: Intent): Promise<Act | null
   );
   if (senderState === 'running') return stillOpen;
 
-  const writer = await writerOf(merger);
+  const writer = await writerFor(merger);
   const mergeState = await watch(writer, intent, isLeased && senderState === 'ended' ? WATCH_PAUSES_MS : []);
   const shown = await recordIfShown(merger, intent, mergeState);
   if (shown) return shown;
@@ -91,12 +91,12 @@ export async function settle(merger: Merger, intent: Intent): Promise<Act | null
 function onBase(base: string, commit: string): Outcome {
   return unknown(
     'merge-on-base',
-    `The forge does not show it as merged, but after an unclear write ${base} gained ${shortSha(commit)}, which looks like it.`,
+    `The forge does not show the pull request as merged, but after an unclear write ${base} gained ${shortSha(commit)}, which looks like it.`,
     AFTER_ON_BASE,
   );
 }
 
-/** A forge can move the base and then fail before it marks the change as merged. A second write would land it twice. */
+/** A forge can move the base and then fail before it marks the pull request merged. A second write would land it twice. */
 async function traceOnBase(
   writer: Writer,
   { body }: Intent,
@@ -107,9 +107,9 @@ async function traceOnBase(
   const { change, commits } = saved.evidence;
   const ownMessage = commits.observed ? commits.value.find(({ sha }) => sha === body.head)?.message.trim() : undefined;
   const titles = [change.title, body.message?.title];
-  const isTheChange = ({ sha, parents, message }: LandedCommit): boolean =>
+  const isThePullRequest = ({ sha, parents, message }: LandedCommit): boolean =>
     [sha, ...parents].includes(body.head) ||
     message.split('\n', 1).some((subject) => subject.endsWith(`(#${change.number})`) || titles.includes(subject)) ||
     (grant.method === 'rebase' && message.trim() === ownMessage);
-  return (await writer.commitsBetween(base.tip, baseTip)).find(isTheChange);
+  return (await writer.commitsBetween(base.tip, baseTip)).find(isThePullRequest);
 }

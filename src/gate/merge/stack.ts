@@ -6,12 +6,12 @@ import { observe } from '../../forges/collecting.ts';
 import type { LiveJudgement } from '../check/index.ts';
 import type { Judgement } from '../check/judgement.ts';
 import { nowAt } from './line.ts';
-import { type Merger, writerOf } from './merger.ts';
+import { type Merger, writerFor } from './merger.ts';
 
 /** No event on a child tells that its parent has landed. */
 const POLL_MS = 300_000;
 
-/** Whether its base may be another pull request's branch. A branch that a grant names in full is a base in its own right. */
+/** Whether the base may be another pull request's branch. A branch that a grant names in full is a base in its own right. */
 export function mayBeStacked({ policy, decision: { change } }: Judgement): boolean {
   const isNamed = policy.grants.some(({ when = [] }) =>
     when.some(({ written }) => 'base' in written && [written.base].flat().includes(change.base)),
@@ -25,7 +25,7 @@ function isGrantedInto({ policy, evidence }: Judgement, base: string): boolean {
   return coverageOf(policy, { ...evidence, change }, instantOf(nowAt(change))).grants.length > 0;
 }
 
-/** Null if it is no child of a stack. */
+/** Null if the pull request is no child of a stack. */
 export async function followStack(merger: Merger, judgement: LiveJudgement): Promise<Outcome | null> {
   if (!mayBeStacked(judgement)) return null;
   const { repo, base, number, defaultBranch = base } = judgement.decision.change;
@@ -33,14 +33,14 @@ export async function followStack(merger: Merger, judgement: LiveJudgement): Pro
   const parent = (await merger.reader.findChanges(repo, base)).find((other) => other !== number);
   if (parent === undefined) return retargetIfLanded(merger, judgement);
   const next = `Land #${parent} first. The writer then moves this one to its base.`;
-  const outcome = pending('stack-waiting', `It is stacked on #${parent}, whose branch is ${base}.`, next);
+  const outcome = pending('stack-waiting', `The pull request is stacked on #${parent}, whose branch is ${base}.`, next);
   return retryingAt(outcome, instantOf(Date.now() + POLL_MS));
 }
 
 async function retargetIfLanded(merger: Merger, judgement: LiveJudgement): Promise<Outcome | null> {
   if (!merger.writer) return null;
   const { change } = judgement.decision;
-  const writer = await writerOf(merger);
+  const writer = await writerFor(merger);
   const parent = await writer.lastMergedFrom(change.base);
   if (!parent || isAfter(change.openedAt, parent.mergedAt) || !isGrantedInto(judgement, parent.base)) return null;
   // A branch that is protected, or has moved on, lives beyond the pull request that came from it.
@@ -55,7 +55,7 @@ async function retargetIfLanded(merger: Merger, judgement: LiveJudgement): Promi
     ? failed('stack-refused', `#${parent.number} has landed. ${answer.reason}`, `Change the base to ${parent.base}.`)
     : pending(
         'change-moved',
-        `#${parent.number} has landed, so its base is being changed to ${parent.base}.`,
+        `#${parent.number} has landed, so this pull request is being retargeted to ${parent.base}.`,
         'Try again.',
       );
 }

@@ -19,16 +19,22 @@ function pastProtection({ isGreen, changesWorkflows }: Situation): string {
   return [
     "See on the pull request's page what the base branch still asks for.",
     ...(isGreen ? [] : ['If that is the status "headlock", add --publish.']),
-    ...(changesWorkflows ? [`If nothing is missing, the cause is that it changes a workflow. ${ALLOW_WORKFLOWS}`] : []),
+    ...(changesWorkflows
+      ? [`If nothing is missing, the cause is that the pull request changes a workflow. ${ALLOW_WORKFLOWS}`]
+      : []),
   ].join(' ');
 }
 
 export function obstacleOutcome(obstacle: NonNullable<MergeState['obstacle']>, situation: Situation): Outcome {
   const outcomes = {
-    stack: failed('merge-stack', 'It is part of a stack, which merges as a whole.', 'Merge it by hand, or unstack it.'),
+    stack: failed(
+      'merge-stack',
+      'The pull request is part of a stack, which merges as a whole.',
+      'Merge it by hand, or unstack it.',
+    ),
     protection: failed(
       'merge-blocked',
-      "The base branch's protection blocks it, and Headlock never bypasses that.",
+      "The base branch's protection blocks the pull request, and Headlock never bypasses that.",
       pastProtection(situation),
     ),
     behind: failed(
@@ -38,7 +44,7 @@ export function obstacleOutcome(obstacle: NonNullable<MergeState['obstacle']>, s
     ),
     computing: pending(
       'merge-busy',
-      'The forge is still working out whether it can merge, or waits for a pipeline to end.',
+      'The forge is still working out whether the pull request can merge, or waits for a pipeline to end.',
       'Try again in a moment.',
     ),
   };
@@ -64,13 +70,13 @@ export function refusalOutcome({ kind, reason, retryAt }: Refusal, situation: Si
 }
 
 export function updateRefusal({ kind, reason }: Refusal, { base, fork }: Change): { message: string; next: string } {
-  const byHand = `Merge ${base} into it, or rebase it.`;
+  const byHand = `Merge ${base} into the branch, or rebase it.`;
   const rights = fork ? 'allow edits by maintainers' : "let the writer's account push to the branch";
   const next: Partial<Record<RefusalKind, string>> = {
-    conflict: `Merge ${base} into it, and resolve the conflict.`,
+    conflict: `Merge ${base} into the branch, and resolve the conflict.`,
     forbidden: `${byHand} Or ${rights}.`,
     workflows: `${byHand} Or give the writer the permission Workflows: write.`,
   };
   const what = kind === 'conflict' ? 'conflicts with it' : 'the writer may not update it';
-  return { message: `It is behind ${base}, and ${what}. ${reason}`, next: next[kind] ?? byHand };
+  return { message: `The pull request is behind ${base}, and ${what}. ${reason}`, next: next[kind] ?? byHand };
 }

@@ -18,7 +18,7 @@ export async function tipToUpdateWith(
   return obstacle === 'behind' || (await writer.commitsBetween(head, baseTip)).length > 0 ? baseTip : null;
 }
 
-/** Null if it may merge now. */
+/** Null if the pull request may merge now. */
 export async function whyUntested(
   merger: Merger,
   candidate: Candidate,
@@ -32,7 +32,7 @@ export async function whyUntested(
   if (tested && (hasQueue || landing !== 'queue' || tested.head !== head || tested.baseTip !== baseTip))
     return pending(
       'queue-outdated',
-      'The head, the base or the policy has changed since the queue tested it.',
+      'The head, the base or the policy has changed since the queue tested the pull request.',
       KEEP_RUNNING,
     );
   if (tested || hasQueue || landing === 'direct') return null;
@@ -43,5 +43,5 @@ export async function whyUntested(
   if (capped) return capped;
   return lackedTip
     ? bringUpToDate(merger, candidate, lackedTip, options)
-    : pending('queue-waiting', "It waits for Headlock's queue to test it with the base.", KEEP_RUNNING);
+    : pending('queue-waiting', "The pull request waits for Headlock's queue to test it with the base.", KEEP_RUNNING);
 }

@@ -13,7 +13,7 @@ import { observe } from '../../forges/collecting.ts';
 import type { MergeState, Refusal } from '../../forges/writer.ts';
 import type { LiveJudgement } from '../check/index.ts';
 import { isUpdating, joinLine, lastPlace, nowAt, type Place, readLine, recordTurn } from './line.ts';
-import { type MergeOptions, type Merger, writerOf } from './merger.ts';
+import { type MergeOptions, type Merger, writerFor } from './merger.ts';
 import type { Turn } from './records.ts';
 import { KEEP_RUNNING, updateRefusal } from './stops.ts';
 
@@ -66,7 +66,7 @@ async function update(merger: Merger, { judgement, mergeState }: Candidate, turn
   if (checks.value.some(({ app }) => app === mergeState.ciIgnoringWriter))
     return refuse(merger, change, turn, startsNoCi(change));
   // What the base gained may hold a workflow, which the update then writes to the branch.
-  const writer = await writerOf(merger, 'write-workflows');
+  const writer = await writerFor(merger, 'write-workflows');
   const { agents, queue } = judgement.policy;
   const ran = checks.value.filter((check) => ['success', 'running'].includes(check.state) && isCi(check, agents));
   // An earlier update may have been overtaken before its checks were reported.
@@ -109,7 +109,7 @@ export async function whyNotYet({ ledger }: Merger, candidate: Candidate, baseTi
   const turn = waitingTurn(candidate, baseTip, last);
   const holder = (await readLine(ledger, change)).find(isUpdating);
   if (holder && holder.number !== change.number && holder.turn.priority >= turn.priority) {
-    const reason = `Merging it now would waste the run of CI on #${holder.number}.`;
+    const reason = `Merging the pull request now would waste the run of CI on #${holder.number}.`;
     return waiting(change, await joinLine(ledger, change, turn), reason);
   }
   return whyNotRetested(judgement, turn);
@@ -130,7 +130,11 @@ async function whyNotRetested(judgement: LiveJudgement, { passed = [], reportsBy
   );
   const red = isJudged ? [] : named('failure');
   if (red.length > 0)
-    return failed('update-failed', `${listOf(red)} ran before the update, and fails since.`, 'Fix it, and push.');
+    return failed(
+      'update-failed',
+      `${listOf(red)} ran before the update, and fails since.`,
+      'Fix the cause, and push.',
+    );
   const mayStart = reportsBy !== undefined && isAfter(reportsBy, instantOf(nowAt(decision.change)));
   const absent = passed.filter((name) => !again.some((run) => run.name === name));
   const awaited = [
@@ -151,16 +155,17 @@ async function checksOf({ evidence, reading, policy }: LiveJudgement): Promise<P
   return { ...checks, value: latestRuns(checks.value.filter(({ own }) => !own)).map(({ check }) => check) };
 }
 
-function waiting(change: Change, line: readonly Place[], reason = `It is behind ${change.base}.`): Outcome {
+function waiting(change: Change, line: readonly Place[], reason = `The branch is behind ${change.base}.`): Outcome {
   const index = line.findIndex(({ number }) => number === change.number);
   const ahead = index < 0 ? line.length : index;
-  const place = ahead === 0 ? 'It is next in line.' : `It waits for ${countOf(ahead, 'pull request')} ahead of it.`;
+  const place =
+    ahead === 0 ? 'The pull request is next in line.' : `The line has ${countOf(ahead, 'pull request')} ahead of it.`;
   const retryAt = instantOf(Date.now() + Math.min(Math.max(ahead, 1) * POLL_MS, LONGEST_POLL_MS));
   return retryingAt(pending('turn-waiting', `${reason} ${place}`, KEEP_RUNNING), retryAt);
 }
 
 function updating({ head, base }: Change): Outcome {
-  const message = `The writer is bringing ${shortSha(head)} up to date with ${base}. It merges once CI passes on the new head.`;
+  const message = `The writer is bringing ${shortSha(head)} up to date with ${base}. The pull request merges once CI passes on the new head.`;
   return retryingAt(pending('branch-updating', message, KEEP_RUNNING), instantOf(Date.now() + UPDATE_SHOWS_MS));
 }
 
@@ -173,14 +178,14 @@ type Reason = NonNullable<Turn['refusal']>;
 function neverMoved({ base }: Change): Reason {
   return {
     message: 'The forge was asked to update the branch, but the branch did not move.',
-    next: `Merge ${base} into it, or rebase it.`,
+    next: `Merge ${base} into the branch, or rebase it.`,
   };
 }
 
 function startsNoCi({ base }: Change): Reason {
   return {
-    message: `It is behind ${base}, and an update made with the workflow's own token would start no CI.`,
-    next: `Give the writer an App or a personal token. Or merge ${base} into it yourself.`,
+    message: `The pull request is behind ${base}, and an update made with the workflow's own token would start no CI.`,
+    next: `Give the writer an App or a personal token. Or merge ${base} into the branch yourself.`,
   };
 }
 

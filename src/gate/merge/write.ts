@@ -9,11 +9,11 @@ import { retry } from '../../system/retry.ts';
 import type { LiveJudgement } from '../check/index.ts';
 import type { Judgement } from '../check/judgement.ts';
 import { type Plan, recordIntent, SEND_WITHIN_MS } from './intents.ts';
-import { type Act, type MergeOptions, type Merger, nothing, writerOf } from './merger.ts';
+import { type Act, type MergeOptions, type Merger, nothing, writerFor } from './merger.ts';
 import { whyRebaseSkipsCi } from './message.ts';
 import { endIntent, recordLanding } from './outcomes.ts';
 import type { Intent } from './records.ts';
-import { retriedLater, standingRefusal, stateDigest } from './refusals.ts';
+import { retriedLater, repeatedRefusal, stateDigest } from './refusals.ts';
 import { recordIfShown, unclear, watch } from './settle.ts';
 import { obstacleOutcome, refusalOutcome, type Situation } from './stops.ts';
 import { tipToUpdateWith, whyUntested } from './tested.ts';
@@ -36,7 +36,7 @@ export async function write(
     isGreen: await isGreen(),
     changesWorkflows: purpose === 'write-workflows',
   });
-  const writer = await writerOf(merger, purpose);
+  const writer = await writerFor(merger, purpose);
   const { number } = judgement.decision.change;
   const mergeState = await writer.inspect(number);
   const lookedAt = Date.now();
@@ -46,9 +46,10 @@ export async function write(
   const lackedTip = await tipToUpdateWith(writer, judgement, mergeState);
   const obstacle = lackedTip && mergeState.obstacle === 'behind' ? null : mergeState.obstacle;
   if (obstacle) return nothing(await outwait(writer, number, obstacle, await situation()));
-  if (mergeState.queued) return { action: 'queued', outcome: passed('It is already in the queue.', 'queued') };
+  if (mergeState.queued)
+    return { action: 'queued', outcome: passed('The pull request is already in the queue.', 'queued') };
   const digest = async (): Promise<string> => stateDigest(judgement, mergeState.baseTip, await isGreen());
-  const refused = options.requeue ? null : await standingRefusal(after, digest);
+  const refused = options.requeue ? null : await repeatedRefusal(after, digest);
   const wait =
     refused ??
     whyRebaseSkipsCi(judgement, grant, mergeState) ??
@@ -85,7 +86,7 @@ async function outwait(
 }
 
 function moved(what: string): Outcome {
-  return pending('change-moved', `${what} after it was judged.`, 'Try again.');
+  return pending('change-moved', `${what} after the judgement.`, 'Try again.');
 }
 
 function movementSince({ decision: { change, policy } }: Judgement, mergeState: MergeState): Outcome | null {
@@ -100,7 +101,8 @@ async function lookAgain(writer: Writer, judgement: Judgement, first: MergeState
   if (!second.observed) return pending('merge-busy', `The last look failed: ${second.reason}.`, 'Try again.');
   if (second.value.hasQueue !== first.hasQueue) return moved('The queue changed');
   if (second.value.baseTip !== first.baseTip) return moved('The base moved');
-  if (second.value.title !== first.title || second.value.body !== first.body) return moved('Its text changed');
+  if (second.value.title !== first.title || second.value.body !== first.body)
+    return moved('The title or the description changed');
   return (
     movementSince(judgement, second.value) ?? (second.value.obstacle && moved('The forge stopped offering the merge'))
   );
@@ -133,7 +135,7 @@ async function recordAnswer(
   const mergeState = await observe(() => watch(writer, intent));
   const shown =
     mergeState.observed && (await recordIfShown(merger, intent, mergeState.value, answer.status === 'done'));
-  const said = answer.status === 'done' ? 'The forge accepted it.' : answer.reason;
+  const said = answer.status === 'done' ? 'The forge accepted the write.' : answer.reason;
   const read = mergeState.observed
     ? `The pull request reads as ${mergeState.value.state}.`
     : `Reading failed: ${mergeState.reason}.`;

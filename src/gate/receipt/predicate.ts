@@ -17,7 +17,7 @@ const RecordedOutcome = z.object({
 });
 
 /** As the caller gave it. Nothing checks it. */
-const Agent = z.object({
+const AgentSession = z.object({
   session: z.string().optional(),
   harness: z.string().optional(),
   model: z.string().optional(),
@@ -36,7 +36,7 @@ export const Authorisation = z.object({
     results: z.array(RecordedOutcome.extend({ id: z.string() })).readonly(),
   }),
   grant: z.object({ id: z.string(), method: z.enum(['merge', 'squash', 'rebase']), until: Instant }),
-  agent: Agent,
+  agent: AgentSession,
   /** The release that decided. */
   headlock: z.string(),
   /** The version of the rules that decided. Release 0.1 did not record its own. */
@@ -46,7 +46,7 @@ export const Authorisation = z.object({
   saved: SavedEvidence,
 });
 
-const Landing = z.object({
+const WriteResult = z.object({
   action: z.enum(['merged', 'queued']),
   commit: Sha.nullable(),
   /** The branch that it went into, where that was read after the write. */
@@ -56,12 +56,12 @@ const Landing = z.object({
   recordedAt: Instant,
 });
 
-const Receipt = z.object({ ...Landing.shape, ...Authorisation.shape });
+const Receipt = z.object({ ...WriteResult.shape, ...Authorisation.shape });
 
 export type RecordedOutcome = z.infer<typeof RecordedOutcome>;
-export type Agent = z.infer<typeof Agent>;
+export type AgentSession = z.infer<typeof AgentSession>;
 export type Authorisation = z.infer<typeof Authorisation>;
-export type Landing = z.infer<typeof Landing>;
+export type WriteResult = z.infer<typeof WriteResult>;
 export type Receipt = z.infer<typeof Receipt>;
 
 export const RECEIPT_PREDICATE: PredicateKind<Receipt> = { name: 'merge-receipt', version: 1, schema: Receipt };

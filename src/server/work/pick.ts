@@ -7,7 +7,7 @@ import { ForgeError } from '../../forges/http/error.ts';
 import type { ListedPull } from '../../forges/summary.ts';
 import { unmetIn } from '../../gate/check/clocks.ts';
 import type { LiveJudgement } from '../../gate/check/index.ts';
-import { standingOn } from '../../gate/check/publish.ts';
+import { fetchGateStatus } from '../../gate/check/publish.ts';
 import { judgeOpenChanges } from '../../gate/sweep/open.ts';
 import { lastReadOf, pullsToRead } from '../../gate/sweep/plan.ts';
 import { triage } from '../../gate/sweep/triage.ts';
@@ -94,9 +94,10 @@ async function isPublished(service: Service, { decision, reading, evidence }: Li
     status !== null &&
     statusText(status) === statusText(gateStatusOf(decision)) &&
     isLinkCurrent(service, change, status);
-  if (!(await isCurrent(await standingOn(reading)))) return false;
+  if (!(await isCurrent(await fetchGateStatus(reading)))) return false;
   const { publishedAs } = reading;
-  const bound = publishedAs && (await standingOn({ publishedStatus: () => publishedAs(boundStatus(change.base)) }));
+  const bound =
+    publishedAs && (await fetchGateStatus({ publishedStatus: () => publishedAs(boundStatus(change.base)) }));
   if (bound) return isCurrent(bound);
   return !(
     publishedAs &&

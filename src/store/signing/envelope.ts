@@ -26,7 +26,7 @@ export const Envelope = z.strictObject({
 });
 export type Envelope = z.infer<typeof Envelope>;
 
-export interface Refusal {
+export interface EnvelopeFault {
   readonly ok: false;
   readonly code: 'malformed' | 'untrusted-key' | 'bad-signature' | 'wrong-type' | 'newer-version';
   /** A clause that follows the envelope's name, such as "has been altered". */
@@ -34,7 +34,7 @@ export interface Refusal {
 }
 
 export type Verified<Predicate> =
-  { readonly ok: true; readonly keyId: string; readonly statement: Statement<Predicate> } | Refusal;
+  { readonly ok: true; readonly keyId: string; readonly statement: Statement<Predicate> } | EnvelopeFault;
 
 const MALFORMED = refuse('malformed', 'is not a well-formed DSSE envelope');
 const PADDED = refuse('malformed', 'has gained a byte-order mark, a blank line or a space: save its one line alone');
@@ -107,6 +107,6 @@ function shown(text: string): string {
   return plainText(truncated(text, 80));
 }
 
-function refuse(code: Refusal['code'], reason: string): Refusal {
+function refuse(code: EnvelopeFault['code'], reason: string): EnvelopeFault {
   return { ok: false, code, reason };
 }
