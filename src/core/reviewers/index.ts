@@ -1,33 +1,7 @@
-import { bugbot } from './bugbot.ts';
-import { claude } from './claude.ts';
-import { coderabbit } from './coderabbit/index.ts';
-import { codex } from './codex/index.ts';
-import { copilot } from './copilot.ts';
-import { cubic } from './cubic.ts';
-import { devin } from './devin.ts';
-import { fullsend } from './fullsend/index.ts';
-import { greptile } from './greptile.ts';
-import { macroscope } from './macroscope.ts';
-import { qodo } from './qodo.ts';
+import * as list from './list.ts';
 import type { Reviewer } from './reviewer.ts';
-import { seer } from './seer.ts';
-import { sourcery } from './sourcery.ts';
 
-export const REVIEWERS: readonly Reviewer[] = [
-  greptile,
-  fullsend,
-  coderabbit,
-  copilot,
-  claude,
-  bugbot,
-  codex,
-  cubic,
-  devin,
-  qodo,
-  sourcery,
-  seer,
-  macroscope,
-];
+export const REVIEWERS: readonly Reviewer[] = Object.values(list);
 
 /** Globs of the files that steer any known reviewer. */
 export const REVIEWER_CONFIG_PATHS: readonly string[] = [...new Set(REVIEWERS.flatMap((each) => each.configPaths))];
