@@ -17,7 +17,9 @@ export function describeCheckContract(name, startForge) {
     });
     afterAll(() => forge?.stop());
 
-    describe('people', () => testPeople(() => forge));
+    describe('people', () => {
+      testPeople(() => forge);
+    });
 
     test('follows a change from open, through red, green and approval, to a late push', async () => {
       const world = await worldWith(forge, [CI, APPROVED]);
