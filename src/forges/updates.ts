@@ -5,6 +5,7 @@ import type { Sha } from '../core/evidence/sha.ts';
 import type { Needs } from '../core/policy/needs.ts';
 import type { Instant } from '../core/time.ts';
 import { observe } from './collecting.ts';
+import type { Push } from './pushes.ts';
 
 export type EarlierHead = NonNullable<History['updatedFrom']>[number];
 
@@ -38,6 +39,7 @@ export function mayBeWriter(login: string | null, change: Change, commits: reado
 
 interface MergeProofs {
   readonly commits: () => Promise<readonly Commit[]>;
+  readonly pushes: () => Promise<readonly Push[]>;
   readonly isClean: (merge: Commit) => Promise<boolean>;
   readonly firstParent: (merge: Commit) => Promise<Sha | undefined>;
   readonly arrivalOf: (head: Sha) => Promise<Instant | null>;
@@ -49,6 +51,10 @@ export function backThroughMerges(change: Change, proofs: MergeProofs): StepBack
     const commits = await proofs.commits();
     const commit = commits.find((each) => each.sha === sha);
     if (!commit?.merge || !mayBeWriter(commit.author, change, commits)) return null;
+    // Anyone can type another's address into a commit, so the forge's record of the push counts where there is one.
+    const pushes = await observe(proofs.pushes);
+    if (pushes.observed && pushes.value.some(({ after, by }) => after === sha && !mayBeWriter(by, change, commits)))
+      return null;
     const head = (commit.cleanBaseMerge ?? (await proofs.isClean(commit))) && (await proofs.firstParent(commit));
     return head ? { head, arrivedAt: await proofs.arrivalOf(head) } : null;
   };

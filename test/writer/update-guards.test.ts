@@ -79,16 +79,22 @@ describe.each([
   });
 });
 
-function pushMergeOnGitHub({ repo }, change, files) {
+function pushMergeOnGitHub({ repo }, change, files, pusher = 'writer') {
   const base = commitNamed(repo, 'main');
   const merge = makeCommit(repo, [change.pull.head, base], edited(base.tree, editsOf(files)), { by: 'writer' });
-  change.pushCommit(merge.oid, 'writer');
+  change.pushCommit(merge.oid, pusher);
 }
 
 function pushRebaseOnGitLab({ project }, change, files) {
   const commit = commitFiles(project, project.branches.get('main'), files, { by: 'writer', author: 'coder' });
   change.reset(commit.oid, 'writer');
 }
+
+test("an approval does not survive a merge that the author pushes under the writer's name", async () => {
+  const { world, changes } = await behind([APPROVED]);
+  pushMergeOnGitHub(world, changes[0], { '0.txt': 'new\n' }, 'coder');
+  expect((await check(changes[0].url, { env: world.env })).results[0].code).toBe('approval-stale');
+});
 
 test('a branch that gains a conflict in the moment of its update is told so', async () => {
   const { world, changes } = await behind([ANY_CI]);

@@ -90,6 +90,7 @@ export async function readPull(
   const baseTip = (): Sha => expectShape(Sha, pull.base.sha);
   const stepBack = backThroughMerges(change, {
     commits,
+    pushes: async () => pushesOf(await timeline()),
     isClean: isCleanBaseMerge,
     firstParent: async ({ sha }) => (await commitRows()).find((row) => row.sha === sha)?.parents[0]?.sha,
     arrivalOf: async (head) =>

@@ -13,7 +13,7 @@ import { fetchParents, isCleanBaseMerge } from './commits.ts';
 import { fetchFirstSighting } from './patches.ts';
 import type { Pull } from './pull.ts';
 import { gateStatusOn } from './statuses.ts';
-import { fetchPushTime, type Timeline } from './timeline.ts';
+import { fetchPushes, fetchPushTime, type Timeline } from './timeline.ts';
 
 export function stepBackOf(
   pull: Pull,
@@ -31,6 +31,7 @@ export function stepBackOf(
   return backThroughMerges(pull.change, {
     commits,
     arrivalOf,
+    pushes: () => fetchPushes(pull),
     isClean: (merge) => isCleanBaseMerge(pull, merge),
     firstParent: async ({ sha }) => (await fetchParents(pull)).get(sha)?.[0],
   });
