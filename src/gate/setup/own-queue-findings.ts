@@ -12,7 +12,7 @@ import { listOf } from '../../core/text/phrases.ts';
 import type { Reader } from '../../forges/forge.ts';
 import type { RepoSettings } from '../../forges/settings.ts';
 
-const WORKFLOW_PATH = /^\.(github|gitea|forgejo)\/workflows\/([^/]+\.ya?ml)$/;
+const WORKFLOW_PATH = /^\.\w+\/workflows\/[^/]+\.ya?ml$/;
 const BRANCHES = `${QUEUE_PREFIX}**`;
 
 const Patterns = z.union([z.string().transform((pattern) => [pattern]), z.array(z.string())]).optional();

@@ -25,7 +25,7 @@ const Options = z.strictObject({
   'include-optional': z
     .boolean()
     .default(false)
-    .describe('Also count the checks that their pipeline allows to fail, such as `allow_failure` jobs on GitLab.'),
+    .describe('Also wait for the manual jobs that their GitLab pipeline does not wait for.'),
   'max-reruns': z
     .int()
     .nonnegative()
