@@ -1,10 +1,11 @@
 // Checks and branches that the queue must not take at their word.
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { runBranch, runMessage } from '../../src/core/queue/branches.ts';
 import { APPROVED } from '../support/judging.ts';
-import { gist, writerIn } from '../support/merging.ts';
+import { gist, isMerge, writerIn } from '../support/merging.ts';
 import { commitFiles, commitNamed } from '../worlds/github/commits.ts';
 import { startGitHub } from '../worlds/github/index.ts';
+import { respond, tap } from '../worlds/tap.ts';
 import { queueWorld } from './contract.ts';
 
 let forge;
@@ -13,10 +14,12 @@ beforeAll(async () => {
 });
 afterAll(() => forge.stop());
 
-async function scene(policy = {}) {
-  const made = await queueWorld(forge, ['a'], policy);
+async function scene(policy = {}, names = ['a']) {
+  const made = await queueWorld(forge, names, policy);
   const { world, ci } = made;
-  const writer = writerIn(world);
+  const wire = await tap(world);
+  onTestFinished(() => wire.stop());
+  const writer = writerIn(world, { wire });
   async function sweep() {
     const { changes, failures } = await writer.sweep();
     return [...changes.map(gist), ...failures.map(({ message }) => message)];
@@ -31,7 +34,7 @@ async function scene(policy = {}) {
     world.setBranch('headlock/draft', null);
     world.setBranch(runBranch('main', label, tree), commit.oid);
   }
-  return { ...made, sweep, imitate };
+  return { ...made, wire, sweep, imitate };
 }
 
 test('a run waits for CI even where no rule asks for checks', async () => {
@@ -63,4 +66,16 @@ test('a run that names no existing pull request is removed', async () => {
   await imitate({ kind: 'base', members: [{ number: 999, head: changes[0].head }] }, {});
   await ci.settle(sweep);
   expect([await states(), await ci.branches()]).toEqual([['merged'], []]);
+});
+
+test('a run that turns red half way through its landing raises the alarm for a broken base', async () => {
+  const { world, ci, wire, sweep } = await scene({ queue: { parallel: 1 } }, ['bad', 'fix']);
+  await sweep();
+  const [{ sha }] = await ci.branches();
+  await ci.round();
+  wire.after(isMerge, () => wire.fail(/git-upload-pack/, respond(503, {})));
+  await sweep();
+  wire.clear();
+  world.status('test', 'failure', { commit: sha });
+  expect(await ci.settle(sweep)).toContain('none queue-alarm');
 });

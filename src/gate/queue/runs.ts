@@ -66,6 +66,9 @@ async function examine(queue: QueueContext, base: Base, stale: BranchRun): Promi
     paths: left.length === 0 ? [] : await queue.clone.pathsBetween(isCurrent ? base.tip.sha : parent, tip),
     isOverdue: age > timeout,
   });
+  // A rerun can take away the green on which its landing began.
+  if (verdict.state !== 'green' && (await isAbandoned(queue, base, label, commit, parent)))
+    return { ...stale, witness, isAbandoned: true };
   const isExpired = age > TIMEOUTS_TO_EXPIRE * timeout;
   const dueAt = commit.committedAt + (verdict.state === 'running' ? 1 : TIMEOUTS_TO_EXPIRE) * timeout + 1;
   const run = { ...stale, ...verdict, kind, witness, suspect, isExpired, dueAt };
