@@ -1,8 +1,11 @@
 // Checks and branches that the queue must not take at their word.
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { runBranch, runMessage } from '../../src/core/queue/branches.ts';
-import { APPROVED } from '../support/judging.ts';
-import { gist, isMerge, writerIn } from '../support/merging.ts';
+import { scratchFolder } from '../support/cli.ts';
+import { APPROVED, CI } from '../support/judging.ts';
+import { changePolicy, GRANT, gist, isMerge, writerIn } from '../support/merging.ts';
 import { commitFiles, commitNamed } from '../worlds/github/commits.ts';
 import { startGitHub } from '../worlds/github/index.ts';
 import { respond, tap } from '../worlds/tap.ts';
@@ -78,4 +81,43 @@ test('a run that turns red half way through its landing raises the alarm for a b
   wire.clear();
   world.status('test', 'failure', { commit: sha });
   expect(await ci.settle(sweep)).toContain('none queue-alarm');
+});
+
+test.for([
+  ['a withdrawn approval', ({ changes }) => changes[0].dismiss('alice')],
+  [
+    'an ended grant',
+    ({ world }) => changePolicy(world, { landing: 'queue', grants: [{ ...GRANT, until: '2020-01-01' }] }),
+  ],
+])('%s stops a green run, and leaves no branch', async ([_what, withdraw]) => {
+  const made = await scene({ rules: [CI, APPROVED] });
+  const { ci, changes, sweep, states } = made;
+  await changes[0].review('alice', 'approve');
+  expect(await sweep()).toEqual(['none queue-testing']);
+  await ci.round();
+  await withdraw(made);
+  await ci.settle(sweep);
+  expect([await states(), await ci.branches()]).toEqual([['open'], []]);
+});
+
+test("the clone runs no hook or merge driver, though the user's git configuration names them", async () => {
+  const home = scratchFolder();
+  const trace = join(home, 'ran');
+  mkdirSync(join(home, 'hooks'));
+  for (const hook of ['pre-push', 'reference-transaction'])
+    writeFileSync(join(home, 'hooks', hook), `#!/bin/sh\ntouch ${trace}\n`, { mode: 0o755 });
+  writeFileSync(join(home, 'attributes'), '* merge=own\n');
+  const core = `[core]\nhooksPath = ${home}/hooks\nattributesFile = ${home}/attributes\n`;
+  writeFileSync(join(home, '.gitconfig'), `${core}[merge "own"]\ndriver = touch ${trace}\n`);
+  const { world, ci, sweep } = await scene({}, []);
+  const lines = (first, last) => ({ notes: `${first}\n2\n3\n4\n5\n${last}\n` });
+  await world.commit(lines(1, 6));
+  const change = await world.open(lines('first', 6));
+  await change.check('test', 'success');
+  await world.commit(lines(1, 'last'));
+  // The stand-in does not merge lines.
+  change.pull.mergeable = 'MERGEABLE';
+  vi.stubEnv('HOME', home);
+  expect([await sweep(), existsSync(trace)]).toEqual([['none queue-testing'], false]);
+  expect(await ci.branches()).toHaveLength(1);
 });

@@ -5,6 +5,7 @@ import { check } from '../../src/index.ts';
 import { headlock } from '../support/cli.ts';
 import { APPROVED } from '../support/judging.ts';
 import { GRANT, gist, grantingWorld, newRecords, writerIn } from '../support/merging.ts';
+import { accountOf } from '../worlds/github/accounts.ts';
 import { commitNamed, makeCommit } from '../worlds/github/commits.ts';
 import { edited, editsOf } from '../worlds/github/git/tree.ts';
 import { startGitHub } from '../worlds/github/index.ts';
@@ -131,4 +132,19 @@ test('an audit with no receipt finds the approval that was carried across an upd
   expect(gist(await writer.merge(changes[0]))).toBe('merged merged');
   const { merges } = await audit([world.repoUrl], { env: { ...world.env, ...newRecords() } });
   expect(merges).toMatchObject([{ finding: 'clean', evidence: 'forge' }]);
+});
+
+test("a workflow's own token updates no branch, as that would start no CI", async () => {
+  const world = await grantingWorld(forge, { landing: undefined, rules: [ANY_CI] });
+  const change = await world.open({ 'a.txt': 'new\n' });
+  world.suite({ commit: change.head, event: 'pull_request', runs: { test: 'success' } });
+  await world.commit({ 'moved.txt': 'on\n' });
+  const { head } = change;
+  world.repo.roles.set(accountOf(world.repo.site, 'github-actions[bot]'), 'WRITE');
+  const writer = writerIn(world, { env: { HEADLOCK_WRITER_TOKEN: world.token('github-actions[bot]') } });
+  expect((await writer.merge(change)).outcome).toMatchObject({
+    code: 'update-refused',
+    message: expect.stringContaining('no CI'),
+  });
+  expect(change.head).toBe(head);
 });
