@@ -52,9 +52,9 @@ export async function locateChange(
 
 /** Only names come from the clone. Its commits are never evidence: the forge's head may differ. */
 async function readClone(cwd: string | undefined): Promise<{ baseRemote: string; headRemote: string; branch: string }> {
-  const { outputOf } = await import('../system/process.ts');
+  const { runForOutput } = await import('../system/process.ts');
   const git = async (...args: string[]): Promise<string> =>
-    (await outputOf('git', args, { cwd, env: process.env }))?.trim() ?? '';
+    (await runForOutput('git', args, { cwd, env: process.env }))?.trim() ?? '';
   const [upstream, origin, branch] = await Promise.all([
     git('remote', 'get-url', 'upstream'),
     git('remote', 'get-url', 'origin'),

@@ -1,6 +1,6 @@
 import { existsSync, symlinkSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
-import { type Finished, outputOf, runBounded } from './process.ts';
+import { type Finished, runForOutput, runBounded } from './process.ts';
 import { SYSTEM_PATH, type Workspace } from './workspace.ts';
 
 // A process namespace also hides other processes' environments, and ends programs that left their group.
@@ -57,7 +57,9 @@ export async function confine(workspace: Workspace): Promise<Confinement> {
 async function workingWrapper(): Promise<(typeof WRAPPERS)[number] | undefined> {
   for (const wrapper of WRAPPERS) {
     const [program, ...args] = wrapper;
-    const output = await outputOf(program, [...args, 'test', '-x', process.execPath], { env: { PATH: SYSTEM_PATH } });
+    const output = await runForOutput(program, [...args, 'test', '-x', process.execPath], {
+      env: { PATH: SYSTEM_PATH },
+    });
     if (output !== null) return wrapper;
   }
   return undefined;

@@ -20,7 +20,7 @@ export type Finished = { readonly stdout: Buffer; readonly stderr: Buffer } & (
 const QUICK_QUESTION = { timeMs: 10_000, outputBytes: 64 * 1024 * 1024 };
 
 /** The output of a short-running program, or null if it fails. */
-export async function outputOf(
+export async function runForOutput(
   program: string,
   args: readonly string[],
   options: Pick<ProcessOptions, 'cwd' | 'env'>,

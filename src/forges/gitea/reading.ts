@@ -29,7 +29,7 @@ import {
   readOpenPulls,
   withCoAuthors,
 } from './pull.ts';
-import { protectionOf, readBranch, readFile, requiredChecksOf, teamMembers } from './repository.ts';
+import { fetchProtection, readBranch, readFile, requiredChecksOf, teamMembers } from './repository.ts';
 import { readAssignees, readPermissions, readReviewRows, reviewsOf } from './reviews.ts';
 import { readThreads } from './threads.ts';
 import { commentsOf, fetchHistory, labelEventsOf, pushesOf, readTimeline } from './timeline.ts';
@@ -139,7 +139,7 @@ export async function readPull(
       threads: async () => readThreads(api, number, await reviewRows(), await timeline()),
       labels: async () => pull.labels.map(({ name }) => name),
       labelEvents: async () => labelEventsOf(await timeline()),
-      protection: async () => protectionOf(api, await branch()),
+      protection: async () => fetchProtection(api, await branch()),
       teams: () => fetchTeams(needs, codeowners, (team) => teamMembers(api, team)),
       specialFiles: async () => fetchFileKinds(trees, pull, await files()),
       patches: async () => fetchPatches(api, trees, pull, staleApprovals(await reviews(), change, await history())),

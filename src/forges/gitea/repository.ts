@@ -141,7 +141,7 @@ const ProtectionRule = z.object({
 });
 
 /** Only an administrator's token gets the rule's name, and the rule. */
-export async function protectionOf({ http, repoPath }: GiteaApi, branch: GiteaBranch): Promise<Protection> {
+export async function fetchProtection({ http, repoPath }: GiteaApi, branch: GiteaBranch): Promise<Protection> {
   const gateRequired = requiredChecksOf(branch).some(
     ({ name }) => name === GATE_STATUS || name === boundStatus(branch.name),
   );

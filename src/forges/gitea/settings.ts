@@ -8,7 +8,7 @@ import { type RepoInfo, RestRepository } from '../repo-info.ts';
 import type { RepoSettings } from '../settings.ts';
 import { listOf, openApi } from './api.ts';
 import { readPaged } from './paging.ts';
-import { GiteaBranch, protectionOf, readBranch, requiredChecksOf } from './repository.ts';
+import { GiteaBranch, fetchProtection, readBranch, requiredChecksOf } from './repository.ts';
 
 /** The list of closed pull requests also holds those that were not merged. */
 const CLOSED_PER_MERGED = 4;
@@ -30,7 +30,7 @@ export async function openSettings(connection: Connection): Promise<RepoSettings
         .slice(0, most)
         .map(({ number, merged_at }) => ({ number, mergedAt: merged_at }));
     },
-    protection: async () => protectionOf(api, await branch()),
+    protection: async () => fetchProtection(api, await branch()),
     rules: async () => ({
       checks: requiredChecksOf(await branch()),
       approvals: (await branch()).required_approvals,

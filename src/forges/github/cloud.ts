@@ -24,9 +24,9 @@ function tokenVariables(host: string, env: Environment): string[] {
 }
 
 async function fetchLogin(host: string, env: Environment): Promise<Credential> {
-  const { outputOf } = await import('../../system/process.ts');
+  const { runForOutput } = await import('../../system/process.ts');
   const withoutTokens = { ...env, GITHUB_TOKEN: '', GH_ENTERPRISE_TOKEN: '', GITHUB_ENTERPRISE_TOKEN: '' };
-  const token = (await outputOf('gh', ['auth', 'token', '--hostname', host], { env: withoutTokens }))?.trim();
+  const token = (await runForOutput('gh', ['auth', 'token', '--hostname', host], { env: withoutTokens }))?.trim();
   if (!token)
     throw new HeadlockError(
       `There is no token for ${host}.`,

@@ -13,7 +13,7 @@ import type { Row } from '../../store/ledger/entry.ts';
 import { type Ledger, ledgerOn } from '../../store/ledger/ledger.ts';
 import { openLedger } from '../../store/ledger/open.ts';
 import { countRows, knownRepositories, rawRows } from '../../store/ledger/read.ts';
-import { snapshotOf, verifySnapshot } from '../../store/ledger/verify.ts';
+import { readSnapshot, verifySnapshot } from '../../store/ledger/verify.ts';
 import { storeRows, writableHead } from '../../store/ledger/write.ts';
 import { loadPublicKeys } from '../../store/ledger-keys.ts';
 import type { ChainHead } from '../../store/signing/chain.ts';
@@ -100,7 +100,7 @@ async function pull(clone: Clone, backend: Backend, keys: readonly PublicKey[], 
   await backend.exclusive(async (db) => {
     const session = { ...backend, db };
     await storeRows(db, readRows(clone, await writableHead(session), head));
-    const { fault } = await verifySnapshot(await snapshotOf(session), [head]);
+    const { fault } = await verifySnapshot(await readSnapshot(session), [head]);
     if (fault)
       throw new HeadlockError(
         `The ledger ${backend.name} and the branch ${clone.branch} are not one chain. ${fault.message}`,

@@ -14,7 +14,7 @@ import { locateLedger } from '../../store/ledger/location.ts';
 import { moveEntries } from '../../store/ledger/move.ts';
 import { openExistingLedger, openLedger, withExistingLedger } from '../../store/ledger/open.ts';
 import { intactRows, type Query } from '../../store/ledger/read.ts';
-import { snapshotOf, soundHead, verifyLedger } from '../../store/ledger/verify.ts';
+import { readSnapshot, soundHead, verifyLedger } from '../../store/ledger/verify.ts';
 import type { ChainHead } from '../../store/signing/chain.ts';
 import { envelopeText } from '../../store/signing/envelope.ts';
 import { loadSigningKey, ownKeyPath } from '../../store/ledger-keys.ts';
@@ -78,7 +78,7 @@ export function showEntry(env: Env, seq: number): Promise<Entry> {
 /** To a new private file, or to a stream, whose owner handles its error events. */
 export function exportLedger(env: Env, destination: Writable | string): Promise<void> {
   return withExistingLedger(env, async ({ backend }) => {
-    const lines = exportLines(await snapshotOf(backend));
+    const lines = exportLines(await readSnapshot(backend));
     if (typeof destination === 'string') return writeNewFile(destination, lines);
     await pipeline(lines, destination, { end: false }).catch((error: NodeJS.ErrnoException) => {
       if (error.syscall !== 'write') throw error;

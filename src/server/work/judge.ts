@@ -11,7 +11,7 @@ import { type Repo, updateRepo } from '../store/repositories.ts';
 import { type Deadline, READ_DEADLINE_MS, withDeadline } from './deadline.ts';
 import { wakeGroupsOf } from './group.ts';
 import { type RetryPlan, retryPlanOf } from './pacing.ts';
-import { readerOf } from './repository.ts';
+import { connectReader } from './repository.ts';
 import { numbersAt, publishStatus } from './status.ts';
 import { greenPullRequests, headKey, withdraw } from './withdraw.ts';
 
@@ -34,7 +34,7 @@ export async function judge(service: Service, repo: Repo, number: number, isLate
 async function readAndPublish(service: Service, repo: Repo, number: number, deadline: Deadline): Promise<RetryPlan> {
   const { store, health, limits, settings, enqueue } = service;
   limits.throwIfLimited('reader', repo.site);
-  const reader = await readerOf(service, repo);
+  const reader = await connectReader(service, repo);
   const judgement = await judgeChange(reader, number, { env: settings.env });
   const { head, verdict } = judgement.decision;
   deadline.check();

@@ -13,7 +13,7 @@ import { saveAct } from '../store/pull-requests.ts';
 import { keyOfRepo, type Repo } from '../store/repositories.ts';
 import { type RetryPlan, retryPlanOf } from './pacing.ts';
 import { queueSoon } from './queue.ts';
-import { readerOf } from './repository.ts';
+import { connectReader } from './repository.ts';
 
 /** A forge can take some seconds to count the status that the gate has just set, and tells nobody when it has. */
 const TRIES_WHILE_BLOCKED = 4;
@@ -37,7 +37,7 @@ export function mergerOf(service: Service, key: SigningKey): Merge {
 
 async function openMerger(service: Service, key: SigningKey, repo: Repo): Promise<Merger> {
   const { access, ledger, settings } = service;
-  const reader = await readerOf(service, repo);
+  const reader = await connectReader(service, repo);
   return {
     reader,
     writer: (purpose) => access.writer(repo.site, purpose),

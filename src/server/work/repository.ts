@@ -27,7 +27,7 @@ export function isRefusal(error: unknown): boolean {
 }
 
 /** A reader that refuses a pull request of any other repository. */
-export async function readerOf({ access }: Service, { site, repoId }: Repo): Promise<Reader> {
+export async function connectReader({ access }: Service, { site, repoId }: Repo): Promise<Reader> {
   const reader = await access.reader(site);
   async function readChange(number: number): Promise<Reading> {
     const reading = await reader.readChange(number);

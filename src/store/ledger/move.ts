@@ -3,7 +3,7 @@ import type { ChainHead } from '../signing/chain.ts';
 import type { Backend, Session } from './backend.ts';
 import type { Row } from './entry.ts';
 import { readEnds } from './schema.ts';
-import { snapshotOf, soundHead, verifySnapshot } from './verify.ts';
+import { readSnapshot, soundHead, verifySnapshot } from './verify.ts';
 import { storeRows, writableHead } from './write.ts';
 
 /**
@@ -32,10 +32,10 @@ async function copy(from: Session, to: Session): Promise<ChainHead> {
       `${to.name} holds entries that ${from.name} does not.`,
       'Move the ledger to a database that has none.',
     );
-  const { head, rows } = await snapshotOf(from);
+  const { head, rows } = await readSnapshot(from);
   await storeRows(to.db, after(present, rows));
   // What counts is what the target gives back, and a fault here undoes the copy.
-  return soundHead(from.name, await verifySnapshot(await snapshotOf(to), [head]));
+  return soundHead(from.name, await verifySnapshot(await readSnapshot(to), [head]));
 }
 
 async function* after({ seq }: ChainHead, rows: AsyncIterable<Row>): AsyncGenerator<Row> {

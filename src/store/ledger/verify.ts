@@ -23,7 +23,7 @@ export interface Snapshot {
   readonly rows: AsyncIterable<Row>;
 }
 
-export async function snapshotOf(session: Session): Promise<Snapshot> {
+export async function readSnapshot(session: Session): Promise<Snapshot> {
   const { head, last } = await readEnds(session);
   return { head, rows: rawRows(session, {}, last.seq) };
 }
@@ -40,7 +40,7 @@ export async function verifySnapshot(snapshot: Snapshot, anchors: readonly Chain
 
 export async function verifyLedger(backend: Backend, anchors: readonly ChainHead[] = []): Promise<Verification> {
   await backend.checkStorage();
-  return verifySnapshot(await snapshotOf(backend), anchors);
+  return verifySnapshot(await readSnapshot(backend), anchors);
 }
 
 /** The head of a ledger that has been verified whole. */

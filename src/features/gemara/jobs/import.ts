@@ -1,5 +1,5 @@
 import { HeadlockError } from '../../../core/errors.ts';
-import { outputOf } from '../../../system/process.ts';
+import { runForOutput } from '../../../system/process.ts';
 import { Sha } from '../../../core/evidence/sha.ts';
 import { importBaseline, type Provenance } from '../core/baseline/import.ts';
 import { type BaselineFolder, readBaselineFolder } from './baseline-folder.ts';
@@ -27,7 +27,8 @@ export async function importRequirements(
 
 /** A clone of upstream says where its files come from. For any other copy, the user does. */
 async function readProvenance({ folder, files }: BaselineFolder, stated: ImportOptions): Promise<Provenance> {
-  const git = (...args: string[]): Promise<string | null> => outputOf('git', args, { cwd: folder, env: process.env });
+  const git = (...args: string[]): Promise<string | null> =>
+    runForOutput('git', args, { cwd: folder, env: process.env });
   if (stated.commit !== undefined && !Sha.safeParse(stated.commit).success)
     throw new HeadlockError('--commit is not a full commit id.', 'Write all 40 lower-case hex digits.');
   if (!/[/:]security-baseline(\.git)?\/?\s/.test((await git('remote', '--verbose')) ?? '')) {
