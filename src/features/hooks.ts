@@ -1,16 +1,17 @@
 // The places where a feature extends a built-in command.
 import type { Audit } from '../audit/report.ts';
+import type { Decision } from '../core/decide.ts';
 import type { ParsedYaml, YamlDocument } from '../core/document/yaml.ts';
 import type { PinnedText } from '../core/policy/base-policies.ts';
 import type { Policy } from '../core/policy/policy.ts';
 import type { PolicySource } from '../core/policy/source.ts';
 import type { Judgement } from '../gate/check/judgement.ts';
-import type { MergeResult } from '../gate/merge/merger.ts';
+import type { Outcome } from '../core/result.ts';
 
 /** The text to print for the result of each command. */
 export interface OutputFormat {
   formatCheck(judgement: Judgement): string;
-  formatMerge(result: MergeResult, policy: Policy): string;
+  formatMerge(result: MergeSummary, policy: Policy): string;
   formatAudit(audit: Audit): string;
 }
 
@@ -50,4 +51,12 @@ export interface CalibrateFlags {
 export interface Calibrator {
   /** Prints its report, and says whether all is calibrated. */
   calibrate(file: string, document: ParsedYaml, flags: CalibrateFlags): Promise<boolean>;
+}
+
+/** What the writer did. It leaves out the signed receipt, whose types a library user without Node's could not compile. */
+interface MergeSummary {
+  readonly action: 'merged' | 'queued' | 'dequeued' | 'shadow' | 'none';
+  readonly outcome: Outcome;
+  readonly grant?: string;
+  readonly decision: Decision;
 }

@@ -49,7 +49,7 @@ test('with PostgreSQL it needs no branch', async () => {
 test('every bundled library loads, and so does a grammar', async () => {
   const files = readdirSync(join(root, 'node_modules'), { recursive: true });
   const libraries = files.filter((file) => /^(@[^/]+\/)?[^/@]+\.js$/.test(file));
-  expect(libraries).toContain('kysely.js');
+  expect(libraries).toContain('csv-parse.js');
   const script = `for (const name of ${JSON.stringify(libraries)}) require(name);
     const { Parser, Language } = require('@vscode/tree-sitter-wasm');
     Parser.init().then(() => Language.load(require.resolve('@vscode/tree-sitter-wasm/wasm/tree-sitter-go.wasm')))

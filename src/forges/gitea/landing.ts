@@ -20,6 +20,7 @@ export async function hasLandedAs(
   // The base has changed one of the files, so each copy must match its original. What a merge resolved has no copy.
   const commits = await own();
   if (commits.length !== copies.length || commits.some(({ merge }) => merge)) return false;
-  const originals = await fetchDiffs(commits.map(({ sha }) => sha));
+  // The copies are listed newest first, and the pull request's own commits oldest first.
+  const originals = await fetchDiffs(commits.map(({ sha }) => sha).toReversed());
   return originals.every((original, index) => haveSameEffect(original, copies[index] ?? ''));
 }
