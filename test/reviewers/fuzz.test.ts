@@ -159,7 +159,7 @@ const vouches = (name, body) =>
 const NAMES = Object.keys(CLEAN);
 
 test('every reviewer is fuzzed, from bodies that it reads as clean', () => {
-  expect(Object.keys(reviewers)).toEqual(NAMES.toSorted());
+  expect(Object.keys(reviewers).toSorted()).toEqual(NAMES.toSorted());
   for (const name of NAMES) for (const body of CLEAN[name]) expect(vouches(name, body), body).toBe(true);
 });
 
